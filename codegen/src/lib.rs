@@ -1,0 +1,1 @@
+//! Turns opsmith specs into Rust code and reference pages.

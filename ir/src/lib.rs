@@ -1,0 +1,1 @@
+//! The IR of opsmith: ops, types, text, verification and rewriting for any dialect.

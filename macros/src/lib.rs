@@ -1,0 +1,1 @@
+//! The macros that define opsmith ops, types and enumerants.

@@ -1,0 +1,396 @@
+//! Checked specs: classes applied, authored entries merged over imported ones, and every name resolved.
+
+use crate::format::Format;
+use crate::rule::Rules;
+use crate::{Origin, Spanned};
+
+/// Everything that one set of specs defines.
+#[derive(Clone, Debug, Default)]
+pub struct Dialect {
+    /// The prefix of its mnemonics, such as `spirv`.
+    pub name: String,
+    /// What the dialect is for.
+    pub summary: String,
+    /// Its ops, types and attributes.
+    pub definitions: Vec<Definition>,
+    /// Its enums.
+    pub enums: Vec<Enum>,
+    /// Enumerants that it adds to enums defined elsewhere.
+    pub added_enumerants: Vec<(EnumRef, Enumerant)>,
+    /// Its extended instruction sets.
+    pub sets: Vec<Set>,
+    /// Its named type constraints.
+    pub constraints: Vec<ConstraintSource>,
+    /// Its named traits.
+    pub traits: Vec<TraitSource>,
+}
+
+/// What a [`Definition`] defines. Types and attributes have attribute fields only: their parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Category {
+    /// An op.
+    #[default]
+    Op,
+    /// A type.
+    Type,
+    /// An attribute.
+    Attribute,
+}
+
+/// One op, type or attribute.
+#[derive(Clone, Debug, Default)]
+pub struct Definition {
+    /// Op, type or attribute.
+    pub category: Category,
+    /// Its key in the specs, such as `IAdd` or `fabs`.
+    pub name: String,
+    /// Where that key was first written.
+    pub origin: Origin,
+    /// The stem of the file that first defined it.
+    pub family: String,
+    /// The index in [`Dialect::sets`] of the extended set that it belongs to.
+    pub set: Option<usize>,
+    /// One line on what it does.
+    pub summary: String,
+    /// The name of its typed view, such as `IAdd` or `PointerType`.
+    pub rust_name: String,
+    /// Earlier names of the view.
+    pub rust_aliases: Vec<String>,
+    /// Its name in text, such as `spirv.IAdd` or `spirv.ptr`.
+    pub mnemonic: String,
+    /// Other names that the parser accepts.
+    pub mnemonic_aliases: Vec<String>,
+    /// The instruction never appears in the IR as itself, so it has no view and no text: hooks absorb it.
+    pub structure: bool,
+    /// Value operands.
+    pub operands: Vec<Operand>,
+    /// Inherent attributes, or a type's parameters.
+    pub attributes: Vec<Attribute>,
+    /// Results.
+    pub results: Vec<Field>,
+    /// Blocks that it branches to.
+    pub successors: Vec<Field>,
+    /// Regions.
+    pub regions: Vec<Field>,
+    /// Operands, attributes and successors in the order declared, which builders and the binary follow.
+    pub arguments: Vec<Argument>,
+    /// The Rust traits that its view implements, as paths.
+    pub interfaces: Vec<Spanned<String>>,
+    /// Rust functions that do what the spec cannot say.
+    pub hooks: Hooks,
+    /// Its rules and format as written, those of its classes first.
+    pub source: Source,
+    /// Its compiled traits and rules.
+    pub rules: Rules,
+    /// Its compiled short form.
+    pub format: Option<Format>,
+    /// Its SPIR-V instruction.
+    pub encoding: Option<Encoding>,
+}
+
+/// How many of a field an op has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    /// Exactly one.
+    #[default]
+    One,
+    /// None or one.
+    Optional,
+    /// Any number.
+    Variadic,
+}
+
+/// What all fields have.
+#[derive(Clone, Debug, Default)]
+pub struct Field {
+    /// Its snake-case name.
+    pub name: String,
+    /// Earlier names, whose accessors stay.
+    pub aliases: Vec<String>,
+    /// How many there are.
+    pub quantifier: Quantifier,
+    /// Where it was declared.
+    pub origin: Origin,
+}
+
+/// A field that holds values.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    /// Name and quantifier.
+    pub field: Field,
+    /// How text spells it.
+    pub spelling: Spelling,
+}
+
+/// How text spells an operand.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    /// `%name`.
+    Value,
+    /// `@name`: the result of a symbol.
+    Symbol,
+    /// `<Enumerant>` where the value is a plain `i32` constant, else `%name`.
+    Enum(EnumRef),
+    /// `"text"` where the value is a plain string constant, else `%name`.
+    String,
+}
+
+/// A field that holds compile-time data. A variadic one is stored as one array.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    /// Name and quantifier.
+    pub field: Field,
+    /// What it holds.
+    pub kind: AttrKind,
+}
+
+/// What an attribute or an enumerant's parameter holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum AttrKind {
+    /// Any attribute.
+    Any,
+    /// Nothing: it is there or not.
+    Unit,
+    /// `true` or `false`.
+    Bool,
+    /// An integer of this width.
+    Integer(u32),
+    /// A float of this width.
+    Float(u32),
+    /// Text.
+    String,
+    /// A type.
+    Type,
+    /// A constant or another value from module scope.
+    Value,
+    /// A type or a value: an id whose role nobody has authored.
+    Id,
+    /// A block that is named but not branched to.
+    Block,
+    /// An enumerant.
+    Enum(EnumRef),
+}
+
+/// One declared argument. The numbers index the lists of its [`Definition`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// An operand field.
+    Operand(usize),
+    /// An attribute field.
+    Attribute(usize),
+    /// A successor field.
+    Successor(usize),
+    /// An enum whose enumerants take parameters, which is stored in three fields.
+    Parameterized {
+        /// The attribute that holds the enumerant or mask.
+        attribute: usize,
+        /// The optional attribute that holds the parameters that are not values.
+        literals: usize,
+        /// The variadic operand that holds the parameters that are values.
+        ids: usize,
+    },
+}
+
+/// Paths of Rust functions.
+#[derive(Clone, Debug, Default)]
+pub struct Hooks {
+    /// Checks what the rules cannot say.
+    pub verify: Option<Spanned<String>>,
+    /// Works out the result type.
+    pub infer: Option<Spanned<String>>,
+    /// Parses the short form.
+    pub parse: Option<Spanned<String>>,
+    /// Prints the short form.
+    pub print: Option<Spanned<String>>,
+    /// Writes the instruction.
+    pub encode: Option<Spanned<String>>,
+    /// Reads the instruction.
+    pub decode: Option<Spanned<String>>,
+}
+
+/// The parts of a definition that are written in the constraint and format languages.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// A constraint for each field named.
+    pub types: Vec<(Spanned<String>, Spanned<String>)>,
+    /// Traits, with their arguments.
+    pub traits: Vec<Spanned<String>>,
+    /// Conditions that must hold.
+    pub rules: Vec<Spanned<String>>,
+    /// The type that each field named takes where none is given and the rules allow several.
+    pub defaults: Vec<(Spanned<String>, Spanned<String>)>,
+    /// For a type, what each projection named gives.
+    pub projections: Vec<(Spanned<String>, Spanned<String>)>,
+    /// The assembly format.
+    pub format: Option<Spanned<String>>,
+}
+
+/// A named type constraint, as written.
+#[derive(Clone, Debug, Default)]
+pub struct ConstraintSource {
+    /// Its name.
+    pub name: Spanned<String>,
+    /// The constraints or numbers that it takes between angle brackets.
+    pub parameters: Vec<Spanned<String>>,
+    /// The constraint that it narrows or abbreviates.
+    pub is: Option<Spanned<String>>,
+    /// Further conditions on `self`.
+    pub rules: Vec<Spanned<String>>,
+    /// The constraint in words, such as "a boolean".
+    pub summary: String,
+}
+
+/// A named trait, as written. One with no rules only marks an op.
+#[derive(Clone, Debug, Default)]
+pub struct TraitSource {
+    /// Its name.
+    pub name: Spanned<String>,
+    /// The terms that it takes between parentheses.
+    pub parameters: Vec<Spanned<String>>,
+    /// The rules that it stands for.
+    pub rules: Vec<Spanned<String>>,
+    /// What a breach says, with `{parameter}` filled in.
+    pub message: Option<Spanned<String>>,
+    /// What it means.
+    pub summary: String,
+}
+
+/// An op's or a type's SPIR-V instruction.
+#[derive(Clone, Debug, Default)]
+pub struct Encoding {
+    /// Its opcode, or its number in its extended set.
+    pub opcode: u32,
+    /// Its name in the grammar, such as `OpIAdd`.
+    pub name: String,
+    /// Its other names in the grammar.
+    pub aliases: Vec<String>,
+    /// It has a result type word.
+    pub has_type: bool,
+    /// It has a result id word.
+    pub has_result: bool,
+    /// The section of the module that it is written to, where that is not the declarations.
+    pub section: Option<String>,
+    /// What it needs.
+    pub availability: Availability,
+}
+
+/// What an instruction or an enumerant needs, as the grammar states it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Availability {
+    /// The first version, as major and minor, that has it; `None` if no core version does.
+    pub min_version: Option<(u8, u8)>,
+    /// The last version that has it.
+    pub last_version: Option<(u8, u8)>,
+    /// Any one of these enables it. For a capability, the ones that it implies.
+    pub capabilities: Vec<CapabilityRef>,
+    /// Any one of these stands in for `min_version`.
+    pub extensions: Vec<String>,
+    /// It may still change.
+    pub provisional: bool,
+}
+
+/// A capability that a spec names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum CapabilityRef {
+    /// One that the specs or the built-in specs define.
+    Known {
+        /// Its name.
+        name: String,
+        /// Its number.
+        value: u32,
+    },
+    /// A Rust path to one that `#[spirv_enumerant]` defines.
+    Path(String),
+}
+
+/// An enum or a mask.
+#[derive(Clone, Debug, Default)]
+pub struct Enum {
+    /// Its key in the specs, such as `StorageClass`.
+    pub name: String,
+    /// Where that key was first written.
+    pub origin: Origin,
+    /// The index in [`Dialect::sets`] of the extended set that it belongs to.
+    pub set: Option<usize>,
+    /// One line on what it means.
+    pub summary: String,
+    /// The name of its Rust type.
+    pub rust_name: String,
+    /// Earlier names of that type.
+    pub rust_aliases: Vec<String>,
+    /// Its name as an attribute in text, such as `spirv.storage_class`.
+    pub mnemonic: String,
+    /// Its enumerants are bits that combine.
+    pub is_mask: bool,
+    /// Its enumerants, by rising value.
+    pub enumerants: Vec<Enumerant>,
+}
+
+impl Enum {
+    /// Whether any enumerant takes parameters.
+    pub fn has_parameters(&self) -> bool {
+        self.enumerants.iter().any(|enumerant| !enumerant.parameters.is_empty())
+    }
+}
+
+/// One named value of an enum.
+#[derive(Clone, Debug, Default)]
+pub struct Enumerant {
+    /// Its key in the specs, such as `2D`.
+    pub name: String,
+    /// Where that key was first written.
+    pub origin: Origin,
+    /// Its number, or its bit.
+    pub value: u32,
+    /// One line on what it means.
+    pub summary: String,
+    /// Its Rust names, the current one first.
+    pub rust_names: Vec<String>,
+    /// What the printer writes, such as `Dim2D`.
+    pub text: String,
+    /// What else the parser accepts.
+    pub aliases: Vec<String>,
+    /// What follows it. Ids are [`AttrKind::Value`] unless authored as types.
+    pub parameters: Vec<Attribute>,
+    /// What it needs, if the enum is SPIR-V's.
+    pub availability: Option<Availability>,
+}
+
+/// An enum that a field names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EnumRef {
+    /// Its key in the specs.
+    pub name: String,
+    /// Where generated code finds it.
+    pub path: RustPath,
+    /// Its enumerants are bits that combine.
+    pub is_mask: bool,
+    /// Some of its enumerants take parameters.
+    pub has_parameters: bool,
+}
+
+/// Where generated code finds the Rust type of an enum, a type or an attribute.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum RustPath {
+    /// Generated from the same specs: a path from their root, such as `enums::Scope`.
+    Local(String),
+    /// Generated from the built-in SPIR-V specs: a path from the root of `opsmith-spirv`.
+    Spirv(String),
+    /// A path that the user wrote, which rustc resolves.
+    User(String),
+}
+
+/// An extended instruction set.
+#[derive(Clone, Debug, Default)]
+pub struct Set {
+    /// Its key in the specs.
+    pub name: String,
+    /// The string that `OpExtInstImport` names it by.
+    pub import: String,
+    /// A version follows that string, and this is the one to write by default.
+    pub import_version: Option<String>,
+    /// What its mnemonics hold between the dialect and the name, such as `GL`.
+    pub prefix: String,
+    /// The Rust module of its ops and enums, such as `gl`.
+    pub module: String,
+}

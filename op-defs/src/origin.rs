@@ -1,0 +1,66 @@
+//! Where each part of a spec was written, so that an error can point at it.
+
+/// A range of bytes in one source: a TOML file, or one token of a macro's input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin {
+    /// The source's number, in the order that sources were added.
+    pub source: u32,
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Origin {
+    /// The part that holds bytes `start..end` of the text written here, or all of it if that does not fit.
+    pub fn slice(self, start: usize, end: usize) -> Origin {
+        if end > (self.end - self.start) as usize {
+            return self;
+        }
+        Origin { source: self.source, start: self.start + start as u32, end: self.start + end as u32 }
+    }
+}
+
+/// A value with the place where it was written. For a string, the place leaves out the quotes.
+#[derive(Clone, Debug, Default)]
+pub struct Spanned<T> {
+    /// What was written.
+    pub value: T,
+    /// Where it was written.
+    pub origin: Origin,
+}
+
+/// One mistake in a spec.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpecError {
+    /// Where the mistake is.
+    pub origin: Origin,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub help: Option<String>,
+}
+
+impl SpecError {
+    /// An error with no advice.
+    pub fn new(origin: Origin, message: impl Into<String>) -> Self {
+        SpecError { origin, message: message.into(), help: None }
+    }
+
+    /// Adds advice on how to mend the mistake.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+        match candidates.into_iter().map(|candidate| (distance(candidate), candidate)).min() {
+            Some((distance, nearest)) if distance <= name.len().div_ceil(4) => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
+            _ => self,
+        }
+    }
+}

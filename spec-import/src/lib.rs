@@ -1,0 +1,1 @@
+//! Imports the Khronos SPIR-V grammar as opsmith specs.

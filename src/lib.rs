@@ -1,0 +1,1 @@
+//! The `opsmith` command line, as a library.
