@@ -1,0 +1,150 @@
+//! What a grammar says, in the shape that imported specs store it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// The facts of one or more grammar files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Facts {
+    /// Which core grammar they came from, if any.
+    pub(crate) edition: Option<Edition>,
+    /// The operand kinds that are not enums.
+    pub(crate) kinds: BTreeMap<String, Kind>,
+    pub(crate) core: Unit,
+    /// Extended instruction sets, by key.
+    pub(crate) sets: BTreeMap<String, Set>,
+}
+
+/// Identifies a core grammar. Its header alone does not: one revision spans many releases.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub(crate) struct Edition {
+    pub(crate) version: String,
+    pub(crate) revision: u32,
+    /// How many distinct opcodes and enumerants it has, which orders the releases of one revision.
+    pub(crate) entries: usize,
+    /// A hash of its facts.
+    pub(crate) fingerprint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub(crate) struct Kind {
+    pub(crate) category: String,
+    #[serde(default)]
+    pub(crate) bases: Vec<String>,
+}
+
+/// The instructions and enums of the core grammar or of one extended set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Unit {
+    /// By rising opcode.
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) enums: BTreeMap<String, Enum>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Set {
+    pub(crate) import: String,
+    pub(crate) import_version: Option<String>,
+    pub(crate) unit: Unit,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Instruction {
+    /// The stem of the file that holds it; empty in an extended set.
+    pub(crate) family: String,
+    pub(crate) yields: Yields,
+    pub(crate) entry: Entry,
+}
+
+impl Instruction {
+    /// The table that holds it.
+    pub(crate) fn table(&self) -> &'static str {
+        if self.yields == Yields::Type { "type" } else { "op" }
+    }
+}
+
+/// Which of the two leading words an instruction has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Yields {
+    #[default]
+    Nothing,
+    /// A result type and a result id.
+    Value,
+    /// A result id alone.
+    Id,
+    /// A result id that names a type.
+    Type,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Enum {
+    pub(crate) is_mask: bool,
+    /// By rising value.
+    pub(crate) enumerants: Vec<Entry>,
+}
+
+/// What instructions and enumerants have in common.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    /// The opcode or the value.
+    pub(crate) number: u32,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) availability: Availability,
+    /// An instruction's operands or an enumerant's parameters.
+    pub(crate) operands: Vec<Operand>,
+}
+
+impl Entry {
+    /// Its name, then its aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+
+    /// Adds an alias, unless the entry already answers to it.
+    pub(crate) fn add_alias(&mut self, alias: &str) {
+        if !self.names().any(|name| name == alias) {
+            self.aliases.push(alias.to_owned());
+            self.aliases.sort();
+        }
+    }
+
+    /// Whether both take the same words, whatever those are called.
+    pub(crate) fn has_shape_of(&self, other: &Entry) -> bool {
+        self.operands.iter().map(Operand::shape).eq(other.operands.iter().map(Operand::shape))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub(crate) struct Operand {
+    pub(crate) name: String,
+    pub(crate) kind: String,
+    /// `?`, `*` or nothing.
+    #[serde(default)]
+    pub(crate) quantifier: String,
+    #[serde(default)]
+    pub(crate) aliases: Vec<String>,
+}
+
+impl Operand {
+    pub(crate) fn shape(&self) -> (&str, &str) {
+        (&self.kind, &self.quantifier)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Availability {
+    /// `1.3` or `none`; absent for 1.0.
+    pub(crate) min_version: Option<String>,
+    pub(crate) last_version: Option<String>,
+    pub(crate) capabilities: Vec<String>,
+    pub(crate) extensions: Vec<String>,
+    pub(crate) provisional: bool,
+}
+
+/// The major and minor numbers of a version such as `1.3`.
+pub(crate) fn parse_version(text: &str) -> Option<(u8, u8)> {
+    let (major, minor) = text.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
+}

@@ -1,0 +1,178 @@
+//! Finds and reads the Khronos grammar files.
+
+mod object;
+mod parse;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use self::object::Object;
+use crate::facts::{Edition, Facts, Set, Unit};
+use crate::{Error, names, write};
+
+const CORE_FILE: &str = "spirv.core.grammar.json";
+
+/// Where a checkout of SPIRV-Headers keeps the current grammar.
+pub(crate) const CHECKOUT_FOLDER: &str = "include/spirv/unified1";
+
+/// What some grammar files say.
+#[derive(Debug, Default)]
+pub(crate) struct Grammar {
+    pub(crate) facts: Facts,
+    /// What was in them and is not in the facts.
+    pub(crate) notes: Vec<String>,
+}
+
+/// Reads a file, a folder or a checkout, as an update to `current`.
+///
+/// Each of `import_names` is `IMPORT` or `FILE=IMPORT`, and names an extended set that the importer does not know.
+pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Result<Grammar, Error> {
+    let notes = RefCell::new(Vec::new());
+    let mut facts = Facts::default();
+    let mut paths = BTreeMap::<Option<String>, PathBuf>::new();
+    let mut imports = ImportNames { given: import_names.to_vec(), is_single_file: !path.is_dir() };
+    for path in list(path)? {
+        let text = fs::read_to_string(&path).map_err(|error| Error::in_file(&path, error))?;
+        let mut file = Object::root(&path, &text, &notes)?;
+        let key = if file.has("magic_number") || file.has("major_version") {
+            read_core(&mut file, &mut facts)?;
+            None
+        } else {
+            let version = file.number("version")?.or(file.number("revision")?).unwrap_or(1);
+            let unit = parse::unit(&mut file, false, &mut facts.kinds)?;
+            let import = imports.take(&path, current)?;
+            let known = current.sets.iter().find(|(_, set)| set.import == import);
+            let key = known.map_or_else(|| names::set_key(&import), |(key, _)| key.clone());
+            if let Some(other) = current.sets.get(&key).filter(|other| other.import != import) {
+                return Err(file.error(format!("the key `{key}` already belongs to the set {:?}", other.import)));
+            }
+            let import_version = import.ends_with('.').then(|| version.to_string());
+            facts.sets.insert(key.clone(), Set { import, import_version, unit });
+            Some(key)
+        };
+        if let Some(first) = paths.insert(key, path.clone()) {
+            return Err(file.error(format!("it describes the same instruction set as {}", first.display())));
+        }
+    }
+    if let Some(unused) = imports.given.first() {
+        return Err(Error::in_file(path, format!("no extended set here takes the import name {unused:?}")));
+    }
+
+    let core = if facts.edition.is_some() { &facts.core } else { &current.core };
+    for (key, path) in &paths {
+        let unit = key.as_ref().map_or(core, |key| &facts.sets[key].unit);
+        check_kinds(unit, core, key.is_none()).map_err(|message| Error::in_file(path, message))?;
+    }
+    let mut notes = notes.into_inner();
+    facts.kinds.retain(|name, _| {
+        let is_known = parse::KNOWN_KINDS.contains(&name.as_str());
+        notes.extend((!is_known).then(|| format!("unknown operand kind `{name}` has no user and was not imported")));
+        is_known
+    });
+    Ok(Grammar { facts, notes })
+}
+
+/// The grammar files at `path`.
+fn list(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let nested = path.join(CHECKOUT_FOLDER);
+    let folder = if nested.is_dir() { &nested } else { path };
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(|error| Error::in_file(folder, error))?;
+    files.retain(|file| file.ends_with(CORE_FILE) || set_name(file).is_some());
+    files.sort();
+    if files.is_empty() {
+        let message = format!("no {CORE_FILE} or extinst.*.grammar.json here or in {CHECKOUT_FOLDER}");
+        return Err(Error::in_file(path, message));
+    }
+    Ok(files)
+}
+
+/// The `NAME` of `extinst.NAME.grammar.json`.
+fn set_name(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str()?.strip_prefix("extinst.")?.strip_suffix(".grammar.json")
+}
+
+fn read_core(file: &mut Object, facts: &mut Facts) -> Result<(), Error> {
+    let mut number = |key: &str| file.number(key).and_then(|number| file.require(key, number));
+    let version = format!("{}.{}", number("major_version")?, number("minor_version")?);
+    let revision = number("revision")?;
+    facts.core = parse::unit(file, true, &mut facts.kinds)?;
+    let enumerants: usize = facts.core.enums.values().map(|it| it.enumerants.len()).sum();
+    let entries = facts.core.instructions.len() + enumerants;
+    facts.edition = Some(Edition { version, revision, entries, fingerprint: fingerprint(&facts.core) });
+    Ok(())
+}
+
+/// FNV-1a over the facts as they are written, so that line ends and spacing in the JSON do not count.
+fn fingerprint(core: &Unit) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", write::unit(core).bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// The import names from the command line that no file has taken yet.
+struct ImportNames {
+    given: Vec<String>,
+    is_single_file: bool,
+}
+
+impl ImportNames {
+    /// The import string of the set in the file at `path`.
+    fn take(&mut self, path: &Path, current: &Facts) -> Result<String, Error> {
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+        // Khronos names a set's file after its import string, so a set that was named once is found again.
+        let letters = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_lowercase();
+        let known = set_name(path).and_then(|name| {
+            let mut imports = current.sets.values().map(|set| set.import.as_str());
+            names::known_import(name).or_else(|| imports.find(|import| letters(import) == letters(name)))
+        });
+        let prefix = format!("{file_name}=");
+        let takes_bare_name = self.is_single_file || known.is_none();
+        let named = self.given.iter().position(|given| given.starts_with(&prefix));
+        let bare = || self.given.iter().position(|given| takes_bare_name && !given.contains('='));
+        let import = match (named.or_else(bare), known) {
+            (Some(index), _) => self.given.remove(index).trim_start_matches(&prefix).to_owned(),
+            (None, Some(known)) => known.to_owned(),
+            (None, None) => {
+                let flag = if self.is_single_file { "NAME".to_owned() } else { format!("{prefix}NAME") };
+                return Err(Error::in_file(
+                    path,
+                    format!(
+                        "the import name of this extended set is unknown\n\
+                         help: pass `--import-name {flag}`, with the string that OpExtInstImport takes; \
+                         end it in `.*` if a version follows"
+                    ),
+                ));
+            }
+        };
+        if import.is_empty() || import.contains('\0') {
+            return Err(Error::in_file(path, format!("{import:?} cannot be an import name")));
+        }
+        Ok(import.strip_suffix(".*").map_or_else(|| import.clone(), |stem| format!("{stem}.")))
+    }
+}
+
+/// Refuses an operand whose words could not be told from the next one's.
+fn check_kinds(unit: &Unit, core: &Unit, is_core: bool) -> Result<(), String> {
+    let instructions = unit.instructions.iter().map(|it| (&it.entry, parse::grammar_name(it, is_core)));
+    let enumerants = unit
+        .enums
+        .iter()
+        .flat_map(|(name, it)| it.enumerants.iter().map(move |entry| (entry, format!("{name}.{}", entry.name))));
+    for (entry, user) in instructions.chain(enumerants) {
+        for kind in entry.operands.iter().map(|operand| &operand.kind) {
+            let is_enum = unit.enums.contains_key(kind) || core.enums.contains_key(kind);
+            if !is_enum && !parse::KNOWN_KINDS.contains(&kind.as_str()) {
+                return Err(format!(
+                    "unknown operand kind `{kind}`, first used by `{user}`: it is neither an enum of the grammar \
+                     nor an id or literal whose encoding this version of opsmith knows"
+                ));
+            }
+        }
+    }
+    Ok(())
+}
