@@ -23,6 +23,8 @@ pub struct Dialect {
     pub constraints: Vec<ConstraintSource>,
     /// Its named traits.
     pub traits: Vec<TraitSource>,
+    /// It comes from a macro, so a name that no spec defines may be a Rust item in the caller's scope.
+    pub open_names: bool,
 }
 
 /// What a [`Definition`] defines. Types and attributes have attribute fields only: their parameters.

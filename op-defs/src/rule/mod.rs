@@ -1,26 +1,172 @@
-//! The constraint language.
+//! The constraint language: what `types`, `traits`, `rules`, `defaults` and `projections` say in a spec.
+//!
+//! [`compile`] turns those into [`Rules`]: checks for the verifier, and derivations that give one field's type from
+//! others'. `docs/constraints.md` describes the language.
+
+mod condition;
+mod constraint;
+mod definition;
+mod expr;
+mod names;
+mod scope;
+mod syntax;
+mod term;
+#[cfg(test)]
+mod tests;
+mod traits;
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+use std::sync::Arc;
+
+pub use expr::{Expr, Operation, TypeRef};
+pub use traits::MARKER_TRAITS;
 
 use crate::SpecError;
-use crate::model::{Definition, Dialect};
+use crate::model::{Definition, Dialect, Field, Quantifier};
+
+/// How deep a rule may nest, and how deep named constraints and traits may use each other.
+pub const MAX_NESTING: usize = 32;
+
+/// How many operations one rule may have once named constraints are expanded.
+pub const MAX_OPERATIONS: usize = 4096;
 
 /// A definition's traits and rules, compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// The names of all its traits, without their arguments.
     pub traits: Vec<String>,
+    /// The rest. Definitions that say the same about the same fields share it.
+    pub logic: Arc<Logic>,
+}
+
+/// What a definition's rules check and derive.
+#[derive(Debug, Default)]
+pub struct Logic {
+    /// The mnemonics that `HasParent` allows; empty if any parent will do.
+    pub parents: Vec<String>,
+    /// What must hold: the constraints of fields, then traits, then rules.
+    pub checks: Vec<Check>,
+    /// Ways to find a field's type, best first: equations, then defaults.
+    pub derivations: Vec<Derivation>,
+    /// For a type, what each of its projections gives.
+    pub projections: Vec<(String, Expr)>,
+}
+
+/// One thing that must hold.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// It is broken only where this is known to be false.
+    pub condition: Expr,
+    /// The rule in words, such as "`lhs` must be an integer".
+    pub words: String,
+}
+
+/// A field that has a type. The numbers index the lists of its [`Definition`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    /// An operand field.
+    Operand(usize),
+    /// A result field.
+    Result(usize),
+}
+
+/// One way to find a field's type.
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    /// The field whose values all get the type.
+    pub target: Slot,
+    /// The fields whose types it needs. It may also read attributes, which are always known.
+    pub sources: Vec<Slot>,
+    /// The type.
+    pub term: Expr,
 }
 
 impl Rules {
+    /// The fields in `known`, followed by all whose types can be derived from theirs and from the attributes.
+    ///
+    /// A derived type is that of each of the field's values; how many it has is for the caller to know.
+    pub fn derivable(&self, known: &[Slot]) -> Vec<Slot> {
+        let mut known = known.to_vec();
+        while let Some(next) = self.logic.derivations.iter().find(|derivation| {
+            !known.contains(&derivation.target) && derivation.sources.iter().all(|source| known.contains(source))
+        }) {
+            known.push(next.target);
+        }
+        known
+    }
+
     /// Whether every result type follows from the op's operands and attributes.
     pub fn infers_results(&self, definition: &Definition) -> bool {
-        definition.results.is_empty() || definition.hooks.infer.is_some()
+        if definition.results.is_empty() || definition.hooks.infer.is_some() {
+            return true;
+        }
+        let operands: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).collect();
+        let known = self.derivable(&operands);
+        let follows = |(index, result): (usize, &Field)| {
+            result.quantifier == Quantifier::One && known.contains(&Slot::Result(index))
+        };
+        definition.results.iter().enumerate().all(follows)
+    }
+
+    /// Whether there is anything to check beyond structure.
+    pub fn has_checks(&self) -> bool {
+        !self.logic.checks.is_empty()
     }
 }
 
 /// Compiles the rules of every definition in `dialect`, which may use what `base` defines.
-pub fn compile(dialect: &mut Dialect, _base: Option<&Dialect>, _errors: &mut Vec<SpecError>) {
-    for definition in &mut dialect.definitions {
-        let names = definition.source.traits.iter().filter_map(|written| written.value.split('(').next());
-        definition.rules.traits = names.map(str::to_owned).collect();
+pub fn compile(dialect: &mut Dialect, base: Option<&Dialect>, errors: &mut Vec<SpecError>) {
+    let names = names::Names::new(dialect, base);
+    let mut found = names.check_declarations();
+    let mut reported = HashSet::new();
+    let mut shared: HashMap<String, Rules> = HashMap::new();
+    let mut compiled = Vec::with_capacity(dialect.definitions.len());
+    for definition in &dialect.definitions {
+        let key = sharing_key(definition);
+        compiled.push(shared.get(&key).cloned().unwrap_or_else(|| {
+            let mut own_errors = Vec::new();
+            let rules = definition::compile(&names, definition, &mut own_errors);
+            if own_errors.is_empty() {
+                shared.insert(key, rules.clone());
+            }
+            // A mistake in a class is reported for the first of its ops only.
+            own_errors.retain(|error| !reported.contains(&error.origin) && !found.contains(error));
+            own_errors.dedup();
+            reported.extend(own_errors.iter().map(|error| error.origin));
+            found.append(&mut own_errors);
+            rules
+        }));
     }
+    for (definition, rules) in dialect.definitions.iter_mut().zip(compiled) {
+        definition.rules = rules;
+    }
+    errors.append(&mut found);
+}
+
+/// All that a definition's rules depend on, so that a class is compiled once and not once for each of its ops.
+fn sharing_key(definition: &Definition) -> String {
+    let source = &definition.source;
+    let mut key = String::new();
+    for (tag, pairs) in [("\0t", &source.types), ("\0d", &source.defaults), ("\0p", &source.projections)] {
+        for (name, text) in pairs {
+            key.extend([tag, &name.value, "\0", &text.value]);
+        }
+    }
+    for (tag, texts) in [("\0T", &source.traits), ("\0r", &source.rules)] {
+        for text in texts {
+            key.extend([tag, &text.value]);
+        }
+    }
+    if key.is_empty() {
+        return key;
+    }
+    let mut add = |field: &Field, kind: &dyn std::fmt::Debug| {
+        let _ = write!(key, "\0{} {} {kind:?}", field.name, field.quantifier as u8);
+    };
+    definition.operands.iter().for_each(|operand| add(&operand.field, &operand.spelling));
+    definition.attributes.iter().for_each(|attribute| add(&attribute.field, &attribute.kind));
+    definition.results.iter().for_each(|result| add(result, &()));
+    key.push(char::from(b'0' + definition.category as u8));
+    key
 }

@@ -1,0 +1,174 @@
+//! Compiles all that one definition says, and finds which of it derives types.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::condition::Worded;
+use super::expr::{Expr, Operation};
+use super::names::Names;
+use super::scope::{Scope, check_size};
+use super::syntax::{Form, Syntax, parse_rule, parse_term};
+use super::{Check, Derivation, Logic, MAX_OPERATIONS, Rules, Slot};
+use crate::model::{Category, Definition, Quantifier};
+use crate::{Origin, Spanned, SpecError};
+
+pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut Vec<SpecError>) -> Rules {
+    let budget = Cell::new(0);
+    let scope = Scope::new(names, definition, &budget);
+    let mut compiler = Compiler { scope, traits: Vec::new(), logic: Logic::default() };
+    let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
+        budget.set(MAX_OPERATIONS);
+        errors.extend(step(&mut compiler).err());
+    };
+    let source = &definition.source;
+    source.types.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_constraint(field, text)));
+    source.traits.iter().for_each(|text| attempt(&|compiler| compiler.add_trait(text)));
+    source.rules.iter().for_each(|text| attempt(&|compiler| compiler.add_rule(text)));
+    source.defaults.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_default(field, text)));
+    source.projections.iter().for_each(|(name, text)| attempt(&|compiler| compiler.add_projection(name, text)));
+    Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
+}
+
+struct Compiler<'a, 'n> {
+    scope: Scope<'a, 'n>,
+    traits: Vec<String>,
+    logic: Logic,
+}
+
+impl Compiler<'_, '_> {
+    /// The type of the field `name`.
+    fn field_type(&self, name: &Spanned<String>) -> Result<Expr, SpecError> {
+        if self.scope.field(&name.value).is_none() {
+            return Err(self.scope.unknown_field(&name.value, name.origin));
+        }
+        Ok(self.scope.ty(&Syntax { form: Form::Name(name.value.clone()), origin: name.origin })?.expr)
+    }
+
+    fn add_constraint(&mut self, field: &Spanned<String>, text: &Spanned<String>) -> Result<(), SpecError> {
+        let subject = self.field_type(field)?;
+        let names = self.scope.names;
+        let cached = names.compiled.borrow().get(&text.value).cloned();
+        let constraint = match cached {
+            Some(constraint) => constraint,
+            None => {
+                let constraint = self.scope.constraint(&parse_term(text)?)?;
+                names.compiled.borrow_mut().insert(text.value.clone(), constraint.clone());
+                constraint
+            }
+        };
+        if let Some(only) = &constraint.only {
+            self.derive(&subject, only);
+        }
+        if *constraint.condition.operation() == Operation::True {
+            return Ok(());
+        }
+        let is_variadic =
+            self.scope.field(&field.value).and_then(|it| self.scope.quantifier(&it)) == Some(Quantifier::Variadic);
+        let each = if is_variadic { "each of " } else { "" };
+        let words = format!("{each}`{}` must be {}", field.value, constraint.one);
+        self.add_check((constraint.on(subject), words), text.origin)
+    }
+
+    fn add_trait(&mut self, text: &Spanned<String>) -> Result<(), SpecError> {
+        let applied = self.scope.apply_trait(&parse_term(text)?)?;
+        if !self.traits.contains(&applied.name) {
+            self.traits.push(applied.name);
+        }
+        self.logic.parents.extend(applied.parents);
+        applied.checks.into_iter().try_for_each(|check| self.add_check(check, text.origin))
+    }
+
+    fn add_rule(&mut self, text: &Spanned<String>) -> Result<(), SpecError> {
+        self.add_check(self.scope.rule(&parse_rule(text)?)?, text.origin)
+    }
+
+    fn add_default(&mut self, field: &Spanned<String>, text: &Spanned<String>) -> Result<(), SpecError> {
+        let (target, term) = (self.field_type(field)?, self.scope.ty(&parse_term(text)?)?.expr);
+        check_size(&term, text.origin)?;
+        if slot(&target).is_none() {
+            return Err(SpecError::new(field.origin, format!("`{}` is no operand or result", field.value)));
+        }
+        if !self.derive(&target, &term) {
+            let error = SpecError::new(text.origin, format!("this cannot give the type of `{}`", field.value));
+            return Err(error.help("a default reads attributes, and the types of other fields that are always there"));
+        }
+        Ok(())
+    }
+
+    fn add_projection(&mut self, name: &Spanned<String>, text: &Spanned<String>) -> Result<(), SpecError> {
+        if self.scope.definition.is_some_and(|definition| definition.category != Category::Type) {
+            return Err(SpecError::new(name.origin, "only a type has projections"));
+        }
+        let term = self.scope.term(&parse_term(text)?, None)?.expr;
+        check_size(&term, text.origin)?;
+        self.logic.projections.push((name.value.clone(), term));
+        Ok(())
+    }
+
+    fn add_check(&mut self, (mut condition, words): Worded, origin: Origin) -> Result<(), SpecError> {
+        check_size(&condition, origin)?;
+        self.derive_from(&condition);
+        let lengths = self.variadic_lengths(&condition);
+        if !lengths.is_empty() {
+            condition = Expr::join(Operation::Max, &lengths).with(Operation::Each, condition);
+        }
+        if self.logic.checks.iter().all(|check| check.words != words || check.condition.size() != condition.size()) {
+            self.logic.checks.push(Check { condition, words });
+        }
+        Ok(())
+    }
+
+    /// The length of each variadic field whose values `condition` speaks of one by one.
+    fn variadic_lengths(&self, condition: &Expr) -> Vec<Expr> {
+        let mut lengths = Vec::new();
+        condition.visit_fields(&mut |part| {
+            let is_variadic = |field: &Expr| self.scope.quantifier(field.operation()) == Some(Quantifier::Variadic);
+            match (part.operation(), part.operands()) {
+                (Operation::At, [_, index]) => lengths.extend(self.variadic_lengths(index)),
+                (Operation::Len | Operation::Present, [field]) if is_variadic(field) => {}
+                _ if is_variadic(part) => lengths.push(part.clone().then(Operation::Len)),
+                _ => return true,
+            }
+            false
+        });
+        lengths
+    }
+
+    /// Adds a derivation for each equation between types that must hold whatever else does.
+    fn derive_from(&mut self, condition: &Expr) {
+        match (condition.operation(), condition.operands()) {
+            (Operation::And, parts) => parts.iter().for_each(|part| self.derive_from(part)),
+            (Operation::Equal, [left, right]) => {
+                self.derive(left, right);
+                self.derive(right, left);
+            }
+            _ => {}
+        }
+    }
+
+    /// Records that `target` can take the type `term`, if it is a field's type and a parser would know enough.
+    fn derive(&mut self, target: &Expr, term: &Expr) -> bool {
+        let Some(target) = slot(target) else { return false };
+        let (mut sources, mut is_usable) = (Vec::new(), true);
+        term.visit_fields(&mut |part| {
+            let quantifier = self.scope.quantifier(part.operation());
+            is_usable &= quantifier.is_none_or(|quantifier| quantifier == Quantifier::One);
+            is_usable &= !matches!(part.operation(), Operation::OperandValue(_));
+            sources.extend(slot(part));
+            true
+        });
+        is_usable &= !sources.contains(&target);
+        if is_usable {
+            self.logic.derivations.push(Derivation { target, sources, term: term.clone() });
+        }
+        is_usable
+    }
+}
+
+fn slot(expr: &Expr) -> Option<Slot> {
+    match *expr.operation() {
+        Operation::Operand(index) => Some(Slot::Operand(index)),
+        Operation::Result(index) => Some(Slot::Result(index)),
+        _ => None,
+    }
+}

@@ -1,0 +1,131 @@
+//! Compiles traits: markers that the verifier and passes know, shorthand for rules, and those that specs define.
+
+use super::condition::Worded;
+use super::expr::{Expr, Operation};
+use super::names::{Declared, parse_rules};
+use super::scope::{Scope, Use, check_arity, list};
+use super::syntax::{Form, Syntax};
+use crate::model::Quantifier;
+use crate::{Origin, SpecError};
+
+/// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
+pub const MARKER_TRAITS: [&str; 17] = [
+    "Terminator",
+    "NoTerminator",
+    "SingleBlock",
+    "NoRegionArguments",
+    "IsolatedFromAbove",
+    "GraphRegion",
+    "Symbol",
+    "SymbolTable",
+    "FunctionLike",
+    "ReturnLike",
+    "InModuleScope",
+    "InFunctionScope",
+    "Alias",
+    "ConstantLike",
+    "SpecConstantLike",
+    "Pure",
+    "Commutative",
+];
+
+const SHORTHAND_TRAITS: [&str; 6] = [
+    "HasParent",
+    "AllTypesMatch",
+    "AllElementTypesMatch",
+    "SameOperandsAndResultType",
+    "SameOperandsAndResultShape",
+    "SameTypeOperands",
+];
+
+/// What one trait adds to a definition.
+#[derive(Default)]
+pub(super) struct Applied {
+    pub(super) name: String,
+    pub(super) parents: Vec<String>,
+    pub(super) checks: Vec<Worded>,
+}
+
+impl Scope<'_, '_> {
+    pub(super) fn apply_trait(self, syntax: &Syntax) -> Result<Applied, SpecError> {
+        let (name, origin, arguments) = match &syntax.form {
+            Form::Name(name) => (&**name, syntax.origin, &[][..]),
+            Form::Call(name, arguments) => (&*name.value, name.origin, &arguments[..]),
+            _ => {
+                return Err(SpecError::new(syntax.origin, "expected a trait, such as `Pure` or `AllTypesMatch(a, b)`"));
+            }
+        };
+        let mut applied = Applied { name: name.to_owned(), ..Applied::default() };
+        if let Some(Declared { item: source, in_base }) = self.names.named_trait(name) {
+            let used = Use { name, origin, parameters: &source.parameters, arguments, in_base };
+            applied.checks = self.expand(&used, |scope| {
+                let rules = parse_rules(&source.rules)?;
+                let checks = rules.iter().map(|rule| scope.rule(rule)).collect::<Result<Vec<_>, _>>()?;
+                let Some(message) = source.message.as_ref().filter(|_| !checks.is_empty()) else { return Ok(checks) };
+                let conditions: Vec<Expr> = checks.into_iter().map(|(condition, _)| condition).collect();
+                Ok(vec![(Expr::join(Operation::And, &conditions), scope.fill(&message.value))])
+            })?;
+        } else if name == "HasParent" {
+            check_arity(name, origin, arguments, 1, usize::MAX)?;
+            applied.parents = arguments.iter().map(mnemonic).collect::<Result<_, _>>()?;
+        } else if SHORTHAND_TRAITS.contains(&name) {
+            applied.checks.extend(self.sameness(name, origin, arguments)?);
+        } else if MARKER_TRAITS.contains(&name) {
+            check_arity(name, origin, arguments, 0, 0)?;
+        } else {
+            let known = self.names.trait_names().chain(MARKER_TRAITS).chain(SHORTHAND_TRAITS);
+            return Err(SpecError::new(origin, format!("there is no trait `{name}`")).suggest(name, known));
+        }
+        Ok(applied)
+    }
+
+    /// The traits that want several fields to have the same type, element type or shape.
+    fn sameness(self, name: &str, origin: Origin, arguments: &[Syntax]) -> Result<Option<Worded>, SpecError> {
+        let mut members: Vec<Worded> = Vec::new();
+        if name.starts_with("All") {
+            check_arity(name, origin, arguments, 2, usize::MAX)?;
+            for argument in arguments {
+                members.push(self.ty(argument).map(|term| (term.expr, term.words))?);
+            }
+        } else if let Some(definition) = self.definition {
+            check_arity(name, origin, arguments, 0, 0)?;
+            let member = |operation: Operation, name: &str| (Expr::leaf(operation), format!("`{name}`"));
+            let operands = definition.operands.iter().enumerate();
+            members.extend(operands.map(|(index, operand)| member(Operation::Operand(index), &operand.field.name)));
+            let results = definition.results.iter().enumerate().filter(|_| name != "SameTypeOperands");
+            members.extend(results.map(|(index, result)| member(Operation::Result(index), &result.name)));
+        }
+        let (noun, projection) = match name {
+            "AllElementTypesMatch" => ("element type", Some(Operation::Element)),
+            "SameOperandsAndResultShape" => ("shape", Some(Operation::Shape)),
+            _ => ("type", None),
+        };
+        let project = |member: Expr| projection.iter().cloned().fold(member, Expr::then);
+        let (members, words): (Vec<Expr>, Vec<String>) = members.into_iter().unzip();
+
+        // All are compared with one that is always there or, failing that, with the first value of each.
+        let is_required = |member: &&Expr| self.quantifier(member.operation()).is_none_or(|it| it == Quantifier::One);
+        let first_value = |member: &Expr| member.clone().with(Operation::At, Expr::leaf(Operation::Number(0)));
+        let anchors = match members.iter().find(is_required) {
+            Some(required) => vec![required.clone()],
+            None => members.iter().map(first_value).collect(),
+        };
+        let mut equations = Vec::new();
+        for anchor in anchors {
+            let others = members.iter().filter(|member| member.identity() != anchor.identity());
+            equations
+                .extend(others.map(|other| project(other.clone()).with(Operation::Equal, project(anchor.clone()))));
+        }
+        let words = format!("{} must have the same {noun}", list(&words, "and"));
+        Ok((!equations.is_empty()).then(|| (Expr::join(Operation::And, &equations), words)))
+    }
+}
+
+/// An op's name, in quotes or as `dialect.op`.
+fn mnemonic(syntax: &Syntax) -> Result<String, SpecError> {
+    match &syntax.form {
+        Form::Name(name) | Form::Text(name) => Ok(name.clone()),
+        Form::Dot(prefix, last) => Ok(format!("{}.{}", mnemonic(prefix)?, last.value)),
+        _ => Err(SpecError::new(syntax.origin, "expected the mnemonic of an op, such as `func.func`")),
+    }
+}
