@@ -1,8 +1,17 @@
 //! The spec model of opsmith: its TOML form, its checker, and the SPIR-V specs.
 
+mod check;
 pub mod format;
 pub mod model;
 mod origin;
+#[doc(hidden)]
+pub mod raw;
+mod report;
 pub mod rule;
+mod specs;
+mod toml_file;
 
 pub use origin::{Origin, SpecError, Spanned};
+pub use report::{Mistake, Place, Report};
+pub use specs::{Layer, Specs, spirv};
+pub use toml_file::FORMAT_VERSION;

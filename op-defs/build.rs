@@ -1,0 +1,30 @@
+//! Lists the SPIR-V specs, so that the crate embeds whichever files the folder holds.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=spirv");
+    let mut list = String::from("&[\n");
+    for folder in ["imported", "authored"] {
+        for name in toml_files(&Path::new("spirv").join(folder))? {
+            let path = format!("spirv/{folder}/{name}");
+            list += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
+        }
+    }
+    list += "]\n";
+    let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
+    fs::write(PathBuf::from(out_dir).join("spirv_files.rs"), list)
+}
+
+fn toml_files(folder: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    if folder.is_dir() {
+        for entry in fs::read_dir(folder)? {
+            names.push(entry?.file_name().to_string_lossy().into_owned());
+        }
+    }
+    names.retain(|name| name.ends_with(".toml") && !name.starts_with('.'));
+    names.sort();
+    Ok(names)
+}

@@ -1,0 +1,147 @@
+//! Lowers one op, type or attribute.
+
+use super::entry::Entry;
+use super::fields::Fields;
+use super::names::{self, NameKind};
+use super::scope::{Scope, refuse, refuse_availability};
+use crate::model::{Category, Definition, Encoding, Hooks, Source};
+use crate::raw::{Node, Value};
+use crate::{Origin, SpecError};
+
+pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &mut Vec<SpecError>) -> Definition {
+    entry.require_reason_for_corrections(errors);
+    let mut definition = Definition {
+        category,
+        name: entry.name().to_owned(),
+        origin: entry.key.origin,
+        family: entry.family.to_owned(),
+        set: scope.set_index(entry.set),
+        summary: entry.summary(),
+        structure: entry.flag("structure"),
+        interfaces: entry.accumulated("interfaces"),
+        hooks: hooks(entry, errors),
+        source: Source {
+            types: entry.merged_texts("types"),
+            traits: entry.accumulated("traits"),
+            rules: entry.accumulated("rules"),
+            defaults: entry.merged_texts("defaults"),
+            projections: entry.merged_texts("projections"),
+            format: entry.text("format").filter(|format| category != Category::Op || !format.value.is_empty()),
+        },
+        ..Definition::default()
+    };
+    definition.interfaces.retain(|path| NameKind::RustPath.check(path, errors));
+    name(scope, entry, &mut definition, errors);
+    match category {
+        Category::Op => refuse(entry, &["projections"], "is for types only", errors),
+        Category::Type => refuse(entry, &["results", "regions"], "is for ops only", errors),
+        Category::Attribute => {
+            refuse(entry, &["results", "regions", "result", "projections"], "is not for attributes", errors)
+        }
+    }
+    let result = result(entry, errors);
+    let implied_result = result.filter(|_| category == Category::Op).map(|(origin, _)| origin);
+    Fields::new(scope, entry, errors).lower(&mut definition, implied_result);
+    let has_type = result.map_or(!definition.results.is_empty(), |(_, has_type)| has_type);
+    definition.encoding = encoding(scope, entry, &definition, has_type, errors);
+    definition
+}
+
+/// The place of a `result` key that asks for a result, and whether that has a type.
+fn result(entry: &Entry, errors: &mut Vec<SpecError>) -> Option<(Origin, bool)> {
+    let Node { value, origin } = entry.get("result")?;
+    match value {
+        Value::Flag(flag) => flag.then_some((*origin, true)),
+        Value::Text(text) if text == "id" => Some((*origin, false)),
+        _ => {
+            let error = SpecError::new(*origin, "`result` must be `true`, `false` or \"id\"");
+            errors.push(error.help("a result's constraint goes in `types = { result = \"...\" }`"));
+            Some((*origin, true))
+        }
+    }
+}
+
+fn hooks(entry: &Entry, errors: &mut Vec<SpecError>) -> Hooks {
+    let mut given = entry.merged_texts("hooks");
+    given.retain(|(_, path)| NameKind::RustPath.check(path, errors));
+    let hook = |name: &str| given.iter().find(|(key, _)| key.value == name).map(|(_, path)| path.clone());
+    Hooks {
+        verify: hook("verify"),
+        infer: hook("infer"),
+        parse: hook("parse"),
+        print: hook("print"),
+        encode: hook("encode"),
+        decode: hook("decode"),
+    }
+}
+
+/// Gives `definition` its names in Rust and in text. The names that its keys would have had become aliases.
+fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut Vec<SpecError>) {
+    let category = definition.category;
+    let rust_name = |key: &str| match category {
+        Category::Op => names::type_name(key, "Op"),
+        Category::Type => names::type_name(&format!("{key}Type"), "Type"),
+        Category::Attribute => names::type_name(&format!("{key}Attr"), "Attr"),
+    };
+    let set = definition.set.map(|index| &scope.sets[index]);
+    let qualified = |name: &str| format!("{}.{name}", scope.dialect);
+    let mnemonic = |key: &str| match (category, set) {
+        (Category::Op, Some(set)) => qualified(&format!("{}.{}", set.prefix, names::lettered(key, "Op"))),
+        (Category::Op, None) if scope.dialect == "spirv" => qualified(&names::vendor_first(&names::lettered(key, "Op"))),
+        (Category::Op, None) => qualified(&names::lettered(key, "Op")),
+        _ => qualified(&names::snake_case(key, "_")),
+    };
+    let mut written = |key: &str, kind: NameKind| names::written(entry, key, kind, errors);
+    definition.rust_name = written("rust_name", NameKind::RustItem).pop().unwrap_or_else(|| rust_name(entry.name()));
+    definition.mnemonic =
+        written("mnemonic", NameKind::Mnemonic).pop().map_or_else(|| mnemonic(entry.name()), |name| qualified(&name));
+    definition.rust_aliases = written("rust_aliases", NameKind::RustItem);
+    definition.mnemonic_aliases = written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).collect();
+    for alias in entry.accumulated("aliases") {
+        definition.rust_aliases.push(rust_name(&alias.value));
+        definition.mnemonic_aliases.push(mnemonic(&alias.value));
+    }
+}
+
+fn encoding(
+    scope: &Scope,
+    entry: &Entry,
+    definition: &Definition,
+    has_type: bool,
+    errors: &mut Vec<SpecError>,
+) -> Option<Encoding> {
+    let (Some(opcode), Some(Node { origin, .. })) = (entry.word("opcode"), entry.get("opcode")) else {
+        refuse_availability(entry, "needs an `opcode`", errors);
+        refuse(entry, &["section"], "needs an `opcode`", errors);
+        if entry.set.is_some() && definition.category == Category::Op {
+            let message = format!("`{}` is in an extended set, so it needs an `opcode`", entry.name());
+            errors.push(SpecError::new(entry.key.origin, message));
+        }
+        return None;
+    };
+    if !scope.is_spirv {
+        let error = SpecError::new(*origin, format!("the dialect `{}` has no binary form", scope.dialect));
+        errors.push(error.help("only SPIR-V definitions take an opcode"));
+        return None;
+    }
+    if entry.set.is_none() && opcode > u32::from(u16::MAX) {
+        errors.push(SpecError::new(*origin, format!("the opcode {opcode} does not fit in 16 bits")));
+    }
+    if let [_, second, ..] = definition.results.as_slice() {
+        errors.push(SpecError::new(second.origin, "a SPIR-V instruction has at most one result"));
+    }
+    let prefix = match (entry.set, definition.category) {
+        (Some(_), _) => "",
+        (None, Category::Type) => "OpType",
+        (None, _) => "Op",
+    };
+    Some(Encoding {
+        opcode,
+        name: format!("{prefix}{}", entry.name()),
+        aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
+        has_type,
+        has_result: definition.category == Category::Type || !definition.results.is_empty(),
+        section: entry.text("section").filter(|name| NameKind::Identifier.check(name, errors)).map(|name| name.value),
+        availability: scope.availability(entry, "capabilities", errors),
+    })
+}

@@ -1,0 +1,236 @@
+//! Merges what several tables say about one thing: the imported entry, then its classes, then the authored entry.
+
+use std::collections::HashMap;
+
+use crate::raw::{Node, Table, Value};
+use crate::specs::Layer;
+use crate::{Spanned, SpecError};
+
+/// The keys that state facts of the grammar. To author one over an imported entry takes a `reason`.
+const FACTS: [&str; 12] = [
+    "opcode",
+    "operands",
+    "result",
+    "value",
+    "parameters",
+    "mask",
+    "min_version",
+    "last_version",
+    "capabilities",
+    "implies",
+    "extensions",
+    "provisional",
+];
+
+const MAX_CLASS_DEPTH: usize = 32;
+
+/// Everything that was written under one key.
+pub(crate) struct Entry<'a> {
+    pub(crate) key: &'a Spanned<String>,
+    /// The key of the extended set that it is in.
+    pub(crate) set: Option<&'a str>,
+    pub(crate) family: &'a str,
+    pub(crate) imported: Option<&'a Table>,
+    pub(crate) authored: Option<&'a Table>,
+    /// Its tables, weakest first.
+    tables: Vec<&'a Table>,
+}
+
+/// Entries in the order that they were first written.
+#[derive(Default)]
+pub(crate) struct Entries<'a> {
+    pub(crate) list: Vec<Entry<'a>>,
+    /// By set and by key or imported alias, so that an authored entry outlives a rename in the grammar.
+    index: HashMap<(Option<&'a str>, &'a str), usize>,
+}
+
+/// The file that entries come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Provenance<'a> {
+    pub(crate) layer: Layer,
+    pub(crate) set: Option<&'a str>,
+    pub(crate) family: &'a str,
+}
+
+impl<'a> Entries<'a> {
+    /// Adds the entries under `noun` in `parent`. All imported entries must come before any authored one.
+    pub(crate) fn add(&mut self, noun: &str, parent: &'a Table, from: Provenance<'a>, errors: &mut Vec<SpecError>) {
+        let Provenance { layer, set, family } = from;
+        for (key, node) in parent.items_of(noun) {
+            let Some(table) = node.table() else { continue };
+            let known = self.index.get(&(set, key.value.as_str())).copied();
+            let known = known.filter(|&index| layer == Layer::Authored || self.list[index].key.value == key.value);
+            let index = known.unwrap_or_else(|| {
+                self.index.insert((set, &key.value), self.list.len());
+                self.list.push(Entry { key, set, family, imported: None, authored: None, tables: Vec::new() });
+                self.list.len() - 1
+            });
+            let entry = &mut self.list[index];
+            let slot = if layer == Layer::Imported { &mut entry.imported } else { &mut entry.authored };
+            if slot.is_some() {
+                let error = SpecError::new(key.origin, format!("the {noun} `{}` is given twice", entry.key.value));
+                errors.push(error.help("merge this entry with the other one, which is in an earlier file"));
+                continue;
+            }
+            *slot = Some(table);
+            entry.tables.push(table);
+            if let (Layer::Imported, Some(aliases)) = (layer, table.get("aliases")) {
+                for alias in aliases.list().iter().filter_map(Node::as_str) {
+                    self.index.entry((set, alias)).or_insert(index);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn get(&self, set: Option<&str>, key: &str) -> Option<&Entry<'a>> {
+        let index: &HashMap<(Option<&str>, &str), usize> = &self.index;
+        index.get(&(set, key)).map(|&index| &self.list[index])
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().map(|entry| entry.key.value.as_str())
+    }
+
+    /// Puts each entry's classes between its imported and its authored table.
+    pub(crate) fn apply_classes(&mut self, classes: &Entries<'a>, errors: &mut Vec<SpecError>) {
+        for entry in &mut self.list {
+            if let Some(authored) = entry.authored {
+                entry.tables.pop();
+                classes.expand(authored, &mut Vec::new(), &mut entry.tables, errors);
+            }
+        }
+    }
+
+    /// Adds the classes of `table` and then `table` itself to `tables`, each once.
+    pub(crate) fn expand(
+        &self,
+        table: &'a Table,
+        within: &mut Vec<&'a Table>,
+        tables: &mut Vec<&'a Table>,
+        errors: &mut Vec<SpecError>,
+    ) {
+        within.push(table);
+        for Spanned { value: name, origin } in table.get("class").map(Node::texts).unwrap_or_default() {
+            let Some(class) = self.get(None, &name).and_then(|class| class.tables.last().copied()) else {
+                errors.push(SpecError::new(origin, format!("unknown class `{name}`")).suggest(&name, self.keys()));
+                continue;
+            };
+            let is_class = |other: &&Table| std::ptr::eq(*other, class);
+            if within.iter().any(is_class) {
+                errors.push(SpecError::new(origin, format!("the class `{name}` includes itself")));
+            } else if within.len() > MAX_CLASS_DEPTH {
+                errors.push(SpecError::new(origin, format!("classes may nest at most {MAX_CLASS_DEPTH} deep")));
+            } else if !tables.iter().any(is_class) {
+                self.expand(class, within, tables, errors);
+            }
+        }
+        within.pop();
+        tables.push(table);
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub(crate) fn name(&self) -> &'a str {
+        &self.key.value
+    }
+
+    /// The strongest value of `key`.
+    pub(crate) fn get(&self, key: &str) -> Option<&'a Node> {
+        let mut found = None;
+        for table in &self.tables {
+            found = table.get(key).or(found);
+        }
+        found
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<Spanned<String>> {
+        self.get(key)?.text()
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        self.text("summary").unwrap_or_default().value
+    }
+
+    pub(crate) fn word(&self, key: &str) -> Option<u32> {
+        match self.get(key)?.value {
+            Value::Number(number) => u32::try_from(number).ok(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn flag(&self, key: &str) -> bool {
+        matches!(self.get(key), Some(Node { value: Value::Flag(true), .. }))
+    }
+
+    /// The strings of the strongest array under `key`.
+    pub(crate) fn texts(&self, key: &str) -> Vec<Spanned<String>> {
+        self.get(key).map(Node::texts).unwrap_or_default()
+    }
+
+    /// The strings of every array under `key`, weakest first.
+    pub(crate) fn accumulated(&self, key: &str) -> Vec<Spanned<String>> {
+        let mut all = Vec::new();
+        for table in &self.tables {
+            if let Some(node) = table.get(key) {
+                all.append(&mut node.texts());
+            }
+        }
+        all
+    }
+
+    /// The tables under `key`, merged by their keys.
+    pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
+        let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();
+        for table in &self.tables {
+            let weaker = all.len();
+            for item in table.items_of(key) {
+                match all[..weaker].iter().position(|(name, _)| name.value == item.0.value) {
+                    Some(index) => all[index] = item,
+                    None => all.push(item),
+                }
+            }
+        }
+        all
+    }
+
+    /// [`Entry::merged`] for tables of strings. An empty string takes back what a class said.
+    pub(crate) fn merged_texts(&self, key: &str) -> Vec<(Spanned<String>, Spanned<String>)> {
+        let mut all = Vec::new();
+        for (name, node) in self.merged(key) {
+            all.extend(node.text().filter(|text| !text.value.is_empty()).map(|text| (name.clone(), text)));
+        }
+        all
+    }
+
+    /// Whether the strongest value of `key` came from a grammar, whose names nobody can be asked to mend.
+    pub(crate) fn is_imported(&self, key: &str) -> bool {
+        self.imported.is_some() && self.tables[1..].iter().all(|table| table.get(key).is_none())
+    }
+
+    /// The facts that were authored over an imported entry.
+    fn corrections(&self) -> Vec<&'a (Spanned<String>, Node)> {
+        if self.imported.is_none() || self.authored.is_none() {
+            return Vec::new();
+        }
+        let authored = self.tables[1..].iter().flat_map(|table| &table.items);
+        authored.filter(|(key, _)| FACTS.contains(&key.value.as_str())).collect()
+    }
+
+    pub(crate) fn require_reason_for_corrections(&self, errors: &mut Vec<SpecError>) {
+        if let (Some((key, _)), None) = (self.corrections().first(), self.get("reason")) {
+            let error = SpecError::new(key.origin, format!("`{}` corrects the grammar without a reason", key.value));
+            errors.push(error.help("add `reason = \"...\"` to say what the grammar has wrong"));
+        }
+    }
+
+    pub(crate) fn find_needless_corrections(&self, found: &mut Vec<SpecError>) {
+        for (key, node) in self.corrections() {
+            let imported = self.imported.and_then(|table| table.get(&key.value));
+            let is_empty = matches!(&node.value, Value::List(nodes) if nodes.is_empty());
+            if imported.map_or(is_empty, |imported| imported.says_the_same_as(node)) {
+                let message = format!("the correction of `{}` in `{}` is no longer needed", key.value, self.name());
+                found.push(SpecError::new(key.origin, message).help("the grammar now says the same"));
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Lowers enums and their enumerants.
+
+use super::entry::{Entries, Entry, Provenance};
+use super::fields::Fields;
+use super::names::{self, Claim, NameKind};
+use super::scope::{CAPABILITY, Scope, enum_path, refuse, refuse_availability};
+use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
+use crate::specs::Layer;
+use crate::{Origin, SpecError};
+
+/// Adds the enums in `entries` to `scope` and to `dialect`.
+pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect, errors: &mut Vec<SpecError>) {
+    let mut own = Vec::new();
+    let mut extended = Vec::new();
+    for entry in &entries.list {
+        entry.require_reason_for_corrections(errors);
+        let members = enumerant_entries(entry, errors);
+        for member in members.list.iter().filter(|_| entry.name() == CAPABILITY) {
+            let aliases = member.accumulated("aliases");
+            let aliases = aliases.iter().map(|alias| alias.value.as_str()).collect();
+            scope.add_capability(member.name(), aliases, member.word("value").unwrap_or_default());
+        }
+        // An entry that describes an enum defines it, and so keeps its meaning if the base gains one of that name.
+        let describes = ["summary", "mnemonic", "rust_name"].iter().any(|key| entry.get(key).is_some());
+        let inherited = match entry.name().contains("::") || scope.open_names {
+            true => scope.find_enum(None, entry.key),
+            false => scope.known_enum(entry.set, entry.name()).cloned(),
+        };
+        match inherited.filter(|_| !describes && (entry.set.is_none() || entry.name() == CAPABILITY)) {
+            Some(reference) => extended.push((reference, members)),
+            None => {
+                dialect.enums.push(header(scope, entry, errors));
+                own.push((entry, members));
+            }
+        }
+    }
+    settle_rust_names(&mut dialect.enums, &own, errors);
+    for (header, (entry, members)) in dialect.enums.iter().zip(&own) {
+        let takes_parameters = |member: &Entry| member.get("parameters").is_some_and(|node| !node.list().is_empty());
+        let reference = EnumRef {
+            name: header.name.clone(),
+            path: RustPath::Local(enum_path(header.set.map(|index| &scope.sets[index]), &header.rust_name)),
+            is_mask: header.is_mask,
+            has_parameters: members.list.iter().any(takes_parameters),
+        };
+        for name in entry.accumulated("aliases").iter().chain([entry.key]) {
+            scope.add_enum(entry.set, &name.value, reference.clone());
+        }
+    }
+    for (header, (entry, members)) in dialect.enums.iter_mut().zip(&own) {
+        report_strays(entry, members, errors);
+        header.enumerants = enumerants(scope, &header.name, members, errors);
+    }
+    for (reference, members) in extended {
+        let added = enumerants(scope, &reference.name, &members, errors);
+        dialect.added_enumerants.extend(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
+    }
+}
+
+pub(crate) fn enumerant_entries<'a>(entry: &Entry<'a>, errors: &mut Vec<SpecError>) -> Entries<'a> {
+    let mut members = Entries::default();
+    for (layer, table) in [(Layer::Imported, entry.imported), (Layer::Authored, entry.authored)] {
+        if let Some(table) = table {
+            members.add("enumerant", table, Provenance { layer, set: entry.set, family: entry.family }, errors);
+        }
+    }
+    members
+}
+
+/// Reports the authored entries that were meant for an imported enumerant and match none.
+fn report_strays(parent: &Entry, members: &Entries, errors: &mut Vec<SpecError>) {
+    for member in members.list.iter().filter(|member| parent.imported.is_some() && member.get("value").is_none()) {
+        let message = format!("`{}` has no enumerant `{}`", parent.name(), member.name());
+        let known = members.list.iter().filter(|other| other.imported.is_some()).map(Entry::name);
+        errors.push(SpecError::new(member.key.origin, message).suggest(member.name(), known));
+    }
+}
+
+/// An enum without its enumerants.
+fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
+    let set = scope.set_index(entry.set);
+    let mut written = |key: &str, kind: NameKind| names::written(entry, key, kind, errors);
+    let mnemonic = written("mnemonic", NameKind::Mnemonic).pop().unwrap_or_else(|| {
+        let name = names::snake_case(entry.name(), "_");
+        set.map_or(name.clone(), |index| format!("{}.{name}", scope.sets[index].module))
+    });
+    let mut rust_aliases = written("rust_aliases", NameKind::RustItem);
+    rust_aliases.extend(entry.accumulated("aliases").iter().map(|alias| names::type_name(&alias.value, "Enum")));
+    Enum {
+        name: entry.name().to_owned(),
+        origin: entry.key.origin,
+        set,
+        summary: entry.summary(),
+        rust_name: (written("rust_name", NameKind::RustItem).pop())
+            .unwrap_or_else(|| names::type_name(entry.name(), "Enum")),
+        rust_aliases,
+        mnemonic: format!("{}.{mnemonic}", scope.dialect),
+        is_mask: entry.flag("mask"),
+        enumerants: Vec::new(),
+    }
+}
+
+fn settle_rust_names(enums: &mut [Enum], entries: &[(&Entry, Entries)], errors: &mut Vec<SpecError>) {
+    let claims = enums.iter_mut().zip(entries).map(|(Enum { set, rust_name, rust_aliases, .. }, (entry, _))| {
+        (*set, Claim { name: rust_name, aliases: Some(rust_aliases), chosen: chosen(entry, "rust_name") })
+    });
+    names::settle_by_group(claims.collect(), "Rust name", "", errors);
+}
+
+/// Where a person chose the name under `key`, by writing it or by writing the entry's own key.
+pub(crate) fn chosen(entry: &Entry, key: &str) -> Option<Origin> {
+    entry.get(key).map(|node| node.origin).or(entry.imported.is_none().then_some(entry.key.origin))
+}
+
+fn enumerants(scope: &Scope, parent: &str, members: &Entries, errors: &mut Vec<SpecError>) -> Vec<Enumerant> {
+    let mut lowered = Vec::new();
+    for entry in &members.list {
+        match entry.word("value") {
+            Some(value) => lowered.push((entry, enumerant(scope, parent, entry, value, errors))),
+            None if errors.iter().any(|error| error.origin == entry.key.origin) => {}
+            None => errors.push(SpecError::new(entry.key.origin, format!("`{}` needs a `value`", entry.name()))),
+        }
+    }
+    lowered.sort_by_key(|(_, enumerant)| enumerant.value);
+    for ((_, first), (_, second)) in lowered.iter().zip(lowered.iter().skip(1)) {
+        if first.value == second.value {
+            let message = format!("`{}` has the value of `{}`, {}", second.name, first.name, first.value);
+            errors.push(SpecError::new(second.origin, message).help("list a second name under `aliases`"));
+        }
+    }
+    let texts = lowered.iter_mut().map(|(entry, Enumerant { text, aliases, .. })| Claim {
+        name: text,
+        aliases: Some(aliases),
+        chosen: chosen(entry, "text"),
+    });
+    names::settle(texts.collect(), "enumerant name", "_", errors);
+    let mut rust_names = names::Namespace::default();
+    let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).collect();
+    current.iter_mut().for_each(|name| rust_names.claim_like(name, "_"));
+    let settled = lowered.into_iter().zip(current).map(|((_, mut enumerant), name)| {
+        rust_names.claim_aliases(&mut enumerant.rust_names);
+        enumerant.rust_names.insert(0, name);
+        enumerant
+    });
+    settled.collect()
+}
+
+fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mut Vec<SpecError>) -> Enumerant {
+    entry.require_reason_for_corrections(errors);
+    let prefix = names::type_name(parent, "Enum");
+    let spelled = |key: &str| names::lettered(key, &prefix);
+    let mut spellings = vec![spelled(entry.name())];
+    spellings.extend(entry.accumulated("aliases").iter().map(|alias| spelled(&alias.value)));
+    let text = entry.text("text").filter(|text| NameKind::Identifier.check(text, errors));
+    let availability = if !scope.is_spirv {
+        refuse_availability(entry, "is for SPIR-V's enumerants only", errors);
+        None
+    } else if parent == CAPABILITY {
+        refuse(entry, &["capabilities"], "is called `implies` on a capability", errors);
+        Some(scope.availability(entry, "implies", errors))
+    } else {
+        refuse(entry, &["implies"], "is for capabilities only; other enumerants take `capabilities`", errors);
+        Some(scope.availability(entry, "capabilities", errors))
+    };
+    let has_fields = ["parameters", "rename", "roles"].iter().any(|key| entry.get(key).is_some());
+    Enumerant {
+        name: entry.name().to_owned(),
+        origin: entry.key.origin,
+        value,
+        summary: entry.summary(),
+        rust_names: spellings.iter().cloned().map(names::unreserved).collect(),
+        text: text.map_or_else(|| spellings[0].clone(), |text| text.value),
+        aliases: spellings,
+        parameters: if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() },
+        availability,
+    }
+}

@@ -1,0 +1,257 @@
+//! The checker: from raw specs to a [`Dialect`], with every mistake on the way.
+
+mod definition;
+mod entry;
+mod enums;
+mod fields;
+mod names;
+pub(crate) mod schema;
+mod scope;
+
+use std::collections::HashMap;
+
+use self::entry::{Entries, Entry, Provenance};
+use self::names::{Claim, NameKind};
+use self::scope::Scope;
+use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, Set, TraitSource};
+use crate::raw::Node;
+use crate::specs::{Document, Layer};
+use crate::{Origin, SpecError, format, rule};
+
+const CATEGORIES: [(Category, &str); 3] =
+    [(Category::Op, "op"), (Category::Type, "type"), (Category::Attribute, "attribute")];
+
+/// Checks `documents`. The result is whole only if no error was added.
+pub(crate) fn dialect(
+    documents: &[Document],
+    base: Option<&Dialect>,
+    open_names: bool,
+    errors: &mut Vec<SpecError>,
+) -> Dialect {
+    let mut dialect = header(documents, errors);
+    dialect.open_names = open_names;
+    let mut scope = Scope::default();
+    scope.dialect = dialect.name.clone();
+    scope.is_spirv = dialect.name == "spirv" || base.is_some();
+    scope.open_names = open_names;
+    scope.sets = sets(documents, base, errors);
+    if let Some(base) = base {
+        scope.inherit(base);
+    }
+    let enum_entries = gather(documents, "enum", true, errors);
+    report_strays(&enum_entries, "enum", &["enumerant"], errors);
+    enums::lower(&mut scope, &enum_entries, &mut dialect, errors);
+
+    let classes = gather(documents, "class", false, errors);
+    for class in classes.list.iter().filter_map(|class| class.authored) {
+        classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
+    }
+    let mut lowered = Vec::new();
+    for (category, noun) in CATEGORIES {
+        let mut entries = gather(documents, noun, true, errors);
+        entries.apply_classes(&classes, errors);
+        let strays = report_strays(&entries, noun, &["opcode", "operands", "result", "results", "regions"], errors);
+        entries.list.retain(|entry| !strays.contains(&entry.key.origin));
+        let mut definitions: Vec<_> =
+            entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)).collect();
+        let enums = if category == Category::Attribute { &mut dialect.enums[..] } else { &mut [] };
+        settle_names(&mut definitions, &entries, enums, &enum_entries, errors);
+        lowered.append(&mut definitions);
+    }
+    report_shared_opcodes(&lowered, errors);
+    dialect.definitions = lowered;
+    dialect.sets = scope.sets;
+    dialect.constraints = gather(documents, "constraint", false, errors).list.iter().map(constraint).collect();
+    dialect.traits = gather(documents, "trait", false, errors).list.iter().map(named_trait).collect();
+
+    rule::compile(&mut dialect, base, errors);
+    for definition in &mut dialect.definitions {
+        definition.format = format::compile(definition, errors);
+    }
+    dialect
+}
+
+pub(crate) fn needless_corrections(documents: &[Document]) -> Vec<SpecError> {
+    // `dialect` reports the mistakes.
+    let (mut found, ignored) = (Vec::new(), &mut Vec::new());
+    for noun in ["op", "type", "enum"] {
+        for entry in &gather(documents, noun, true, ignored).list {
+            entry.find_needless_corrections(&mut found);
+            let members = enums::enumerant_entries(entry, ignored);
+            members.list.iter().for_each(|member| member.find_needless_corrections(&mut found));
+        }
+    }
+    found
+}
+
+/// The dialect's name and summary, on which all files must agree.
+fn header(documents: &[Document], errors: &mut Vec<SpecError>) -> Dialect {
+    let mut dialect = Dialect::default();
+    for Document { table, origin, .. } in documents {
+        match table.text("dialect") {
+            None => errors.push(
+                SpecError::new(*origin, "the file names no dialect").help("add `dialect = \"NAME\"` at the top"),
+            ),
+            Some(name) if dialect.name.is_empty() => {
+                NameKind::Identifier.check(&name, errors);
+                dialect.name = name.value;
+            }
+            Some(name) if name.value != dialect.name => errors.push(
+                SpecError::new(name.origin, format!("the other files define `{}`, not `{}`", dialect.name, name.value))
+                    .help("generate each dialect from its own files"),
+            ),
+            Some(_) => {}
+        }
+        if let Some(used) = table.text("uses").filter(|used| used.value != "spirv") {
+            errors.push(SpecError::new(used.origin, "`uses` must be \"spirv\", the one built-in dialect"));
+        }
+        if let Some(summary) = table.text("summary") {
+            dialect.summary = summary.value;
+        }
+    }
+    dialect
+}
+
+/// The set that a file's entries are in: the one that it names, or the only one that it defines.
+fn set_of(document: &Document) -> Option<&str> {
+    match document.table.items_of("set") {
+        [(key, _)] => Some(&key.value),
+        _ => document.table.get("set").and_then(Node::as_str),
+    }
+}
+
+fn gather<'a>(documents: &'a [Document], noun: &str, in_sets: bool, errors: &mut Vec<SpecError>) -> Entries<'a> {
+    let mut entries = Entries::default();
+    for layer in [Layer::Imported, Layer::Authored] {
+        for document in documents.iter().filter(|document| document.layer == layer) {
+            let from = Provenance { layer, set: set_of(document).filter(|_| in_sets), family: &document.family };
+            entries.add(noun, &document.table, from, errors);
+        }
+    }
+    entries
+}
+
+/// The sets that the files define, and those of `base` that they add to.
+fn sets(documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecError>) -> Vec<Set> {
+    let entries = gather(documents, "set", false, errors);
+    let mut sets: Vec<Set> = entries.list.iter().map(|entry| set(entry, errors)).collect();
+    let modules = sets.iter_mut().zip(&entries.list).map(|(set, entry)| Claim {
+        name: &mut set.module,
+        aliases: None,
+        chosen: enums::chosen(entry, "module"),
+    });
+    names::settle(modules.collect(), "module", "_", errors);
+    let inherited = base.map_or(&[][..], |base| &base.sets);
+    for name in documents.iter().filter_map(|document| document.table.text("set")) {
+        if sets.iter().any(|set| set.name == name.value) {
+            continue;
+        }
+        match inherited.iter().find(|set| set.name == name.value) {
+            Some(set) => sets.push(set.clone()),
+            None => errors.push(
+                SpecError::new(name.origin, format!("unknown extended set `{}`", name.value))
+                    .help(format!("define it with `[set.{}]` and `import = \"...\"`", name.value))
+                    .suggest(&name.value, sets.iter().chain(inherited).map(|set| set.name.as_str())),
+            ),
+        }
+    }
+    sets
+}
+
+fn set(entry: &Entry, errors: &mut Vec<SpecError>) -> Set {
+    let import = entry.text("import").unwrap_or_default().value;
+    if import.is_empty() || import.contains('\0') {
+        let message = format!("the set `{}` needs an `import`: the string that `OpExtInstImport` gives", entry.name());
+        errors.push(SpecError::new(entry.key.origin, message));
+    }
+    let mut written = |key: &str, kind: NameKind| names::written(entry, key, kind, errors).pop();
+    Set {
+        name: entry.name().to_owned(),
+        import,
+        import_version: entry.text("import_version").map(|version| version.value),
+        prefix: written("prefix", NameKind::Mnemonic).unwrap_or_else(|| names::lettered(entry.name(), "Set")),
+        module: written("module", NameKind::RustItem)
+            .unwrap_or_else(|| names::unreserved(names::snake_case(entry.name(), "set_"))),
+    }
+}
+
+/// Among imported entries, an authored one with none of `defining_keys` was meant for one of them.
+/// Reports those that match none, and gives their places.
+fn report_strays(entries: &Entries, noun: &str, defining_keys: &[&str], errors: &mut Vec<SpecError>) -> Vec<Origin> {
+    let imported = || entries.list.iter().filter(|entry| entry.imported.is_some());
+    let mut strays = Vec::new();
+    if imported().next().is_none() {
+        return strays;
+    }
+    for entry in &entries.list {
+        if entry.imported.is_none() && defining_keys.iter().all(|key| entry.get(key).is_none()) {
+            let help = match imported().find(|other| other.name() == entry.name()).map(|other| other.set) {
+                Some(Some(set)) => format!("it is in a set: move this entry to a file with `set = \"{set}\"`"),
+                Some(None) => "it is in no set: move this entry to a file without `set`".to_owned(),
+                None if noun == "enum" => "to define a new enum, give it enumerants".to_owned(),
+                None => format!("to define a new {noun}, give it `operands`, even if that is `[]`"),
+            };
+            let known = imported().filter(|other| other.set == entry.set).map(Entry::name);
+            let error = SpecError::new(entry.key.origin, format!("the grammar has no {noun} `{}`", entry.name()));
+            errors.push(error.help(help).suggest(entry.name(), known));
+            strays.push(entry.key.origin);
+        }
+    }
+    strays
+}
+
+/// Makes the names of one category differ. Enums are attributes in text, so they share those mnemonics.
+fn settle_names(
+    definitions: &mut [Definition],
+    entries: &Entries,
+    enums: &mut [Enum],
+    enum_entries: &Entries,
+    errors: &mut Vec<SpecError>,
+) {
+    let (mut rust_names, mut mnemonics) = (Vec::new(), Vec::new());
+    for (definition, entry) in definitions.iter_mut().zip(&entries.list).filter(|(d, _)| !d.structure) {
+        let Definition { set, rust_name, rust_aliases, mnemonic, mnemonic_aliases, .. } = definition;
+        let chosen = |key| enums::chosen(entry, key);
+        rust_names.push((*set, Claim { name: rust_name, aliases: Some(rust_aliases), chosen: chosen("rust_name") }));
+        mnemonics.push(Claim { name: mnemonic, aliases: Some(mnemonic_aliases), chosen: chosen("mnemonic") });
+    }
+    let enum_entries: HashMap<_, _> = enum_entries.list.iter().map(|entry| (entry.key.origin, entry)).collect();
+    for known in enums {
+        let chosen = enum_entries.get(&known.origin).and_then(|entry| enums::chosen(entry, "mnemonic"));
+        mnemonics.push(Claim { name: &mut known.mnemonic, aliases: None, chosen });
+    }
+    names::settle_by_group(rust_names, "Rust name", "", errors);
+    names::settle(mnemonics, "mnemonic", "_", errors);
+}
+
+/// Two definitions may share an opcode only where hand-written code tells them apart.
+fn report_shared_opcodes(definitions: &[Definition], errors: &mut Vec<SpecError>) {
+    let mut owners = HashMap::new();
+    for definition in definitions.iter().filter(|d| !d.structure && d.hooks.decode.is_none()) {
+        let Some(encoding) = &definition.encoding else { continue };
+        if let Some(owner) = owners.insert((definition.set, encoding.opcode), &definition.name) {
+            let message = format!("`{}` has the opcode of `{owner}`, {}", definition.name, encoding.opcode);
+            errors.push(SpecError::new(definition.origin, message).help("list a second name under `aliases`"));
+        }
+    }
+}
+
+fn constraint(entry: &Entry) -> ConstraintSource {
+    ConstraintSource {
+        name: entry.key.clone(),
+        parameters: entry.texts("parameters"),
+        is: entry.text("is"),
+        rules: entry.accumulated("rules"),
+        summary: entry.summary(),
+    }
+}
+
+fn named_trait(entry: &Entry) -> TraitSource {
+    TraitSource {
+        name: entry.key.clone(),
+        parameters: entry.texts("parameters"),
+        rules: entry.accumulated("rules"),
+        message: entry.text("message"),
+        summary: entry.summary(),
+    }
+}

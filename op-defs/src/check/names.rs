@@ -1,0 +1,212 @@
+//! Names for Rust and for text: derived from any key, and checked where a person wrote them.
+
+use std::collections::HashSet;
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+
+use super::entry::Entry;
+use crate::{Origin, Spanned, SpecError};
+
+/// A vendor's suffix cannot be told from trailing capitals: `ConvertFToU`.
+const VENDORS: [&str; 14] =
+    ["KHR", "EXT", "NV", "NVX", "INTEL", "ALTERA", "AMDX", "AMD", "ARM", "QCOM", "VALVE", "GOOGLE", "HUAWEI", "MESA"];
+
+/// Names from Rust's prelude that a glob import of generated items must not hide.
+const PRELUDE: [&str; 16] = [
+    "Box", "Clone", "Copy", "Default", "Drop", "Err", "From", "Into", "Iterator", "None", "Ok", "Option", "Result",
+    "Some", "String", "Vec",
+];
+
+const KEYWORDS: [&str; 53] = [
+    "Self", "_", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate", "do",
+    "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro",
+    "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return", "self", "static", "struct", "super",
+    "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
+
+fn is_keyword(name: &str) -> bool {
+    KEYWORDS.binary_search(&name).is_ok()
+}
+
+fn starts_with_letter(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', ..])
+}
+
+fn is_word(name: &str) -> bool {
+    for byte in name.as_bytes() {
+        if !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') {
+            return false;
+        }
+    }
+    true
+}
+
+pub(crate) fn is_identifier(name: &str) -> bool {
+    is_word(name) && (starts_with_letter(name) || (name.starts_with('_') && name.len() > 1))
+}
+
+/// `key` with an underscore for each character that no name may hold.
+fn word(key: &str) -> String {
+    if is_word(key) { key.to_owned() } else { key.replace(|c: char| !c.is_ascii_alphanumeric(), "_") }
+}
+
+/// The name of a Rust type. `noun` tells it from a number or from a name in the prelude.
+pub(crate) fn type_name(key: &str, noun: &str) -> String {
+    let mut name = word(key);
+    if !name.starts_with(|c: char| c.is_ascii_uppercase()) || name.contains('_') {
+        name = name.to_upper_camel_case();
+    }
+    if !starts_with_letter(&name) {
+        name.insert_str(0, noun);
+    } else if name == "Self" || PRELUDE.contains(&name.as_str()) {
+        name.push_str(noun);
+    }
+    name
+}
+
+/// A name that starts with a letter: `2D` after `Dim` gives `Dim2D`.
+pub(crate) fn lettered(key: &str, prefix: &str) -> String {
+    if starts_with_letter(key) { word(key) } else { format!("{prefix}{}", word(key)) }
+}
+
+pub(crate) fn unreserved(mut name: String) -> String {
+    if is_keyword(&name) {
+        name.push('_');
+    }
+    name
+}
+
+pub(crate) fn snake_case(key: &str, prefix: &str) -> String {
+    lettered(&word(key).to_snake_case(), prefix)
+}
+
+/// `AtomicFAddEXT` gives `EXT.AtomicFAdd`.
+pub(crate) fn vendor_first(key: &str) -> String {
+    let name = word(key);
+    for vendor in VENDORS {
+        if let Some(stem) = name.strip_suffix(vendor).filter(|stem| !stem.is_empty()) {
+            return format!("{vendor}.{stem}");
+        }
+    }
+    name
+}
+
+/// The kinds of name that a spec can give.
+#[derive(Clone, Copy)]
+pub(crate) enum NameKind {
+    /// A field, a dialect or an enumerant in text.
+    Identifier,
+    /// A Rust type or module.
+    RustItem,
+    RustPath,
+    Mnemonic,
+}
+
+impl NameKind {
+    /// Reports `name` unless it is of this kind. Only names that pass reach generated code.
+    pub(crate) fn check(self, name: &Spanned<String>, errors: &mut Vec<SpecError>) -> bool {
+        const IDENTIFIER: &str = "use ASCII letters, digits and `_`, and start with a letter";
+        let text = name.value.as_str();
+        let (is_valid, noun, advice) = match self {
+            NameKind::Identifier => (is_identifier(text), "name", IDENTIFIER),
+            NameKind::RustItem if is_keyword(text) => (false, "Rust name", "it is a keyword"),
+            NameKind::RustItem => (is_identifier(text), "Rust name", IDENTIFIER),
+            NameKind::RustPath => (is_path(text), "Rust path", "write names joined by `::`, such as `crate::hooks::f`"),
+            NameKind::Mnemonic => (
+                text.split('.').all(|part| !part.is_empty() && is_word(part)),
+                "mnemonic",
+                "use ASCII letters, digits and `_`, in parts joined by `.`",
+            ),
+        };
+        if !is_valid {
+            let message = format!("`{}` is not a valid {noun}", text.escape_debug());
+            errors.push(SpecError::new(name.origin, message).help(advice));
+        }
+        is_valid
+    }
+}
+
+fn is_path(text: &str) -> bool {
+    let text = text.strip_prefix("::").or(text.strip_prefix("$crate::")).unwrap_or(text);
+    text.split("::").all(|segment| match segment.strip_prefix("r#") {
+        Some(name) => is_identifier(name) && !matches!(name, "crate" | "self" | "super" | "Self"),
+        None => is_identifier(segment),
+    })
+}
+
+/// Names that must differ. Those that people chose are claimed first, then derived ones, then aliases.
+#[derive(Default)]
+pub(crate) struct Namespace(HashSet<String>);
+
+impl Namespace {
+    pub(crate) fn claim(&mut self, name: &str, origin: Origin, noun: &str, errors: &mut Vec<SpecError>) {
+        if !self.0.insert(name.to_owned()) {
+            errors.push(SpecError::new(origin, format!("the {noun} `{name}` is used twice")));
+        }
+    }
+
+    /// Claims `name`, or else the first free one of `name_2`, `name_3` and so on.
+    pub(crate) fn claim_like(&mut self, name: &mut String, separator: &str) {
+        let stem = name.len();
+        let mut number = 1;
+        while !self.0.insert(name.clone()) {
+            number += 1;
+            name.truncate(stem);
+            name.push_str(&format!("{separator}{number}"));
+        }
+    }
+
+    /// Drops the aliases that something else is called.
+    pub(crate) fn claim_aliases(&mut self, aliases: &mut Vec<String>) {
+        aliases.retain(|alias| self.0.insert(alias.clone()));
+    }
+}
+
+/// One name to settle, with the place where a person chose it, if one did.
+pub(crate) struct Claim<'a> {
+    pub(crate) name: &'a mut String,
+    pub(crate) aliases: Option<&'a mut Vec<String>>,
+    pub(crate) chosen: Option<Origin>,
+}
+
+/// Makes all the names differ: a clash of chosen names is an error, and a derived name gives way.
+pub(crate) fn settle(mut claims: Vec<Claim>, noun: &str, separator: &str, errors: &mut Vec<SpecError>) {
+    let mut namespace = Namespace::default();
+    for claim in &claims {
+        if let Some(origin) = claim.chosen {
+            namespace.claim(claim.name, origin, noun, errors);
+        }
+    }
+    for claim in &mut claims {
+        if claim.chosen.is_none() {
+            namespace.claim_like(claim.name, separator);
+        }
+    }
+    for claim in claims {
+        if let Some(aliases) = claim.aliases {
+            namespace.claim_aliases(aliases);
+        }
+    }
+}
+
+/// [`settle`] for names that need only differ within their group.
+pub(crate) fn settle_by_group(
+    claims: Vec<(Option<usize>, Claim)>,
+    noun: &str,
+    separator: &str,
+    errors: &mut Vec<SpecError>,
+) {
+    let mut groups: Vec<Vec<Claim>> = Vec::new();
+    for (group, claim) in claims {
+        let index = group.map_or(0, |group| group + 1);
+        groups.resize_with(groups.len().max(index + 1), Vec::new);
+        groups[index].push(claim);
+    }
+    groups.into_iter().for_each(|claims| settle(claims, noun, separator, errors));
+}
+
+/// The names under `key` that are of the right `kind`, weakest first.
+pub(crate) fn written(entry: &Entry, key: &str, kind: NameKind, errors: &mut Vec<SpecError>) -> Vec<String> {
+    let valid = entry.accumulated(key).into_iter().filter(|name| kind.check(name, errors));
+    valid.map(|name| name.value).collect()
+}

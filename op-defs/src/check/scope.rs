@@ -1,0 +1,155 @@
+//! What the names in a spec can refer to: its own enums, capabilities and sets, and those of its base.
+
+use std::collections::HashMap;
+
+use super::entry::Entry;
+use super::names::NameKind;
+use crate::model::{Availability, CapabilityRef, Dialect, EnumRef, RustPath, Set};
+use crate::{Spanned, SpecError};
+
+/// The enum whose enumerants availability names.
+pub(crate) const CAPABILITY: &str = "Capability";
+
+const AVAILABILITY_KEYS: [&str; 6] =
+    ["min_version", "last_version", "capabilities", "implies", "extensions", "provisional"];
+
+#[derive(Default)]
+pub(crate) struct Scope {
+    pub(crate) dialect: String,
+    /// Definitions may have opcodes and availability.
+    pub(crate) is_spirv: bool,
+    /// A name that is not found may be a Rust item, which rustc then looks for.
+    pub(crate) open_names: bool,
+    pub(crate) sets: Vec<Set>,
+    /// By set and by key or alias.
+    enums: HashMap<(Option<String>, String), EnumRef>,
+    /// By key or alias.
+    capabilities: HashMap<String, CapabilityRef>,
+}
+
+impl Scope {
+    /// Makes the enums and capabilities of `base` known. Whatever is added later hides them.
+    pub(crate) fn inherit(&mut self, base: &Dialect) {
+        for known in &base.enums {
+            let set = known.set.map(|index| &base.sets[index]);
+            let reference = EnumRef {
+                name: known.name.clone(),
+                path: RustPath::Spirv(enum_path(set, &known.rust_name)),
+                is_mask: known.is_mask,
+                has_parameters: known.has_parameters(),
+            };
+            for name in known.rust_aliases.iter().chain([&known.name]) {
+                self.add_enum(set.map(|set| set.name.as_str()), name, reference.clone());
+            }
+            for capability in known.enumerants.iter().filter(|_| known.name == CAPABILITY) {
+                let aliases = capability.aliases.iter().chain([&capability.text]).map(String::as_str);
+                self.add_capability(&capability.name, aliases.collect(), capability.value);
+            }
+        }
+    }
+
+    pub(crate) fn add_enum(&mut self, set: Option<&str>, name: &str, reference: EnumRef) {
+        self.enums.insert((set.map(str::to_owned), name.to_owned()), reference);
+    }
+
+    pub(crate) fn add_capability(&mut self, name: &str, aliases: Vec<&str>, value: u32) {
+        let reference = CapabilityRef::Known { name: name.to_owned(), value };
+        for alias in aliases {
+            self.capabilities.entry(alias.to_owned()).or_insert_with(|| reference.clone());
+        }
+        self.capabilities.insert(name.to_owned(), reference);
+    }
+
+    pub(crate) fn set_index(&self, key: Option<&str>) -> Option<usize> {
+        key.and_then(|key| self.sets.iter().position(|set| set.name == key))
+    }
+
+    /// The enum called `name` in `set`, or else outside any set.
+    pub(crate) fn known_enum(&self, set: Option<&str>, name: &str) -> Option<&EnumRef> {
+        let find = |set: Option<&str>| self.enums.get(&(set.map(str::to_owned), name.to_owned()));
+        set.and_then(|set| find(Some(set))).or_else(|| find(None))
+    }
+
+    /// A known enum, or one that the user names by its Rust path.
+    pub(crate) fn find_enum(&self, set: Option<&str>, name: &Spanned<String>) -> Option<EnumRef> {
+        if let Some(known) = self.known_enum(set, &name.value) {
+            return Some(known.clone());
+        }
+        self.is_rust_path(name).then(|| EnumRef {
+            name: name.value.rsplit("::").next().unwrap_or_default().to_owned(),
+            path: RustPath::User(name.value.clone()),
+            is_mask: false,
+            has_parameters: false,
+        })
+    }
+
+    pub(crate) fn enum_names(&self) -> impl Iterator<Item = &str> {
+        self.enums.keys().map(|(_, name)| name.as_str())
+    }
+
+    fn is_rust_path(&self, name: &Spanned<String>) -> bool {
+        (self.open_names || name.value.contains("::")) && NameKind::RustPath.check(name, &mut Vec::new())
+    }
+
+    /// What `entry` needs. `capabilities_key` is `implies` for a capability.
+    pub(crate) fn availability(&self, entry: &Entry, capabilities_key: &str, errors: &mut Vec<SpecError>) -> Availability {
+        let extensions: Vec<String> = entry.texts("extensions").into_iter().map(|name| name.value).collect();
+        let min_version = match entry.text("min_version") {
+            Some(text) if text.value.eq_ignore_ascii_case("none") => None,
+            Some(text) => version(&text, errors),
+            // An extension stands in for a version, so with 1.0 nothing would ever need it.
+            None if entry.imported.is_none() && !extensions.is_empty() => None,
+            None => Some((1, 0)),
+        };
+        let last_version = entry.text("last_version").and_then(|text| {
+            let last = version(&text, errors)?;
+            if min_version.is_some_and(|first| last < first) {
+                errors.push(SpecError::new(text.origin, "`last_version` is before `min_version`"));
+            }
+            Some(last)
+        });
+        let mut capabilities = Vec::new();
+        for name in entry.texts(capabilities_key) {
+            match self.capabilities.get(&name.value) {
+                Some(known) => capabilities.push(known.clone()),
+                None if self.is_rust_path(&name) => capabilities.push(CapabilityRef::Path(name.value)),
+                None => errors.push(
+                    SpecError::new(name.origin, format!("unknown capability `{}`", name.value))
+                        .suggest(&name.value, self.capabilities.keys().map(String::as_str)),
+                ),
+            }
+        }
+        Availability { min_version, last_version, capabilities, extensions, provisional: entry.flag("provisional") }
+    }
+}
+
+/// Reports each availability key of `entry`, for something that has no availability.
+pub(crate) fn refuse_availability(entry: &Entry, because: &str, errors: &mut Vec<SpecError>) {
+    refuse(entry, &AVAILABILITY_KEYS, because, errors);
+}
+
+/// Reports each of `keys` that `entry` has, since it would have no effect.
+pub(crate) fn refuse(entry: &Entry, keys: &[&str], because: &str, errors: &mut Vec<SpecError>) {
+    for key in keys {
+        if let Some(node) = entry.get(key) {
+            errors.push(SpecError::new(node.origin, format!("`{key}` {because}")));
+        }
+    }
+}
+
+/// The path of a generated enum from the root of its dialect.
+pub(crate) fn enum_path(set: Option<&Set>, rust_name: &str) -> String {
+    match set {
+        Some(set) => format!("enums::{}::{rust_name}", set.module),
+        None => format!("enums::{rust_name}"),
+    }
+}
+
+fn version(text: &Spanned<String>, errors: &mut Vec<SpecError>) -> Option<(u8, u8)> {
+    let parsed = text.value.split_once('.').and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+    if parsed.is_none() {
+        let error = SpecError::new(text.origin, format!("`{}` is not a version", text.value));
+        errors.push(error.help("write the major and minor version, such as \"1.3\""));
+    }
+    parsed
+}
