@@ -204,6 +204,8 @@ pub struct Hooks {
     pub parse: Option<Spanned<String>>,
     /// Prints the short form.
     pub print: Option<Spanned<String>>,
+    /// Suggests a name for the result, or an alias for the type.
+    pub name: Option<Spanned<String>>,
     /// Writes the instruction.
     pub encode: Option<Spanned<String>>,
     /// Reads the instruction.

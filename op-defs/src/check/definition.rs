@@ -70,6 +70,7 @@ fn hooks(entry: &Entry, errors: &mut Vec<SpecError>) -> Hooks {
         infer: hook("infer"),
         parse: hook("parse"),
         print: hook("print"),
+        name: hook("name"),
         encode: hook("encode"),
         decode: hook("decode"),
     }
@@ -87,7 +88,9 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
     let qualified = |name: &str| format!("{}.{name}", scope.dialect);
     let mnemonic = |key: &str| match (category, set) {
         (Category::Op, Some(set)) => qualified(&format!("{}.{}", set.prefix, names::lettered(key, "Op"))),
-        (Category::Op, None) if scope.dialect == "spirv" => qualified(&names::vendor_first(&names::lettered(key, "Op"))),
+        (Category::Op, None) if scope.dialect == "spirv" => {
+            qualified(&names::vendor_first(&names::lettered(key, "Op")))
+        }
         (Category::Op, None) => qualified(&names::lettered(key, "Op")),
         _ => qualified(&names::snake_case(key, "_")),
     };
@@ -96,7 +99,8 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
     definition.mnemonic =
         written("mnemonic", NameKind::Mnemonic).pop().map_or_else(|| mnemonic(entry.name()), |name| qualified(&name));
     definition.rust_aliases = written("rust_aliases", NameKind::RustItem);
-    definition.mnemonic_aliases = written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).collect();
+    definition.mnemonic_aliases =
+        written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).collect();
     for alias in entry.accumulated("aliases") {
         definition.rust_aliases.push(rust_name(&alias.value));
         definition.mnemonic_aliases.push(mnemonic(&alias.value));

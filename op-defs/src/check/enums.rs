@@ -151,7 +151,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
     let spelled = |key: &str| names::lettered(key, &prefix);
     let mut spellings = vec![spelled(entry.name())];
     spellings.extend(entry.accumulated("aliases").iter().map(|alias| spelled(&alias.value)));
-    let text = entry.text("text").filter(|text| NameKind::Identifier.check(text, errors));
+    let text = entry.text("text").filter(|text| NameKind::Mnemonic.check(text, errors));
     let availability = if !scope.is_spirv {
         refuse_availability(entry, "is for SPIR-V's enumerants only", errors);
         None

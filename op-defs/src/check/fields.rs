@@ -203,7 +203,10 @@ impl<'a> Fields<'a> {
             return holds.clone();
         }
         if let Some((_, spelled_as)) = ENUM_IDS.iter().find(|(known, _)| *known == name) {
-            return self.scope.known_enum(set, spelled_as).map_or(Holds::Id, |e| Holds::Operand(Spelling::Enum(e.clone())));
+            return self
+                .scope
+                .known_enum(set, spelled_as)
+                .map_or(Holds::Id, |e| Holds::Operand(Spelling::Enum(e.clone())));
         }
         if let Some(reference) = self.scope.find_enum(set, kind) {
             return Holds::Attribute(AttrKind::Enum(reference));

@@ -89,9 +89,8 @@ fn header(documents: &[Document], errors: &mut Vec<SpecError>) -> Dialect {
     let mut dialect = Dialect::default();
     for Document { table, origin, .. } in documents {
         match table.text("dialect") {
-            None => errors.push(
-                SpecError::new(*origin, "the file names no dialect").help("add `dialect = \"NAME\"` at the top"),
-            ),
+            None => errors
+                .push(SpecError::new(*origin, "the file names no dialect").help("add `dialect = \"NAME\"` at the top")),
             Some(name) if dialect.name.is_empty() => {
                 NameKind::Identifier.check(&name, errors);
                 dialect.name = name.value;

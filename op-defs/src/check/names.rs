@@ -94,7 +94,7 @@ pub(crate) fn vendor_first(key: &str) -> String {
 /// The kinds of name that a spec can give.
 #[derive(Clone, Copy)]
 pub(crate) enum NameKind {
-    /// A field, a dialect or an enumerant in text.
+    /// A field or a dialect.
     Identifier,
     /// A Rust type or module.
     RustItem,

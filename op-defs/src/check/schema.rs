@@ -78,8 +78,15 @@ const DEFINITION: Keys = &[
 
 const FIELD: Keys = &[("name", Text), ("quantifier", Text), ("aliases", Texts)];
 
-const HOOKS: Keys =
-    &[("verify", Text), ("infer", Text), ("parse", Text), ("print", Text), ("encode", Text), ("decode", Text)];
+const HOOKS: Keys = &[
+    ("verify", Text),
+    ("infer", Text),
+    ("parse", Text),
+    ("print", Text),
+    ("name", Text),
+    ("encode", Text),
+    ("decode", Text),
+];
 
 const AVAILABILITY: Keys = &[
     ("min_version", Text),

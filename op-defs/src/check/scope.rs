@@ -92,7 +92,12 @@ impl Scope {
     }
 
     /// What `entry` needs. `capabilities_key` is `implies` for a capability.
-    pub(crate) fn availability(&self, entry: &Entry, capabilities_key: &str, errors: &mut Vec<SpecError>) -> Availability {
+    pub(crate) fn availability(
+        &self,
+        entry: &Entry,
+        capabilities_key: &str,
+        errors: &mut Vec<SpecError>,
+    ) -> Availability {
         let extensions: Vec<String> = entry.texts("extensions").into_iter().map(|name| name.value).collect();
         let min_version = match entry.text("min_version") {
             Some(text) if text.value.eq_ignore_ascii_case("none") => None,
