@@ -1,1 +1,55 @@
 //! The IR of opsmith: ops, types, text, verification and rewriting for any dialect.
+//!
+//! An [`Ir`] owns everything. [`Op`], [`Block`], [`Region`], [`Value`], [`Type`] and [`Attr`] are 32-bit ids into
+//! it that borrow nothing and are never reused. Each op points at a static [`Descriptor`], which one verifier,
+//! parser and printer interpret; generated [views](View) give the same op named accessors.
+
+mod attrs;
+mod build;
+pub mod descriptor;
+mod diagnostic;
+mod enumerant;
+mod id;
+mod interner;
+mod ir;
+mod location;
+mod registry;
+mod rules;
+pub mod text;
+mod types;
+mod verify;
+mod view;
+
+pub use attrs::{AttrData, NamedAttr};
+pub use build::{Builder, Input, Successor};
+pub use descriptor::{Descriptor, Trait};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
+pub use enumerant::{Enumerant, Enumeration, Parameter};
+pub use id::{Attr, Block, Op, Region, Type, Value};
+pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
+pub use location::{Location, LocationData, Source};
+pub use registry::{Definition, Registry};
+pub use rules::Infer;
+pub use types::{FloatKind, Signedness, TypeData};
+pub use view::View;
+
+/// What generated code calls. None of it is stable.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::build::{Arg, build_op, build_value, intern_attr, intern_type};
+    pub use crate::descriptor::*;
+    pub use crate::registry::Entry;
+    pub use crate::rules::Rules;
+    pub use crate::text::Syntax;
+    pub use crate::view::access::*;
+    pub use crate::view::{FromId, Property};
+    pub use crate::{
+        Attr, Block, Builder, Definition, Enumerant, Enumeration, Error, Input, Ir, Op, Parameter, Region, Successor,
+        Type, Value, View,
+    };
+    pub use core::convert::{From, Into};
+    pub use core::option::Option::{self, None, Some};
+    pub use core::result::Result;
+    pub use std::boxed::Box;
+    pub use std::vec::Vec;
+}

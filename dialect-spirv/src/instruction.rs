@@ -1,0 +1,112 @@
+//! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
+
+use opsmith_ir::Descriptor;
+use opsmith_ir::descriptor::{Code, Payload};
+
+/// A SPIR-V version, as major and minor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub u8, pub u8);
+
+/// What an instruction or an enumerant needs, as the grammar states it.
+#[derive(Debug)]
+pub struct Availability {
+    pub(crate) min_version: Option<Version>,
+    pub(crate) last_version: Option<Version>,
+    /// Any one of these enables it. For a capability, the ones that it implies.
+    pub(crate) capabilities: &'static [u32],
+    pub(crate) extensions: &'static [&'static str],
+    pub(crate) provisional: bool,
+}
+
+impl Availability {
+    #[doc(hidden)]
+    pub const fn new(
+        min_version: Option<Version>,
+        last_version: Option<Version>,
+        capabilities: &'static [u32],
+        extensions: &'static [&'static str],
+        provisional: bool,
+    ) -> Self {
+        Availability { min_version, last_version, capabilities, extensions, provisional }
+    }
+}
+
+/// An enumerant's payload is its availability.
+impl Payload for Availability {}
+
+/// An extended instruction set.
+#[derive(Debug)]
+pub struct InstructionSet {
+    pub(crate) import: &'static str,
+    /// A version follows `import`, and this is the one to write by default.
+    pub(crate) import_version: Option<&'static str>,
+}
+
+impl InstructionSet {
+    #[doc(hidden)]
+    pub const fn new(import: &'static str, import_version: Option<&'static str>) -> Self {
+        InstructionSet { import, import_version }
+    }
+}
+
+/// Reads an instruction that its descriptor alone cannot.
+#[doc(hidden)]
+pub type DecodeHook = fn(&mut ());
+/// Writes an instruction that its descriptor alone cannot.
+#[doc(hidden)]
+pub type EncodeHook = fn(&mut ());
+
+/// The payload of an op or type. Its words follow the descriptor's arguments.
+pub struct Instruction {
+    /// `None` for an op that is no one instruction, such as `spirv.mlir.loop`.
+    pub(crate) opcode: Option<u32>,
+    pub(crate) name: &'static str,
+    pub(crate) set: Option<&'static InstructionSet>,
+    pub(crate) has_type: bool,
+    pub(crate) has_result: bool,
+    pub(crate) availability: &'static Availability,
+    pub(crate) extras: &'static InstructionExtras,
+}
+
+/// The parts that few instructions have.
+#[doc(hidden)]
+pub struct InstructionExtras {
+    pub section: Option<&'static str>,
+    pub decode: Option<DecodeHook>,
+    pub encode: Option<EncodeHook>,
+}
+
+impl InstructionExtras {
+    pub const NONE: Self = InstructionExtras { section: None, decode: None, encode: None };
+}
+
+impl Instruction {
+    #[doc(hidden)]
+    pub const fn new(
+        opcode: Option<u32>,
+        name: &'static str,
+        set: Option<&'static InstructionSet>,
+        has_type: bool,
+        has_result: bool,
+        availability: &'static Availability,
+        extras: &'static InstructionExtras,
+    ) -> Self {
+        Instruction { opcode, name, set, has_type, has_result, availability, extras }
+    }
+}
+
+impl Payload for Instruction {
+    fn code(&self) -> Option<Code> {
+        Some(Code { space: self.set.map_or("", |set| set.import), number: self.opcode?, name: self.name })
+    }
+
+    fn follows_value(&self, name: &str) -> bool {
+        matches!(name, "relaxed_precision" | "non_uniform")
+    }
+}
+
+/// An instruction that never appears in the IR as itself. It is registered as a payload, so text cannot name it.
+#[doc(hidden)]
+pub struct Structure(pub &'static Descriptor);
+
+impl Payload for Structure {}

@@ -1,0 +1,275 @@
+//! Attributes: interned compile-time data, and the dictionaries that hold them by name.
+
+use crate::descriptor::EnumDescriptor;
+use crate::id::Unpacked;
+use crate::interner::{Interner, hash_of};
+use crate::{Attr, Block, Descriptor, Ir, Signedness, Type, TypeData, Value};
+
+/// One entry of a dictionary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NamedAttr {
+    /// A string attribute.
+    pub name: Attr,
+    /// What is stored under that name.
+    pub value: Attr,
+}
+
+/// What an [`Attr`] holds. Numbers are raw bits, zero-extended from their type's width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields say what they are")]
+pub enum AttrData<'a> {
+    /// Nothing: only its presence matters.
+    Unit,
+    /// An integer, or with the type `i1` a boolean.
+    Int { ty: Type, bits: u64 },
+    /// A float.
+    Float { ty: Type, bits: u64 },
+    /// Text.
+    String(&'a str),
+    /// A string that is not UTF-8.
+    Bytes(&'a [u8]),
+    /// A type.
+    Type(Type),
+    /// A constant or a value from module scope. This is not one of the value's [uses](Ir::uses).
+    Value(Value),
+    /// A block that is named but not branched to.
+    Block(Block),
+    /// `[a, b]`.
+    Array(&'a [Attr]),
+    /// `{a = 1, b}`, sorted by name.
+    Dictionary(&'a [NamedAttr]),
+    /// `dense<[1, 2]> : vector<2xi32>`. Elements that are all equal are stored once.
+    Dense { ty: Type, bits: &'a [u64] },
+    /// `array<i32: 1, 2>`.
+    DenseArray { element: Type, bits: &'a [u64] },
+    /// `@outer::@inner`, as string attributes. It stays a name; an operand spelled `@name` is a value.
+    SymbolRef(&'a [Attr]),
+    /// An enumerant, or a mask of them.
+    Enum { descriptor: &'static EnumDescriptor, value: u32 },
+    /// A dialect's attribute: a parameter for each of the descriptor's attribute fields.
+    Dialect { descriptor: &'static Descriptor, parameters: &'a [Option<Attr>] },
+    /// An attribute of an unknown dialect, as its text after the `#`.
+    Opaque { text: &'a str, ty: Option<Type> },
+}
+
+#[derive(Clone)]
+pub(crate) enum StoredAttr {
+    Unit,
+    Int(Type, u64),
+    Float(Type, u64),
+    String(Box<str>),
+    Bytes(Box<[u8]>),
+    Array(Box<[Attr]>),
+    Dictionary(Box<[NamedAttr]>),
+    Dense(Type, Box<[u64]>),
+    DenseArray(Type, Box<[u64]>),
+    SymbolRef(Box<[Attr]>),
+    Enum(&'static EnumDescriptor, u32),
+    Dialect(&'static Descriptor, Box<[Option<Attr>]>),
+    Opaque(Box<str>, Option<Type>),
+}
+
+impl StoredAttr {
+    fn new(data: AttrData<'_>) -> Self {
+        match data {
+            AttrData::Unit => Self::Unit,
+            AttrData::Int { ty, bits } => Self::Int(ty, bits),
+            AttrData::Float { ty, bits } => Self::Float(ty, bits),
+            AttrData::String(text) => Self::String(text.into()),
+            AttrData::Bytes(bytes) => Self::Bytes(bytes.into()),
+            AttrData::Array(items) => Self::Array(items.into()),
+            AttrData::Dictionary(entries) => Self::Dictionary(entries.into()),
+            AttrData::Dense { ty, bits } => Self::Dense(ty, bits.into()),
+            AttrData::DenseArray { element, bits } => Self::DenseArray(element, bits.into()),
+            AttrData::SymbolRef(path) => Self::SymbolRef(path.into()),
+            AttrData::Enum { descriptor, value } => Self::Enum(descriptor, value),
+            AttrData::Dialect { descriptor, parameters } => Self::Dialect(descriptor, parameters.into()),
+            AttrData::Opaque { text, ty } => Self::Opaque(text.into(), ty),
+            AttrData::Type(_) | AttrData::Value(_) | AttrData::Block(_) => unreachable!("held in the id itself"),
+        }
+    }
+
+    #[inline]
+    fn data(&self) -> AttrData<'_> {
+        match *self {
+            Self::Unit => AttrData::Unit,
+            Self::Int(ty, bits) => AttrData::Int { ty, bits },
+            Self::Float(ty, bits) => AttrData::Float { ty, bits },
+            Self::String(ref text) => AttrData::String(text),
+            Self::Bytes(ref bytes) => AttrData::Bytes(bytes),
+            Self::Array(ref items) => AttrData::Array(items),
+            Self::Dictionary(ref entries) => AttrData::Dictionary(entries),
+            Self::Dense(ty, ref bits) => AttrData::Dense { ty, bits },
+            Self::DenseArray(element, ref bits) => AttrData::DenseArray { element, bits },
+            Self::SymbolRef(ref path) => AttrData::SymbolRef(path),
+            Self::Enum(descriptor, value) => AttrData::Enum { descriptor, value },
+            Self::Dialect(descriptor, ref parameters) => AttrData::Dialect { descriptor, parameters },
+            Self::Opaque(ref text, ty) => AttrData::Opaque { text, ty },
+        }
+    }
+}
+
+impl Attr {
+    /// The dictionary with no entries.
+    pub const EMPTY: Attr = Attr::interned(0);
+    /// `unit`.
+    pub const UNIT: Attr = Attr::interned(1);
+    /// `false`.
+    pub const FALSE: Attr = Attr::interned(2);
+    /// `true`.
+    pub const TRUE: Attr = Attr::interned(3);
+}
+
+impl From<bool> for Attr {
+    fn from(value: bool) -> Attr {
+        if value { Attr::TRUE } else { Attr::FALSE }
+    }
+}
+
+/// A table that starts with the attributes that [`Attr`] has constants for.
+pub(crate) fn new_table() -> Interner<StoredAttr> {
+    let boolean = |bits| AttrData::Int { ty: Type::BOOL, bits };
+    let mut table = Interner::new();
+    for data in [AttrData::Dictionary(&[]), AttrData::Unit, boolean(0), boolean(1)] {
+        table.insert(hash_of(data), StoredAttr::new(data));
+    }
+    table
+}
+
+impl Ir {
+    /// The attribute that holds `data`. Dictionaries must be sorted: see [`Ir::dictionary`].
+    pub fn intern_attr(&mut self, data: AttrData<'_>) -> Attr {
+        let data = match data {
+            AttrData::Type(ty) => return ty.into(),
+            AttrData::Value(value) => return value.into(),
+            AttrData::Block(block) => return block.into(),
+            AttrData::Int { ty: Type::I32, bits } if bits < Attr::SMALL_LIMIT => return Attr::small_i32(bits as u32),
+            AttrData::Dense { ty, bits: [first, rest @ ..] } if rest.iter().all(|bits| bits == first) => {
+                AttrData::Dense { ty, bits: std::slice::from_ref(first) }
+            }
+            data => data,
+        };
+        let hash = hash_of(data);
+        let found = self.attrs.find(hash, |stored| stored.data() == data);
+        Attr::interned(found.unwrap_or_else(|| self.attrs.insert(hash, StoredAttr::new(data))))
+    }
+
+    /// What `attr` holds.
+    #[inline]
+    pub fn attr_data(&self, attr: Attr) -> AttrData<'_> {
+        match attr.unpack() {
+            Unpacked::Interned(index) => self.attrs.items()[index].data(),
+            Unpacked::Type(ty) => AttrData::Type(ty),
+            Unpacked::Value(value) => AttrData::Value(value),
+            Unpacked::Block(block) => AttrData::Block(block),
+            Unpacked::SmallI32(bits) => AttrData::Int { ty: Type::I32, bits: bits.into() },
+        }
+    }
+
+    /// An integer of type `ty`, from the low bits of `bits`.
+    pub fn int_attr(&mut self, ty: Type, bits: u64) -> Attr {
+        let mask = u64::MAX >> 64u32.saturating_sub(self.bit_width(ty).unwrap_or(64).max(1));
+        self.intern_attr(AttrData::Int { ty, bits: bits & mask })
+    }
+
+    /// An `i32`.
+    #[inline]
+    pub fn i32_attr(&mut self, value: u32) -> Attr {
+        if u64::from(value) < Attr::SMALL_LIMIT {
+            Attr::small_i32(value)
+        } else {
+            self.int_attr(Type::I32, value.into())
+        }
+    }
+
+    /// A string.
+    pub fn string_attr(&mut self, text: &str) -> Attr {
+        self.intern_attr(AttrData::String(text))
+    }
+
+    /// An array.
+    pub fn array_attr(&mut self, items: &[Attr]) -> Attr {
+        self.intern_attr(AttrData::Array(items))
+    }
+
+    /// The bits of an integer attribute, zero-extended, or the number of an enumerant.
+    #[inline]
+    pub fn as_unsigned(&self, attr: Attr) -> Option<u64> {
+        match self.attr_data(attr) {
+            AttrData::Int { bits, .. } => Some(bits),
+            AttrData::Enum { value, .. } => Some(value.into()),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer attribute, sign-extended unless its type is unsigned or `i1`.
+    pub fn as_signed(&self, attr: Attr) -> Option<i64> {
+        let AttrData::Int { ty, bits } = self.attr_data(attr) else { return None };
+        let unused = match self.type_data(ty) {
+            TypeData::Int { width: width @ 2..64, signedness } if signedness != Signedness::Unsigned => 64 - width,
+            _ => 0,
+        };
+        Some((bits << unused) as i64 >> unused)
+    }
+
+    /// The text of a string attribute.
+    #[inline]
+    pub fn as_str(&self, attr: Attr) -> Option<&str> {
+        match self.attr_data(attr) {
+            AttrData::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items of an array attribute.
+    #[inline]
+    pub fn as_array(&self, attr: Attr) -> Option<&[Attr]> {
+        match self.attr_data(attr) {
+            AttrData::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The type of a number, of dense elements, or of the value that an attribute holds.
+    pub fn attr_type(&self, attr: Attr) -> Option<Type> {
+        match self.attr_data(attr) {
+            AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => Some(ty),
+            AttrData::Value(value) => Some(self.value_type(value)),
+            AttrData::Opaque { ty, .. } => ty,
+            _ => None,
+        }
+    }
+
+    /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.
+    pub fn dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
+        let mut entries: Vec<NamedAttr> = entries.into_iter().collect();
+        entries.reverse();
+        entries.sort_by_key(|entry| self.as_str(entry.name));
+        entries.dedup_by_key(|entry| entry.name);
+        self.intern_attr(AttrData::Dictionary(&entries))
+    }
+
+    /// The entries of a dictionary; none for any other attribute.
+    #[inline]
+    pub fn entries(&self, dictionary: Attr) -> &[NamedAttr] {
+        match self.attr_data(dictionary) {
+            AttrData::Dictionary(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    /// What `dictionary` holds under `name`.
+    pub fn entry(&self, dictionary: Attr, name: &str) -> Option<Attr> {
+        self.entries(dictionary).iter().find(|entry| self.as_str(entry.name) == Some(name)).map(|entry| entry.value)
+    }
+
+    /// `dictionary` with `name` set to `value`, or removed.
+    pub fn with_entry(&mut self, dictionary: Attr, name: &str, value: Option<Attr>) -> Attr {
+        let name = self.string_attr(name);
+        let mut entries = self.entries(dictionary).to_vec();
+        entries.retain(|entry| entry.name != name);
+        entries.extend(value.map(|value| NamedAttr { name, value }));
+        self.dictionary(entries)
+    }
+}

@@ -1,0 +1,139 @@
+//! The one function behind every generated builder: from a list of arguments to a checked op.
+#![expect(missing_docs, reason = "only generated code calls these")]
+
+use super::{Builder, Input, Successor};
+use crate::descriptor::{Argument, AttrKind, Field, Quantifier};
+use crate::view::access::required;
+use crate::{Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Op, Parameter, Type, TypeData, Value};
+
+/// What a caller gave for one of a descriptor's arguments.
+pub enum Arg<'a> {
+    Absent,
+    Input(Input),
+    Values(&'a [Value]),
+    Attr(Attr),
+    Attrs(&'a [Attr]),
+    /// The bits of an integer or a float, or an enumerant's number.
+    Number(u64),
+    Numbers(&'a [u32]),
+    Str(&'a str),
+    Types(&'a [Type]),
+    Enumerant(Enumerant),
+    Successor(Successor<'a>),
+    Successors(&'a [Successor<'a>]),
+}
+
+impl Arg<'_> {
+    /// The attribute for a field that holds `kind`.
+    pub fn to_attr(&self, ir: &mut Ir, kind: AttrKind) -> Option<Attr> {
+        let items: Vec<Attr> = match *self {
+            Arg::Attr(attr) => return Some(attr),
+            Arg::Number(bits) => return Some(number(ir, kind, bits)),
+            Arg::Str(text) => return Some(ir.string_attr(text)),
+            Arg::Input(input) => return Some(ir.input_value(input).into()),
+            Arg::Attrs(items) => items.to_vec(),
+            Arg::Numbers(numbers) => numbers.iter().map(|&bits| number(ir, kind, bits.into())).collect(),
+            Arg::Types(types) => types.iter().map(|&ty| ty.into()).collect(),
+            Arg::Values(values) => values.iter().map(|&value| value.into()).collect(),
+            Arg::Absent | Arg::Enumerant(_) | Arg::Successor(_) | Arg::Successors(_) => return None,
+        };
+        Some(ir.array_attr(&items))
+    }
+
+    /// Stores it in `draft` as the given argument.
+    fn store(&self, ir: &mut Ir, draft: &mut Draft, argument: Argument) {
+        let attributes = draft.descriptor().attributes();
+        match (argument, self) {
+            (Argument::Operand(field), &Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),
+            (Argument::Operand(field), Arg::Values(values)) => draft.set_operand_field(field, values),
+            (Argument::Attribute(field), _) => draft.set_property(field, self.to_attr(ir, attributes[field].kind)),
+            (Argument::Successor(_), Arg::Successor(to)) => draft.add_successor(to.block, to.arguments),
+            (Argument::Successor(_), Arg::Successors(all)) => {
+                all.iter().for_each(|to| draft.add_successor(to.block, to.arguments));
+            }
+            (Argument::Parameterized { attribute, literals, ids }, Arg::Enumerant(enumerant)) => {
+                let kind = attributes[attribute].kind;
+                draft.set_property(attribute, number(ir, kind, enumerant.value().into()));
+                let mut items = Vec::new();
+                for parameter in enumerant.parameters() {
+                    match *parameter {
+                        Parameter::Value(value) => draft.add_operand(ids, value),
+                        _ => items.push(parameter.to_attr(ir)),
+                    }
+                }
+                let stored = match (kind, &items[..]) {
+                    (AttrKind::Enum(of), [] | [_]) if of.is_mask() => items.first().copied(),
+                    _ => Some(ir.array_attr(&items)),
+                };
+                draft.set_property(literals, stored);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn number(ir: &mut Ir, kind: AttrKind, bits: u64) -> Attr {
+    match kind {
+        AttrKind::Enum(descriptor) => ir.intern_attr(AttrData::Enum { descriptor, value: bits as u32 }),
+        AttrKind::Float(width) => {
+            ir.intern_attr(AttrData::Float { ty: if width == 64 { Type::F64 } else { Type::F32 }, bits })
+        }
+        AttrKind::Integer(64) => ir.int_attr(Type::I64, bits),
+        _ => ir.i32_attr(bits as u32),
+    }
+}
+
+/// Builds an op from `args`, which follow the descriptor's arguments and may stop early. With no `result_types` they
+/// are inferred.
+#[track_caller]
+pub fn build_op(
+    builder: &mut Builder<'_>,
+    descriptor: &'static Descriptor,
+    result_types: Option<&[Type]>,
+    args: &[Arg<'_>],
+) -> Result<Op, Error> {
+    let location = builder.source();
+    let mut draft = builder.building.draft.take().unwrap_or_else(|| Draft::new(descriptor, location));
+    draft.reset(descriptor, location);
+    for (arg, &argument) in args.iter().zip(descriptor.arguments()) {
+        arg.store(builder, &mut draft, argument);
+    }
+    let regions = descriptor.regions().iter().filter(|field| field.quantifier == Quantifier::One);
+    draft.regions.extend(regions.map(|_| builder.create_region()));
+    draft.result_types.extend(result_types.unwrap_or_default());
+    let inferred = if result_types.is_none() { crate::rules::infer_results(builder, &mut draft) } else { Ok(()) };
+    let built = match inferred {
+        Ok(()) => builder.insert(&draft),
+        Err(error) => Err(builder.blame_caller(error.at_location(builder, location).into())),
+    };
+    builder.building.draft = Some(draft);
+    built
+}
+
+/// [`build_op`] for an op with one result.
+#[track_caller]
+pub fn build_value(
+    builder: &mut Builder<'_>,
+    descriptor: &'static Descriptor,
+    result_type: Option<Type>,
+    args: &[Arg<'_>],
+) -> Result<Value, Error> {
+    let op = build_op(builder, descriptor, result_type.as_ref().map(std::slice::from_ref), args)?;
+    Ok(required(builder.result(op)))
+}
+
+fn parameters(ir: &mut Ir, fields: &[Field<AttrKind>], args: &[Arg<'_>]) -> Vec<Option<Attr>> {
+    fields.iter().enumerate().map(|(index, field)| args.get(index)?.to_attr(ir, field.kind)).collect()
+}
+
+/// The dialect type with these parameters.
+pub fn intern_type(ir: &mut Ir, descriptor: &'static Descriptor, args: &[Arg<'_>]) -> Type {
+    let parameters = &parameters(ir, descriptor.attributes(), args);
+    ir.intern_type(TypeData::Dialect { descriptor, parameters, attrs: Attr::EMPTY })
+}
+
+/// The dialect attribute with these parameters.
+pub fn intern_attr(ir: &mut Ir, descriptor: &'static Descriptor, args: &[Arg<'_>]) -> Attr {
+    let parameters = &parameters(ir, descriptor.attributes(), args);
+    ir.intern_attr(AttrData::Dialect { descriptor, parameters })
+}

@@ -1,0 +1,130 @@
+//! Descriptions of enums and masks.
+
+use std::any::Any;
+
+use super::{AttrKind, Field, Payload};
+
+/// An enum or a mask. Other crates can add enumerants to it, so look them up through the [`Registry`](crate::Registry).
+pub struct EnumDescriptor {
+    name: &'static str,
+    mnemonic: &'static str,
+    is_mask: bool,
+    /// By rising value.
+    pub(crate) enumerants: &'static [EnumerantDescriptor],
+}
+
+impl EnumDescriptor {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        mnemonic: &'static str,
+        is_mask: bool,
+        enumerants: &'static [EnumerantDescriptor],
+    ) -> Self {
+        EnumDescriptor { name, mnemonic, is_mask, enumerants }
+    }
+
+    /// Its name in specs: `StorageClass`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its name as an attribute in text: `spirv.storage_class`.
+    pub fn mnemonic(&self) -> &'static str {
+        self.mnemonic
+    }
+
+    /// Whether its enumerants are bits that combine.
+    #[inline]
+    pub fn is_mask(&self) -> bool {
+        self.is_mask
+    }
+
+    /// The values of the enumerants that make up `value`: a mask's bits in rising order, else `value` itself.
+    pub fn parts(&self, value: u32) -> impl Iterator<Item = u32> + use<> {
+        let is_mask = self.is_mask;
+        let mut rest = (!is_mask || value != 0).then_some(value);
+        std::iter::from_fn(move || {
+            let bits = rest?;
+            let part = if is_mask { bits & bits.wrapping_neg() } else { bits };
+            rest = (part != bits).then_some(bits - part);
+            Some(part)
+        })
+    }
+
+    pub(crate) fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
+        self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &self.enumerants[at])
+    }
+
+    /// Writes `value` by the names of the enum's own enumerants, and by number where it has none.
+    #[doc(hidden)]
+    pub fn show(&self, value: u32, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(enumerant) = self.own_enumerant(value) {
+            return f.write_str(enumerant.name);
+        }
+        if self.parts(value).count() < 2 {
+            return write!(f, "{}({value})", self.name);
+        }
+        self.parts(value).enumerate().try_for_each(|(position, bit)| {
+            f.write_str(if position == 0 { "" } else { "|" })?;
+            self.show(bit, f)
+        })
+    }
+}
+
+/// One named value of an enum.
+pub struct EnumerantDescriptor {
+    name: &'static str,
+    value: u32,
+    /// What the printer writes and then what else the parser accepts, or nothing if `name` is all.
+    spellings: &'static [&'static str],
+    parameters: &'static [Field<AttrKind>],
+    payload: Option<&'static dyn Payload>,
+}
+
+impl EnumerantDescriptor {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        value: u32,
+        spellings: &'static [&'static str],
+        parameters: &'static [Field<AttrKind>],
+        payload: Option<&'static dyn Payload>,
+    ) -> Self {
+        EnumerantDescriptor { name, value, spellings, parameters, payload }
+    }
+
+    /// Its name in specs: `2D`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the printer writes: `Dim2D`.
+    #[inline]
+    pub fn text(&self) -> &'static str {
+        self.spellings.first().unwrap_or(&self.name)
+    }
+
+    /// Every name that the parser accepts.
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
+        std::iter::once(self.name).chain(self.spellings.iter().copied())
+    }
+
+    /// Its number, or its bit.
+    #[inline]
+    pub fn value(&self) -> u32 {
+        self.value
+    }
+
+    /// What follows it.
+    #[inline]
+    pub fn parameters(&self) -> &'static [Field<AttrKind>] {
+        self.parameters
+    }
+
+    /// What its dialect attached, if that is a `P`.
+    pub fn payload<P: Payload>(&self) -> Option<&'static P> {
+        let payload: &'static dyn Any = self.payload?;
+        payload.downcast_ref()
+    }
+}

@@ -1,0 +1,255 @@
+//! Static descriptions of ops, types, attributes and enums. The generator writes them; the rest of the crate reads them.
+
+mod enums;
+mod fields;
+mod traits;
+
+use std::any::Any;
+use std::fmt;
+
+pub use enums::{EnumDescriptor, EnumerantDescriptor};
+pub use fields::{Argument, AttrKind, Field, Quantifier, Shape, Spelling};
+pub use traits::{Trait, TraitSet};
+
+use crate::registry::Entry;
+use crate::rules::{Infer, Rules};
+use crate::text::Syntax;
+use crate::{Diagnostic, Ir, Op, Type};
+
+/// What a [`Descriptor`] describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Category {
+    /// An op.
+    Op,
+    /// A type, whose attribute fields are its parameters.
+    Type,
+    /// An attribute, whose attribute fields are its parameters.
+    Attribute,
+}
+
+/// What a dialect attaches to a descriptor for its own use: for SPIR-V, the opcode and availability.
+pub trait Payload: Any + Sync {
+    /// The number that a binary form knows the definition by.
+    fn code(&self) -> Option<Code> {
+        None
+    }
+
+    /// Whether the attribute `name` says something about an op's result, so that it moves to a value that replaces it.
+    fn follows_value(&self, _name: &str) -> bool {
+        false
+    }
+}
+
+/// How a binary form knows a definition. Two with the same `space` and `number` clash.
+#[derive(Clone, Copy, Debug)]
+pub struct Code {
+    /// The numbering that it belongs to.
+    pub space: &'static str,
+    /// Its number there.
+    pub number: u32,
+    /// Its name there.
+    pub name: &'static str,
+}
+
+/// A function that checks what a spec's rules cannot say.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum VerifyHook {
+    Op(fn(Op, &Ir) -> Result<(), Diagnostic>),
+    Type(fn(Type, &Ir) -> Result<(), Diagnostic>),
+    Attribute(fn(crate::Attr, &Ir) -> Result<(), Diagnostic>),
+}
+
+/// A function that works out an op's result type.
+#[doc(hidden)]
+pub type InferHook = fn(&mut Infer<'_>) -> Result<Type, Diagnostic>;
+
+/// How to see an op as the trait object `I`.
+#[doc(hidden)]
+pub struct Interface<I: ?Sized>(pub fn(Op) -> Box<I>);
+
+/// The parts that few definitions have.
+#[doc(hidden)]
+pub struct Extras {
+    pub aliases: &'static [&'static str],
+    pub verify: Option<VerifyHook>,
+    pub infer: Option<InferHook>,
+    /// An [`Interface`] for each trait that the op's view implements.
+    pub interfaces: &'static [&'static (dyn Any + Sync)],
+    /// What must be registered with it.
+    pub needs: &'static [fn() -> Entry],
+}
+
+impl Extras {
+    pub const NONE: Extras = Extras { aliases: &[], verify: None, infer: None, interfaces: &[], needs: &[] };
+}
+
+/// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.
+pub struct Descriptor {
+    category: Category,
+    name: &'static str,
+    pub(crate) shape: &'static Shape,
+    traits: TraitSet,
+    pub(crate) rules: &'static Rules,
+    pub(crate) syntax: &'static Syntax,
+    pub(crate) extras: &'static Extras,
+    payload: Option<&'static dyn Payload>,
+}
+
+impl Descriptor {
+    #[doc(hidden)]
+    #[expect(clippy::too_many_arguments, reason = "one call per op is the cheapest thing for rustc to evaluate")]
+    pub const fn new(
+        category: Category,
+        name: &'static str,
+        shape: &'static Shape,
+        traits: TraitSet,
+        rules: &'static Rules,
+        syntax: &'static Syntax,
+        extras: &'static Extras,
+        payload: Option<&'static dyn Payload>,
+    ) -> Self {
+        Descriptor { category, name, shape, traits, rules, syntax, extras, payload }
+    }
+
+    /// Whether it describes an op, a type or an attribute.
+    pub fn category(&self) -> Category {
+        self.category
+    }
+
+    /// Its name in text, with its dialect: `spirv.IAdd`.
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Other names that the parser accepts.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        self.extras.aliases
+    }
+
+    /// The name of its dialect.
+    pub fn dialect(&self) -> &'static str {
+        dialect_of(self.name)
+    }
+
+    /// Its operand fields.
+    #[inline]
+    pub fn operands(&self) -> &'static [Field<Spelling>] {
+        self.shape.operands
+    }
+
+    /// Its attribute fields: an op's properties, or a type's parameters.
+    #[inline]
+    pub fn attributes(&self) -> &'static [Field<AttrKind>] {
+        self.shape.attributes
+    }
+
+    /// Its result fields.
+    #[inline]
+    pub fn results(&self) -> &'static [Field] {
+        self.shape.results
+    }
+
+    /// Its successor fields.
+    #[inline]
+    pub fn successors(&self) -> &'static [Field] {
+        self.shape.successors
+    }
+
+    /// Its region fields.
+    #[inline]
+    pub fn regions(&self) -> &'static [Field] {
+        self.shape.regions
+    }
+
+    /// Its operands, attributes and successors in the order declared.
+    #[inline]
+    pub fn arguments(&self) -> &'static [Argument] {
+        self.shape.arguments
+    }
+
+    /// The position of the operand field called `name`.
+    pub fn operand_index(&self, name: &str) -> Option<usize> {
+        self.operands().iter().position(|field| field.is_named(name))
+    }
+
+    /// The position of the attribute field called `name`.
+    pub fn attribute_index(&self, name: &str) -> Option<usize> {
+        self.attributes().iter().position(|field| field.is_named(name))
+    }
+
+    /// Whether it has a trait.
+    #[inline]
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(wanted)
+    }
+
+    /// Its traits.
+    pub fn traits(&self) -> &'static [Trait] {
+        self.traits.all
+    }
+
+    /// What its dialect attached, if that is a `P`.
+    #[inline]
+    pub fn payload<P: Payload>(&self) -> Option<&'static P> {
+        let payload: &'static dyn Any = self.payload?;
+        payload.downcast_ref()
+    }
+
+    pub(crate) fn code(&self) -> Option<Code> {
+        self.payload?.code()
+    }
+
+    pub(crate) fn follows_value(&self, name: &str) -> bool {
+        self.payload.is_some_and(|payload| payload.follows_value(name))
+    }
+}
+
+pub(crate) fn dialect_of(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(dialect, _)| dialect)
+}
+
+/// Everything that one set of specs defines, for [`Registry::with_dialect`](crate::Registry::with_dialect).
+pub struct DialectDescriptor {
+    pub(crate) definitions: &'static [&'static Descriptor],
+    pub(crate) entries: &'static [Entry],
+}
+
+impl DialectDescriptor {
+    #[doc(hidden)]
+    pub const fn new(definitions: &'static [&'static Descriptor], entries: &'static [Entry]) -> Self {
+        DialectDescriptor { definitions, entries }
+    }
+}
+
+/// Compares, hashes and shows a descriptor by its address and name, since each is a static that exists once.
+macro_rules! identity_by_address {
+    ($descriptor:ty) => {
+        impl PartialEq for $descriptor {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $descriptor {}
+
+        impl std::hash::Hash for $descriptor {
+            #[inline]
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+
+        impl fmt::Debug for $descriptor {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(self.name())
+            }
+        }
+    };
+}
+
+identity_by_address!(Descriptor);
+identity_by_address!(EnumDescriptor);

@@ -1,0 +1,169 @@
+//! The arena that holds ops, blocks, regions and values, and the ways to read and edit it.
+
+mod copy;
+mod draft;
+mod edit;
+mod layout;
+mod notes;
+mod ops;
+mod uses;
+mod values;
+
+use std::sync::OnceLock;
+
+pub use copy::ValueMap;
+pub use draft::Draft;
+pub use notes::Holder;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+pub use uses::Use;
+pub use values::ValueDef;
+
+use crate::attrs::{self, StoredAttr};
+use crate::interner::Interner;
+use crate::location::Locations;
+use crate::types::{self, StoredType};
+use crate::{Attr, Block, Descriptor, Location, Op, Region, Registry, Type, Value};
+
+/// Owns a program: its ops, blocks, regions, values, types, attributes and locations.
+///
+/// Ids are only meaningful in the `Ir` that made them, or in a clone of it. An erased op keeps its id for good.
+#[derive(Clone)]
+pub struct Ir {
+    registry: Registry,
+    root: Option<Op>,
+    ops: Vec<OpData>,
+    /// Each op's run: the ends of its operand fields if they must be stored, its properties, its results, its operands.
+    /// Only the last two are really values; see [`ops::Slot`].
+    slots: Vec<Value>,
+    links: Vec<Links>,
+    blocks: Vec<BlockData>,
+    regions: Vec<RegionData>,
+    values: Vec<values::ValueData>,
+    constants: Vec<Attr>,
+    constant_values: FxHashMap<(Type, Attr), Value>,
+    argument_attrs: FxHashMap<Value, Attr>,
+    argument_locations: FxHashMap<Value, Location>,
+    /// The descriptors in use, so that an op needs only 16 bits to name its own.
+    kinds: Vec<&'static Descriptor>,
+    kind_numbers: FxHashMap<&'static Descriptor, u16>,
+    uses: OnceLock<uses::UseLists>,
+    pub(crate) types: Interner<StoredType>,
+    pub(crate) attrs: Interner<StoredAttr>,
+    pub(crate) locations: Locations,
+    pub(crate) building: crate::build::Scratch,
+}
+
+#[derive(Clone)]
+struct OpData {
+    kind: u16,
+    result_count: u16,
+    /// Where its operands start in `slots`.
+    operands: u32,
+    /// Successors' arguments included.
+    operand_count: u32,
+    /// An index into `Ir::links`, whose first entry is empty.
+    links: u32,
+    /// [`ERASED`] once the op is erased.
+    block: Option<Block>,
+    previous: Option<Op>,
+    next: Option<Op>,
+    attrs: Attr,
+    location: Location,
+}
+
+const ERASED: Option<Block> = Some(Block::new(u32::MAX as usize - 1));
+
+/// The parts that few ops have.
+#[derive(Clone, Default)]
+struct Links {
+    successors: SmallVec<[Block; 2]>,
+    /// Where each successor's arguments end, counted from the first's start. Empty if none has any.
+    argument_ends: SmallVec<[u32; 2]>,
+    regions: SmallVec<[Region; 2]>,
+}
+
+#[derive(Clone)]
+struct BlockData {
+    region: Option<Region>,
+    previous: Option<Block>,
+    next: Option<Block>,
+    first: Option<Op>,
+    last: Option<Op>,
+    attrs: Attr,
+    arguments: SmallVec<[Value; 2]>,
+}
+
+#[derive(Clone, Default)]
+struct RegionData {
+    owner: Option<Op>,
+    first: Option<Block>,
+    last: Option<Block>,
+}
+
+impl Ir {
+    /// An arena with nothing in it, for the dialects of `registry`.
+    pub fn empty(registry: &Registry) -> Self {
+        Ir {
+            registry: registry.clone(),
+            root: None,
+            ops: Vec::new(),
+            slots: Vec::new(),
+            links: vec![Links::default()],
+            blocks: Vec::new(),
+            regions: Vec::new(),
+            values: Vec::new(),
+            constants: Vec::new(),
+            constant_values: FxHashMap::default(),
+            argument_attrs: FxHashMap::default(),
+            argument_locations: FxHashMap::default(),
+            kinds: Vec::new(),
+            kind_numbers: FxHashMap::default(),
+            uses: OnceLock::new(),
+            types: types::new_table(),
+            attrs: attrs::new_table(),
+            locations: Locations::default(),
+            building: Default::default(),
+        }
+    }
+
+    /// The dialects that it knows.
+    #[inline]
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The outermost op, which holds the whole program.
+    pub fn root(&self) -> Option<Op> {
+        self.root
+    }
+
+    /// Makes `op` the outermost op.
+    pub fn set_root(&mut self, op: impl Into<Op>) {
+        self.root = Some(op.into());
+    }
+
+    /// One more than the highest [`Op::index`], to size a side table.
+    pub fn op_bound(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// One more than the highest [`Block::index`], to size a side table.
+    pub fn block_bound(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// One more than the highest [`Value::index`], to size a side table.
+    pub fn value_bound(&self) -> usize {
+        self.values.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn hot_structs_stay_small() {
+        assert_eq!(size_of::<super::OpData>(), 36);
+        assert_eq!(size_of::<super::values::ValueData>(), 8);
+    }
+}

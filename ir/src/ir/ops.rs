@@ -1,0 +1,167 @@
+//! Reading an op's fields.
+
+use std::ops::Range;
+
+use super::{ERASED, Links, OpData};
+use crate::descriptor::{Field, Interface};
+use crate::{Attr, Block, Descriptor, Ir, Location, Op, Region, Trait, Value};
+
+/// Packs properties and counts as values, so that one vector holds all of an op's run and lends out its operands.
+pub(super) struct Slot;
+
+impl Slot {
+    const ABSENT: Value = Value::new(u32::MAX as usize - 1);
+
+    #[inline]
+    pub(super) fn of_property(property: Option<Attr>) -> Value {
+        property.map_or(Slot::ABSENT, |attr| Value(attr.0))
+    }
+
+    #[inline]
+    fn property(slot: Value) -> Option<Attr> {
+        (slot != Slot::ABSENT).then_some(Attr(slot.0))
+    }
+}
+
+impl OpData {
+    #[inline]
+    pub(super) fn operand_slots(&self) -> Range<usize> {
+        self.operands as usize..(self.operands + self.operand_count) as usize
+    }
+
+    #[inline]
+    pub(super) fn result_slots(&self) -> Range<usize> {
+        self.operands as usize - self.result_count as usize..self.operands as usize
+    }
+}
+
+impl Ir {
+    /// What kind of op it is.
+    #[inline]
+    pub fn descriptor(&self, op: Op) -> &'static Descriptor {
+        self.kinds[self.ops[op.index()].kind as usize]
+    }
+
+    /// Whether `op` has a trait.
+    #[inline]
+    pub fn has_trait(&self, op: Op, wanted: Trait) -> bool {
+        self.descriptor(op).has(wanted)
+    }
+
+    /// `op` as the trait object `I`, if its spec lists that trait among its interfaces.
+    pub fn interface<I: ?Sized + 'static>(&self, op: Op) -> Option<Box<I>> {
+        let mut interfaces = self.descriptor(op).extras.interfaces.iter();
+        interfaces
+            .find_map(|&entry| (entry as &dyn std::any::Any).downcast_ref::<Interface<I>>())
+            .map(|cast| cast.0(op))
+    }
+
+    /// Whether `op` has been erased. It can still be read, but is in no block and uses nothing.
+    #[inline]
+    pub fn is_erased(&self, op: impl Into<Op>) -> bool {
+        self.ops[op.into().index()].block == ERASED
+    }
+
+    /// Where `op` came from.
+    #[inline]
+    pub fn location(&self, op: Op) -> Location {
+        self.ops[op.index()].location
+    }
+
+    /// Every value that `op` uses: those of its operand fields, then its successors' arguments.
+    #[inline]
+    pub fn operands(&self, op: Op) -> &[Value] {
+        &self.slots[self.ops[op.index()].operand_slots()]
+    }
+
+    /// The values of all its operand fields, without its successors' arguments.
+    #[inline]
+    pub fn field_operands(&self, op: Op) -> &[Value] {
+        let operands = self.operands(op);
+        &operands[..operands.len() - self.links(op).argument_ends.last().map_or(0, |&end| end as usize)]
+    }
+
+    /// The values of the operand field at `field` in the op's descriptor.
+    #[inline]
+    pub fn operand_field(&self, op: Op, field: usize) -> &[Value] {
+        &self.operands(op)[self.operand_range(op, field)]
+    }
+
+    /// Which of [`Ir::operands`] belong to the operand field at `field`.
+    #[inline]
+    pub fn operand_range(&self, op: Op, field: usize) -> Range<usize> {
+        let shape = self.descriptor(op).shape;
+        if shape.stored_ends == 0 {
+            return Field::range(shape.operands, field, self.field_operands(op).len());
+        }
+        let ends = &self.slots[self.property_slots(op).start - shape.stored_ends..];
+        field.checked_sub(1).map_or(0, |before| ends[before].index())..ends[field].index()
+    }
+
+    /// Its results.
+    #[inline]
+    pub fn results(&self, op: Op) -> &[Value] {
+        &self.slots[self.ops[op.index()].result_slots()]
+    }
+
+    /// Its first result.
+    #[inline]
+    pub fn result(&self, op: Op) -> Option<Value> {
+        self.results(op).first().copied()
+    }
+
+    /// The values of the result field at `field` in the op's descriptor.
+    pub fn result_field(&self, op: Op, field: usize) -> &[Value] {
+        let results = self.results(op);
+        &results[Field::range(self.descriptor(op).results(), field, results.len())]
+    }
+
+    /// The attribute field at `field` in the op's descriptor.
+    #[inline]
+    pub fn property(&self, op: Op, field: usize) -> Option<Attr> {
+        Slot::property(self.slots[self.property_slots(op)][field])
+    }
+
+    /// All its attribute fields, in the descriptor's order.
+    #[inline]
+    pub fn properties(&self, op: Op) -> impl ExactSizeIterator<Item = Option<Attr>> {
+        self.slots[self.property_slots(op)].iter().map(|&slot| Slot::property(slot))
+    }
+
+    /// The blocks that it branches to.
+    #[inline]
+    pub fn successors(&self, op: Op) -> &[Block] {
+        &self.links(op).successors
+    }
+
+    /// Which of [`Ir::successors`] belong to the successor field at `field`.
+    pub fn successor_range(&self, op: Op, field: usize) -> Range<usize> {
+        Field::range(self.descriptor(op).successors(), field, self.successors(op).len())
+    }
+
+    /// The values that it passes to its successor at `position`.
+    #[inline]
+    pub fn successor_arguments(&self, op: Op, position: usize) -> &[Value] {
+        let ends = &self.links(op).argument_ends;
+        let Some(&end) = ends.get(position) else { return &[] };
+        let start = position.checked_sub(1).map_or(0, |before| ends[before]);
+        &self.operands(op)[self.field_operands(op).len()..][start as usize..end as usize]
+    }
+
+    /// Its regions.
+    #[inline]
+    pub fn regions(&self, op: Op) -> &[Region] {
+        &self.links(op).regions
+    }
+
+    #[inline]
+    fn links(&self, op: Op) -> &Links {
+        &self.links[self.ops[op.index()].links as usize]
+    }
+
+    #[inline]
+    pub(super) fn property_slots(&self, op: Op) -> Range<usize> {
+        let end = self.ops[op.index()].result_slots().start;
+        end - self.descriptor(op).attributes().len()..end
+    }
+}

@@ -1,0 +1,118 @@
+//! Use lists. They are built on first need, since reading and writing a module needs none, and then kept current.
+
+use super::ERASED;
+use crate::{Ir, Op, Value};
+
+/// One operand that holds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    /// The op that uses the value.
+    pub op: Op,
+    /// The position in its [operands](Ir::operands).
+    pub position: usize,
+}
+
+/// A doubly linked list per value, threaded through the operand slots.
+#[derive(Clone, Default)]
+pub(super) struct UseLists {
+    first: Vec<u32>,
+    links: Vec<Link>,
+}
+
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Link {
+    op: Op,
+    previous: u32,
+    next: u32,
+}
+
+impl UseLists {
+    fn link(&mut self, op: Op, slot: usize, value: Value) {
+        if self.first.len() <= value.index() {
+            self.first.resize(value.index() + 1, END);
+        }
+        let next = std::mem::replace(&mut self.first[value.index()], slot as u32);
+        let link = Link { op, previous: END, next };
+        if self.links.len() <= slot {
+            self.links.resize(slot + 1, link);
+        }
+        self.links[slot] = link;
+        if next != END {
+            self.links[next as usize].previous = slot as u32;
+        }
+    }
+
+    fn unlink(&mut self, slot: usize, value: Value) {
+        let Link { previous, next, .. } = self.links[slot];
+        match previous {
+            END => self.first[value.index()] = next,
+            _ => self.links[previous as usize].next = next,
+        }
+        if next != END {
+            self.links[next as usize].previous = previous;
+        }
+    }
+}
+
+impl Ir {
+    /// Every operand that holds `value`, in no set order. Debug instructions that take it as an operand count; names,
+    /// decorations and types that mention it do not.
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
+        let lists = self.uses.get_or_init(|| {
+            let mut lists = UseLists::default();
+            for (index, data) in self.ops.iter().enumerate().filter(|(_, data)| data.block != ERASED) {
+                data.operand_slots().for_each(|slot| lists.link(Op::new(index), slot, self.slots[slot]));
+            }
+            lists
+        });
+        let mut slot = lists.first.get(value.index()).copied().unwrap_or(END);
+        std::iter::from_fn(move || {
+            let link = lists.links.get(slot as usize)?;
+            let position = (slot - self.ops[link.op.index()].operands) as usize;
+            slot = link.next;
+            Some(Use { op: link.op, position })
+        })
+    }
+
+    /// Whether any operand holds `value`.
+    pub fn is_used(&self, value: Value) -> bool {
+        self.uses(value).next().is_some()
+    }
+
+    /// Puts `value` at `position` in the [operands](Ir::operands) of `op`.
+    ///
+    /// # Panics
+    /// If `op` is erased or has no such operand.
+    pub fn set_operand(&mut self, op: Op, position: usize, value: Value) {
+        assert!(!self.is_erased(op), "the op has been erased");
+        let slots = self.ops[op.index()].operand_slots();
+        let old = std::mem::replace(&mut self.slots[slots.clone()][position], value);
+        if let Some(lists) = self.uses.get_mut() {
+            lists.unlink(slots.start + position, old);
+            lists.link(op, slots.start + position, value);
+        }
+    }
+
+    /// Makes every use of `old` a use of `new`.
+    pub fn replace_uses(&mut self, old: Value, new: Value) {
+        for Use { op, position } in self.uses(old).collect::<Vec<_>>() {
+            self.set_operand(op, position, new);
+        }
+    }
+
+    #[inline]
+    pub(super) fn link_uses(&mut self, op: Op) {
+        if let Some(lists) = self.uses.get_mut() {
+            self.ops[op.index()].operand_slots().for_each(|slot| lists.link(op, slot, self.slots[slot]));
+        }
+    }
+
+    pub(super) fn unlink_uses(&mut self, op: Op) {
+        assert!(!self.is_erased(op), "the op has been erased");
+        if let Some(lists) = self.uses.get_mut() {
+            self.ops[op.index()].operand_slots().for_each(|slot| lists.unlink(slot, self.slots[slot]));
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! The set of ops, types, attributes and enums that text and binaries may name.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::descriptor::{
+    AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
+};
+use crate::{Descriptor, Diagnostic, Error, ErrorKind, View};
+
+/// One thing to register.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Entry {
+    Definition(&'static Descriptor),
+    Enum(&'static EnumDescriptor),
+    Enumerant(&'static EnumDescriptor, &'static EnumerantDescriptor),
+    Payload(&'static dyn Payload),
+}
+
+/// A generated op, type, attribute, enum or enumerant, which [`Registry::with`] can add.
+pub trait Definition {
+    #[doc(hidden)]
+    fn entry() -> Entry;
+}
+
+impl<V: View> Definition for V {
+    fn entry() -> Entry {
+        Entry::Definition(V::DESCRIPTOR)
+    }
+}
+
+/// The ops, types, attributes and enums that text and binaries may name.
+///
+/// Build one once; clones are cheap and can be shared between threads. A user's definition shadows a built-in one of
+/// the same name or number. Only a clash between two users' definitions is an error.
+#[derive(Clone)]
+pub struct Registry(Arc<Contents>);
+
+#[derive(Default)]
+struct Contents {
+    /// Built-in definitions, then the users'.
+    definitions: Vec<&'static Descriptor>,
+    built_in: usize,
+    enums: Vec<&'static EnumDescriptor>,
+    enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
+    payloads: Vec<&'static dyn Payload>,
+    names: OnceLock<Names>,
+    derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+/// Built on first need: reading a binary looks up no names.
+#[derive(Default)]
+struct Names {
+    definitions: FxHashMap<(Category, &'static str), &'static Descriptor>,
+    enums: FxHashMap<&'static str, &'static EnumDescriptor>,
+    enumerants: FxHashMap<(&'static EnumDescriptor, &'static str), &'static EnumerantDescriptor>,
+    dialects: FxHashSet<&'static str>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Registry::new()
+    }
+}
+
+impl Registry {
+    /// A registry of the `builtin` and `func` dialects.
+    pub fn new() -> Self {
+        crate::text::DIALECTS.iter().fold(Registry(Arc::default()), |registry, dialect| registry.with_built_in(dialect))
+    }
+
+    /// Adds a dialect that users' definitions may shadow. It must come before any of theirs.
+    #[doc(hidden)]
+    pub fn with_built_in(&self, dialect: &'static DialectDescriptor) -> Registry {
+        let mut contents = self.0.fork();
+        contents.definitions.extend(dialect.definitions);
+        contents.built_in = contents.definitions.len();
+        for &entry in dialect.entries {
+            contents.push(entry);
+        }
+        Registry(Arc::new(contents))
+    }
+
+    /// This registry with one more op, type, attribute, enum or enumerant, and whatever that one names.
+    pub fn with<D: Definition>(&self) -> Result<Registry, Error> {
+        self.with_entries(vec![D::entry()])
+    }
+
+    /// This registry with everything that a set of specs defines.
+    pub fn with_dialect(&self, dialect: &'static DialectDescriptor) -> Result<Registry, Error> {
+        let definitions = dialect.definitions.iter().map(|&descriptor| Entry::Definition(descriptor));
+        self.with_entries(definitions.chain(dialect.entries.iter().copied()).rev().collect())
+    }
+
+    fn with_entries(&self, mut pending: Vec<Entry>) -> Result<Registry, Error> {
+        let (mut contents, mut clashes) = (self.0.fork(), Vec::new());
+        while let Some(entry) = pending.pop() {
+            if contents.holds(entry) {
+                continue;
+            }
+            clashes.extend(contents.clash(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
+            contents.push(entry);
+            if let Entry::Definition(descriptor) = entry {
+                pending.extend(descriptor.extras.needs.iter().map(|entry| entry()));
+                pending.extend(descriptor.attributes().iter().filter_map(|field| match field.kind {
+                    AttrKind::Enum(descriptor) => Some(Entry::Enum(descriptor)),
+                    _ => None,
+                }));
+            }
+        }
+        Error::check(clashes).map(|()| Registry(Arc::new(contents)))
+    }
+
+    /// Every op, type and attribute. One that shadows another comes after it.
+    pub fn definitions(&self) -> &[&'static Descriptor] {
+        &self.0.definitions
+    }
+
+    /// The op, type or attribute called `name`.
+    pub fn find(&self, category: Category, name: &str) -> Option<&'static Descriptor> {
+        let definitions: &FxHashMap<(Category, &str), _> = &self.names().definitions;
+        definitions.get(&(category, name)).copied()
+    }
+
+    /// Whether anything registered belongs to the dialect `name`.
+    pub fn has_dialect(&self, name: &str) -> bool {
+        self.names().dialects.contains(name)
+    }
+
+    /// Every enum.
+    pub fn enums(&self) -> &[&'static EnumDescriptor] {
+        &self.0.enums
+    }
+
+    /// The enum whose attributes are written `#mnemonic<...>`.
+    pub fn find_enum(&self, mnemonic: &str) -> Option<&'static EnumDescriptor> {
+        self.names().enums.get(mnemonic).copied()
+    }
+
+    /// Every enumerant of an enum. One that shadows another comes after it.
+    pub fn enumerants(&self, of: &'static EnumDescriptor) -> impl Iterator<Item = &'static EnumerantDescriptor> {
+        let added = self.0.enumerants.iter().filter(move |(owner, _)| *owner == of);
+        of.enumerants.iter().chain(added.map(|&(_, enumerant)| enumerant))
+    }
+
+    /// The enumerant of an enum that has this value.
+    pub fn enumerant(&self, of: &EnumDescriptor, value: u32) -> Option<&'static EnumerantDescriptor> {
+        let added = self.0.enumerants.iter().find(|(owner, enumerant)| *owner == of && enumerant.value() == value);
+        added.map(|&(_, enumerant)| enumerant).or_else(|| of.own_enumerant(value))
+    }
+
+    /// The enumerant of an enum that has `name` among its spellings.
+    pub fn find_enumerant(&self, of: &'static EnumDescriptor, name: &str) -> Option<&'static EnumerantDescriptor> {
+        let enumerants: &FxHashMap<(&EnumDescriptor, &str), _> = &self.names().enumerants;
+        enumerants.get(&(of, name)).copied()
+    }
+
+    /// The payloads of type `P` that were registered on their own, with no op or type.
+    #[doc(hidden)]
+    pub fn payloads<P: Payload>(&self) -> impl Iterator<Item = &'static P> {
+        self.0.payloads.iter().filter_map(|&payload| (payload as &'static dyn Any).downcast_ref())
+    }
+
+    /// A table that a dialect works out from this registry, made once and then shared.
+    #[doc(hidden)]
+    pub fn derived<T: Any + Send + Sync>(&self, make: fn(&Registry) -> T) -> Arc<T> {
+        let tables = || self.0.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = tables().get(&TypeId::of::<T>()).cloned();
+        // The lock is not held meanwhile, since one table may be made from another.
+        known.and_then(|table| table.downcast().ok()).unwrap_or_else(|| {
+            let table = Arc::new(make(self));
+            tables().insert(TypeId::of::<T>(), table.clone());
+            table
+        })
+    }
+
+    fn names(&self) -> &Names {
+        self.0.names.get_or_init(|| {
+            let mut names = Names::default();
+            for &descriptor in self.definitions() {
+                for name in descriptor.aliases().iter().copied().chain([descriptor.name()]) {
+                    names.definitions.insert((descriptor.category(), name), descriptor);
+                }
+                names.dialects.insert(descriptor.dialect());
+            }
+            for &of in self.enums() {
+                names.enums.insert(of.mnemonic(), of);
+                names.dialects.insert(dialect_of(of.mnemonic()));
+                for enumerant in self.enumerants(of) {
+                    names.enumerants.extend(enumerant.spellings().map(|name| ((of, name), enumerant)));
+                }
+            }
+            names
+        })
+    }
+}
+
+impl Contents {
+    /// A copy to add to, without the tables derived from it.
+    fn fork(&self) -> Contents {
+        Contents {
+            definitions: self.definitions.clone(),
+            built_in: self.built_in,
+            enums: self.enums.clone(),
+            enumerants: self.enumerants.clone(),
+            payloads: self.payloads.clone(),
+            ..Contents::default()
+        }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        match entry {
+            Entry::Definition(descriptor) => self.definitions.push(descriptor),
+            Entry::Enum(descriptor) => self.enums.push(descriptor),
+            Entry::Enumerant(of, enumerant) => self.enumerants.push((of, enumerant)),
+            Entry::Payload(payload) => self.payloads.push(payload),
+        }
+    }
+
+    fn holds(&self, entry: Entry) -> bool {
+        match entry {
+            Entry::Definition(descriptor) => self.definitions.contains(&descriptor),
+            Entry::Enum(descriptor) => self.enums.contains(&descriptor),
+            Entry::Enumerant(_, new) => self.enumerants.iter().any(|&(_, old)| std::ptr::eq(old, new)),
+            Entry::Payload(new) => self.payloads.iter().any(|&old| std::ptr::addr_eq(old, new)),
+        }
+    }
+
+    /// Says which of the users' definitions `entry` clashes with.
+    fn clash(&self, entry: Entry) -> Option<String> {
+        match entry {
+            Entry::Definition(new) => self.definitions[self.built_in..].iter().find_map(|old| {
+                if (old.category(), old.name()) == (new.category(), new.name()) {
+                    return Some(format!("`{}` is defined twice", new.name()));
+                }
+                let (first, second) = old.code().zip(new.code())?;
+                ((first.space, first.number) == (second.space, second.number))
+                    .then(|| format!("`{}` and `{}` both have opcode {}", old.name(), new.name(), first.number))
+            }),
+            Entry::Enumerant(of, new) => {
+                let mut siblings = self.enumerants.iter().filter(|(owner, _)| *owner == of);
+                let (_, old) = siblings.find(|(_, old)| old.value() == new.value() || old.name() == new.name())?;
+                let show = |enumerant: &EnumerantDescriptor| format!("`{}` ({})", enumerant.name(), enumerant.value());
+                Some(format!("{} and {} clash in `{}`", show(old), show(new), of.name()))
+            }
+            Entry::Enum(_) | Entry::Payload(_) => None,
+        }
+    }
+}
