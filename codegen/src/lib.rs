@@ -1,1 +1,3 @@
 //! Turns opsmith specs into Rust code and reference pages.
+
+pub mod reference;

@@ -54,6 +54,8 @@ pub struct Definition {
     pub set: Option<usize>,
     /// One line on what it does.
     pub summary: String,
+    /// A block of text that uses it, for its documentation.
+    pub example: Option<String>,
     /// The name of its typed view, such as `IAdd` or `PointerType`.
     pub rust_name: String,
     /// Earlier names of the view.

@@ -14,6 +14,10 @@ impl Error {
         Error { messages: vec![message.into()] }
     }
 
+    pub(crate) fn from_messages(messages: Vec<String>) -> Error {
+        Error { messages }
+    }
+
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Error {
         Error::new(format!("{}: {cause}", path.display()))
     }

@@ -1,6 +1,7 @@
 //! What a grammar says, in the shape that imported specs store it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::Deserialize;
 
@@ -14,10 +15,80 @@ pub(crate) struct Facts {
     pub(crate) core: Unit,
     /// Extended instruction sets, by key.
     pub(crate) sets: BTreeMap<String, Set>,
+    /// The fingerprints of the core grammars that these facts were updated from.
+    pub(crate) superseded: BTreeSet<String>,
+    /// The entries that have left the grammar, as [`EntryPath::key`] names them.
+    pub(crate) retired: BTreeSet<String>,
+}
+
+impl Facts {
+    /// The core unit, or that of the set with this key.
+    pub(crate) fn unit(&self, set: Option<&str>) -> Option<&Unit> {
+        set.map_or(Some(&self.core), |key| Some(&self.sets.get(key)?.unit))
+    }
+
+    /// The entry that answers to the name in `path`.
+    pub(crate) fn find(&self, path: &EntryPath) -> Option<(&Entry, Yields)> {
+        let unit = self.unit(path.set.as_deref())?;
+        let is_named = |entry: &Entry| entry.names().any(|name| *name == path.name);
+        match &path.table {
+            Table::Enum(name) => {
+                Some((unit.enums.get(name)?.enumerants.iter().find(|entry| is_named(entry))?, Yields::Nothing))
+            }
+            table => {
+                let found = unit.instructions.iter().find(|it| it.table() == *table && is_named(&it.entry))?;
+                Some((&found.entry, found.yields))
+            }
+        }
+    }
+}
+
+/// Where an instruction or an enumerant is in the specs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct EntryPath {
+    pub(crate) set: Option<String>,
+    pub(crate) table: Table,
+    pub(crate) name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Table {
+    Op,
+    Type,
+    /// The enumerants of this enum.
+    Enum(String),
+}
+
+impl EntryPath {
+    /// Its name in [`Facts::retired`].
+    pub(crate) fn key(&self) -> String {
+        let set = self.set.as_ref().map(|key| format!("set.{key}.")).unwrap_or_default();
+        set + self.header().trim_matches(['[', ']'])
+    }
+
+    /// The header of its TOML table.
+    pub(crate) fn header(&self) -> String {
+        match &self.table {
+            Table::Op => format!("[op.{}]", self.name),
+            Table::Type => format!("[type.{}]", self.name),
+            Table::Enum(name) => format!("[enum.{name}.enumerant.{}]", self.name),
+        }
+    }
+}
+
+impl fmt::Display for EntryPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let set = self.set.as_ref().map(|key| format!("{key}.")).unwrap_or_default();
+        match &self.table {
+            Table::Op => write!(f, "op `{set}{}`", self.name),
+            Table::Type => write!(f, "type `{set}{}`", self.name),
+            Table::Enum(name) => write!(f, "enumerant `{set}{name}.{}`", self.name),
+        }
+    }
 }
 
 /// Identifies a core grammar. Its header alone does not: one revision spans many releases.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edition {
     pub(crate) version: String,
     pub(crate) revision: u32,
@@ -25,6 +96,12 @@ pub(crate) struct Edition {
     pub(crate) entries: usize,
     /// A hash of its facts.
     pub(crate) fingerprint: String,
+}
+
+impl fmt::Display for Edition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SPIR-V {} revision {}", self.version, self.revision)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -46,6 +123,8 @@ pub(crate) struct Unit {
 pub(crate) struct Set {
     pub(crate) import: String,
     pub(crate) import_version: Option<String>,
+    /// Its grammar's version, or 0, and revision.
+    pub(crate) edition: (u32, u32),
     pub(crate) unit: Unit,
 }
 
@@ -59,8 +138,8 @@ pub(crate) struct Instruction {
 
 impl Instruction {
     /// The table that holds it.
-    pub(crate) fn table(&self) -> &'static str {
-        if self.yields == Yields::Type { "type" } else { "op" }
+    pub(crate) fn table(&self) -> Table {
+        if self.yields == Yields::Type { Table::Type } else { Table::Op }
     }
 }
 
@@ -128,6 +207,11 @@ pub(crate) struct Operand {
 }
 
 impl Operand {
+    /// Its name, then its aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+
     pub(crate) fn shape(&self) -> (&str, &str) {
         (&self.kind, &self.quantifier)
     }

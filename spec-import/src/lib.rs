@@ -1,19 +1,34 @@
 //! Imports the Khronos SPIR-V grammar as opsmith specs.
+//!
+//! [`Update`] keeps a specs folder up with the grammar, and never takes away a name or a shape that users rely on.
+//! [`import`] turns a grammar into specs in memory, as a build script needs.
 
 mod error;
 mod facts;
+mod folder;
+mod git;
 mod grammar;
+mod lock;
+mod merge;
 mod names;
+mod report;
+mod stored;
+mod update;
 mod write;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use error::Error;
+pub use report::Report;
+pub use update::{KHRONOS_URL, Plan, Update};
 
-/// The imported specs of the grammar at `path`: the text of each file, by its name.
-pub fn import(path: &Path) -> Result<BTreeMap<String, String>, Error> {
-    let grammar = grammar::read(path, &[], &facts::Facts::default())?;
+/// The imported specs of a grammar file or folder: the text of each TOML file, by its name.
+///
+/// `import_name` is as for [`Update::import_name`]. With no report to put it in, an unknown key is an error.
+pub fn import(grammar: impl AsRef<Path>, import_name: Option<&str>) -> Result<BTreeMap<String, String>, Error> {
+    let import_names: Vec<_> = import_name.into_iter().map(str::to_owned).collect();
+    let grammar = grammar::read(grammar.as_ref(), &import_names, &facts::Facts::default())?;
     Error::check(grammar.notes)?;
     Ok(write::files(&grammar.facts))
 }

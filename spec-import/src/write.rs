@@ -38,10 +38,20 @@ pub(crate) fn files(facts: &Facts) -> BTreeMap<String, String> {
 }
 
 fn overview(facts: &Facts) -> String {
-    let mut out = String::new();
+    let mut out = "\n[grammar]\n".to_owned();
     if let Some(edition) = &facts.edition {
-        out += &format!("\n[grammar]\nversion = {}\nrevision = {}\n", quote(&edition.version), edition.revision);
+        out += &format!("version = {}\nrevision = {}\n", quote(&edition.version), edition.revision);
         out += &format!("entries = {}\nfingerprint = {}\n", edition.entries, quote(&edition.fingerprint));
+    }
+    for (key, items) in [("superseded", &facts.superseded), ("retired", &facts.retired)] {
+        if !items.is_empty() {
+            out +=
+                &format!("{key} = [\n{}]\n", items.iter().map(|it| format!("  {},\n", quote(it))).collect::<String>());
+        }
+    }
+    if !facts.sets.is_empty() {
+        out += "\n# The version and revision of each extended set's grammar.\n[grammar.sets]\n";
+        out.extend(facts.sets.iter().map(|(key, set)| format!("{key} = [{}, {}]\n", set.edition.0, set.edition.1)));
     }
     for (key, set) in &facts.sets {
         out += &format!("\n[set.{key}]\nimport = {}\n", quote(&set.import));
@@ -65,8 +75,9 @@ fn instruction(it: &Instruction) -> String {
         Yields::Id => "result = \"id\"\n",
         Yields::Type | Yields::Nothing => "",
     };
+    let table = if it.yields == Yields::Type { "type" } else { "op" };
     let (common, operands) = (common_lines(entry, "capabilities"), operands_line("operands", &entry.operands));
-    format!("\n[{}.{}]\nopcode = {}\n{common}{result}{operands}", it.table(), entry.name, entry.number)
+    format!("\n[{}.{}]\nopcode = {}\n{common}{result}{operands}", table, entry.name, entry.number)
 }
 
 fn enumeration(name: &str, it: &Enum) -> String {

@@ -32,6 +32,9 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
     };
     definition.interfaces.retain(|path| NameKind::RustPath.check(path, errors));
     name(scope, entry, &mut definition, errors);
+    // `{mnemonic}` lets one example serve a whole class.
+    let example = entry.text("example").filter(|example| !example.value.is_empty());
+    definition.example = example.map(|example| example.value.replace("{mnemonic}", &definition.mnemonic));
     match category {
         Category::Op => refuse(entry, &["projections"], "is for types only", errors),
         Category::Type => refuse(entry, &["results", "regions"], "is for ops only", errors),

@@ -52,6 +52,7 @@ const DEFINITION: Keys = &[
     ("operands", Records(&[FIELD, &[("kind", Text)]])),
     ("aliases", Texts),
     ("class", Texts),
+    ("example", Text),
     ("summary", Text),
     ("mnemonic", Text),
     ("mnemonic_aliases", Texts),

@@ -40,7 +40,7 @@ pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Res
             read_core(&mut file, &mut facts)?;
             None
         } else {
-            let version = file.number("version")?.or(file.number("revision")?).unwrap_or(1);
+            let (version, revision) = (file.number("version")?, file.number("revision")?.unwrap_or(1));
             let unit = parse::unit(&mut file, false, &mut facts.kinds)?;
             let import = imports.take(&path, current)?;
             let known = current.sets.iter().find(|(_, set)| set.import == import);
@@ -48,8 +48,9 @@ pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Res
             if let Some(other) = current.sets.get(&key).filter(|other| other.import != import) {
                 return Err(file.error(format!("the key `{key}` already belongs to the set {:?}", other.import)));
             }
-            let import_version = import.ends_with('.').then(|| version.to_string());
-            facts.sets.insert(key.clone(), Set { import, import_version, unit });
+            let import_version = import.ends_with('.').then(|| version.unwrap_or(revision).to_string());
+            let edition = (version.unwrap_or(0), revision);
+            facts.sets.insert(key.clone(), Set { import, import_version, edition, unit });
             Some(key)
         };
         if let Some(first) = paths.insert(key, path.clone()) {
@@ -61,7 +62,8 @@ pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Res
     }
 
     let core = if facts.edition.is_some() { &facts.core } else { &current.core };
-    for (key, path) in &paths {
+    // With no core grammar, the enums may be the built-in ones, which only the spec checker knows.
+    for (key, path) in paths.iter().filter(|_| !core.instructions.is_empty()) {
         let unit = key.as_ref().map_or(core, |key| &facts.sets[key].unit);
         check_kinds(unit, core, key.is_none()).map_err(|message| Error::in_file(path, message))?;
     }

@@ -44,7 +44,10 @@ pub(super) fn unit(file: &mut Object, is_core: bool, kinds: &mut BTreeMap<String
         }
     }
     let mut unit = Unit { instructions: instructions.into_values().collect(), enums: BTreeMap::new() };
-    let names = unit.instructions.iter().flat_map(|it| it.entry.names().map(|name| ((it.table(), name), &it.entry)));
+    let names = unit
+        .instructions
+        .iter()
+        .flat_map(|it| it.entry.names().map(|name| ((it.yields == Yields::Type, name), &it.entry)));
     if let Some((name, first, second)) = repeated_name(names) {
         return Err(file.error(format!("instruction `{}` has two opcodes, {first} and {second}", name.1)));
     }

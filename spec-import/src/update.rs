@@ -1,0 +1,270 @@
+//! One update, from start to end: read, merge, check, compare with the lock, and only then write.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use opsmith_op_defs::model::{Category, Dialect};
+use opsmith_op_defs::{Layer, Mistake, Specs};
+
+use crate::facts::{EntryPath, Facts, Table, Yields};
+use crate::folder::{self, Changes, Folder, SpecFile};
+use crate::lock::{Breach, Lock};
+use crate::report::{Report, Section};
+use crate::{Error, git, grammar, merge, stored, write};
+
+/// The repository that holds the Khronos grammar.
+pub const KHRONOS_URL: &str = "https://github.com/KhronosGroup/SPIRV-Headers";
+
+#[derive(Clone, Debug)]
+enum Source {
+    Path(PathBuf),
+    Git { url: String, revision: String },
+}
+
+/// Brings a specs folder up to a grammar, and its lock file up to the specs.
+///
+/// ```no_run
+/// # fn main() -> Result<(), opsmith_spec_import::Error> {
+/// let plan = opsmith_spec_import::Update::new("specs").grammar("SPIRV-Headers").plan()?;
+/// print!("{}", plan.report());
+/// plan.apply()
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Update {
+    specs: PathBuf,
+    source: Option<Source>,
+    import_names: Vec<String>,
+    allow_older: bool,
+    allow_breaking: bool,
+}
+
+/// An update that has been checked and not yet written.
+#[derive(Debug)]
+pub struct Plan {
+    report: Report,
+    changes: Changes,
+}
+
+impl Plan {
+    /// What the update changes.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Writes the imported files and the lock file. If one cannot be written, none is.
+    pub fn apply(&self) -> Result<(), Error> {
+        folder::apply(&self.changes)
+    }
+}
+
+impl Update {
+    /// An update of the folder `specs`, which need not exist. Given no grammar, it updates the lock file alone.
+    pub fn new(specs: impl Into<PathBuf>) -> Update {
+        Update {
+            specs: specs.into(),
+            source: None,
+            import_names: Vec::new(),
+            allow_older: false,
+            allow_breaking: false,
+        }
+    }
+
+    /// Takes the grammar from one file, a folder of them, or a checkout of SPIRV-Headers.
+    pub fn grammar(self, path: impl Into<PathBuf>) -> Update {
+        Update { source: Some(Source::Path(path.into())), ..self }
+    }
+
+    /// Takes the grammar from a tag, branch or commit of a git repository, such as [`KHRONOS_URL`].
+    pub fn git(self, url: impl Into<String>, revision: impl Into<String>) -> Update {
+        Update { source: Some(Source::Git { url: url.into(), revision: revision.into() }), ..self }
+    }
+
+    /// Gives the string that `OpExtInstImport` takes for an extended set that the importer does not know, as `NAME`
+    /// or, among several such sets, `FILE=NAME`. End it in `.*` if a version follows.
+    pub fn import_name(mut self, name: impl Into<String>) -> Update {
+        self.import_names.push(name.into());
+        self
+    }
+
+    /// Accepts a grammar that is older than the one that the specs came from.
+    pub fn allow_older(self, allow_older: bool) -> Update {
+        Update { allow_older, ..self }
+    }
+
+    /// Accepts changes that break callers, and rewrites their lines of the lock file.
+    pub fn allow_breaking(self, allow_breaking: bool) -> Update {
+        Update { allow_breaking, ..self }
+    }
+
+    /// Works out and checks the update. This writes nothing to the specs folder.
+    pub fn plan(&self) -> Result<Plan, Error> {
+        let folder = Folder::read(&self.specs)?;
+        let old = stored::facts(&folder.imported)?;
+        let mut report = Report { title: "Lock file of the specs".to_owned(), ..Report::default() };
+        let (new, added, imported) = match &self.source {
+            Some(source) => {
+                let (new, added) = self.merge(source, &old, &mut report)?;
+                let imported = folder.place_imported(write::files(&new));
+                (new, added, imported)
+            }
+            None if folder.imported.is_empty() && folder.authored.is_empty() => {
+                return Err(Error::in_file(&self.specs, "there are no specs here"));
+            }
+            None => (old.clone(), Vec::new(), folder.imported.clone()),
+        };
+        let specs = load(&imported, &folder.authored);
+        let dialect = specs.check().map_err(|report| unsound(&report.mistakes))?;
+        review_authored(&specs, &folder.authored, &new, &mut report);
+        review_rules(&dialect, &added, &mut report);
+
+        let mut lock = match &folder.lock {
+            Some(file) => file.parse()?,
+            // Specs that were never locked still have users, if they are sound.
+            None => load(&folder.imported, &folder.authored).check().map(|it| Lock::of(&it)).unwrap_or_default(),
+        };
+        let current = Lock::of(&dialect);
+        let breaches = lock.breaches(&current);
+        if !self.allow_breaking {
+            Error::check(explain(&breaches, &old, &new, &self.specs))?;
+        }
+        for breach in breaches {
+            lock.remove(&breach.rust_path);
+            report.add(Section::Broken, format!("`{}`: {}", breach.rust_path, breach.cause));
+        }
+        lock.extend(current);
+
+        let changes = folder.changes(imported, lock.to_toml());
+        report.changed_files = changes.keys().cloned().collect();
+        Ok(Plan { report, changes })
+    }
+
+    fn merge(&self, source: &Source, old: &Facts, report: &mut Report) -> Result<(Facts, Vec<EntryPath>), Error> {
+        let checkout;
+        let path = match source {
+            Source::Path(path) => path,
+            Source::Git { url, revision } => {
+                checkout = git::fetch(url, revision)?;
+                checkout.path()
+            }
+        };
+        let grammar = grammar::read(path, &self.import_names, old)?;
+        if let Some(reason) = merge::older_because(old, &grammar.facts).filter(|_| !self.allow_older) {
+            return Err(Error::new(format!(
+                "the grammar is older than the specs in {}: {reason}\nhelp: pass --force to import it all the same",
+                self.specs.display()
+            )));
+        }
+        grammar.notes.into_iter().for_each(|note| report.add(Section::NotImported, note));
+        report.title = match (&old.edition, &grammar.facts.edition) {
+            (Some(old), Some(new)) if old != new => {
+                format!("From {old} (grammar {}) to {new} (grammar {})", old.fingerprint, new.fingerprint)
+            }
+            (_, Some(new)) => format!("{new} (grammar {})", new.fingerprint),
+            (_, None) => "Extended instruction sets".to_owned(),
+        };
+        let is_whole = path.is_dir() && grammar.facts.edition.is_some();
+        Ok(merge::merge(old, grammar.facts, is_whole, report))
+    }
+}
+
+fn load(imported: &[SpecFile], authored: &[SpecFile]) -> Specs {
+    let mut specs = Specs::new();
+    for (files, layer) in [(imported, Layer::Imported), (authored, Layer::Authored)] {
+        files.iter().for_each(|file| specs.add_toml(&file.path.to_string_lossy(), &file.text, layer));
+    }
+    specs
+}
+
+/// The mistakes that the specs would have after the update.
+fn unsound(mistakes: &[Mistake]) -> Error {
+    let last = "nothing was written, since the specs would have these mistakes".to_owned();
+    Error::from_messages(mistakes.iter().map(Mistake::unlabelled).chain([last]).collect())
+}
+
+/// Reports authored entries that the grammar has moved away from, or caught up with.
+fn review_authored(specs: &Specs, authored: &[SpecFile], facts: &Facts, report: &mut Report) {
+    for file in authored {
+        for path in stored::authored_entries(file) {
+            let Some((entry, _)) = facts.find(&path) else { continue };
+            let place = format!("{}: {path}", file.path.display());
+            if facts.retired.contains(&EntryPath { name: entry.name.clone(), ..path.clone() }.key()) {
+                report.add(Section::Stale, format!("{place} has left the grammar"));
+            } else if entry.name != path.name {
+                report.add(Section::Stale, format!("{place} is now called `{}`", entry.name));
+            }
+        }
+    }
+    for Mistake { error, place, .. } in specs.needless_corrections() {
+        report.add(Section::Needless, place.map(|place| format!("{place}: ")).unwrap_or_default() + &error.message);
+    }
+}
+
+fn review_rules(dialect: &Dialect, added: &[EntryPath], report: &mut Report) {
+    let added: BTreeSet<_> = added.iter().collect();
+    for op in dialect.definitions.iter().filter(|it| it.category == Category::Op && !it.structure) {
+        let set = op.set.map(|set| dialect.sets[set].name.clone());
+        let path = EntryPath { set, table: Table::Op, name: op.name.clone() };
+        let has_rules = !op.source.types.is_empty() || !op.source.rules.is_empty() || !op.source.traits.is_empty();
+        if added.contains(&path) && !has_rules && op.hooks.verify.is_none() {
+            report.add(Section::WithoutRules, path.to_string());
+        }
+    }
+}
+
+/// A message for each broken entry, with what to author so that its callers keep working.
+fn explain(breaches: &[Breach], old: &Facts, new: &Facts, specs: &Path) -> Vec<String> {
+    let mut explained = BTreeSet::new();
+    let mut messages = Vec::new();
+    for breach in breaches.iter().filter(|it| it.entry.as_ref().is_none_or(|entry| explained.insert(entry))) {
+        let help = breach.entry.as_ref().and_then(|entry| pin(entry, old, new, specs)).unwrap_or_else(|| {
+            "undo the change, or keep the old name as an alias and the old shape as an authored correction".to_owned()
+        });
+        messages.push(format!("this would break users of `{}`: {}\nhelp: {help}", breach.rust_path, breach.cause));
+    }
+    if !messages.is_empty() {
+        messages.push(format!(
+            "nothing was written, to keep what {} promises\n\
+             help: in a release that may break its users, pass --allow-breaking to take the new shapes",
+            specs.join(folder::LOCK_FILE).display()
+        ));
+    }
+    messages
+}
+
+/// The authored correction that gives an entry the shape that it had, if the grammar is what changed it.
+fn pin(path: &EntryPath, old: &Facts, new: &Facts, specs: &Path) -> Option<String> {
+    let (after, yields) = new.find(path)?;
+    let (before, yielded) =
+        after.names().find_map(|name| old.find(&EntryPath { name: name.clone(), ..path.clone() }))?;
+    if before.operands == after.operands && yielded == yields {
+        return None;
+    }
+    let is_enumerant = matches!(path.table, Table::Enum(_));
+    let mut operands = before.operands.clone();
+    // Operands that were added at the end can be optional, and then both the old and the new binaries are read.
+    let is_prefix = before.operands.iter().zip(&after.operands).all(|(old, new)| old.shape() == new.shape());
+    if is_prefix && !is_enumerant && yielded == yields {
+        for added in after.operands.iter().skip(operands.len()).take_while(|it| it.quantifier != "*") {
+            operands.push(crate::facts::Operand { quantifier: "?".to_owned(), ..added.clone() });
+        }
+    }
+    let reads_both = operands.len() == after.operands.len() && operands.len() > before.operands.len();
+    let key = if is_enumerant { "parameters" } else { "operands" };
+    let mut toml = format!("{}\nreason = \"Keeps the shape that released code uses.\"\n", path.header());
+    if yielded != yields {
+        toml += match yielded {
+            Yields::Value => "result = true\n",
+            Yields::Id | Yields::Type => "result = \"id\"\n",
+            Yields::Nothing => "result = false\n",
+        };
+    }
+    toml += &if operands.is_empty() { format!("{key} = []\n") } else { write::operands_line(key, &operands) };
+    let set = path.set.as_ref().map(|key| format!(", `set = \"{key}\"`")).unwrap_or_default();
+    Some(format!(
+        "to keep its shape{}, author this in {}, in a file with `format_version = 1`{set} and `dialect = \"spirv\"`:\n\n{}",
+        if reads_both { "" } else { " (binaries in the new shape will not load as it means them)" },
+        specs.join("authored").display(),
+        toml.lines().map(|line| format!("    {line}\n")).collect::<String>()
+    ))
+}

@@ -1,0 +1,5 @@
+//! The `opsmith` tool.
+
+fn main() -> std::process::ExitCode {
+    opsmith::main()
+}
