@@ -1,3 +1,7 @@
 //! Turns opsmith specs into Rust code and reference pages.
 
+mod format;
 pub mod reference;
+mod rules;
+#[doc(hidden)]
+pub mod rust;

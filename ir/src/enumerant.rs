@@ -92,6 +92,11 @@ impl Enumerant {
         Enumerant { value, parameters: parameters.into_iter().map(|parameter| (value, parameter)).collect() }
     }
 
+    #[doc(hidden)]
+    pub fn from_lists(value: u32, lists: &[&[Parameter]]) -> Self {
+        Enumerant::new(value, lists.concat())
+    }
+
     /// Its number, or its bits.
     pub const fn value(&self) -> u32 {
         self.value

@@ -36,7 +36,7 @@ pub use view::View;
 /// What generated code calls. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::build::{Arg, build_op, build_value, intern_attr, intern_type};
+    pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
     pub use crate::registry::Entry;
     pub use crate::rules::Rules;

@@ -4,7 +4,7 @@
 use super::{Builder, Input, Successor};
 use crate::descriptor::{Argument, AttrKind, Field, Quantifier};
 use crate::view::access::required;
-use crate::{Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Op, Parameter, Type, TypeData, Value};
+use crate::{Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Op, Parameter, Type, TypeData, Value, View};
 
 /// What a caller gave for one of a descriptor's arguments.
 pub enum Arg<'a> {
@@ -18,12 +18,19 @@ pub enum Arg<'a> {
     Numbers(&'a [u32]),
     Str(&'a str),
     Types(&'a [Type]),
+    List(Vec<Arg<'a>>),
     Enumerant(Enumerant),
     Successor(Successor<'a>),
     Successors(&'a [Successor<'a>]),
 }
 
+pub type Built<T> = Result<T, Error>;
+
 impl Arg<'_> {
+    pub fn flag(is_set: bool) -> Self {
+        if is_set { Arg::Attr(Attr::UNIT) } else { Arg::Absent }
+    }
+
     /// The attribute for a field that holds `kind`.
     pub fn to_attr(&self, ir: &mut Ir, kind: AttrKind) -> Option<Attr> {
         let items: Vec<Attr> = match *self {
@@ -33,6 +40,7 @@ impl Arg<'_> {
             Arg::Input(input) => return Some(ir.input_value(input).into()),
             Arg::Attrs(items) => items.to_vec(),
             Arg::Numbers(numbers) => numbers.iter().map(|&bits| number(ir, kind, bits.into())).collect(),
+            Arg::List(ref items) => items.iter().filter_map(|item| item.to_attr(ir, kind)).collect(),
             Arg::Types(types) => types.iter().map(|&ty| ty.into()).collect(),
             Arg::Values(values) => values.iter().map(|&value| value.into()).collect(),
             Arg::Absent | Arg::Enumerant(_) | Arg::Successor(_) | Arg::Successors(_) => return None,
@@ -46,7 +54,12 @@ impl Arg<'_> {
         match (argument, self) {
             (Argument::Operand(field), &Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),
             (Argument::Operand(field), Arg::Values(values)) => draft.set_operand_field(field, values),
-            (Argument::Attribute(field), _) => draft.set_property(field, self.to_attr(ir, attributes[field].kind)),
+            (Argument::Attribute(field), _) => {
+                let attr = self.to_attr(ir, attributes[field].kind);
+                // An op leaves out a list with no items.
+                let is_list = attributes[field].quantifier == Quantifier::Variadic;
+                draft.set_property(field, attr.filter(|&attr| !is_list || ir.as_array(attr) != Some(&[])));
+            }
             (Argument::Successor(_), Arg::Successor(to)) => draft.add_successor(to.block, to.arguments),
             (Argument::Successor(_), Arg::Successors(all)) => {
                 all.iter().for_each(|to| draft.add_successor(to.block, to.arguments));
@@ -86,7 +99,7 @@ fn number(ir: &mut Ir, kind: AttrKind, bits: u64) -> Attr {
 /// Builds an op from `args`, which follow the descriptor's arguments and may stop early. With no `result_types` they
 /// are inferred.
 #[track_caller]
-pub fn build_op(
+fn build_op(
     builder: &mut Builder<'_>,
     descriptor: &'static Descriptor,
     result_types: Option<&[Type]>,
@@ -110,7 +123,15 @@ pub fn build_op(
     built
 }
 
-/// [`build_op`] for an op with one result.
+#[track_caller]
+pub fn build_view<V: View<Id = Op>>(
+    builder: &mut Builder<'_>,
+    result_types: Option<&[Type]>,
+    args: &[Arg<'_>],
+) -> Built<V> {
+    build_op(builder, V::DESCRIPTOR, result_types, args).map(V::wrap)
+}
+
 #[track_caller]
 pub fn build_value(
     builder: &mut Builder<'_>,

@@ -1,6 +1,6 @@
 //! What can be given to a builder as an operand or a successor.
 
-use crate::{AttrData, Block, Enumeration, FloatKind, Ir, Signedness, Type, TypeData, Value};
+use crate::{AttrData, Block, FloatKind, Ir, Signedness, Type, TypeData, Value};
 
 /// An operand for a builder: a [`Value`], a Rust number or `bool`, or an enumerant.
 ///
@@ -12,13 +12,6 @@ pub struct Input(Kind);
 enum Kind {
     Value(Value),
     Scalar(TypeData<'static>, u64),
-}
-
-impl Input {
-    #[doc(hidden)]
-    pub fn enumerant(enumerant: impl Enumeration) -> Input {
-        enumerant.value().into()
-    }
 }
 
 impl From<Value> for Input {

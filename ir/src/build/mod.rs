@@ -6,7 +6,7 @@ mod input;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location as Caller;
 
-pub use args::{Arg, build_op, build_value, intern_attr, intern_type};
+pub use args::{Arg, Built, build_value, build_view, intern_attr, intern_type};
 pub use input::{Input, Successor};
 use rustc_hash::FxHashMap;
 

@@ -1,0 +1,193 @@
+//! Emits typed builders. Required arguments are positional and optional ones are setters, so a new one breaks no caller.
+
+use opsmith_op_defs::model::{Argument, AttrKind, Category, Definition, Field, Quantifier};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::view::attribute_type;
+use super::{Emitter, home, member};
+
+/// One argument as a Rust parameter.
+struct Parameter<'a> {
+    field: &'a Field,
+    /// `name: Type`. A borrowed type has the lifetime `'a`.
+    declaration: TokenStream,
+    /// The `Arg` that it becomes.
+    arg: TokenStream,
+    borrows: bool,
+}
+
+impl Parameter<'_> {
+    fn is_optional(&self) -> bool {
+        self.field.quantifier == Quantifier::Optional
+    }
+}
+
+/// The associated functions that make an op, a type or an attribute.
+pub(super) fn constructors(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &Ident) -> TokenStream {
+    let parameters: Vec<_> =
+        definition.arguments.iter().map(|&argument| parameter(emitter, definition, argument)).collect();
+    let required = || parameters.iter().filter(|parameter| !parameter.is_optional());
+    let lifetime = required().any(|parameter| parameter.borrows).then(|| quote!(<'a>));
+    let declarations = required().map(|parameter| &parameter.declaration);
+    let declarations = quote!(#(#declarations),*);
+    let args = parameters
+        .iter()
+        .map(|parameter| if parameter.is_optional() { quote!(__ir::Arg::Absent) } else { parameter.arg.clone() });
+    let args = quote!([#(#args),*]);
+
+    let mut functions = finishers(definition, descriptor, &lifetime, quote!(), &declarations, &args);
+    if parameters.iter().any(Parameter::is_optional) {
+        let pending = pending(emitter, definition, descriptor, &parameters);
+        functions.extend([quote! {
+            /// Takes the required arguments, and leaves the optional ones to setters.
+            #[inline]
+            pub fn with<'a>(#declarations) -> #pending<'a> { #pending(#args) }
+        }]);
+    }
+    functions
+}
+
+/// Emits the struct that gathers optional arguments, and returns its path.
+fn pending(
+    emitter: &mut Emitter<'_>,
+    definition: &Definition,
+    descriptor: &Ident,
+    parameters: &[Parameter<'_>],
+) -> TokenStream {
+    let (ir, count) = (&emitter.paths.ir, parameters.len());
+    let doc = format!("The arguments so far of a [`{}`].", definition.rust_name);
+    let pending = emitter.declare(
+        home(definition.category, definition.set),
+        quote!(#[doc = #doc] #[must_use]),
+        &format_ident!("{}Builder", definition.rust_name),
+        quote!(<'a>(pub(crate) [#ir::__private::Arg<'a>; #count])),
+        &[],
+    );
+    let optional = parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_optional());
+    let setters = optional.flat_map(|(position, Parameter { field, declaration, arg, .. })| {
+        std::iter::once(&field.name).chain(&field.aliases).map(move |name| {
+            let (name, doc) = (member(name), format!("Sets `{}`.", field.name));
+            quote!(#[doc = #doc] #[inline] pub fn #name(mut self, #declaration) -> Self { self.0[#position] = #arg; self })
+        })
+    });
+    let view = emitter.path_of(definition);
+    let finishers = finishers(definition, descriptor, &None, view, &quote!(), &quote!(self.0));
+    emitter.push(quote!(impl<'a> #pending<'a> { #(#setters)* #finishers }));
+    pending
+}
+
+/// The functions that turn `args` into IR: associated ones of the view, or with a `view` path methods of its builder.
+fn finishers(
+    definition: &Definition,
+    descriptor: &Ident,
+    lifetime: &Option<TokenStream>,
+    view: TokenStream,
+    declarations: &TokenStream,
+    args: &TokenStream,
+) -> TokenStream {
+    let (receiver, view) = if view.is_empty() { (None, quote!(Self)) } else { (Some(quote!(self,)), view) };
+    if definition.category != Category::Op {
+        let (id, intern) = match definition.category {
+            Category::Type => (quote!(Type), quote!(intern_type)),
+            _ => (quote!(Attr), quote!(intern_attr)),
+        };
+        return quote! {
+            /// The one with these parameters.
+            #[inline]
+            pub fn get #lifetime(#receiver ir: &mut __ir::Ir, #declarations) -> __ir::#id { __ir::#intern(ir, &#descriptor, &#args) }
+        };
+    }
+    let gives_value = matches!(&definition.results[..], [only] if only.quantifier == Quantifier::One);
+    let function = |name: TokenStream, doc: &str, types_parameter: TokenStream, types: TokenStream| {
+        let (returns, body) = if gives_value {
+            (quote!(__ir::Value), quote!(__ir::build_value(builder, &#descriptor, #types, &#args)))
+        } else {
+            (view.clone(), quote!(__ir::build_view(builder, #types, &#args)))
+        };
+        quote! {
+            #[doc = #doc] #[inline] #[track_caller]
+            pub fn #name #lifetime(#receiver builder: &mut __ir::Builder<'_>, #types_parameter #declarations) -> __ir::Built<#returns> { #body }
+        }
+    };
+    let mut functions = TokenStream::new();
+    if definition.rules.infers_results(definition) {
+        functions.extend([function(quote!(build), "Builds and checks the op.", quote!(), quote!(__ir::None))]);
+    }
+    if !definition.results.is_empty() {
+        let (parameter, types) = if gives_value {
+            (quote!(result_type: __ir::Type,), quote!(__ir::Some(result_type)))
+        } else {
+            (quote!(result_types: &[__ir::Type],), quote!(__ir::Some(result_types)))
+        };
+        functions.extend([function(
+            quote!(build_as),
+            "Builds and checks the op, with the result type given.",
+            parameter,
+            types,
+        )]);
+    }
+    functions
+}
+
+fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument: Argument) -> Parameter<'a> {
+    let field = match argument {
+        Argument::Operand(index) => &definition.operands[index].field,
+        Argument::Successor(index) => &definition.successors[index],
+        Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
+            &definition.attributes[index].field
+        }
+    };
+    let (name, is_list) = (member(&field.name), field.quantifier == Quantifier::Variadic);
+    let mut borrows = is_list;
+    let (ty, arg) = match argument {
+        Argument::Operand(_) if is_list => (quote!(&'a [__ir::Value]), quote!(Values(#name))),
+        Argument::Operand(_) => (quote!(impl __ir::Into<__ir::Input>), quote!(Input(#name.into()))),
+        Argument::Successor(_) if is_list => (quote!(&'a [__ir::Successor<'a>]), quote!(Successors(#name))),
+        Argument::Successor(_) => {
+            borrows = true;
+            (quote!(impl __ir::Into<__ir::Successor<'a>>), quote!(Successor(#name.into())))
+        }
+        Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
+            let is_whole = matches!(argument, Argument::Parameterized { .. }) && definition.category == Category::Op;
+            match &definition.attributes[index].kind {
+                AttrKind::Enum(of) if is_whole => (emitter.rust_type(&of.path), quote!(Enumerant(#name.into()))),
+                kind if is_list => attribute_list(emitter, kind, &name),
+                kind => {
+                    borrows = *kind == AttrKind::String;
+                    attribute(emitter, kind, &name)
+                }
+            }
+        }
+    };
+    Parameter { field, declaration: quote!(#name: #ty), arg: quote!(__ir::Arg::#arg), borrows }
+}
+
+/// The Rust type of a parameter for one attribute, and the `Arg` that it becomes.
+fn attribute(emitter: &mut Emitter<'_>, kind: &AttrKind, name: &Ident) -> (TokenStream, TokenStream) {
+    let arg = match kind {
+        AttrKind::String => return (quote!(&'a str), quote!(Str(#name))),
+        AttrKind::Value => return (quote!(impl __ir::Into<__ir::Input>), quote!(Input(#name.into()))),
+        AttrKind::Any | AttrKind::Id => return (quote!(impl __ir::Into<__ir::Attr>), quote!(Attr(#name.into()))),
+        AttrKind::Bool | AttrKind::Type | AttrKind::Block => quote!(Attr(#name.into())),
+        AttrKind::Unit => quote!(flag(#name)),
+        AttrKind::Integer(_) => quote!(Number(#name as u64)),
+        AttrKind::Float(_) => quote!(Number(#name.to_bits() as u64)),
+        AttrKind::Enum(_) => quote!(Number(#name.value() as u64)),
+    };
+    (attribute_type(emitter, kind), arg)
+}
+
+fn attribute_list(emitter: &mut Emitter<'_>, kind: &AttrKind, name: &Ident) -> (TokenStream, TokenStream) {
+    let (item, arg) = match kind {
+        AttrKind::Integer(32) => (quote!(u32), quote!(Numbers(#name))),
+        AttrKind::Type => (quote!(__ir::Type), quote!(Types(#name))),
+        AttrKind::Value => (quote!(__ir::Value), quote!(Values(#name))),
+        AttrKind::Any | AttrKind::Id => (quote!(__ir::Attr), quote!(Attrs(#name))),
+        _ => {
+            let (item, arg) = attribute(emitter, kind, name);
+            (item, quote!(List(#name.iter().map(|&#name| __ir::Arg::#arg).collect())))
+        }
+    };
+    (quote!(&'a [#item]), arg)
+}

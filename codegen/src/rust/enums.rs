@@ -1,0 +1,204 @@
+//! Emits enums. Each is open: a number with named constants, so that the grammar and other crates can add to it.
+
+use opsmith_op_defs::model::{AttrKind, Attribute, Enum, EnumRef, Enumerant, Quantifier};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::descriptor::{attribute_fields, option};
+use super::view::attribute_type;
+use super::{Emitter, identifier, member, payload};
+use crate::reference::{enum_text, enumerant_text};
+
+/// Emits an enum, and returns its registry entry.
+pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum) -> TokenStream {
+    let Enum { name, mnemonic, is_mask, .. } = definition;
+    let enumerants: Vec<_> = definition.enumerants.iter().map(|enumerant| descriptor(emitter, enumerant)).collect();
+    let value = quote!(__ir::EnumDescriptor::new(#name, #mnemonic, #is_mask, &[#(#enumerants),*]));
+    let descriptor = emitter.add_static(quote!(__ir::EnumDescriptor), value);
+    let kind = numbers(emitter, definition, &descriptor);
+    if definition.has_parameters() {
+        with_parameters(emitter, definition, &kind);
+    }
+    quote!(__ir::Entry::Enum(&#descriptor))
+}
+
+fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
+    let Enumerant { name, value, text, aliases, .. } = enumerant;
+    let text = (text != name || !aliases.is_empty()).then_some(text).into_iter();
+    let parameters = attribute_fields(emitter, &enumerant.parameters);
+    let payload = option(enumerant.availability.as_ref().map(|availability| {
+        let availability = payload::availability(emitter, availability);
+        quote!(&#availability)
+    }));
+    quote!(__ir::EnumerantDescriptor::new(#name, #value, &[#(#text,)* #(#aliases),*], #parameters, #payload))
+}
+
+/// Emits the type of the bare numbers, and returns its path.
+fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &Ident) -> TokenStream {
+    let (suffix, doc) = match definition.has_parameters() {
+        true => ("Kind", format!("A [`{}`] without its parameters.", definition.rust_name)),
+        false => ("", enum_text(definition)),
+    };
+    let aliases: Vec<String> = definition.rust_aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
+    let kind = emitter.declare(
+        ("enums", definition.set),
+        quote!(#[doc = #doc] #[derive(Clone, Copy, PartialEq, Eq, Hash)]),
+        &identifier(&format!("{}{suffix}", definition.rust_name)),
+        quote!((pub(crate) u32)),
+        &aliases,
+    );
+    let constants = definition.enumerants.iter().flat_map(|enumerant| {
+        let (value, doc) = (enumerant.value, enumerant_text(&definition.name, definition.is_mask, enumerant));
+        enumerant
+            .rust_names
+            .iter()
+            .map(|name| identifier(name))
+            .map(move |name| quote!(#[doc = #doc] pub const #name: Self = Self(#value);))
+    });
+    let mask = definition.is_mask.then(|| {
+        quote! {
+            impl #kind {
+                /// Whether it has every bit of `other`.
+                #[inline] pub const fn contains(self, other: Self) -> bool { self.0 & other.0 == other.0 }
+            }
+            impl ::core::ops::BitOr for #kind {
+                type Output = Self;
+                #[inline] fn bitor(self, other: Self) -> Self { Self(self.0 | other.0) }
+            }
+        }
+    });
+    emitter.push(quote! {
+        impl #kind {
+            #(#constants)*
+            /// The one with this number, whether or not it has a name.
+            #[inline] pub const fn from_value(value: u32) -> Self { Self(value) }
+            /// Its number.
+            #[inline] pub const fn value(self) -> u32 { self.0 }
+        }
+        #mask
+        impl __ir::Enumeration for #kind {
+            const DESCRIPTOR: &'static __ir::EnumDescriptor = &#descriptor;
+            #[inline] fn from_value(value: u32) -> Self { Self(value) }
+            #[inline] fn value(self) -> u32 { self.0 }
+        }
+        impl __ir::Definition for #kind {
+            #[inline] fn entry() -> __ir::Entry { __ir::Entry::Enum(&#descriptor) }
+        }
+        impl __ir::From<#kind> for __ir::Input {
+            #[inline] fn from(enumerant: #kind) -> Self { enumerant.0.into() }
+        }
+        impl ::core::fmt::Debug for #kind {
+            #[inline] fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #descriptor.show(self.0, f) }
+        }
+    });
+    kind
+}
+
+/// Emits the type that holds an enumerant together with its parameters.
+fn with_parameters(emitter: &mut Emitter<'_>, definition: &Enum, kind: &TokenStream) {
+    let (ir, doc) = (&emitter.paths.ir, enum_text(definition));
+    let whole = emitter.declare(
+        ("enums", definition.set),
+        quote!(#[doc = #doc] #[derive(Clone, Debug, PartialEq)]),
+        &identifier(&definition.rust_name),
+        quote!((pub(crate) #ir::Enumerant)),
+        &definition.rust_aliases,
+    );
+    let mut members = Vec::new();
+    for enumerant in &definition.enumerants {
+        let (value, doc) = (enumerant.value, enumerant_text(&definition.name, definition.is_mask, enumerant));
+        let (declarations, make) = constructor(emitter, enumerant);
+        members.extend(enumerant.rust_names.iter().map(|name| identifier(name)).map(|name| {
+            match enumerant.parameters.is_empty() {
+                true => quote!(#[doc = #doc] pub const #name: Self = Self(__ir::Enumerant::plain(#value));),
+                false => quote!(#[doc = #doc] #[inline] pub fn #name(#declarations) -> Self { Self(#make) }),
+            }
+        }));
+    }
+    let mask = definition.is_mask.then(|| {
+        quote!(impl ::core::ops::BitOr for #whole {
+            type Output = Self;
+            #[inline] fn bitor(self, other: Self) -> Self { Self(self.0.union(other.0)) }
+        })
+    });
+    emitter.push(quote! {
+        impl #whole {
+            #(#members)*
+            /// Which one it is, without its parameters.
+            #[inline] pub const fn kind(&self) -> #kind { #kind(self.0.value()) }
+        }
+        #mask
+        impl ::core::ops::Deref for #whole {
+            type Target = __ir::Enumerant;
+            #[inline] fn deref(&self) -> &__ir::Enumerant { &self.0 }
+        }
+        impl __ir::From<__ir::Enumerant> for #whole { #[inline] fn from(enumerant: __ir::Enumerant) -> Self { Self(enumerant) } }
+        impl __ir::From<#whole> for __ir::Enumerant { #[inline] fn from(whole: #whole) -> Self { whole.0 } }
+        impl __ir::From<#whole> for #kind { #[inline] fn from(whole: #whole) -> Self { whole.kind() } }
+    });
+}
+
+/// The parameter list of a function that makes `enumerant`, and the `Enumerant` that it returns.
+fn constructor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> (TokenStream, TokenStream) {
+    let (declarations, lists): (Vec<_>, Vec<_>) =
+        enumerant.parameters.iter().map(|each| parameter(emitter, each)).unzip();
+    let value = enumerant.value;
+    (quote!(#(#declarations),*), quote!(__ir::Enumerant::from_lists(#value, &[#(#lists),*])))
+}
+
+/// The declaration of one parameter, and the slice of `Parameter`s that it becomes.
+fn parameter(emitter: &mut Emitter<'_>, parameter: &Attribute) -> (TokenStream, TokenStream) {
+    let name = member(&parameter.field.name);
+    let (ty, variant) = match &parameter.kind {
+        AttrKind::Float(_) => (quote!(f32), quote!(Float(#name))),
+        AttrKind::String => (quote!(&str), quote!(String(#name.into()))),
+        AttrKind::Type => (quote!(__ir::Type), quote!(Type(#name))),
+        AttrKind::Value | AttrKind::Id => (quote!(__ir::Value), quote!(Value(#name))),
+        AttrKind::Enum(of) => {
+            let descriptor = emitter.enum_descriptor(of);
+            (attribute_type(emitter, &parameter.kind), quote!(Enum(#descriptor, #name.value())))
+        }
+        _ => (quote!(u32), quote!(Integer(#name))),
+    };
+    let many = quote!(&#name.iter().map(|&#name| __ir::Parameter::#variant).collect::<__ir::Vec<_>>());
+    match parameter.field.quantifier {
+        Quantifier::One => (quote!(#name: #ty), quote!(&[__ir::Parameter::#variant])),
+        Quantifier::Optional => (quote!(#name: __ir::Option<#ty>), many),
+        Quantifier::Variadic => (quote!(#name: &[#ty]), many),
+    }
+}
+
+/// Emits a unit struct for an enumerant that is added to another crate's enum, and returns its registry entry.
+pub(super) fn added_enumerant(emitter: &mut Emitter<'_>, of: &EnumRef, enumerant: &Enumerant) -> TokenStream {
+    let value = descriptor(emitter, enumerant);
+    let descriptor = emitter.add_static(quote!(__ir::EnumerantDescriptor), value);
+    let (doc, value) = (enumerant_text(&of.name, of.is_mask, enumerant), enumerant.value);
+    let unit = emitter.declare(
+        ("enums", None),
+        quote!(#[doc = #doc] #[derive(Clone, Copy, Debug)] #[allow(non_camel_case_types)]),
+        &identifier(&enumerant.rust_names[0]),
+        quote!(),
+        &enumerant.rust_names[1..],
+    );
+    let (whole, kind, owner) = (emitter.rust_type(&of.path), emitter.enum_kind(of), emitter.enum_descriptor(of));
+    let (declarations, make) = constructor(emitter, enumerant);
+    let to_whole = match (of.has_parameters, enumerant.parameters.is_empty()) {
+        (false, _) => quote!(),
+        (true, true) => quote!(impl __ir::From<#unit> for #whole { fn from(_: #unit) -> Self { #make.into() } }),
+        (true, false) => quote!(impl #unit {
+            /// The enumerant with its parameters.
+            pub fn with(#declarations) -> #whole { #make.into() }
+        }),
+    };
+    let entry = quote!(__ir::Entry::Enumerant(#owner, &#descriptor));
+    emitter.push(quote! {
+        impl #unit {
+            /// Its number.
+            pub const VALUE: u32 = #value;
+        }
+        impl __ir::From<#unit> for #kind { fn from(_: #unit) -> Self { <#kind>::from_value(#value) } }
+        impl __ir::Definition for #unit { fn entry() -> __ir::Entry { #entry } }
+        #to_whole
+    });
+    entry
+}

@@ -1,0 +1,136 @@
+//! Checked specs to Rust tokens.
+//!
+//! The output has two halves. The names that users see are plain structs. All that stands behind them, descriptors
+//! and `impl` blocks, is in a scope of its own, where `__ir` and `__spirv` name the runtime crates' plumbing.
+
+mod builder;
+mod descriptor;
+mod emitter;
+mod enums;
+mod payload;
+mod view;
+
+use std::collections::BTreeMap;
+
+pub(crate) use emitter::Emitter;
+use opsmith_op_defs::model::{Category, Dialect};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+/// How generated code reaches the runtime crates.
+pub struct Paths {
+    ir: TokenStream,
+    spirv: TokenStream,
+}
+
+impl Paths {
+    /// `ir` is a path to `opsmith-ir`. `spirv`, a path to `opsmith-spirv`, is used only by SPIR-V's definitions.
+    pub fn new(ir: TokenStream, spirv: TokenStream) -> Self {
+        Paths { ir, spirv }
+    }
+}
+
+/// The modules `ops`, `types`, `attrs` and `enums`, and a static `DIALECT` that registers all of them.
+pub fn dialect(dialect: &Dialect, paths: &Paths) -> TokenStream {
+    let mut emitter = Emitter::new(dialect, paths, None);
+    let (definitions, entries) = emit_all(&mut emitter);
+    let (mut public, private) = emitter.finish();
+    let modules = [("ops", "Ops"), ("types", "Types"), ("attrs", "Attributes"), ("enums", "Enums")].map(|(name, what)| {
+        let (ident, doc) = (identifier(name), format!("{what} of the `{}` dialect.", dialect.name));
+        let own = public.remove(&(name, None));
+        let sets = dialect.sets.iter().enumerate().filter_map(|(index, set)| {
+            let items = public.remove(&(name, Some(index)))?;
+            let (ident, doc) = (identifier(&set.module), format!("{what} of the extended set `{}`.", set.name));
+            Some(quote!(#[doc = #doc] pub mod #ident { #items }))
+        });
+        quote!(#[doc = #doc] #[allow(dead_code, non_camel_case_types, clippy::all)] pub mod #ident { #own #(#sets)* })
+    });
+    let doc = format!("Everything in the `{}` dialect, for `Registry::with_dialect`.", dialect.name);
+    let allow = allow_lints();
+    quote! {
+        #(#modules)*
+
+        #allow
+        mod __generated {
+            use super::*;
+            #private
+            #[doc = #doc]
+            pub static DIALECT: __ir::DialectDescriptor = __ir::DialectDescriptor::new(&[#(&#definitions),*], &[#(#entries),*]);
+        }
+        #[allow(unused_imports)]
+        pub use __generated::DIALECT;
+    }
+}
+
+/// The same definitions side by side, each with the given visibility, as an attribute macro expands to.
+pub fn items(dialect: &Dialect, paths: &Paths, visibility: &TokenStream) -> TokenStream {
+    let mut emitter = Emitter::new(dialect, paths, Some(visibility));
+    emit_all(&mut emitter);
+    let (public, private) = emitter.finish();
+    let (public, allow) = (public.into_values(), allow_lints());
+    quote!(#(#public)* #allow const _: () = { #private };)
+}
+
+/// Emits everything, and returns the descriptors to register and the other entries.
+fn emit_all(emitter: &mut Emitter<'_>) -> (Vec<Ident>, Vec<TokenStream>) {
+    let dialect = emitter.dialect;
+    let (mut definitions, mut entries) = (Vec::new(), Vec::new());
+    for definition in &dialect.enums {
+        entries.push(enums::enumeration(emitter, definition));
+    }
+    for (of, enumerant) in &dialect.added_enumerants {
+        entries.push(enums::added_enumerant(emitter, of, enumerant));
+    }
+    for definition in &dialect.definitions {
+        let descriptor = descriptor::descriptor(emitter, definition);
+        if definition.structure {
+            entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
+        } else {
+            view::view(emitter, definition, &descriptor);
+            definitions.push(descriptor);
+        }
+    }
+    (definitions, entries)
+}
+
+fn allow_lints() -> TokenStream {
+    quote!(#[allow(dead_code, unused_imports, unreachable_pub, non_snake_case, non_upper_case_globals, clippy::all)])
+}
+
+/// A module of the output, and the extended set within it.
+type Home = (&'static str, Option<usize>);
+
+/// The items that users see, by where they go.
+type PublicItems = BTreeMap<Home, TokenStream>;
+
+fn home(category: Category, set: Option<usize>) -> Home {
+    let module = match category {
+        Category::Op => "ops",
+        Category::Type => "types",
+        Category::Attribute => "attrs",
+    };
+    (module, set)
+}
+
+/// `name` as an identifier, escaped if it is a keyword.
+fn identifier(name: &str) -> Ident {
+    match name {
+        "self" | "Self" | "super" | "crate" | "_" => Ident::new(&format!("{name}_"), Span::call_site()),
+        "as" | "async" | "await" | "break" | "const" | "continue" | "dyn" | "else" | "enum" | "extern" | "false"
+        | "fn" | "for" | "gen" | "if" | "impl" | "in" | "let" | "loop" | "match" | "mod" | "move" | "mut" | "pub"
+        | "ref" | "return" | "static" | "struct" | "trait" | "true" | "type" | "unsafe" | "use" | "where" | "while"
+        | "abstract" | "become" | "box" | "do" | "final" | "macro" | "override" | "priv" | "try" | "typeof"
+        | "unsized" | "virtual" | "yield" => Ident::new_raw(name, Span::call_site()),
+        _ => Ident::new(name, Span::call_site()),
+    }
+}
+
+/// A field's name as a method or parameter, kept clear of those that the generator makes itself.
+fn member(name: &str) -> Ident {
+    match name {
+        "build" | "build_as" | "with" | "get" | "builder" | "ir" | "result_type" | "result_types" => {
+            identifier(&format!("{name}_"))
+        }
+        _ => identifier(name),
+    }
+}

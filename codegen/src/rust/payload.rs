@@ -1,0 +1,61 @@
+//! Emits what SPIR-V attaches to descriptors: opcodes, extended sets and availability.
+
+use opsmith_op_defs::model::{Availability, CapabilityRef, Definition, RustPath};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::Emitter;
+use super::descriptor::option;
+
+/// An `Option<&dyn Payload>` for a definition that has a binary form.
+pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
+    let (encoding, hooks) = (definition.encoding.as_ref(), &definition.hooks);
+    let section = encoding.and_then(|encoding| encoding.section.as_ref());
+    let has_extras = section.is_some() || hooks.decode.is_some() || hooks.encode.is_some();
+    if encoding.is_none() && !has_extras {
+        return option(None);
+    }
+    let extras = if has_extras {
+        let section = option(section.map(|section| quote!(#section)));
+        let [decode, encode] =
+            [&hooks.decode, &hooks.encode].map(|hook| option(hook.as_ref().map(|path| emitter.hook(path))));
+        quote!(__spirv::InstructionExtras { section: #section, decode: #decode, encode: #encode })
+    } else {
+        quote!(__spirv::InstructionExtras::NONE)
+    };
+    let opcode = option(encoding.map(|encoding| encoding.opcode).map(|opcode| quote!(#opcode)));
+    let name = encoding.map_or(&definition.mnemonic, |encoding| &encoding.name);
+    let set = option(definition.set.map(|index| set(emitter, index)));
+    let (has_type, has_result) = encoding.map_or((false, false), |encoding| (encoding.has_type, encoding.has_result));
+    let always = Availability { min_version: Some((1, 0)), ..Availability::default() };
+    let needs = availability(emitter, encoding.map_or(&always, |encoding| &encoding.availability));
+    option(Some(quote!(&__spirv::Instruction::new(#opcode, #name, #set, #has_type, #has_result, &#needs, &#extras))))
+}
+
+fn set(emitter: &mut Emitter<'_>, index: usize) -> TokenStream {
+    let set = &emitter.dialect.sets[index];
+    let name = emitter.share_by(format!("set {index}"), |_| {
+        let (import, version) = (&set.import, option(set.import_version.as_ref().map(|version| quote!(#version))));
+        (quote!(__spirv::InstructionSet), quote!(__spirv::InstructionSet::new(#import, #version)))
+    });
+    quote!(&#name)
+}
+
+/// The name of a static `Availability`.
+pub(super) fn availability(emitter: &mut Emitter<'_>, availability: &Availability) -> Ident {
+    emitter.share_by(format!("{availability:?}"), |emitter| {
+        let Availability { min_version, last_version, capabilities, extensions, provisional } = availability;
+        let [first, last] = [min_version, last_version]
+            .map(|version| option(version.map(|(major, minor)| quote!(__spirv::Version(#major, #minor)))));
+        let capabilities = capabilities.iter().map(|capability| match capability {
+            CapabilityRef::Known { value, .. } => quote!(#value),
+            CapabilityRef::Path(path) => {
+                let capability = emitter.rust_type(&RustPath::User(path.clone()));
+                quote!(#capability::VALUE)
+            }
+        });
+        let value =
+            quote!(__spirv::Availability::new(#first, #last, &[#(#capabilities),*], &[#(#extensions),*], #provisional));
+        (quote!(__spirv::Availability), value)
+    })
+}

@@ -1,0 +1,136 @@
+//! Emits the typed view of an op, type or attribute, with an accessor for each field.
+
+use opsmith_op_defs::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Quantifier};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::{Emitter, builder, home, identifier, member};
+
+pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &Ident) {
+    let id = match definition.category {
+        Category::Op => quote!(Op),
+        Category::Type => quote!(Type),
+        Category::Attribute => quote!(Attr),
+    };
+    let (ir, doc) = (&emitter.paths.ir, crate::reference::definition_text(emitter.dialect, definition));
+    let view = emitter.declare(
+        home(definition.category, definition.set),
+        quote!(#[doc = #doc] #[derive(Clone, Copy, Debug)]),
+        &identifier(&definition.rust_name),
+        quote!((pub(crate) #ir::#id)),
+        &definition.rust_aliases,
+    );
+    let accessors = accessors(emitter, definition);
+    let constructors = builder::constructors(emitter, definition, descriptor);
+    emitter.push(quote! {
+        impl __ir::View for #view {
+            type Id = __ir::#id;
+            const DESCRIPTOR: &'static __ir::Descriptor = &#descriptor;
+            #[inline] fn id(self) -> __ir::#id { self.0 }
+            #[inline] fn wrap(id: __ir::#id) -> Self { Self(id) }
+        }
+        impl #view { #constructors #(#accessors)* }
+    });
+}
+
+fn accessors(emitter: &mut Emitter<'_>, definition: &Definition) -> Vec<TokenStream> {
+    let mut methods = Vec::new();
+    let mut add = |field: &Field, what: &str, (returns, body): (TokenStream, TokenStream)| {
+        for name in std::iter::once(&field.name).chain(&field.aliases) {
+            let (name, doc) = (member(name), format!("The `{}` {what}.", field.name));
+            methods.push(quote!(#[doc = #doc] #[inline] pub fn #name(self, ir: &__ir::Ir) -> #returns { #body }));
+        }
+    };
+    for (index, operand) in definition.operands.iter().enumerate() {
+        add(
+            &operand.field,
+            "operand",
+            match operand.field.quantifier {
+                Quantifier::One => (quote!(__ir::Value), quote!(__ir::operand(ir, self.0, #index))),
+                Quantifier::Optional => {
+                    (quote!(__ir::Option<__ir::Value>), quote!(__ir::optional_operand(ir, self.0, #index)))
+                }
+                Quantifier::Variadic => (quote!(&[__ir::Value]), quote!(ir.operand_field(self.0, #index))),
+            },
+        );
+    }
+    for (index, attribute) in definition.attributes.iter().enumerate() {
+        let is_whole =
+            |argument: &Argument| matches!(*argument, Argument::Parameterized { attribute, .. } if attribute == index);
+        let position = definition.arguments.iter().position(is_whole).filter(|_| definition.category == Category::Op);
+        let what = if definition.category == Category::Op { "attribute" } else { "parameter" };
+        add(&attribute.field, what, attribute_accessor(emitter, attribute, index, position));
+    }
+    let is_symbol = definition.rules.traits.iter().any(|name| name == "Symbol");
+    for (index, field) in definition.results.iter().enumerate() {
+        let accessor = match field.quantifier {
+            Quantifier::One => (quote!(__ir::Value), quote!(__ir::result(ir, self.0, #index))),
+            Quantifier::Optional => {
+                (quote!(__ir::Option<__ir::Value>), quote!(__ir::optional_result(ir, self.0, #index)))
+            }
+            Quantifier::Variadic => (quote!(&[__ir::Value]), quote!(ir.result_field(self.0, #index))),
+        };
+        // A symbol's result is named for the property that shows its type in the generic form.
+        if is_symbol && field.name != "result" && field.quantifier == Quantifier::One {
+            let value = &accessor.1;
+            add(field, "of the symbol", (quote!(__ir::Type), quote!(ir.value_type(#value))));
+            add(&Field { name: "result".to_owned(), ..Field::default() }, "that stands for the symbol", accessor);
+        } else {
+            add(field, "value", accessor);
+        }
+    }
+    for (index, field) in definition.successors.iter().enumerate() {
+        add(field, "successor", pick(field, quote!(__ir::Block), quote!(__ir::successors(ir, self.0, #index))));
+    }
+    for (index, field) in definition.regions.iter().enumerate() {
+        add(field, "region", pick(field, quote!(__ir::Region), quote!(__ir::regions(ir, self.0, #index))));
+    }
+    methods
+}
+
+/// The return type and body of an accessor that takes as many items from `slice` as `field` has.
+fn pick(field: &Field, item: TokenStream, slice: TokenStream) -> (TokenStream, TokenStream) {
+    match field.quantifier {
+        Quantifier::One => (item, quote!(#slice[0])),
+        Quantifier::Optional => (quote!(__ir::Option<#item>), quote!(#slice.first().copied())),
+        Quantifier::Variadic => (quote!(&[#item]), slice),
+    }
+}
+
+/// `position` is that of the argument, where the attribute is an enum with parameters.
+fn attribute_accessor(
+    emitter: &mut Emitter<'_>,
+    attribute: &Attribute,
+    index: usize,
+    position: Option<usize>,
+) -> (TokenStream, TokenStream) {
+    let (item, read) = match (&attribute.kind, position) {
+        (AttrKind::Unit, _) => return (quote!(bool), quote!(__ir::Fields::field(self.0, ir, #index).is_some())),
+        (AttrKind::Enum(of), Some(position)) => {
+            (emitter.rust_type(&of.path), quote!(__ir::enumerant(ir, self.0, #position).map(__ir::From::from)))
+        }
+        (kind, _) => (attribute_type(emitter, kind), quote!(__ir::property(ir, self.0, #index))),
+    };
+    match attribute.field.quantifier {
+        Quantifier::One => (item, quote!(__ir::required(#read))),
+        Quantifier::Optional => (quote!(__ir::Option<#item>), read),
+        Quantifier::Variadic => (quote!(__ir::Vec<#item>), quote!(__ir::properties(ir, self.0, #index))),
+    }
+}
+
+/// The Rust type that stands for one attribute of `kind`.
+pub(super) fn attribute_type(emitter: &mut Emitter<'_>, kind: &AttrKind) -> TokenStream {
+    match kind {
+        AttrKind::Any | AttrKind::Id => quote!(__ir::Attr),
+        AttrKind::Unit | AttrKind::Bool => quote!(bool),
+        AttrKind::Integer(64) => quote!(i64),
+        AttrKind::Integer(_) => quote!(u32),
+        AttrKind::Float(64) => quote!(f64),
+        AttrKind::Float(_) => quote!(f32),
+        AttrKind::String => quote!(&str),
+        AttrKind::Type => quote!(__ir::Type),
+        AttrKind::Value => quote!(__ir::Value),
+        AttrKind::Block => quote!(__ir::Block),
+        AttrKind::Enum(of) => emitter.enum_kind(of),
+    }
+}
