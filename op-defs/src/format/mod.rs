@@ -1,13 +1,154 @@
 //! The assembly format language.
+//!
+//! A format goes through four stages: `parse` reads its text, `resolve` binds its names to fields and checks that
+//! nothing is missing, `ambiguity` checks that one token of look-ahead decides every choice, and `spacing` fixes
+//! where the printer puts spaces.
 
-use crate::SpecError;
+mod ambiguity;
+mod parse;
+mod resolve;
+mod spacing;
+#[cfg(test)]
+mod tests;
+
 use crate::model::Definition;
+use crate::{Origin, Spanned, SpecError, rule};
 
 /// A compiled assembly format.
 #[derive(Clone, Debug, Default)]
-pub struct Format {}
+pub struct Format {
+    /// What is printed and parsed after the mnemonic, in order.
+    pub elements: Vec<Element>,
+    /// The attribute fields that it names, which `attr-dict` leaves out.
+    pub named_attributes: Vec<usize>,
+}
+
+/// One part of a format, with its place in the spec.
+#[derive(Clone, Debug)]
+pub struct Element {
+    /// What it is.
+    pub kind: ElementKind,
+    /// Where it was written.
+    pub origin: Origin,
+    /// The printer puts a space before it.
+    pub space_before: bool,
+}
+
+/// What an [`Element`] prints and parses.
+#[derive(Clone, Debug)]
+pub enum ElementKind {
+    /// A keyword or punctuation.
+    Literal(String),
+    /// Layout, which the parser ignores: nothing, a space or a newline.
+    Whitespace(&'static str),
+    /// The contents of a field.
+    Field(Slot, Style),
+    /// The contents of several fields, with commas between.
+    Fields(Vec<Slot>),
+    /// The types of operand and result fields, with commas between.
+    Types(Vec<Slot>),
+    /// `(inputs) -> outputs`.
+    FunctionalType(Vec<Slot>, Vec<Slot>),
+    /// The attributes that nothing else prints, after the word `attributes` if `keyword` is set.
+    AttrDict {
+        /// The dictionary follows the word `attributes`.
+        keyword: bool,
+    },
+    /// A symbol's own `@name`.
+    SymbolName,
+    /// `name = value` pairs in any order.
+    Struct(Vec<(Slot, Style)>),
+    /// Elements that are there only if a field is.
+    Optional(Group),
+    /// Clauses that start with a keyword and come in any order.
+    Oilist(Vec<Group>),
+    /// A Rust type that prints and parses the fields given.
+    Custom(Spanned<String>, Vec<Slot>),
+}
+
+/// An optional group, or one clause of an `oilist`.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// The group is printed if any of these is present.
+    pub anchors: Vec<Slot>,
+    /// The parser has read the anchor before it gets here, so it need not look at the text to decide.
+    pub decided: bool,
+    /// What stands there if an anchor is present.
+    pub then: Vec<Element>,
+    /// What stands there if none is.
+    pub otherwise: Vec<Element>,
+}
+
+/// A field, by its index in one list of a [`Definition`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    /// An operand field.
+    Operand(usize),
+    /// An attribute field.
+    Attribute(usize),
+    /// A result field.
+    Result(usize),
+    /// A successor field.
+    Successor(usize),
+    /// A region field.
+    Region(usize),
+}
+
+/// How a field is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// `$x`: `<Subgroup>`, `"text"`, `[1 : i32, 2 : i32]`.
+    Plain,
+    /// `bare($x)`: `Subgroup`, `text`, `1, 2`.
+    Bare,
+    /// `quoted($x)`: `"Subgroup"`.
+    Quoted,
+    /// `symbol($x)`: `@text`.
+    Symbol,
+    /// A unit attribute that anchors a group, and so needs no text of its own.
+    Implied,
+}
 
 /// Compiles the format of `definition`, whose rules are already compiled.
-pub fn compile(definition: &Definition, _errors: &mut Vec<SpecError>) -> Option<Format> {
-    definition.source.format.as_ref().map(|_| Format {})
+pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<Format> {
+    let source = definition.source.format.as_ref()?;
+    let errors_before = errors.len();
+    let written = parse::parse(source).map_err(|error| errors.push(error)).ok()?;
+    let mut format = resolve::resolve(definition, source.origin, &written, errors);
+    if errors.len() == errors_before {
+        ambiguity::check(definition, &format.elements, errors);
+    }
+    spacing::assign(&mut format.elements);
+    (errors.len() == errors_before).then_some(format)
+}
+
+impl Slot {
+    fn field(self, definition: &Definition) -> &crate::model::Field {
+        match self {
+            Slot::Operand(index) => &definition.operands[index].field,
+            Slot::Attribute(index) => &definition.attributes[index].field,
+            Slot::Result(index) => &definition.results[index],
+            Slot::Successor(index) => &definition.successors[index],
+            Slot::Region(index) => &definition.regions[index],
+        }
+    }
+}
+
+/// The operand and result fields whose types follow from those of `known`.
+fn derivable(definition: &Definition, known: &[Slot]) -> Vec<Slot> {
+    let for_rules = |slot: &Slot| match *slot {
+        Slot::Operand(index) => Some(rule::Slot::Operand(index)),
+        Slot::Result(index) => Some(rule::Slot::Result(index)),
+        _ => None,
+    };
+    let mut known: Vec<rule::Slot> = known.iter().filter_map(for_rules).collect();
+    if definition.hooks.infer.is_some() && !definition.results.is_empty() {
+        known = definition.rules.derivable(&known);
+        known.push(rule::Slot::Result(0));
+    }
+    let from_rules = |slot: rule::Slot| match slot {
+        rule::Slot::Operand(index) => Slot::Operand(index),
+        rule::Slot::Result(index) => Slot::Result(index),
+    };
+    definition.rules.derivable(&known).into_iter().map(from_rules).collect()
 }

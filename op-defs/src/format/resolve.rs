@@ -1,0 +1,474 @@
+//! Binds the names in a format to fields, and checks that the format says everything that the parser needs.
+
+use super::parse::{Node, Written};
+use super::{Element, ElementKind, Format, Group, Slot, Style};
+use crate::model::{Argument, AttrKind, Category, Definition, Quantifier, Spelling};
+use crate::{Origin, SpecError};
+
+/// The most fields of one sort that a format can track.
+const MAX_FIELDS: usize = 64;
+
+pub(super) fn resolve(definition: &Definition, origin: Origin, nodes: &[Node], errors: &mut Vec<SpecError>) -> Format {
+    let mut resolver = Resolver {
+        definition,
+        errors,
+        named: Vec::new(),
+        typed_by_name: Vec::new(),
+        bound: Vec::new(),
+        typed: Vec::new(),
+        anchors: None,
+        has_attr_dict: false,
+        has_symbol_name: false,
+    };
+    let errors_before = resolver.errors.len();
+    resolver.collect_names(nodes, false);
+    let elements = resolver.sequence(nodes, false);
+    if resolver.errors.len() == errors_before {
+        resolver.check_complete(origin);
+    }
+    let attribute = |slot: &Slot| if let Slot::Attribute(index) = *slot { Some(index) } else { None };
+    Format { elements, named_attributes: resolver.bound.iter().filter_map(attribute).collect() }
+}
+
+struct Resolver<'a> {
+    definition: &'a Definition,
+    errors: &'a mut Vec<SpecError>,
+    /// The fields that the format names anywhere, which `operands` and its kin leave out.
+    named: Vec<Slot>,
+    /// The same for types.
+    typed_by_name: Vec<Slot>,
+    /// The fields whose contents have been met so far.
+    bound: Vec<Slot>,
+    /// The fields whose types have been met so far.
+    typed: Vec<Slot>,
+    /// The anchors of the innermost group, if there is one.
+    anchors: Option<Vec<(Vec<Slot>, Origin)>>,
+    has_attr_dict: bool,
+    has_symbol_name: bool,
+}
+
+impl Resolver<'_> {
+    fn error(&mut self, origin: Origin, message: impl Into<String>, help: impl Into<String>) {
+        self.errors.push(SpecError::new(origin, message).help(help));
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        let definition = self.definition;
+        let mut slots: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).collect();
+        slots.extend((0..definition.attributes.len()).map(Slot::Attribute));
+        slots.extend((0..definition.results.len()).map(Slot::Result));
+        slots.extend((0..definition.successors.len()).map(Slot::Successor));
+        slots.extend((0..definition.regions.len()).map(Slot::Region));
+        slots
+    }
+
+    fn name(&self, slot: Slot) -> &str {
+        &slot.field(self.definition).name
+    }
+
+    fn find(&self, name: &str) -> Option<Slot> {
+        self.slots().into_iter().find(|&slot| self.name(slot) == name)
+    }
+
+    fn lookup(&mut self, name: &str, origin: Origin) -> Option<Slot> {
+        let found = self.find(name);
+        if found.is_none() {
+            let names: Vec<&str> = self.slots().iter().map(|slot| slot.field(self.definition).name.as_str()).collect();
+            let error = SpecError::new(origin, format!("`{}` has no field `{name}`", self.definition.name));
+            self.errors.push(error.help(format!("its fields are: {}", names.join(", "))).suggest(name, names));
+        }
+        found
+    }
+
+    fn collect_names(&mut self, nodes: &[Node], in_type: bool) {
+        for node in nodes {
+            match &node.kind {
+                Written::Variable(name) => {
+                    let slot = self.find(name);
+                    if in_type { &mut self.typed_by_name } else { &mut self.named }.extend(slot);
+                }
+                Written::Directive("type" | "functional-type", inner) => self.collect_names(inner, true),
+                Written::Directive(_, inner) | Written::Custom(_, inner) => self.collect_names(inner, in_type),
+                Written::Optional(then, otherwise) => {
+                    self.collect_names(then, in_type);
+                    self.collect_names(otherwise, in_type);
+                }
+                Written::Oilist(clauses) => clauses.iter().for_each(|clause| self.collect_names(clause, in_type)),
+                Written::Literal(_) | Written::Whitespace(_) => {}
+            }
+        }
+    }
+
+    fn is_required(&self, slot: Slot) -> bool {
+        slot.field(self.definition).quantifier == Quantifier::One && !self.is_unit(slot)
+    }
+
+    fn is_unit(&self, slot: Slot) -> bool {
+        matches!(slot, Slot::Attribute(index) if self.definition.attributes[index].kind == AttrKind::Unit)
+    }
+
+    /// Whether `operands` stands for this field: it is spelled `%name`, and is not an enumerant's parameter.
+    fn is_plain_operand(&self, slot: Slot) -> bool {
+        let Slot::Operand(index) = slot else { return false };
+        let is_ids = |argument: &Argument| matches!(*argument, Argument::Parameterized { ids, .. } if ids == index);
+        self.definition.operands[index].spelling == Spelling::Value && !self.definition.arguments.iter().any(is_ids)
+    }
+
+    fn is_symbol(&self) -> bool {
+        self.definition.rules.traits.iter().any(|name| name == "Symbol")
+    }
+
+    /// The fields that `operands`, `results`, `regions`, `successors` or `params` stands for.
+    fn gather(&mut self, directive: &str, origin: Origin, of_types: bool) -> Vec<Slot> {
+        let named = if of_types { &self.typed_by_name } else { &self.named };
+        let mut slots = self.slots();
+        slots.retain(|&slot| {
+            !named.contains(&slot)
+                && match slot {
+                    Slot::Operand(_) => directive == "operands" && self.is_plain_operand(slot),
+                    Slot::Attribute(_) => directive == "params",
+                    Slot::Result(_) => directive == "results",
+                    Slot::Successor(_) => directive == "successors",
+                    Slot::Region(_) => directive == "regions",
+                }
+        });
+        let counted = |slot: &&Slot| self.is_required(**slot) || of_types && self.bound.contains(slot);
+        let mut uncounted = slots.iter().filter(|slot| !counted(slot));
+        let first_variadic = uncounted.find(|slot| slot.field(self.definition).quantifier == Quantifier::Variadic);
+        if let (Some(&first), Some(&second), false) = (first_variadic, uncounted.next(), directive == "params") {
+            let (first, second) = (self.name(first), self.name(second));
+            let message = format!("`{directive}` cannot tell where `{first}` ends and `{second}` begins");
+            self.error(origin, message, "name each field, with a literal between them");
+        }
+        slots
+    }
+
+    fn bind(&mut self, slot: Slot, origin: Origin, of_type: bool) {
+        let seen = if of_type { &mut self.typed } else { &mut self.bound };
+        if seen.contains(&slot) {
+            let what = if of_type { "the type of " } else { "" };
+            let message = format!("{what}`{}` appears twice", self.name(slot));
+            return self.error(origin, message, "remove one; a custom directive can read it again with `ref(...)`");
+        }
+        seen.push(slot);
+    }
+
+    fn sequence(&mut self, nodes: &[Node], in_group: bool) -> Vec<Element> {
+        let mut elements = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            let Some(kind) = self.element(node, in_group) else { continue };
+            if has_anchor(node) {
+                let slots = own_slots(&kind);
+                match &mut self.anchors {
+                    Some(anchors) => anchors.push((slots, node.origin)),
+                    None => self.error(node.origin, "an anchor belongs in an optional group", "remove the `^`"),
+                }
+            }
+            elements.push(Element { kind, origin: node.origin, space_before: false });
+        }
+        elements
+    }
+
+    fn element(&mut self, node: &Node, in_group: bool) -> Option<ElementKind> {
+        let origin = node.origin;
+        Some(match &node.kind {
+            Written::Literal(text) => ElementKind::Literal((*text).to_owned()),
+            Written::Whitespace(text) => ElementKind::Whitespace(text),
+            Written::Variable(_) | Written::Directive("bare" | "quoted" | "symbol", _) => {
+                let (slot, style) = self.field(node)?;
+                let is_optional = slot.field(self.definition).quantifier == Quantifier::Optional;
+                if matches!(slot, Slot::Attribute(_)) && (is_optional || self.is_unit(slot)) && !in_group {
+                    let name = self.name(slot);
+                    let help = format!("put it in an optional group: (${name}^)?");
+                    self.error(origin, format!("the optional attribute `{name}` may have nothing to print"), help);
+                }
+                ElementKind::Field(slot, if in_group && self.is_unit(slot) { Style::Implied } else { style })
+            }
+            Written::Directive("qualified", arguments) => {
+                let [inner] = self.arity(node, arguments)?;
+                return self.element(inner, in_group);
+            }
+            Written::Directive(name, arguments) => return self.directive(node, name, arguments, in_group),
+            Written::Custom(path, arguments) => {
+                let slots = arguments.iter().filter_map(|argument| self.custom_argument(argument)).flatten();
+                ElementKind::Custom(path.clone(), slots.collect())
+            }
+            Written::Optional(then, otherwise) => ElementKind::Optional(self.optional(origin, then, otherwise)?),
+            Written::Oilist(clauses) => {
+                ElementKind::Oilist(clauses.iter().filter_map(|clause| self.clause(origin, clause)).collect())
+            }
+        })
+    }
+
+    fn arity<'n, 't, const N: usize>(&mut self, node: &Node, arguments: &'n [Node<'t>]) -> Option<&'n [Node<'t>; N]> {
+        let found = arguments.try_into().ok();
+        if found.is_none() {
+            let expected = if N == 1 { "one argument" } else { "two arguments" };
+            self.errors.push(SpecError::new(node.origin, format!("this directive takes {expected}")));
+        }
+        found
+    }
+
+    /// Resolves `$x`, `bare($x)`, `quoted($x)` or `symbol($x)`.
+    fn field(&mut self, node: &Node) -> Option<(Slot, Style)> {
+        let (style, inner) = match &node.kind {
+            Written::Directive("bare", arguments) => (Style::Bare, &self.arity::<1>(node, arguments)?[0]),
+            Written::Directive("quoted", arguments) => (Style::Quoted, &self.arity::<1>(node, arguments)?[0]),
+            Written::Directive("symbol", arguments) => (Style::Symbol, &self.arity::<1>(node, arguments)?[0]),
+            _ => (Style::Plain, node),
+        };
+        let Written::Variable(name) = inner.kind else {
+            self.error(inner.origin, "expected a field here", "write `$` and the field's name");
+            return None;
+        };
+        let slot = self.lookup(name, inner.origin)?;
+        if let Slot::Result(_) = slot {
+            self.error(inner.origin, "a result has only a type to print", format!("write type(${name})"));
+        } else if !self.suits(slot, style) {
+            let help = "`quoted` is for enums, `symbol` for strings, and `bare` for enums, strings and lists";
+            self.error(node.origin, format!("`{name}` cannot be spelled this way"), help);
+        }
+        self.bind(slot, inner.origin, false);
+        Some((slot, style))
+    }
+
+    fn suits(&self, slot: Slot, style: Style) -> bool {
+        match (slot, style) {
+            (_, Style::Plain) | (Slot::Attribute(_), Style::Bare) => true,
+            (Slot::Attribute(index), Style::Symbol) => self.definition.attributes[index].kind == AttrKind::String,
+            (Slot::Attribute(index), _) => matches!(self.definition.attributes[index].kind, AttrKind::Enum(_)),
+            (Slot::Operand(index), Style::Bare | Style::Quoted) => {
+                matches!(self.definition.operands[index].spelling, Spelling::Enum(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn directive(&mut self, node: &Node, name: &str, arguments: &[Node], in_group: bool) -> Option<ElementKind> {
+        let origin = node.origin;
+        Some(match name {
+            "type" => {
+                let [inner] = self.arity(node, arguments)?;
+                ElementKind::Types(self.types(inner)?)
+            }
+            "functional-type" => {
+                let [inputs, outputs] = self.arity(node, arguments)?;
+                let (inputs, outputs) = (self.types(inputs), self.types(outputs));
+                ElementKind::FunctionalType(inputs?, outputs?)
+            }
+            "attr-dict" | "attr-dict-with-keyword" => {
+                if std::mem::replace(&mut self.has_attr_dict, true) {
+                    self.error(origin, "the attribute dictionary appears twice", "remove one");
+                } else if in_group {
+                    self.error(origin, "the attribute dictionary cannot be in a group", "move it after the group");
+                }
+                ElementKind::AttrDict { keyword: name != "attr-dict" }
+            }
+            "symbol-name" => {
+                if !self.is_symbol() {
+                    self.error(origin, "only a symbol has a name to print", "add the trait `Symbol`");
+                } else if std::mem::replace(&mut self.has_symbol_name, true) || in_group {
+                    self.error(origin, "`symbol-name` must appear once, outside any group", "remove this one");
+                }
+                ElementKind::SymbolName
+            }
+            "struct" => ElementKind::Struct(self.pairs(arguments)),
+            "operands" | "regions" | "successors" | "params" => {
+                let slots = self.gather(name, origin, false);
+                slots.iter().for_each(|&slot| self.bind(slot, origin, false));
+                ElementKind::Fields(slots)
+            }
+            "results" => {
+                self.error(origin, "results have only types to print", "write type(results)");
+                return None;
+            }
+            _ => {
+                self.error(origin, format!("`{name}` belongs in a custom directive's arguments"), "remove it");
+                return None;
+            }
+        })
+    }
+
+    fn pairs(&mut self, arguments: &[Node]) -> Vec<(Slot, Style)> {
+        let mut pairs = Vec::new();
+        for argument in arguments {
+            if let Written::Directive("params", _) = argument.kind {
+                for slot in self.gather("params", argument.origin, false) {
+                    self.bind(slot, argument.origin, false);
+                    pairs.push((slot, Style::Plain));
+                }
+            } else if let Some((slot, style)) = self.field(argument) {
+                let is_list = style == Style::Bare && slot.field(self.definition).quantifier == Quantifier::Variadic;
+                if is_list || !matches!(slot, Slot::Attribute(_)) {
+                    let help = "give it attributes, and leave lists in their brackets";
+                    self.error(argument.origin, "`struct` cannot hold this field", help);
+                }
+                pairs.push((slot, style));
+            }
+        }
+        pairs
+    }
+
+    /// Resolves an argument of `type` or `functional-type`.
+    fn types(&mut self, node: &Node) -> Option<Vec<Slot>> {
+        let slots = match node.kind {
+            Written::Directive(name @ ("operands" | "results"), _) => self.gather(name, node.origin, true),
+            Written::Variable(name) => vec![self.lookup(name, node.origin)?],
+            _ => vec![Slot::Region(0)],
+        };
+        let has_type = |slot: &Slot| match *slot {
+            Slot::Operand(index) => self.definition.operands[index].spelling == Spelling::Value,
+            Slot::Result(_) => true,
+            _ => false,
+        };
+        if !slots.iter().all(has_type) {
+            let help = "give a result, an operand that is spelled `%name`, `operands` or `results`";
+            self.error(node.origin, "this has no type to print", help);
+            return None;
+        }
+        slots.iter().for_each(|&slot| self.bind(slot, node.origin, true));
+        Some(slots)
+    }
+
+    fn custom_argument(&mut self, node: &Node) -> Option<Vec<Slot>> {
+        match &node.kind {
+            Written::Directive("type", arguments) => {
+                let [inner] = self.arity(node, arguments)?;
+                self.types(inner)
+            }
+            Written::Directive("attr-dict", _) => self.directive(node, "attr-dict", &[], false).map(|_| Vec::new()),
+            Written::Directive("ref", arguments) => {
+                let [inner] = self.arity(node, arguments)?;
+                let (inner, of_type) = match &inner.kind {
+                    Written::Directive("type", arguments) => (&self.arity::<1>(inner, arguments)?[0], true),
+                    _ => (inner, false),
+                };
+                let slot = if let Written::Variable(name) = inner.kind { self.find(name) } else { None };
+                let slot = slot.filter(|slot| if of_type { &self.typed } else { &self.bound }.contains(slot));
+                if slot.is_none() {
+                    self.error(node.origin, "`ref` needs a field that the format has already read", "move it later");
+                }
+                Some(vec![slot?])
+            }
+            _ => self.field(node).map(|(slot, _)| vec![slot]),
+        }
+    }
+
+    fn optional(&mut self, origin: Origin, then: &[Node], otherwise: &[Node]) -> Option<Group> {
+        let read_before = self.bound.clone();
+        let errors_before = self.errors.len();
+        let outer = self.anchors.replace(Vec::new());
+        let then = self.sequence(then, true);
+        let anchors = self.anchors.take().unwrap_or_default();
+        let otherwise = self.sequence(otherwise, true);
+        self.anchors = outer;
+        if self.errors.len() > errors_before {
+            return None;
+        }
+        let anchors = match &anchors[..] {
+            [] => {
+                self.error(origin, "this optional group has no anchor", "put `^` after the field that decides it");
+                return None;
+            }
+            [(slots, origin)] if slots.is_empty() || slots.iter().all(|&slot| self.is_required(slot)) => {
+                let help = "anchor the group on an optional or variadic field";
+                self.error(*origin, "this anchor is always there, so the group would be too", help);
+                return None;
+            }
+            [(slots, _)] => slots.iter().copied().filter(|&slot| !self.is_required(slot)).collect::<Vec<_>>(),
+            [_, (_, second), ..] => {
+                self.error(*second, "an optional group has only one anchor", "remove this `^`");
+                return None;
+            }
+        };
+        self.check_optional(&then);
+        self.check_optional(&otherwise);
+        let decided = anchors.iter().all(|slot| read_before.contains(slot));
+        Some(Group { anchors, decided, then, otherwise })
+    }
+
+    fn clause(&mut self, origin: Origin, nodes: &[Node]) -> Option<Group> {
+        let outer = self.anchors.take();
+        let then = self.sequence(nodes, true);
+        self.anchors = outer;
+        let anchors: Vec<Slot> = then.iter().flat_map(|element| own_slots(&element.kind)).collect();
+        if !matches!(nodes.first(), Some(Node { kind: Written::Literal(_), .. })) || anchors.is_empty() {
+            let origin = nodes.first().map_or(origin, |node| node.origin);
+            self.error(origin, "a clause of `oilist` is a literal and then a field", "write it as `keyword` $field");
+            return None;
+        }
+        self.check_optional(&then);
+        Some(Group { anchors, decided: false, then, otherwise: Vec::new() })
+    }
+
+    /// What every op has cannot stand in text that may be left out.
+    fn check_optional(&mut self, elements: &[Element]) {
+        for element in elements.iter().filter(|element| !matches!(element.kind, ElementKind::Custom(..))) {
+            if let Some(slot) = own_slots(&element.kind).into_iter().find(|&slot| self.is_required(slot)) {
+                let message = format!("`{}` is required, but this text may be left out", self.name(slot));
+                self.error(element.origin, message, "move it out of the group");
+            }
+        }
+    }
+
+    fn check_complete(&mut self, origin: Origin) {
+        let definition = self.definition;
+        let is_op = definition.category == Category::Op;
+        if definition.operands.len() + definition.results.len() > MAX_FIELDS || definition.attributes.len() > MAX_FIELDS
+        {
+            return self.error(origin, format!("a format can hold at most {MAX_FIELDS} fields"), "use the long form");
+        }
+        if is_op && !self.has_attr_dict {
+            self.error(origin, "the format has no place for attributes", "add `attr-dict`, usually before the `:`");
+        }
+        if self.is_symbol() && !self.has_symbol_name {
+            self.error(origin, "the format leaves out the symbol's name", "add `symbol-name`");
+        }
+        let errors_before = self.errors.len();
+        for slot in self.slots() {
+            let has_a_place = match slot {
+                Slot::Result(_) => true,
+                Slot::Attribute(_) => self.has_attr_dict,
+                _ => false,
+            };
+            let name = self.name(slot);
+            if !has_a_place && !self.bound.contains(&slot) && (self.is_required(slot) || self.typed.contains(&slot)) {
+                self.error(origin, format!("the format leaves out `{name}`"), format!("add ${name}"));
+            }
+        }
+        if self.errors.len() == errors_before {
+            self.check_types(origin);
+        }
+    }
+
+    fn check_types(&mut self, origin: Origin) {
+        let derivable = super::derivable(self.definition, &self.typed);
+        for slot in self.slots() {
+            let needs_type = match slot {
+                Slot::Result(_) => self.is_required(slot),
+                _ => self.is_plain_operand(slot) && self.bound.contains(&slot),
+            };
+            if needs_type && !self.typed.contains(&slot) && !derivable.contains(&slot) {
+                let name = self.name(slot);
+                let help = format!("add type(${name}), or a rule or a default that gives its type");
+                self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);
+            }
+        }
+    }
+}
+
+/// Whether `^` follows the node, or the field inside it as in `type($x^)`.
+fn has_anchor(node: &Node) -> bool {
+    node.anchor || matches!(&node.kind, Written::Directive(_, arguments) if arguments.iter().any(has_anchor))
+}
+
+/// The fields that an element prints itself, and not through a group.
+fn own_slots(kind: &ElementKind) -> Vec<Slot> {
+    match kind {
+        ElementKind::Field(slot, _) => vec![*slot],
+        ElementKind::Fields(slots) | ElementKind::Types(slots) | ElementKind::Custom(_, slots) => slots.clone(),
+        ElementKind::FunctionalType(inputs, outputs) => [&inputs[..], outputs].concat(),
+        ElementKind::Struct(pairs) => pairs.iter().map(|&(slot, _)| slot).collect(),
+        _ => Vec::new(),
+    }
+}
