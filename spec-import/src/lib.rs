@@ -3,6 +3,7 @@
 //! [`Update`] keeps a specs folder up with the grammar, and never takes away a name or a shape that users rely on.
 //! [`import`] turns a grammar into specs in memory, as a build script needs.
 
+mod advice;
 mod error;
 mod facts;
 mod folder;

@@ -1,16 +1,16 @@
 //! One update, from start to end: read, merge, check, compare with the lock, and only then write.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use opsmith_op_defs::model::{Category, Dialect};
 use opsmith_op_defs::{Layer, Mistake, Specs};
 
-use crate::facts::{EntryPath, Facts, Table, Yields};
+use crate::facts::{EntryPath, Facts, Table};
 use crate::folder::{self, Changes, Folder, SpecFile};
-use crate::lock::{Breach, Lock};
+use crate::lock::Lock;
 use crate::report::{Report, Section};
-use crate::{Error, git, grammar, merge, stored, write};
+use crate::{Error, advice, git, grammar, merge, stored, write};
 
 /// The repository that holds the Khronos grammar.
 pub const KHRONOS_URL: &str = "https://github.com/KhronosGroup/SPIRV-Headers";
@@ -126,7 +126,7 @@ impl Update {
         let current = Lock::of(&dialect);
         let breaches = lock.breaches(&current);
         if !self.allow_breaking {
-            Error::check(explain(&breaches, &old, &new, &self.specs))?;
+            Error::check(advice::explain(&breaches, &old, &new, &folder))?;
         }
         for breach in breaches {
             lock.remove(&breach.rust_path);
@@ -210,61 +210,4 @@ fn review_rules(dialect: &Dialect, added: &[EntryPath], report: &mut Report) {
             report.add(Section::WithoutRules, path.to_string());
         }
     }
-}
-
-/// A message for each broken entry, with what to author so that its callers keep working.
-fn explain(breaches: &[Breach], old: &Facts, new: &Facts, specs: &Path) -> Vec<String> {
-    let mut explained = BTreeSet::new();
-    let mut messages = Vec::new();
-    for breach in breaches.iter().filter(|it| it.entry.as_ref().is_none_or(|entry| explained.insert(entry))) {
-        let help = breach.entry.as_ref().and_then(|entry| pin(entry, old, new, specs)).unwrap_or_else(|| {
-            "undo the change, or keep the old name as an alias and the old shape as an authored correction".to_owned()
-        });
-        messages.push(format!("this would break users of `{}`: {}\nhelp: {help}", breach.rust_path, breach.cause));
-    }
-    if !messages.is_empty() {
-        messages.push(format!(
-            "nothing was written, to keep what {} promises\n\
-             help: in a release that may break its users, pass --allow-breaking to take the new shapes",
-            specs.join(folder::LOCK_FILE).display()
-        ));
-    }
-    messages
-}
-
-/// The authored correction that gives an entry the shape that it had, if the grammar is what changed it.
-fn pin(path: &EntryPath, old: &Facts, new: &Facts, specs: &Path) -> Option<String> {
-    let (after, yields) = new.find(path)?;
-    let (before, yielded) =
-        after.names().find_map(|name| old.find(&EntryPath { name: name.clone(), ..path.clone() }))?;
-    if before.operands == after.operands && yielded == yields {
-        return None;
-    }
-    let is_enumerant = matches!(path.table, Table::Enum(_));
-    let mut operands = before.operands.clone();
-    // Operands that were added at the end can be optional, and then both the old and the new binaries are read.
-    let is_prefix = before.operands.iter().zip(&after.operands).all(|(old, new)| old.shape() == new.shape());
-    if is_prefix && !is_enumerant && yielded == yields {
-        for added in after.operands.iter().skip(operands.len()).take_while(|it| it.quantifier != "*") {
-            operands.push(crate::facts::Operand { quantifier: "?".to_owned(), ..added.clone() });
-        }
-    }
-    let reads_both = operands.len() == after.operands.len() && operands.len() > before.operands.len();
-    let key = if is_enumerant { "parameters" } else { "operands" };
-    let mut toml = format!("{}\nreason = \"Keeps the shape that released code uses.\"\n", path.header());
-    if yielded != yields {
-        toml += match yielded {
-            Yields::Value => "result = true\n",
-            Yields::Id | Yields::Type => "result = \"id\"\n",
-            Yields::Nothing => "result = false\n",
-        };
-    }
-    toml += &if operands.is_empty() { format!("{key} = []\n") } else { write::operands_line(key, &operands) };
-    let set = path.set.as_ref().map(|key| format!(", `set = \"{key}\"`")).unwrap_or_default();
-    Some(format!(
-        "to keep its shape{}, author this in {}, in a file with `format_version = 1`{set} and `dialect = \"spirv\"`:\n\n{}",
-        if reads_both { "" } else { " (binaries in the new shape will not load as it means them)" },
-        specs.join("authored").display(),
-        toml.lines().map(|line| format!("    {line}\n")).collect::<String>()
-    ))
 }

@@ -115,7 +115,7 @@ impl<'a> Object<'a> {
                 return Err(self.error(format!("{noun} {} must be an object", index + 1)));
             };
             let place = match keys.get(name_key).and_then(Value::as_str) {
-                Some(name) => format!("{outer}{noun} `{}`", name.escape_debug()),
+                Some(name) => format!("{outer}{noun} {}", quoted(name)),
                 None => format!("{outer}{noun} {}", index + 1),
             };
             Ok(Object { file: self.file, place, keys, notes: self.notes })
@@ -126,7 +126,7 @@ impl<'a> Object<'a> {
 
 impl Drop for Object<'_> {
     fn drop(&mut self) {
-        let note = |key: &String| self.describe(&format!("unknown key `{}` was not imported", key.escape_debug()));
+        let note = |key: &String| self.describe(&format!("unknown key {} was not imported", quoted(key)));
         self.notes.borrow_mut().extend(self.keys.keys().map(note));
     }
 }
@@ -135,4 +135,9 @@ impl Drop for Object<'_> {
 fn last_instruction(text: &str, lines: usize) -> Option<String> {
     let (_, rest) = text.lines().take(lines).filter_map(|line| line.rsplit_once("\"opname\"")).last()?;
     rest.split('"').nth(1).filter(|name| is_word(name)).map(|name| format!("`{name}`"))
+}
+
+/// Any text between backticks, on one line and with no backtick of its own.
+fn quoted(text: &str) -> String {
+    format!("`{}`", text.escape_debug().to_string().replace('`', "\\u{60}"))
 }
