@@ -59,6 +59,8 @@ pub struct Specs {
     /// The name and text of each file, by source number.
     files: Vec<(String, String)>,
     paths: Vec<PathBuf>,
+    /// The folder that messages name files from.
+    root: PathBuf,
     documents: Vec<Document>,
     errors: Vec<SpecError>,
     /// Some file could not be read at all, so a check would report what it defines as unknown.
@@ -70,6 +72,11 @@ impl Specs {
     /// No specs yet.
     pub fn new() -> Specs {
         Specs::default()
+    }
+
+    /// No specs yet. Messages will name the files in `root` by their paths from there.
+    pub fn relative_to(root: &Path) -> Specs {
+        Specs { root: root.to_owned(), ..Specs::new() }
     }
 
     /// The built-in SPIR-V specs.
@@ -189,13 +196,17 @@ impl Specs {
         let layer = if is_imported { Layer::Imported } else { Layer::Authored };
         let is_too_large = fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES as u64);
         match if is_too_large { Err(too_large()) } else { fs::read_to_string(path) } {
-            Ok(text) => self.add_toml(&path.to_string_lossy(), &text, layer),
+            Ok(text) => self.add_toml(&self.name_of(path), &text, layer),
             Err(error) => self.cannot_read(path, &error),
         }
     }
 
+    fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned()
+    }
+
     fn cannot_read(&mut self, path: &Path, error: &io::Error) {
-        self.errors.push(SpecError::new(NOWHERE, format!("cannot read {}: {error}", path.display())));
+        self.errors.push(SpecError::new(NOWHERE, format!("cannot read {}: {error}", self.name_of(path))));
         self.incomplete = true;
     }
 

@@ -1,0 +1,87 @@
+//! The way from a macro's input to its output: a raw spec, the checker, then the generator.
+
+use std::env;
+use std::path::PathBuf;
+
+use opsmith_codegen::{Paths, runtime_paths, rust};
+use opsmith_op_defs::{Mistake, Specs};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::arguments::Arguments;
+use crate::item::Item;
+use crate::spec::{self, Defines};
+use crate::tokens::{Input, flatten, split_commas, string_literal};
+
+pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let input = &mut Input::default();
+    let mut arguments = Arguments::parse(input, &flatten(arguments));
+    let Some(item) = Item::parse(input, item, if defines == Defines::Enum { "enum" } else { "struct" }) else {
+        return syntax_errors(input).into_iter().map(syn::Error::into_compile_error).collect();
+    };
+    let runtime = arguments.runtime.take();
+    let table = spec::lower(input, defines, is_spirv, arguments, &item);
+    let specs = Specs::from_macro(table, input.origin(Span::call_site()));
+    let mut errors = syntax_errors(input);
+    match specs.check() {
+        Ok(dialect) if errors.is_empty() => {
+            let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), runtime);
+            return input.relocate(rust::items(&dialect, &Paths::new(ir, spirv), &item.visibility));
+        }
+        Ok(_) => {}
+        Err(report) => errors.extend(report.mistakes.iter().map(|mistake| match mistake.place {
+            Some(_) => in_file(mistake, Span::call_site()),
+            None => input.locate(&mistake.error),
+        })),
+    }
+    // A name for an erroneous type keeps rustc from reporting each of its uses as well.
+    let Item { visibility, name, .. } = item;
+    let mut errors = errors.into_iter().map(syn::Error::into_compile_error);
+    let last = errors.next_back();
+    quote!(#(#errors)* #visibility type #name = #last;)
+}
+
+pub(crate) fn include(arguments: TokenStream) -> TokenStream {
+    let tokens = flatten(arguments);
+    let input = &mut Input::default();
+    if matches!(&tokens[..], [TokenTree::Ident(name)] if name == "spirv") {
+        let paths = Paths::new(quote!(crate::ir), quote!(crate));
+        return match opsmith_op_defs::spirv() {
+            Ok(dialect) => rust::dialect(dialect, &paths),
+            Err(report) => in_files(&report.mistakes, tokens[0].span()),
+        };
+    }
+    let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let (mut specs, mut arguments) = (Specs::relative_to(&root), Arguments::default());
+    for run in split_commas(&tokens) {
+        match string_literal(run) {
+            Some(path) => specs.add_path(&root.join(path)),
+            None => arguments.add(input, run),
+        }
+    }
+    arguments.keep_only(input, &[&["crate"]]);
+    let mut code: TokenStream = syntax_errors(input).into_iter().map(syn::Error::into_compile_error).collect();
+    // Including a file is how a macro tells cargo to watch it.
+    let files = specs.paths().iter().filter(|path| path.is_file()).map(|path| path.to_string_lossy().into_owned());
+    code.extend(quote!(#(const _: &[u8] = ::core::include_bytes!(#files);)*));
+    code.extend(match specs.check() {
+        Ok(dialect) => {
+            let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), arguments.runtime);
+            rust::dialect(&dialect, &Paths::new(ir, spirv))
+        }
+        Err(report) => in_files(&report.mistakes, tokens.first().map_or_else(Span::call_site, TokenTree::span)),
+    });
+    code
+}
+
+fn syntax_errors(input: &Input) -> Vec<syn::Error> {
+    input.errors.iter().map(|error| input.locate(error)).collect()
+}
+
+fn in_file(mistake: &Mistake, span: Span) -> syn::Error {
+    syn::Error::new(span, mistake.unlabelled())
+}
+
+fn in_files(mistakes: &[Mistake], span: Span) -> TokenStream {
+    mistakes.iter().map(|mistake| in_file(mistake, span).into_compile_error()).collect()
+}
