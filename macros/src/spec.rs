@@ -48,7 +48,7 @@ impl Defines {
             Defines::Enum => (vec![&["name", "mask"]], &[]),
             Defines::Enumerant => (vec![&["kind", "value", "implies"], ENUMERANT], &[AVAILABILITY]),
         };
-        keys.extend(if is_spirv { spirv_only } else { &[&["uses"]] });
+        keys.extend(if is_spirv { spirv_only } else { &[&["uses"][..]][..] });
         keys.push(&["crate"]);
         keys
     }
