@@ -3,7 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 
-use opsmith_codegen::{Paths, runtime_paths, rust};
+use opsmith_codegen::runtime_paths;
+use opsmith_codegen::rust::{self, Paths};
 use opsmith_op_defs::{Mistake, Specs};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;

@@ -127,7 +127,7 @@ impl NameKind {
 }
 
 fn is_path(text: &str) -> bool {
-    let text = text.strip_prefix("::").or(text.strip_prefix("$crate::")).unwrap_or(text);
+    let text = text.strip_prefix("::").unwrap_or(text);
     text.split("::").all(|segment| match segment.strip_prefix("r#") {
         Some(name) => is_identifier(name) && !matches!(name, "crate" | "self" | "super" | "Self"),
         None => is_identifier(segment),
