@@ -75,7 +75,8 @@ impl Build {
             None => return Err(BuildError("OUT_DIR is not set: outside a build script, give an absolute path".into())),
         };
         let code = self.generate()?;
-        replace_if_changed(&path, &code).map_err(|error| BuildError(format!("cannot write {}: {error}", path.display())))
+        replace_if_changed(&path, &code)
+            .map_err(|error| BuildError(format!("cannot write {}: {error}", path.display())))
     }
 
     /// The code: the modules `ops`, `types`, `attrs` and `enums`, and a `DIALECT` to register.

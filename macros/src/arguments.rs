@@ -31,7 +31,9 @@ impl Arguments {
             [TokenTree::Ident(key), equals, value @ ..] if is_punct(equals, '=') && !value.is_empty() => {
                 (key, Some(value))
             }
-            _ => return input.report(run[0].span(), "expected `key = value`", "put a list in `[]` and a table in `{}`"),
+            _ => {
+                return input.report(run[0].span(), "expected `key = value`", "put a list in `[]` and a table in `{}`");
+            }
         };
         let name = input.name(key);
         if self.table.get(&name.value).is_some() || (name.value == "crate" && self.runtime.is_some()) {
@@ -39,7 +41,9 @@ impl Arguments {
         } else if name.value == "crate" {
             match value.filter(|path| path.iter().all(|t| matches!(t, TokenTree::Ident(_)) || is_punct(t, ':'))) {
                 Some(path) => self.runtime = Some(path.iter().cloned().collect()),
-                None => input.report(key.span(), "`crate` must be a path", "write it without quotes: `crate = my::spirv`"),
+                None => {
+                    input.report(key.span(), "`crate` must be a path", "write it without quotes: `crate = my::spirv`")
+                }
             }
         } else {
             let flag = Node { value: Value::Flag(true), origin: name.origin };

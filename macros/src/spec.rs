@@ -39,6 +39,7 @@ impl Defines {
     /// The keys that the attribute takes.
     fn keys(self, is_spirv: bool) -> Vec<&'static [&'static str]> {
         const TEXT_HOOKS: &[&str] = &["verify", "parse", "print", "name_hint"];
+        const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
             Defines::Op => {
                 (vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults"]], &[ENCODING, AVAILABILITY, &["set", "result"]])
@@ -48,7 +49,7 @@ impl Defines {
             Defines::Enum => (vec![&["name", "mask"]], &[]),
             Defines::Enumerant => (vec![&["kind", "value", "implies"], ENUMERANT], &[AVAILABILITY]),
         };
-        keys.extend(if is_spirv { spirv_only } else { &[&["uses"][..]][..] });
+        keys.extend(if is_spirv { spirv_only } else { OTHERS_ONLY });
         keys.push(&["crate"]);
         keys
     }
@@ -110,7 +111,9 @@ fn definition(input: &mut Input, given: &mut Arguments, item: &Item, is_spirv: b
     for (key, hook) in HOOKS {
         match given.take(key) {
             Some(path @ Node { value: Value::Text(_), .. }) => hooks.push(hook, path.origin, path),
-            Some(other) => input.errors.push(SpecError::new(other.origin, format!("`{key}` must be a function's path"))),
+            Some(other) => {
+                input.errors.push(SpecError::new(other.origin, format!("`{key}` must be a function's path")))
+            }
             None => {}
         }
     }

@@ -165,7 +165,8 @@ impl AngleDepth {
     fn step(&mut self, token: &TokenTree) -> bool {
         let (opens, closes) = (self.after_type_name && is_punct(token, '<'), self.depth > 0 && is_punct(token, '>'));
         self.depth = self.depth + usize::from(opens) - usize::from(closes);
-        self.after_type_name = matches!(token, TokenTree::Ident(name) if name.to_string().starts_with(char::is_uppercase));
+        self.after_type_name =
+            matches!(token, TokenTree::Ident(name) if name.to_string().starts_with(char::is_uppercase));
         opens || closes
     }
 }

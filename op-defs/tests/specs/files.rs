@@ -43,7 +43,9 @@ fn the_format_version_must_be_known() {
     );
     assert_eq!(
         mistakes(one_file("format_version = 2\nnew_key = 1").check()),
-        ["1:18: format version 2 is newer than this release reads (upgrade opsmith; this release reads up to version 1)"]
+        [
+            "1:18: format version 2 is newer than this release reads (upgrade opsmith; this release reads up to version 1)"
+        ]
     );
 }
 
@@ -61,7 +63,9 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn every_cut_of_a_file_is_checked_or_refused() {
-    let text = format!("{TOY}operands = [{{ name = 'x' }}]\nrules = [\"x is Int else \\\"é\\\"\"]\nformat = '''$x attr-dict'''");
+    let text = format!(
+        "{TOY}operands = [{{ name = 'x' }}]\nrules = [\"x is Int else \\\"é\\\"\"]\nformat = '''$x attr-dict'''"
+    );
     let cuts = text.char_indices().map(|(end, _)| one_file(&text[..end]).check());
     let reports: Vec<String> = cuts.filter_map(|result| Some(result.err()?.to_string())).collect();
     assert!(reports.len() > 100 && reports.iter().all(|report| report.starts_with("toy.toml:")));

@@ -67,7 +67,9 @@ fn a_correction_needs_a_reason_and_wins() {
     let correction = "[op.Sum]\noperands = [{ name = 'only', kind = 'IdRef' }]\n";
     assert_eq!(
         mistakes(core(IMPORTED, correction)),
-        ["4:1: `operands` corrects the grammar without a reason (add `reason = \"...\"` to say what the grammar has wrong)"]
+        [
+            "4:1: `operands` corrects the grammar without a reason (add `reason = \"...\"` to say what the grammar has wrong)"
+        ]
     );
     let specs = specs("spirv", IMPORTED, &format!("{correction}opcode = 1\nreason = 'It has one operand.'"));
     assert_eq!(find(&specs.check_against(None).unwrap(), "Sum").operands.len(), 1);

@@ -14,7 +14,8 @@ fn ops_get_distinct_rust_names_and_mnemonics() {
         ("AVG_POOL", "AvgPool2", "spirv.AVG_POOL"),
         ("a(); b", "AB", "spirv.a____b"),
     ];
-    let imported: String = cases.iter().zip(1..).map(|((key, ..), n)| format!("[op.'{key}']\nopcode = {n}\n")).collect();
+    let imported: String =
+        cases.iter().zip(1..).map(|((key, ..), n)| format!("[op.'{key}']\nopcode = {n}\n")).collect();
     let dialect = core(&imported, "").unwrap();
     for (key, rust_name, mnemonic) in cases {
         let op = find(&dialect, key);
@@ -33,7 +34,8 @@ fn a_derived_name_gives_way_to_a_chosen_one() {
 #[test]
 fn fields_from_a_grammar_never_clash() {
     let operands = ["result", "x", "x", "2 words"].map(|name| format!("{{ name = '{name}', kind = 'IdRef' }}"));
-    let dialect = core(&format!("[op.A]\nopcode = 1\nresult = true\noperands = [{}]", operands.join(", ")), "").unwrap();
+    let dialect =
+        core(&format!("[op.A]\nopcode = 1\nresult = true\noperands = [{}]", operands.join(", ")), "").unwrap();
     let names: Vec<_> = find(&dialect, "A").operands.iter().map(|operand| &operand.field.name).collect();
     assert_eq!(names, ["result_2", "x", "x_2", "operand_2_words"]);
 }
