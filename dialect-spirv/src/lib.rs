@@ -3,7 +3,9 @@
 // The macros name this crate as any other does.
 extern crate self as opsmith_spirv;
 
+mod hooks;
 mod instruction;
+mod structure;
 
 pub use instruction::{Availability, Instruction, InstructionSet, Version};
 pub use opsmith_ir as ir;
@@ -11,7 +13,20 @@ pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
 
-include_ops!(spirv);
+mod generated {
+    crate::include_ops!(spirv);
+}
+pub use generated::{DIALECT, attrs, enums, types};
+
+/// Ops of the `spirv` dialect: one for each instruction, and the structural ops that hold them.
+pub mod ops {
+    pub use crate::generated::ops::*;
+    pub use crate::structure::{
+        AddressOf, Constant, Func, GlobalConstant, GlobalVariable, Graph, GraphOutputs, Loop, Merge, ModuleOp,
+        ReferenceOf, Selection, SpecConstant, SpecConstantComposite, SpecConstantOperation, SymbolAlias,
+        TypeAnnotation, Yield,
+    };
+}
 
 /// What generated code calls. None of it is stable.
 #[doc(hidden)]

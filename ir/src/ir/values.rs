@@ -63,9 +63,12 @@ impl Ir {
     /// The value that `value` stands for, once [aliases](Trait::Alias) are seen through.
     #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        // One step is enough: an alias names a symbol, never another alias.
-        let alias = self.defining_op(value).filter(|&op| self.has_trait(op, Trait::Alias));
-        alias.and_then(|op| self.operands(op).first().copied()).unwrap_or(value)
+        let step = |value: Value| {
+            let alias = self.defining_op(value).filter(|&op| self.has_trait(op, Trait::Alias))?;
+            self.operands(alias).first().copied()
+        };
+        // Two steps are enough: an alias names a symbol, which may itself only name a value.
+        step(value).map_or(value, |symbol| step(symbol).unwrap_or(symbol))
     }
 
     /// What `value` holds, if it is an interned constant or the result of a [constant op](Trait::ConstantLike).

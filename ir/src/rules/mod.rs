@@ -16,6 +16,23 @@ pub struct Infer<'a> {
     pub(crate) draft: &'a Draft,
 }
 
+impl Infer<'_> {
+    /// The program.
+    pub fn ir(&self) -> &Ir {
+        self.ir
+    }
+
+    /// The program, to make a type in.
+    pub fn ir_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+
+    /// The parts of the op.
+    pub fn draft(&self) -> &Draft {
+        self.draft
+    }
+}
+
 /// Fills in the result types of `draft`. For an optional result, a hook's `Type::NONE` means that there is none.
 pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     if let Some(hook) = draft.descriptor().extras.infer {

@@ -1,0 +1,90 @@
+//! Checks on functions and graphs, and on the calls and returns that must fit their signatures.
+
+use opsmith_ir::{Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
+
+use super::constants::check_type;
+use crate::ops::{Func, FunctionCall, Graph, GraphOutputs};
+use crate::types::{ArrayType, TensorARMType, VoidType};
+
+/// The inputs and results of the function or graph that `symbol` stands for.
+fn signature(ir: &Ir, symbol: Value) -> (&[Type], &[Type]) {
+    match ir.type_data(ir.value_type(symbol)) {
+        TypeData::Function { inputs, results } => (inputs, results),
+        _ => (&[], &[]),
+    }
+}
+
+pub(crate) fn func(op: Func, ir: &Ir) -> Result<(), Diagnostic> {
+    let (inputs, results) = signature(ir, op.result(ir));
+    if results.len() > 1 {
+        return Err(Diagnostic::error(format!("can have at most one result, but has {}", results.len())));
+    }
+    let is_barred = |&&ty: &&Type| {
+        ir.cast_type::<VoidType>(ty).is_some() || matches!(ir.type_data(ty), TypeData::Function { .. })
+    };
+    match inputs.iter().chain(results).find(is_barred) {
+        Some(&ty) => Err(Diagnostic::error(format!("cannot take or return a {}", ir.show_type(ty)))),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn call(op: FunctionCall, ir: &Ir) -> Result<(), Diagnostic> {
+    let callee = op.callee(ir);
+    if !ir.defining_op(callee).is_some_and(|callee| ir.has_trait(callee, Trait::FunctionLike) && !ir.is::<Graph>(callee))
+    {
+        return Err(Diagnostic::error("the callee must be a function"));
+    }
+    let (inputs, results) = signature(ir, callee);
+    check_values(ir, "argument", "the callee takes", inputs, op.arguments(ir))?;
+    check_values(ir, "result", "the callee returns", results, ir.results(op.into()))
+}
+
+pub(crate) fn call_result(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {
+    let (_, results) = signature(infer.ir(), infer.draft().operands()[0]);
+    Ok(results.first().copied().unwrap_or(Type::NONE))
+}
+
+pub(crate) fn returns(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
+    let Some(function) = ir.enclosing(op, Trait::FunctionLike).and_then(|function| ir.result(function)) else {
+        return Ok(());
+    };
+    check_values(ir, "returned value", "the function returns", signature(ir, function).1, ir.operands(op))
+}
+
+pub(crate) fn graph(op: Graph, ir: &Ir) -> Result<(), Diagnostic> {
+    let (inputs, results) = signature(ir, op.result(ir));
+    if results.is_empty() {
+        return Err(Diagnostic::error("must have at least one output"));
+    }
+    let is_tensor = |ty: Type| {
+        let element = ir.cast_type::<ArrayType>(ty).map_or(ty, |array| array.element_type(ir));
+        ir.cast_type::<TensorARMType>(element).is_some()
+    };
+    match inputs.iter().chain(results).find(|&&ty| !is_tensor(ty)) {
+        Some(&ty) => Err(Diagnostic::error(format!("takes and gives only tensors, not a {}", ir.show_type(ty)))),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn graph_outputs(op: GraphOutputs, ir: &Ir) -> Result<(), Diagnostic> {
+    let Some(graph) = ir.parent_op(op.into()).and_then(|parent| ir.cast::<Graph>(parent)) else { return Ok(()) };
+    check_values(ir, "output", "the graph gives", signature(ir, graph.result(ir)).1, op.values(ir))
+}
+
+/// Checks that `values` have the `wanted` types. `whose` says where those come from.
+pub(crate) fn check_values(
+    ir: &Ir,
+    noun: &str,
+    whose: &str,
+    wanted: &[Type],
+    values: &[Value],
+) -> Result<(), Diagnostic> {
+    if wanted.len() != values.len() {
+        let plural = if values.len() == 1 { "" } else { "s" };
+        return Err(Diagnostic::error(format!("has {} {noun}{plural}, but {whose} {}", values.len(), wanted.len())));
+    }
+    match wanted.iter().zip(values).position(|(&ty, &value)| ir.value_type(value) != ty) {
+        Some(at) => check_type(ir, &format!("{noun} {at}"), wanted[at], ir.value_type(values[at])),
+        None => Ok(()),
+    }
+}

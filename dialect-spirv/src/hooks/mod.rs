@@ -1,0 +1,10 @@
+//! What the specs cannot say: the Rust functions that they name as `verify` and `infer` hooks.
+
+pub(crate) mod access;
+pub(crate) mod constants;
+pub(crate) mod control_flow;
+pub(crate) mod function;
+pub(crate) mod memory;
+pub(crate) mod module;
+pub(crate) mod parts;
+pub(crate) mod types;

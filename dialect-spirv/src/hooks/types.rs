@@ -1,0 +1,38 @@
+//! Checks on types.
+
+use opsmith_ir::{Diagnostic, Ir, Type, TypeData, Value};
+
+use super::parts::Parts;
+use crate::attrs::NullAttr;
+use crate::types::{ArrayType, RuntimeArrayType};
+
+pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
+    let length = ty.length(ir);
+    if !super::constants::is_constant(ir, length) {
+        return Err(Diagnostic::error("an array's length must be a constant or a specialization constant"));
+    }
+    match constant_index(ir, length) {
+        Some(length @ ..=0) => Err(Diagnostic::error(format!("an array's length must be at least 1, but is {length}"))),
+        _ => Ok(()),
+    }
+}
+
+/// The number that an integer constant holds. It is negative only if its type says that it is signed.
+pub(crate) fn constant_index(ir: &Ir, value: Value) -> Option<i128> {
+    let attr = ir.constant_of(value)?;
+    match ir.type_data(ir.value_type(value)) {
+        TypeData::Int { .. } if ir.cast_attr::<NullAttr>(attr).is_some() => Some(0),
+        TypeData::Int { signedness: opsmith_ir::Signedness::Signed, .. } => ir.as_signed(attr).map(i128::from),
+        _ => ir.as_unsigned(attr).map(i128::from),
+    }
+}
+
+/// Whether `ty` is or ends in a runtime array, so that it has no size.
+pub(crate) fn is_unsized(ir: &Ir, mut ty: Type) -> bool {
+    // Text can make a struct hold itself, so the walk is bounded.
+    for _ in 0..256 {
+        let Some(Parts::Members(&[.., last])) = Parts::of(ir, ty) else { break };
+        ty = last.as_type().unwrap_or(ty);
+    }
+    ir.cast_type::<RuntimeArrayType>(ty).is_some()
+}

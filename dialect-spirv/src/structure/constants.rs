@@ -1,0 +1,59 @@
+//! Constants and specialization constants.
+
+use opsmith_macros::spirv_op;
+
+/// Spells a constant in text. Decoded and built code uses interned constants in its place.
+#[spirv_op(
+    traits = [ConstantLike, Pure],
+    verify = crate::hooks::constants::constant,
+    infer = crate::hooks::constants::type_of_value,
+)]
+pub struct Constant {
+    value: Attr,
+    result: Output<Spirv>,
+}
+
+/// A constant at module scope, which can have a name and decorations.
+#[spirv_op(
+    traits = [Symbol, ConstantLike, InModuleScope],
+    verify = crate::hooks::constants::constant,
+    infer = crate::hooks::constants::type_of_value,
+)]
+pub struct GlobalConstant {
+    value: Attr,
+    r#type: Output<Spirv>,
+}
+
+/// A scalar constant that the client may replace by its `spec_id` when it makes a pipeline.
+#[spirv_op(
+    traits = [Symbol, SpecConstantLike, InModuleScope],
+    verify = crate::hooks::constants::spec_constant,
+    infer = crate::hooks::constants::type_of_value,
+)]
+pub struct SpecConstant {
+    default_value: Attr,
+    r#type: Output<"Bool | Int | AnyFloat">,
+}
+
+/// A composite of constants and specialization constants.
+#[spirv_op(traits = [Symbol, SpecConstantLike, InModuleScope], verify = crate::hooks::constants::spec_composite)]
+pub struct SpecConstantComposite {
+    constituents: Vec<Symbol>,
+    r#type: Output<Data>,
+}
+
+/// A specialization constant that is computed by the one op in its region.
+#[spirv_op(
+    traits = [SpecConstantLike, SingleBlock, NoRegionArguments],
+    verify = crate::hooks::constants::spec_operation,
+)]
+pub struct SpecConstantOperation {
+    result: Output<Data>,
+    body: Region,
+}
+
+/// Gives a `spirv.SpecConstantOperation` its result.
+#[spirv_op(name = "mlir.yield", traits = [Terminator, Pure, "HasParent(spirv.SpecConstantOperation)"])]
+pub struct Yield {
+    value: Operand,
+}

@@ -1,0 +1,37 @@
+//! Functions and graphs.
+
+use opsmith_macros::spirv_op;
+
+/// A function. Its parameters are its entry block's arguments; an imported one has no ops.
+#[spirv_op(
+    name = "func",
+    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope],
+    verify = crate::hooks::function::func,
+)]
+pub struct Func {
+    function_control: Attr<FunctionControl>,
+    function_type: Output<Function>,
+    body: Region,
+}
+
+/// A dataflow graph over tensors. Its inputs are its block's arguments.
+#[spirv_op(
+    name = "ARM.Graph",
+    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock],
+    verify = crate::hooks::function::graph,
+)]
+pub struct Graph {
+    entry_point: Option<Attr<bool>>,
+    function_type: Output<Function>,
+    body: Region,
+}
+
+/// Ends a graph and gives its outputs.
+#[spirv_op(
+    name = "ARM.GraphOutputs",
+    traits = [Terminator, "HasParent(spirv.ARM.Graph)"],
+    verify = crate::hooks::function::graph_outputs,
+)]
+pub struct GraphOutputs {
+    values: Vec<Operand>,
+}

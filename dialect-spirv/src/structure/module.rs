@@ -1,0 +1,69 @@
+//! The module, its variables and its entry points.
+
+use opsmith_ir::{Ir, Value};
+use opsmith_macros::spirv_op;
+
+use crate::ops::{EntryPoint, GraphEntryPointARM};
+
+/// A SPIR-V module: one block of declarations and functions, with what it requires of a target.
+#[spirv_op(
+    name = "module",
+    traits = [SymbolTable, IsolatedFromAbove, GraphRegion, SingleBlock, NoTerminator, NoRegionArguments],
+    verify = crate::hooks::module::module,
+)]
+pub struct ModuleOp {
+    addressing_model: Attr<AddressingModel>,
+    memory_model: Attr<MemoryModel>,
+    vce_triple: Option<Attr>,
+    sym_name: Option<Attr<String>>,
+    imports: Vec<Attr<String>>,
+    body: Region,
+}
+
+/// A variable at module scope. Its type is a pointer, which gives its storage class.
+#[spirv_op(
+    traits = [Symbol, InModuleScope],
+    rules = [
+        "storage(type) not in [Function, Generic] else \"a global variable cannot have the Function or Generic storage class\"",
+        "pointee(type) is Data",
+        "type(initializer) == pointee(type)",
+        "type(initializer) == data_type",
+        "when present(data_type) then type is UntypedPointerKHR",
+    ],
+    verify = crate::hooks::memory::global_variable,
+)]
+pub struct GlobalVariable {
+    initializer: Option<Symbol>,
+    data_type: Option<TypeParam<Data>>,
+    r#type: Output<AnyPointer>,
+}
+
+/// Holds the name and decorations of a type that cannot carry them, since SPIR-V allows only one of it.
+#[spirv_op(traits = [InModuleScope])]
+pub struct TypeAnnotation {
+    target: Attr,
+}
+
+impl EntryPoint {
+    /// The function that it starts in.
+    pub fn function(self, ir: &Ir) -> Value {
+        self.r#fn(ir)
+    }
+
+    /// The name that a client asks for it by: its own, or else its function's.
+    pub fn entry_name(self, ir: &Ir) -> &str {
+        self.name(ir).or_else(|| ir.name(self.function(ir))).unwrap_or_default()
+    }
+}
+
+impl GraphEntryPointARM {
+    /// The graph that it runs.
+    pub fn graph(self, ir: &Ir) -> Value {
+        self.r#fn(ir)
+    }
+
+    /// The name that a client asks for it by: its own, or else its graph's.
+    pub fn entry_name(self, ir: &Ir) -> &str {
+        self.name(ir).or_else(|| ir.name(self.graph(ir))).unwrap_or_default()
+    }
+}

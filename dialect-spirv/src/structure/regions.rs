@@ -1,0 +1,37 @@
+//! Structured control flow as nested regions.
+
+use opsmith_macros::spirv_op;
+
+/// A selection construct: its first block is the header, and its last is where the arms meet.
+#[spirv_op(
+    name = "mlir.selection",
+    traits = [InFunctionScope, NoRegionArguments],
+    verify = crate::hooks::control_flow::selection,
+)]
+pub struct Selection {
+    selection_control: Attr<SelectionControl>,
+    results: Vec<Output>,
+    body: Region,
+}
+
+/// A loop construct: an entry block, the header, the body's blocks, the continue block and the merge block.
+#[spirv_op(
+    name = "mlir.loop",
+    traits = [InFunctionScope, NoRegionArguments],
+    verify = crate::hooks::control_flow::loop_blocks,
+)]
+pub struct Loop {
+    loop_control: Attr<LoopControl>,
+    results: Vec<Output>,
+    body: Region,
+}
+
+/// Leaves a selection or a loop from its last block, and gives it its results.
+#[spirv_op(
+    name = "mlir.merge",
+    traits = [Terminator, Pure, "HasParent(spirv.mlir.selection, spirv.mlir.loop)"],
+    verify = crate::hooks::control_flow::merge,
+)]
+pub struct Merge {
+    values: Vec<Operand>,
+}
