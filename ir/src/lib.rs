@@ -6,6 +6,7 @@
 
 mod attrs;
 mod build;
+mod conversion;
 pub mod descriptor;
 mod diagnostic;
 mod enumerant;
@@ -24,6 +25,7 @@ mod view;
 
 pub use attrs::{AttrData, NamedAttr};
 pub use build::{Builder, Input, Successor};
+pub use conversion::{Conversion, Convertible, Matched, Signature};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
 pub use enumerant::{Enumerant, Enumeration, Parameter};
@@ -48,8 +50,8 @@ pub mod __private {
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};
     pub use crate::{
-        Attr, Block, Builder, Definition, Enumerant, Enumeration, Error, Input, Ir, Op, Parameter, Region, Successor,
-        Type, Value, View,
+        Attr, Block, Builder, Convertible, Definition, Enumerant, Enumeration, Error, Input, Ir, Op, Parameter, Region,
+        Successor, Type, Value, View,
     };
     pub use core::convert::{From, Into};
     pub use core::option::Option::{self, None, Some};

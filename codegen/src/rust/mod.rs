@@ -4,6 +4,7 @@
 //! and `impl` blocks, is in a scope of its own, where `__ir` and `__spirv` name the runtime crates' plumbing.
 
 mod builder;
+mod convertible;
 mod descriptor;
 mod emitter;
 mod enums;
@@ -87,6 +88,10 @@ fn emit_all(emitter: &mut Emitter<'_>) -> (Vec<Ident>, Vec<TokenStream>) {
             entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
         } else {
             view::view(emitter, definition, &descriptor);
+            // SPIR-V is what others are lowered to, and its ops are too many to pay for this.
+            if definition.category == Category::Op && dialect.name != "spirv" {
+                convertible::convertible(emitter, definition);
+            }
             definitions.push(descriptor);
         }
     }

@@ -1,0 +1,88 @@
+//! Offers each op to its patterns, and takes back the attempts that fail.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{Conversion, Pattern, Signature};
+use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, Op};
+
+/// How often a pattern's output may need converting again. Only patterns that feed each other in a circle reach it.
+const MAX_GENERATIONS: u32 = 32;
+
+pub(super) fn convert(
+    conversion: &Conversion<'_>,
+    ir: &mut Ir,
+    sources: &[Op],
+    mut originals: FxHashMap<Op, Signature>,
+) -> Result<(), Error> {
+    let mut ranked: Vec<&Pattern<'_>> = conversion.patterns.iter().collect();
+    ranked.sort_by_key(|pattern| Reverse(pattern.benefit));
+    let mut by_source: FxHashMap<&Descriptor, Vec<&Pattern<'_>>> = FxHashMap::default();
+    for pattern in ranked {
+        by_source.entry(pattern.source).or_default().push(pattern);
+    }
+
+    let mut pending: Vec<(Op, u32)> = sources.iter().rev().map(|&op| (op, 0)).collect();
+    let mut failures = Vec::new();
+    while let Some((op, generation)) = pending.pop() {
+        if ir.is_erased(op) {
+            continue;
+        }
+        if generation > MAX_GENERATIONS {
+            return Err(left(ir, op, "its patterns keep building ops that need converting").into());
+        }
+        let original = originals.remove(&op).unwrap_or_else(|| Signature::of(ir, op));
+        let patterns = by_source.get(ir.descriptor(op)).map_or(&[][..], Vec::as_slice);
+        match convert_op(conversion, ir, op, &original, patterns) {
+            Ok(built) => {
+                let unfinished = built.into_iter().rev().filter(|&new| conversion.is_source(ir, new));
+                pending.extend(unfinished.map(|new| (new, generation + 1)));
+            }
+            Err(failure) => {
+                failures.push(failure);
+                // What it holds would only fail for want of it.
+                ir.erase(op);
+            }
+        }
+    }
+    Error::check(failures)
+}
+
+/// Replaces `op` by the first of `patterns` that works, and returns the ops that it built.
+fn convert_op(
+    conversion: &Conversion<'_>,
+    ir: &mut Ir,
+    op: Op,
+    original: &Signature,
+    patterns: &[&Pattern<'_>],
+) -> Result<Vec<Op>, Diagnostic> {
+    let entries = |ir: &Ir| ir.regions(op).iter().map(|&region| ir.entry_block(region)).collect::<Vec<_>>();
+    let (entries_before, mut reasons) = (entries(ir), Vec::new());
+    for pattern in patterns {
+        let first_new = ir.op_bound();
+        let values = (pattern.lowering)(&mut ir.before(op), op, original.clone());
+        let built: Vec<Op> = (first_new..ir.op_bound()).map(Op::new).filter(|&new| !ir.is_erased(new)).collect();
+        let outcome = values.and_then(|values| {
+            for &new in built.iter().filter(|&&new| !conversion.is_source(ir, new)) {
+                conversion.requirements.iter().try_for_each(|check| check(ir, new))?;
+            }
+            if ir.is_erased(op) { Ok(()) } else { ir.replace(op, &values) }
+        });
+        let Err(error) = outcome else { return Ok(built) };
+        reasons.push(error.diagnostics()[0].message().to_owned());
+        let is_intact = !ir.is_erased(op) && entries(ir) == entries_before;
+        built.into_iter().rev().for_each(|new| ir.erase(new));
+        if !is_intact {
+            break;
+        }
+    }
+    Err(match &reasons[..] {
+        [] => left(ir, op, "no pattern converts it"),
+        _ => left(ir, op, &reasons.join("; or else ")),
+    })
+}
+
+fn left(ir: &Ir, op: Op, reason: &str) -> Diagnostic {
+    Diagnostic::new(ErrorKind::Transform, format!("cannot convert '{}': {reason}", ir.descriptor(op).name())).at(ir, op)
+}
