@@ -139,7 +139,7 @@ impl<'a> Conversion<'a> {
     ///
     /// It may build ops of a source dialect, which are converted in turn. Only new ops can be taken back, so a pattern
     /// that moves the op's blocks is the last one tried.
-    pub fn map_op<V: View<Id = Op> + Convertible>(
+    pub fn map_op<V: View<Id = Op> + Convertible + 'a>(
         self,
         pattern: impl Fn(&mut Builder<'_>, Matched<V>) -> Result<V::Replacement, Error> + 'a,
     ) -> Self {
