@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use opsmith_codegen::runtime_paths;
-use opsmith_codegen::rust::{self, Paths};
+use opsmith_codegen::rust::{self, Declaration, Paths};
 use opsmith_op_defs::{Mistake, Specs};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
@@ -27,7 +27,10 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
     match specs.check() {
         Ok(dialect) if errors.is_empty() => {
             let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), runtime);
-            return input.relocate(rust::items(&dialect, &Paths::new(ir, spirv), &item.visibility));
+            let Item { attributes, visibility, name, .. } = item;
+            let attributes = attributes.iter().map(|tokens| quote!(#[#(#tokens)*])).collect();
+            let declaration = Declaration { attributes, visibility, name };
+            return input.relocate(rust::items(&dialect, &Paths::new(ir, spirv), &declaration));
         }
         Ok(_) => {}
         Err(report) => errors.extend(report.mistakes.iter().map(|mistake| match mistake.place {

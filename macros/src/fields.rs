@@ -42,7 +42,7 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
         field.refuse_attributes(input);
         if let Some(declared) = field.rest.get(1..).filter(|tokens| !tokens.is_empty()) {
             let name = input.name(&field.name);
-            parts.add(input, name, declared, is_spirv);
+            parts.add(input, name, &field.summary, declared, is_spirv);
         }
     }
     for (key, nodes) in [(arguments_key, parts.arguments), ("results", parts.results), ("regions", parts.regions)] {
@@ -58,7 +58,7 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
 }
 
 impl Parts {
-    fn add(&mut self, input: &mut Input, name: Spanned<String>, declared: &[TokenTree], is_spirv: bool) {
+    fn add(&mut self, input: &mut Input, name: Spanned<String>, summary: &str, declared: &[TokenTree], is_spirv: bool) {
         let (quantifier, declared) = match marker(declared) {
             Some((outer, Some(inner))) if outer == "Option" => (Some("?"), inner),
             Some((outer, Some(inner))) if outer == "Vec" => (Some("*"), inner),
@@ -67,6 +67,7 @@ impl Parts {
         let origin = input.origin(declared[0].span());
         let mut field = Table::default();
         field.push("name", name.origin, text_node(&name.value, name.origin));
+        field.push("summary", name.origin, text_node(summary, name.origin));
         if let Some(quantifier) = quantifier {
             field.push("quantifier", origin, text_node(quantifier, origin));
         }
@@ -147,7 +148,8 @@ fn attr_kind(input: &mut Input, argument: Option<&[TokenTree]>, origin: Origin) 
     if let Some((_, kind, role)) = ATTR_KINDS.iter().find(|(name, ..)| *name == held) {
         return (text_node(*kind, origin), role.map(|role| text_node(role, origin)));
     }
-    if held.starts_with(char::is_lowercase) && !held.contains("::") {
+    let is_other_field = ["Value", "Symbol", "Successor"].contains(&held.as_str());
+    if is_other_field || (held.starts_with(char::is_lowercase) && !held.contains("::")) {
         let names = ATTR_KINDS.map(|(name, ..)| name);
         let error = SpecError::new(origin, format!("an attribute cannot hold `{held}`"));
         input.errors.push(error.help(format!("it can hold an enum, or one of {}", names.join(", "))));

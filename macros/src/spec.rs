@@ -19,7 +19,7 @@ pub(crate) enum Defines {
     Enumerant,
 }
 
-const DEFINITION: &[&str] = &["name", "aliases", "format", "traits", "rules", "types", "interfaces", "field_aliases"];
+const DEFINITION: &[&str] = &["name", "aliases", "format", "traits", "rules", "types", "field_aliases", "example"];
 const AVAILABILITY: &[&str] = &["min_version", "last_version", "capabilities", "extensions", "provisional"];
 const ENCODING: &[&str] = &["opcode", "section", "encode", "decode"];
 const ENUMERANT: &[&str] = &["text", "aliases"];
@@ -42,7 +42,7 @@ impl Defines {
         const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
             Defines::Op => {
-                (vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults"]], &[ENCODING, AVAILABILITY, &["set", "result"]])
+                (vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"]], &[ENCODING, AVAILABILITY, &["set", "result"]])
             }
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),
             Defines::Attribute => (vec![DEFINITION, TEXT_HOOKS], &[]),
@@ -81,7 +81,6 @@ pub(crate) fn lower(input: &mut Input, defines: Defines, is_spirv: bool, mut giv
         return file;
     }
     let mut entry = Table::default();
-    entry.push("summary", origin, text_node(&item.summary, origin));
     entry.push("rust_name", origin, text_node(&key.value, origin));
     if let Some(mnemonic) = mnemonic {
         entry.push("mnemonic", origin, mnemonic);
@@ -185,6 +184,7 @@ fn variants(input: &mut Input, item: &Item, is_mask: bool, is_spirv: bool) -> Ta
             next = if is_mask { number.saturating_mul(2).max(1) } else { number.saturating_add(1) };
         }
         given.table.push("value", name.origin, value);
+        given.table.push("summary", name.origin, text_node(&variant.summary, name.origin));
         let entry = table_node(enumerant(input, given.table, &variant, is_spirv), name.origin);
         if enumerants.get(&name.value).is_some() {
             input.errors.push(SpecError::new(name.origin, format!("`{}` is given twice", name.value)));
@@ -196,8 +196,6 @@ fn variants(input: &mut Input, item: &Item, is_mask: bool, is_spirv: bool) -> Ta
 }
 
 fn enumerant(input: &mut Input, mut entry: Table, item: &Item, is_spirv: bool) -> Table {
-    let origin = input.origin(item.name.span());
-    entry.push("summary", origin, text_node(&item.summary, origin));
     let mut parts = Table::default();
     fields::lower(input, item, is_spirv, "parameters", &mut parts);
     for (key, node) in parts.items {

@@ -110,7 +110,11 @@ impl Input {
     /// Moves the names in generated code to where the user wrote them.
     pub(crate) fn relocate(&self, code: TokenStream) -> TokenStream {
         let relocated = code.into_iter().map(|token| match token {
-            TokenTree::Group(group) => Group::new(group.delimiter(), self.relocate(group.stream())).into(),
+            TokenTree::Group(group) => {
+                let mut relocated = Group::new(group.delimiter(), self.relocate(group.stream()));
+                relocated.set_span(group.span());
+                relocated.into()
+            }
             TokenTree::Ident(mut ident) => {
                 let name = ident.to_string();
                 match self.names.get(&name) {

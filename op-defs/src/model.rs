@@ -109,6 +109,8 @@ pub enum Quantifier {
 pub struct Field {
     /// Its snake-case name.
     pub name: String,
+    /// One line on what it is.
+    pub summary: String,
     /// Earlier names, whose accessors stay.
     pub aliases: Vec<String>,
     /// How many there are.

@@ -53,6 +53,18 @@ impl SpecError {
         self
     }
 
+    /// For a name that rustc may find among the user's own items: this error, if it is all but surely a misspelling.
+    ///
+    /// The test is stricter than that of [`SpecError::suggest`], since it refuses code that might compile.
+    pub(crate) fn if_misspelt<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let (lowercase, most) = (name.to_lowercase(), if name.len() < 12 { 1 } else { 2 });
+        let is_variant = |other: &str| name.starts_with(other) || name.ends_with(other) || other.starts_with(name);
+        let candidates = candidates.into_iter().filter(|other| !name.contains("::") && !is_variant(other));
+        let distances = candidates.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
+        let (_, nearest) = distances.min().filter(|(distance, _)| *distance <= most)?;
+        Some(self.help(format!("did you mean `{nearest}`? For one of your own, write `self::{name}`")))
+    }
+
     /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());

@@ -193,6 +193,10 @@ fn push_field(out: &mut String, field: &Field, role: &str) {
         Quantifier::Variadic => ", any number",
     };
     out.extend([": ", role, quantifier]);
+    if !field.summary.is_empty() {
+        *out += ". ";
+        push_prose(out, &field.summary);
+    }
 }
 
 fn push_availability(out: &mut String, availability: &Availability, is_capability: bool) {

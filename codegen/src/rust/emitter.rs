@@ -7,13 +7,13 @@ use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Home, Paths, PublicItems, home, identifier};
+use super::{Declaration, Home, Paths, PublicItems, home, identifier};
 
 pub(crate) struct Emitter<'a> {
     pub(crate) dialect: &'a Dialect,
     pub(super) paths: &'a Paths,
-    /// The visibility of items that stand side by side; `None` where they go into modules.
-    flat: Option<&'a TokenStream>,
+    /// What the user declared, for items that stand side by side; `None` where they go into modules.
+    flat: Option<&'a Declaration>,
     public: PublicItems,
     private: TokenStream,
     shared: HashMap<String, Ident>,
@@ -23,7 +23,7 @@ pub(crate) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a TokenStream>) -> Self {
+    pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>) -> Self {
         let Paths { ir, spirv } = paths;
         let mut private = quote!(use #ir::__private as __ir;);
         if dialect.name == "spirv" {
@@ -79,7 +79,11 @@ impl<'a> Emitter<'a> {
         rest: TokenStream,
         aliases: &[String],
     ) -> TokenStream {
-        let visibility = self.flat.cloned().unwrap_or_else(|| quote!(pub));
+        let visibility = self.flat.map_or_else(|| quote!(pub), |written| written.visibility.clone());
+        let attributes = match self.flat.filter(|written| written.name == *name) {
+            Some(Declaration { attributes: written, .. }) => quote!(#written #[doc = ""] #attributes),
+            None => attributes,
+        };
         let aliases = aliases.iter().map(|alias| {
             let (alias, doc) = (identifier(alias), format!("Another name for [`{name}`]."));
             quote!(#[doc = #doc] #visibility type #alias = #name;)

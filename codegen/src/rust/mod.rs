@@ -63,9 +63,19 @@ pub fn dialect(dialect: &Dialect, paths: &Paths) -> TokenStream {
     }
 }
 
-/// The same definitions side by side, each with the given visibility, as an attribute macro expands to.
-pub fn items(dialect: &Dialect, paths: &Paths, visibility: &TokenStream) -> TokenStream {
-    let mut emitter = Emitter::new(dialect, paths, Some(visibility));
+/// What carries over from the item under an attribute macro.
+pub struct Declaration {
+    /// Its doc comments and other attributes, which go to the generated type of the same name.
+    pub attributes: TokenStream,
+    /// Its visibility, which all generated items get.
+    pub visibility: TokenStream,
+    /// Its name.
+    pub name: Ident,
+}
+
+/// The same definitions side by side, as an attribute macro expands to.
+pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> TokenStream {
+    let mut emitter = Emitter::new(dialect, paths, Some(declaration));
     emit_all(&mut emitter);
     let (public, private) = emitter.finish();
     let (public, allow) = (public.into_values(), allow_lints());

@@ -36,10 +36,10 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
     let example = entry.text("example").filter(|example| !example.value.is_empty());
     definition.example = example.map(|example| example.value.replace("{mnemonic}", &definition.mnemonic));
     match category {
-        Category::Op => refuse(entry, &["projections"], "is for types only", errors),
-        Category::Type => refuse(entry, &["results", "regions"], "is for ops only", errors),
+        Category::Op => {}
+        Category::Type => refuse(entry, &["results", "regions", "interfaces"], "is for ops only", errors),
         Category::Attribute => {
-            refuse(entry, &["results", "regions", "result", "projections"], "is not for attributes", errors)
+            refuse(entry, &["results", "regions", "result", "interfaces"], "is not for attributes", errors)
         }
     }
     let result = result(entry, errors);

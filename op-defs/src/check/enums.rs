@@ -22,11 +22,14 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
         }
         // An entry that describes an enum defines it, and so keeps its meaning if the base gains one of that name.
         let describes = ["summary", "mnemonic", "rust_name"].iter().any(|key| entry.get(key).is_some());
-        let inherited = match entry.name().contains("::") || scope.open_names {
-            true => scope.find_enum(None, entry.key),
-            false => scope.known_enum(entry.set, entry.name()).cloned(),
+        let inherited = if describes || (entry.set.is_some() && entry.name() != CAPABILITY) {
+            None
+        } else if scope.open_names || entry.name().contains("::") {
+            scope.find_enum(None, entry.key, "enum", &[]).map_err(|error| errors.push(error)).ok()
+        } else {
+            scope.known_enum(None, entry.name()).cloned()
         };
-        match inherited.filter(|_| !describes && (entry.set.is_none() || entry.name() == CAPABILITY)) {
+        match inherited {
             Some(reference) => extended.push((reference, members)),
             None => {
                 dialect.enums.push(header(scope, entry, errors));

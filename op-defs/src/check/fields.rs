@@ -156,7 +156,8 @@ impl<'a> Fields<'a> {
             }
         };
         let aliases = table.get("aliases").map(|node| self.aliases(node)).unwrap_or_default();
-        self.renamed(Field { name: name.value, aliases, quantifier, origin: name.origin }, by_position)
+        let summary = table.text("summary").unwrap_or_default().value;
+        self.renamed(Field { name: name.value, summary, aliases, quantifier, origin: name.origin }, by_position)
     }
 
     fn aliases(&mut self, node: &Node) -> Vec<String> {
@@ -208,21 +209,18 @@ impl<'a> Fields<'a> {
                 .known_enum(set, spelled_as)
                 .map_or(Holds::Id, |e| Holds::Operand(Spelling::Enum(e.clone())));
         }
-        if let Some(reference) = self.scope.find_enum(set, kind) {
-            return Holds::Attribute(AttrKind::Enum(reference));
-        }
-        let known = KINDS.iter().map(|kind| kind.0).chain(ENUM_IDS.map(|kind| kind.0)).chain(self.scope.enum_names());
-        self.errors.push(SpecError::new(kind.origin, format!("unknown kind `{name}`")).suggest(name, known));
-        Holds::Id
+        let others: Vec<&str> = KINDS.iter().map(|kind| kind.0).chain(ENUM_IDS.map(|kind| kind.0)).collect();
+        let found = self.scope.find_enum(set, kind, "kind", &others).map_err(|error| self.errors.push(error));
+        Holds::Attribute(found.map_or(AttrKind::Any, AttrKind::Enum))
     }
 
     fn role(&mut self, role: &Spanned<String>) -> Option<Holds> {
         let error = if let Some(name) = role.value.strip_prefix("enum:") {
             let origin = role.origin.slice("enum:".len(), role.value.len());
-            if let Some(found) = self.scope.find_enum(self.entry.set, &Spanned { value: name.to_owned(), origin }) {
-                return Some(Holds::Operand(Spelling::Enum(found)));
+            match self.scope.find_enum(self.entry.set, &Spanned { value: name.to_owned(), origin }, "enum", &[]) {
+                Ok(found) => return Some(Holds::Operand(Spelling::Enum(found))),
+                Err(error) => error,
             }
-            SpecError::new(origin, format!("unknown enum `{name}`")).suggest(name, self.scope.enum_names())
         } else if let Some((_, holds)) = ROLES.iter().find(|(name, _)| *name == role.value) {
             return Some(holds.clone());
         } else {
@@ -272,7 +270,7 @@ impl<'a> Fields<'a> {
         let aliases = old_names.map(|(old, _)| format!("{}_{suffix}", old.value)).collect();
         let origin = Origin { end: of.origin.start, ..of.origin };
         self.derived.push(origin);
-        let field = self.renamed(Field { name: format!("{}_{suffix}", of.name), aliases, quantifier, origin }, None);
+        let field = self.renamed(Field { name: format!("{}_{suffix}", of.name), aliases, quantifier, origin, ..Field::default() }, None);
         Field { aliases: of.aliases.iter().map(|alias| format!("{alias}_{suffix}")).collect(), ..field }
     }
 
@@ -311,7 +309,6 @@ impl<'a> Fields<'a> {
             }
         }
         let claims = fields.into_iter().map(|Field { name, aliases, origin, .. }| {
-            // The implied result keeps its name against an operand from the grammar, but not against a chosen one.
             Claim { name, aliases: Some(aliases), chosen: (!self.derived.contains(origin)).then_some(*origin) }
         });
         names::settle(claims.collect(), "field name", "_", self.errors);

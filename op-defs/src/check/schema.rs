@@ -77,7 +77,7 @@ const DEFINITION: Keys = &[
     ("reason", Text),
 ];
 
-const FIELD: Keys = &[("name", Text), ("quantifier", Text), ("aliases", Texts)];
+const FIELD: Keys = &[("name", Text), ("quantifier", Text), ("aliases", Texts), ("summary", Text)];
 
 const HOOKS: Keys = &[
     ("verify", Text),

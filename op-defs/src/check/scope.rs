@@ -70,25 +70,37 @@ impl Scope {
         set.and_then(|set| find(Some(set))).or_else(|| find(None))
     }
 
-    /// A known enum, or one that the user names by its Rust path.
-    pub(crate) fn find_enum(&self, set: Option<&str>, name: &Spanned<String>) -> Option<EnumRef> {
-        if let Some(known) = self.known_enum(set, &name.value) {
-            return Some(known.clone());
+    /// A known enum, or one that the user names by its Rust path. `others` are the other names that could be meant.
+    pub(crate) fn find_enum(
+        &self,
+        set: Option<&str>,
+        name: &Spanned<String>,
+        noun: &str,
+        others: &[&str],
+    ) -> Result<EnumRef, SpecError> {
+        // A spec cannot see an enum that is defined elsewhere, so it must be told that enumerants take parameters.
+        let wrapped = name.value.strip_prefix("WithParameters<").and_then(|rest| rest.strip_suffix('>'));
+        let path = wrapped.unwrap_or(&name.value);
+        if let Some(known) = self.known_enum(set, path) {
+            return Ok(known.clone());
         }
-        self.is_rust_path(name).then(|| EnumRef {
-            name: name.value.rsplit("::").next().unwrap_or_default().to_owned(),
-            path: RustPath::User(name.value.clone()),
+        let known = self.enums.keys().map(|(_, name)| name.as_str()).chain(others.iter().copied());
+        self.require_rust_path(&Spanned { value: path.to_owned(), origin: name.origin }, noun, known.collect())?;
+        Ok(EnumRef {
+            name: path.rsplit("::").next().unwrap_or_default().to_owned(),
+            path: RustPath::User(path.to_owned()),
             is_mask: false,
-            has_parameters: false,
+            has_parameters: wrapped.is_some(),
         })
     }
 
-    pub(crate) fn enum_names(&self) -> impl Iterator<Item = &str> {
-        self.enums.keys().map(|(_, name)| name.as_str())
-    }
-
-    fn is_rust_path(&self, name: &Spanned<String>) -> bool {
-        (self.open_names || name.value.contains("::")) && NameKind::RustPath.check(name, &mut Vec::new())
+    /// Lets a name that is none of the `known` ones pass if rustc may find it.
+    fn require_rust_path(&self, name: &Spanned<String>, noun: &str, known: Vec<&str>) -> Result<(), SpecError> {
+        let error = SpecError::new(name.origin, format!("unknown {noun} `{}`", name.value));
+        if (self.open_names || name.value.contains("::")) && NameKind::RustPath.check(name, &mut Vec::new()) {
+            return error.if_misspelt(&name.value, known).map_or(Ok(()), Err);
+        }
+        Err(error.suggest(&name.value, known))
     }
 
     /// What `entry` needs. `capabilities_key` is `implies` for a capability.
@@ -117,11 +129,13 @@ impl Scope {
         for name in entry.texts(capabilities_key) {
             match self.capabilities.get(&name.value) {
                 Some(known) => capabilities.push(known.clone()),
-                None if self.is_rust_path(&name) => capabilities.push(CapabilityRef::Path(name.value)),
-                None => errors.push(
-                    SpecError::new(name.origin, format!("unknown capability `{}`", name.value))
-                        .suggest(&name.value, self.capabilities.keys().map(String::as_str)),
-                ),
+                None => {
+                    let known = self.capabilities.keys().map(String::as_str).collect();
+                    match self.require_rust_path(&name, "capability", known) {
+                        Ok(()) => capabilities.push(CapabilityRef::Path(name.value)),
+                        Err(error) => errors.push(error),
+                    }
+                }
             }
         }
         Availability { min_version, last_version, capabilities, extensions, provisional: entry.flag("provisional") }

@@ -93,16 +93,13 @@ impl Scope<'_, '_> {
     /// The type that rustc will find under `name`, where that is allowed and `name` is no likely misspelling.
     pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<TypeRef, SpecError> {
         let error = SpecError::new(origin, format!("there is no constraint or type `{name}`"));
-        let mut error = error.suggest(name, self.names.constraint_names());
-        if self.names.rust_paths {
-            match &mut error.help {
-                Some(help) if !name.contains("::") => {
-                    help.push_str(&format!(" For a type of your own, write `self::{name}`"))
-                }
-                _ => return Ok(TypeRef { path: RustPath::User(name.to_owned()), origin: Some(origin) }),
-            }
+        if !self.names.rust_paths && !name.contains("::") {
+            return Err(error.suggest(name, self.names.constraint_names()));
         }
-        Err(error)
+        match error.if_misspelt(name, self.names.constraint_names()) {
+            Some(error) => Err(error),
+            None => Ok(TypeRef { path: RustPath::User(name.to_owned()), origin: Some(origin) }),
+        }
     }
 
     fn built_in(self, name: &str, origin: Origin, arguments: &[Syntax]) -> Result<Constraint, SpecError> {

@@ -296,7 +296,7 @@ impl Scope<'_, '_> {
                 let error = SpecError::new(part.origin, format!("no type has a projection or a parameter `{name}`"));
                 let error = error.suggest(name, self.names.part_names().into_iter().chain(FUNCTIONS));
                 // A macro cannot see the parameters of a type that another macro defines.
-                if !self.names.rust_paths || !self.names_user_type() {
+                if !self.names_user_type() {
                     return Err(error);
                 }
                 Kind::Open
@@ -313,7 +313,8 @@ impl Scope<'_, '_> {
         let texts = self.definition.into_iter().flat_map(|it| &it.source.types).map(|(_, text)| &text.value);
         let mut words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != ':'));
         words.any(|word| {
-            word.contains("::") || word.starts_with(char::is_uppercase) && self.names.constraint(word).is_none()
+            let is_unknown = word.starts_with(char::is_uppercase) && self.names.constraint(word).is_none();
+            word.contains("::") || self.names.rust_paths && is_unknown
         })
     }
 
