@@ -24,7 +24,7 @@ mod verify;
 mod view;
 
 pub use attrs::{AttrData, NamedAttr};
-pub use build::{Builder, Input, Successor};
+pub use build::{Builder, HasType, Input, Successor};
 pub use conversion::{Conversion, Convertible, Matched, Signature};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};

@@ -1,6 +1,6 @@
 //! What can be given to a builder as an operand or a successor.
 
-use crate::{AttrData, Block, FloatKind, Ir, Signedness, Type, TypeData, Value};
+use crate::{Block, FloatKind, Ir, Signedness, Type, TypeData, Value};
 
 /// An operand for a builder: a [`Value`], a Rust number or `bool`, or an enumerant.
 ///
@@ -12,6 +12,15 @@ pub struct Input(Kind);
 enum Kind {
     Value(Value),
     Scalar(TypeData<'static>, u64),
+}
+
+impl Input {
+    pub(super) fn ty(self, ir: &mut Ir) -> Type {
+        match self.0 {
+            Kind::Value(value) => ir.value_type(value),
+            Kind::Scalar(data, _) => ir.intern_type(data),
+        }
+    }
 }
 
 impl From<Value> for Input {
@@ -60,18 +69,9 @@ impl Ir {
             Kind::Value(value) => value,
             Kind::Scalar(data, bits) => {
                 let ty = self.intern_type(data);
-                self.scalar_constant(ty, bits)
+                self.splat(ty, bits)
             }
         }
-    }
-
-    /// The interned integer, boolean or float of type `ty` that has these bits.
-    pub fn scalar_constant(&mut self, ty: Type, bits: u64) -> Value {
-        let attr = match self.type_data(ty) {
-            TypeData::Float(_) => self.intern_attr(AttrData::Float { ty, bits }),
-            _ => self.int_attr(ty, bits),
-        };
-        self.intern_constant(ty, attr)
     }
 }
 

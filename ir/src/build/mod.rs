@@ -1,12 +1,14 @@
 //! Building ops at a place in a block, with inferred result types and checks at the call.
 
 mod args;
+mod constants;
 mod input;
 
 use std::ops::{Deref, DerefMut};
 use std::panic::Location as Caller;
 
 pub use args::{Arg, Built, build_value, build_view, intern_attr, intern_type};
+pub use constants::HasType;
 pub use input::{Input, Successor};
 use rustc_hash::FxHashMap;
 
