@@ -46,6 +46,11 @@ pub(crate) fn store(op: Store, ir: &Ir) -> Result<(), Diagnostic> {
     check_access(ir, op.into(), 0, &[op.ptr(ir)], MAKE_VISIBLE)
 }
 
+/// The memory operands of a cooperative matrix's load or store, whose specs say which bits they bar.
+pub(crate) fn cooperative_access(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
+    check_access(ir, op, 0, &ir.operands(op)[..1], 0)
+}
+
 /// A lone mask speaks of both pointers. Of two masks, the first is the target's and the second the source's.
 pub(crate) fn copy(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
     let pointers = &ir.operands(op)[..2];
