@@ -1,5 +1,7 @@
 //! Reads the `key = value` list of an attribute as a table of a raw spec.
 
+use std::slice;
+
 use opsmith_op_defs::SpecError;
 use opsmith_op_defs::raw::{Node, Table, Value};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -74,9 +76,8 @@ impl Arguments {
 
 /// A literal, a list or a table. Other tokens are a string that needed no quotes. `tokens` is not empty.
 pub(crate) fn node(input: &mut Input, tokens: &[TokenTree]) -> Node {
-    let value = if let Some(Lit::Int(number)) = literal(tokens) {
-        // The checker refuses a number this large, and says what fits.
-        Value::Number(number.base10_parse().unwrap_or(i64::MAX))
+    let value = if let Some(number) = number(tokens) {
+        Value::Number(number)
     } else if let ([_], Some(elements)) = (tokens, inside(&tokens[0], Delimiter::Bracket)) {
         Value::List(split_commas(&elements).into_iter().map(|element| node(input, element)).collect())
     } else if let ([_], Some(items)) = (tokens, inside(&tokens[0], Delimiter::Brace)) {
@@ -95,6 +96,19 @@ pub(crate) fn node(input: &mut Input, tokens: &[TokenTree]) -> Node {
         }
     };
     Node { value, origin: input.origin(tokens[0].span()) }
+}
+
+/// An integer, or a bit written as `1 << 4`. One that overflows is left for the checker, which says what fits.
+fn number(tokens: &[TokenTree]) -> Option<i64> {
+    if let [value, first, second, shift] = tokens
+        && is_punct(first, '<')
+        && is_punct(second, '<')
+    {
+        let (value, shift) = (number(slice::from_ref(value))?, number(slice::from_ref(shift))?);
+        return Some(value.saturating_mul(1 << shift.clamp(0, 62)));
+    }
+    let Lit::Int(number) = literal(tokens)? else { return None };
+    Some(number.base10_parse().unwrap_or(i64::MAX))
 }
 
 /// Whether a whole value runs straight into the next `key =`.

@@ -38,11 +38,7 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
             None => input.locate(&mistake.error),
         })),
     }
-    // A name for an erroneous type keeps rustc from reporting each of its uses as well.
-    let Item { visibility, name, .. } = item;
-    let mut errors = errors.into_iter().map(syn::Error::into_compile_error);
-    let last = errors.next_back();
-    quote!(#(#errors)* #visibility type #name = #last;)
+    errors.into_iter().map(syn::Error::into_compile_error).collect()
 }
 
 pub(crate) fn include(arguments: TokenStream) -> TokenStream {
