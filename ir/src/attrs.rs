@@ -71,7 +71,7 @@ pub(crate) enum StoredAttr {
 }
 
 impl StoredAttr {
-    fn new(data: AttrData<'_>) -> Self {
+    pub(crate) fn new(data: AttrData<'_>) -> Self {
         match data {
             AttrData::Unit => Self::Unit,
             AttrData::Int { ty, bits } => Self::Int(ty, bits),
@@ -91,7 +91,7 @@ impl StoredAttr {
     }
 
     #[inline]
-    fn data(&self) -> AttrData<'_> {
+    pub(crate) fn data(&self) -> AttrData<'_> {
         match *self {
             Self::Unit => AttrData::Unit,
             Self::Int(ty, bits) => AttrData::Int { ty, bits },
@@ -153,6 +153,14 @@ impl Ir {
         let hash = hash_of(data);
         let found = self.attrs.find(hash, |stored| stored.data() == data);
         Attr::interned(found.unwrap_or_else(|| self.attrs.insert(hash, StoredAttr::new(data))))
+    }
+
+    /// The integer, string, enumerant or array attribute that holds `data`, if anything has used it yet.
+    pub(crate) fn find_attr(&self, data: AttrData<'_>) -> Option<Attr> {
+        match data {
+            AttrData::Int { ty: Type::I32, bits } if bits < Attr::SMALL_LIMIT => Some(Attr::small_i32(bits as u32)),
+            _ => self.attrs.find(hash_of(data), |stored| stored.data() == data).map(Attr::interned),
+        }
     }
 
     /// What `attr` holds.

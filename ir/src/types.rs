@@ -95,7 +95,7 @@ pub(crate) enum StoredType {
 }
 
 impl StoredType {
-    fn new(data: TypeData<'_>) -> Self {
+    pub(crate) fn new(data: TypeData<'_>) -> Self {
         match data {
             TypeData::Int { width, signedness } => Self::Plain(TypeData::Int { width, signedness }),
             TypeData::Float(kind) => Self::Plain(TypeData::Float(kind)),
@@ -111,7 +111,7 @@ impl StoredType {
     }
 
     #[inline]
-    fn data(&self) -> TypeData<'_> {
+    pub(crate) fn data(&self) -> TypeData<'_> {
         match *self {
             Self::Plain(data) => data,
             Self::Vector(ref shape, element) => TypeData::Vector { shape, element },

@@ -18,6 +18,7 @@ pub(crate) struct Emitter<'a> {
     private: TokenStream,
     shared: HashMap<String, Ident>,
     statics: usize,
+    pub(crate) pool: crate::rules::Pool,
     /// The users' own definitions that the current one names, which must be registered with it.
     pub(super) needs: Vec<String>,
 }
@@ -29,11 +30,12 @@ impl<'a> Emitter<'a> {
         if dialect.name == "spirv" {
             private.extend([quote!(use #spirv::__private as __spirv;)]);
         }
-        let (public, shared, needs) = Default::default();
-        Emitter { dialect, paths, flat, public, private, shared, statics: 0, needs }
+        let (public, shared, pool, needs) = Default::default();
+        Emitter { dialect, paths, flat, public, private, shared, statics: 0, pool, needs }
     }
 
-    pub(super) fn finish(self) -> (PublicItems, TokenStream) {
+    pub(super) fn finish(mut self) -> (PublicItems, TokenStream) {
+        self.private.extend(self.pool.finish());
         (self.public, self.private)
     }
 

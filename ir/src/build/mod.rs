@@ -18,6 +18,7 @@ use crate::{Block, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Trait}
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
     draft: Option<Draft>,
+    pub(crate) verified: crate::verify::Verified,
     /// By the address of the caller's record.
     callers: FxHashMap<usize, Location>,
 }

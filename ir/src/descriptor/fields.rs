@@ -115,6 +115,8 @@ pub struct Shape {
     pub(crate) arguments: &'static [Argument],
     /// How many ends of operand fields each op stores: none, unless the operand count leaves them open.
     pub(crate) stored_ends: usize,
+    /// Some field names a symbol or a block.
+    pub(crate) has_references: bool,
 }
 
 impl Shape {
@@ -126,13 +128,19 @@ impl Shape {
         regions: &'static [Field],
         arguments: &'static [Argument],
     ) -> Self {
-        let (mut flexible, mut index) = (0, 0);
+        let (mut flexible, mut has_references, mut index) = (0, false, 0);
+        while index < attributes.len() {
+            has_references |= matches!(attributes[index].kind, AttrKind::Block);
+            index += 1;
+        }
+        index = 0;
         while index < operands.len() {
             flexible += !matches!(operands[index].quantifier, Quantifier::One) as usize;
+            has_references |= matches!(operands[index].kind, Spelling::Symbol);
             index += 1;
         }
         let stored_ends = if flexible > 1 { operands.len() } else { 0 };
-        Shape { operands, attributes, results, successors, regions, arguments, stored_ends }
+        Shape { operands, attributes, results, successors, regions, arguments, stored_ends, has_references }
     }
 }
 

@@ -52,6 +52,12 @@ built_in_traits! {
     Pure = 14,
     /// Its two operands may be swapped.
     Commutative = 15,
+    /// Its result is a constant whose value is chosen later, before the program runs.
+    SpecConstantLike = 16,
+    /// It calls its first operand, a function, with the others.
+    CallLike = 17,
+    /// It stands for an op of an unknown dialect, which may be a terminator and whose regions may need none.
+    Unregistered = 18,
 }
 
 impl Trait {

@@ -154,6 +154,25 @@ impl Ir {
         &self.links(op).regions
     }
 
+    /// Whether it has successors or regions.
+    #[inline]
+    pub(crate) fn has_links(&self, op: Op) -> bool {
+        self.ops[op.index()].links != 0
+    }
+
+    /// A small number that stands for its descriptor in this arena.
+    #[inline]
+    pub(crate) fn kind(&self, op: Op) -> u16 {
+        self.ops[op.index()].kind
+    }
+
+    /// The ends of its operand fields, if they are stored, and its properties: words to compare, not values.
+    #[inline]
+    pub(crate) fn fixed_slots(&self, op: Op) -> &[Value] {
+        let properties = self.property_slots(op);
+        &self.slots[properties.start - self.descriptor(op).shape.stored_ends..properties.end]
+    }
+
     #[inline]
     fn links(&self, op: Op) -> &Links {
         &self.links[self.ops[op.index()].links as usize]

@@ -96,6 +96,10 @@ impl Ir {
         })
     }
 
+    pub(crate) fn find_constant(&self, ty: Type, attr: Attr) -> Option<Value> {
+        self.constant_values.get(&(ty, attr)).copied()
+    }
+
     /// A value to use now and define later, through [`Draft::reserved_results`](crate::Draft::reserved_results) or
     /// [`Ir::add_reserved_argument`]. The definition sets its real type.
     pub fn reserve_value(&mut self, ty: Type) -> Value {

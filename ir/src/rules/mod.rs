@@ -1,43 +1,41 @@
 //! Compiled constraints: checking them, and deriving types from them.
 
-use crate::{Diagnostic, Draft, Ir};
+mod condition;
+mod derive;
+mod make;
+mod report;
+mod table;
+mod term;
 
-/// A definition's compiled rules.
-#[doc(hidden)]
-pub struct Rules {}
+pub use derive::{FieldKey, Infer};
+pub(crate) use derive::{derive, derive_for, derive_types, infer_results, types_follow};
+pub(crate) use report::{debug_name, show_attr, show_enumerant};
+pub use table::{Check, Derivation, Node, Rules, descriptor_of};
+use term::{Fields, Frame, Shared};
 
-impl Rules {
-    pub const NONE: Rules = Rules {};
+use crate::{Attr, Descriptor, Diagnostic, Ir, Op, Type};
+
+/// Reports the rules that `op` breaks.
+pub(crate) fn check_op(ir: &Ir, op: Op, found: &mut Vec<Diagnostic>) {
+    Frame::new(ir, ir.descriptor(op), Fields::Op(op), &Shared::default()).report_breaches(found);
 }
 
-/// What an infer hook sees of an op whose result type is not known yet.
-pub struct Infer<'a> {
-    pub(crate) ir: &'a mut Ir,
-    pub(crate) draft: &'a Draft,
+/// Reports the rules that an attribute's parameters break, or those of the type `subject`.
+pub(crate) fn check_parameters(
+    ir: &Ir,
+    descriptor: &'static Descriptor,
+    attributes: &[Option<Attr>],
+    subject: Option<Type>,
+    found: &mut Vec<Diagnostic>,
+) {
+    let shared = Shared::default();
+    let mut frame = Frame::new(ir, descriptor, Fields::Parts { attributes, types: &[] }, &shared);
+    frame.subject = subject;
+    frame.report_breaches(found);
 }
 
-impl Infer<'_> {
-    /// The program.
-    pub fn ir(&self) -> &Ir {
-        self.ir
-    }
-
-    /// The program, to make a type in.
-    pub fn ir_mut(&mut self) -> &mut Ir {
-        self.ir
-    }
-
-    /// The parts of the op.
-    pub fn draft(&self) -> &Draft {
-        self.draft
-    }
-}
-
-/// Fills in the result types of `draft`. For an optional result, a hook's `Type::NONE` means that there is none.
-pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
-    if let Some(hook) = draft.descriptor().extras.infer {
-        let ty = hook(&mut Infer { ir, draft })?;
-        draft.result_types.push(ty);
-    }
-    Ok(())
+/// `diagnostic` as a message about the op called `name`.
+#[cold]
+pub(crate) fn about_op(name: &str, diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.prefixed(&format!("'{name}' op "))
 }

@@ -1,15 +1,176 @@
-//! The op-level verifier.
+//! The op-level verifier: structure, traits, types, scopes, dominance and symbols, in one walk.
+//!
+//! Hooks run after the walk. They read ops and types through views, which panic on a missing field, so they must
+//! wait until all that they might look at is known to have its fields.
 
-use crate::{Error, Ir, Op};
+mod fields;
+mod interned;
+mod memo;
+mod scopes;
+mod signature;
+mod traits;
+
+use self::interned::Seen;
+use self::memo::Memo;
+use self::scopes::Scopes;
+use crate::descriptor::VerifyHook;
+use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait};
+
+/// What has been found valid. Interned things never change, so builders keep this from one call to the next.
+#[derive(Clone, Default)]
+pub(crate) struct Verified {
+    signatures: Memo,
+    interned: Seen,
+}
+
+struct Verifier<'a> {
+    ir: &'a Ir,
+    verified: &'a mut Verified,
+    /// How many ops have been checked, so that diagnostics can be put in the program's order.
+    step: u32,
+    found: Vec<(u32, Diagnostic)>,
+    /// The ops whose hooks are yet to run.
+    hooked_ops: Vec<(u32, Op)>,
+    /// The same for types and attributes, each with its first user.
+    hooked_attrs: Vec<(u32, Op, Attr)>,
+    /// Something lacks a field or holds the wrong kind of thing in one.
+    is_malformed: bool,
+}
 
 impl Ir {
     /// Checks the whole program against its specs, and reports every independent fault.
     pub fn verify_ops(&self) -> Result<(), Error> {
-        Ok(())
+        let Some(root) = self.root() else { return Ok(()) };
+        let mut verified = Verified { signatures: Memo::for_ops(self.op_bound()), ..Verified::default() };
+        let mut verifier = Verifier::new(self, &mut verified);
+        let mut scopes = Scopes::new(self);
+        let mut next = Some(root);
+        while let Some(op) = next {
+            verifier.check_in_scope(op, &scopes);
+            next = scopes.advance(op, &mut verifier);
+        }
+        verifier.finish()
     }
 
     /// Checks what can be known of an op that was just built: not its regions, which are yet to be filled.
-    pub(crate) fn verify_new_op(&mut self, _op: Op) -> Result<(), Error> {
-        Ok(())
+    pub(crate) fn verify_new_op(&mut self, op: Op) -> Result<(), Error> {
+        let mut verified = std::mem::take(&mut self.building.verified);
+        let mut verifier = Verifier::new(self, &mut verified);
+        verifier.check_new(op);
+        let verdict = verifier.finish();
+        // After a fault, a bad type has been marked as seen, and the next op that uses it must fail too.
+        if verdict.is_ok() {
+            self.building.verified = verified;
+        }
+        verdict
     }
+}
+
+impl<'a> Verifier<'a> {
+    fn new(ir: &'a Ir, verified: &'a mut Verified) -> Self {
+        let (found, hooked_ops, hooked_attrs) = Default::default();
+        Verifier { ir, verified, step: 0, found, hooked_ops, hooked_attrs, is_malformed: false }
+    }
+
+    #[inline]
+    fn check_in_scope(&mut self, op: Op, scopes: &Scopes<'_>) {
+        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        self.step += 1;
+        let found_before = self.found.len();
+        if self.check_signature(op) && traits::has_placement(descriptor) {
+            self.check_placement(op, scopes.function());
+        }
+        self.check_interned(op, ir.attrs(op));
+        if ir.has_links(op) || !descriptor.successors().is_empty() || !descriptor.regions().is_empty() {
+            self.check_link_counts(op);
+            self.check_successors(op, false);
+            self.check_regions(op);
+        }
+        if ir.next_op(op).is_some() && (descriptor.has(Trait::Terminator) || !ir.successors(op).is_empty()) {
+            self.fault(op, "must be the last op in its block".to_owned());
+        }
+        if descriptor.extras.verify.is_some() && self.found.len() == found_before {
+            self.hooked_ops.push((self.step, op));
+        }
+        for (position, &value) in ir.operands(op).iter().enumerate() {
+            if let Err(reason) = scopes.check_use(value) {
+                self.report_use(op, position, reason);
+            }
+        }
+    }
+
+    fn check_new(&mut self, op: Op) {
+        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        for (position, &value) in ir.operands(op).iter().enumerate() {
+            if ir.defining_op(value).is_some_and(|definition| ir.is_erased(definition)) {
+                self.report_use(op, position, scopes::Hidden::Erased);
+            }
+        }
+        if self.check_signature(op) && traits::has_placement(descriptor) {
+            let is_scope =
+                |&outer: &Op| ir.has_trait(outer, Trait::FunctionLike) || ir.has_trait(outer, Trait::SymbolTable);
+            // With neither around it, the op is in a part that has not been put in its place yet.
+            if let Some(scope) = ir.ancestors(op).find(is_scope) {
+                self.check_placement(op, Some(scope).filter(|&scope| ir.has_trait(scope, Trait::FunctionLike)));
+            }
+        }
+        self.check_link_counts(op);
+        self.check_successors(op, true);
+        if descriptor.extras.verify.is_some() && self.found.is_empty() && ir.regions(op).is_empty() {
+            self.hooked_ops.push((self.step, op));
+        }
+    }
+
+    fn finish(mut self) -> Result<(), Error> {
+        let ir = self.ir;
+        if !self.is_malformed {
+            for (step, user, attr) in std::mem::take(&mut self.hooked_attrs) {
+                if let Err(diagnostic) = run_attr_hook(ir, attr) {
+                    self.step = step;
+                    self.report_interned(user, attr, diagnostic);
+                }
+            }
+            for (step, op) in std::mem::take(&mut self.hooked_ops) {
+                if let Some(VerifyHook::Op(hook)) = ir.descriptor(op).extras.verify
+                    && let Err(diagnostic) = hook(op, ir)
+                {
+                    self.step = step;
+                    self.report(op, diagnostic);
+                }
+            }
+        }
+        self.found.sort_by_key(|&(step, _)| step);
+        Error::check(self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect())
+    }
+
+    /// Records a fault of `op`. A hook of an op with regions may have put it at an op inside.
+    #[cold]
+    fn report(&mut self, op: Op, diagnostic: Diagnostic) {
+        let name = self.ir.descriptor(diagnostic.op().unwrap_or(op)).name();
+        self.found.push((self.step, crate::rules::about_op(name, diagnostic).at(self.ir, op)));
+    }
+
+    /// Records a fault of structure.
+    #[cold]
+    fn fault(&mut self, op: Op, message: String) {
+        self.report(op, Diagnostic::new(ErrorKind::Structure, message));
+    }
+}
+
+fn run_attr_hook(ir: &Ir, attr: Attr) -> Result<(), Diagnostic> {
+    let descriptor = match ir.attr_data(attr) {
+        AttrData::Type(ty) => ir.type_descriptor(ty),
+        AttrData::Dialect { descriptor, .. } => Some(descriptor),
+        _ => None,
+    };
+    match (descriptor.and_then(|descriptor| descriptor.extras.verify), attr.as_type()) {
+        (Some(VerifyHook::Type(hook)), Some(ty)) => hook(ty, ir),
+        (Some(VerifyHook::Attribute(hook)), None) => hook(attr, ir),
+        _ => Ok(()),
+    }
+}
+
+/// "1 operand", "2 operands".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,7 +1,7 @@
 //! Compiles type constraints, such as `VectorOf<Int<8|16>, 4>`, to conditions on a subject type.
 
 use super::expr::{Expr, Operation, TypeRef};
-use super::names::{Declared, Meaning, parse_rules};
+use super::names::{Declared, Meaning, is_identifier, parse_rules};
 use super::scope::{Scope, Use, check_arity, list};
 use super::syntax::{Form, Syntax};
 use crate::model::{ConstraintSource, Definition, Quantifier, RustPath};
@@ -93,12 +93,13 @@ impl Scope<'_, '_> {
     /// The type that rustc will find under `name`, where that is allowed and `name` is no likely misspelling.
     pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<TypeRef, SpecError> {
         let error = SpecError::new(origin, format!("there is no constraint or type `{name}`"));
-        if !self.names.rust_paths && !name.contains("::") {
+        let is_path = name.trim_start_matches("::").split("::").all(is_identifier);
+        if !is_path || !self.names.rust_paths && !name.contains("::") {
             return Err(error.suggest(name, self.names.constraint_names()));
         }
         match error.if_misspelt(name, self.names.constraint_names()) {
             Some(error) => Err(error),
-            None => Ok(TypeRef { path: RustPath::User(name.to_owned()), origin: Some(origin) }),
+            None => Ok(TypeRef { path: RustPath::User(name.to_owned()) }),
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Origin;
-use crate::model::RustPath;
+use crate::model::{EnumRef, RustPath};
 
 /// An operation and its operands. Cloning shares the tree.
 #[derive(Clone, Debug)]
@@ -38,8 +37,8 @@ pub enum Operation {
     Number(i64),
     /// An enumerant of an enum that only rustc can see.
     UserEnumerant {
-        /// The enum's Rust path.
-        path: String,
+        /// The enum.
+        of: EnumRef,
         /// The enumerant's name.
         name: String,
     },
@@ -151,8 +150,6 @@ pub enum Operation {
 pub struct TypeRef {
     /// Where generated code finds its view.
     pub path: RustPath,
-    /// For a path that the user wrote, where: rustc reports there if it names no type.
-    pub origin: Option<Origin>,
 }
 
 impl Expr {

@@ -103,7 +103,7 @@ impl<'a> Names<'a> {
             Some(set) => format!("types::{}::{}", set.module, definition.rust_name),
             None => format!("types::{}", definition.rust_name),
         };
-        TypeRef { path: if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) }, origin: None }
+        TypeRef { path: if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) } }
     }
 
     /// All enums, the dialect's before its base's.
@@ -133,4 +133,11 @@ pub(super) fn is_spelled(enumerant: &Enumerant, name: &str) -> bool {
 /// Parses each of a named constraint's or trait's rules.
 pub(super) fn parse_rules(rules: &[Spanned<String>]) -> Result<Vec<RuleSyntax>, SpecError> {
     rules.iter().map(parse_rule).collect()
+}
+
+/// Whether `name` can go into generated Rust as it is.
+pub(super) fn is_identifier(name: &str) -> bool {
+    name != "_"
+        && name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -1,7 +1,7 @@
 //! Compiles terms, and checks that each is of the kind that its place needs.
 
 use super::expr::{Expr, Operation};
-use super::names::{Declared, Meaning, is_spelled};
+use super::names::{Declared, Meaning, is_identifier, is_spelled};
 use super::scope::{Scope, check_arity, list};
 use super::syntax::{Form, Syntax, parse_term};
 use crate::model::{AttrKind, EnumRef, Quantifier, RustPath, Spelling};
@@ -168,8 +168,8 @@ impl Scope<'_, '_> {
                 Ok((Expr::leaf(Operation::Number((name == "true").into())), Kind::Number, name.to_owned()))
             }
             (_, Some(Kind::Enum(of) | Kind::Value(Some(of)))) => match &of.path {
-                RustPath::User(path) if self.names.enumerants(&of.name).is_empty() => {
-                    let operation = Operation::UserEnumerant { path: path.clone(), name: name.to_owned() };
+                RustPath::User(_) if is_identifier(name) && self.names.enumerants(&of.name).is_empty() => {
+                    let operation = Operation::UserEnumerant { of: of.clone(), name: name.to_owned() };
                     Ok((Expr::leaf(operation), Kind::Enum(of.clone()), name.to_owned()))
                 }
                 _ => self.enumerant_of(&of.name, name, origin, Kind::Enum(of.clone())),

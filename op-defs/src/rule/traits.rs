@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 17] = [
+pub const MARKER_TRAITS: [&str; 19] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
@@ -25,6 +25,8 @@ pub const MARKER_TRAITS: [&str; 17] = [
     "Alias",
     "ConstantLike",
     "SpecConstantLike",
+    "CallLike",
+    "Unregistered",
     "Pure",
     "Commutative",
 ];

@@ -1,0 +1,200 @@
+//! Derives the types that text leaves out and that builders are not given.
+//!
+//! Throughout, a list of types has one entry for each operand field and then one for each result field.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::table::Derivation;
+use super::term::{Datum, Fields, Frame, Shared};
+use crate::descriptor::{Descriptor, Field, Quantifier};
+use crate::{Attr, Diagnostic, Draft, Ir, Op, Type, Value};
+
+type Types = SmallVec<[Option<Type>; 16]>;
+
+/// Picks a field: by its name, or by its position among the descriptor's fields of its sort.
+pub trait FieldKey: Copy + std::fmt::Display {
+    #[doc(hidden)]
+    fn position<K>(self, fields: &[Field<K>]) -> Option<usize>;
+}
+
+impl FieldKey for &str {
+    fn position<K>(self, fields: &[Field<K>]) -> Option<usize> {
+        fields.iter().position(|field| field.is_named(self))
+    }
+}
+
+impl FieldKey for usize {
+    fn position<K>(self, fields: &[Field<K>]) -> Option<usize> {
+        (self < fields.len()).then_some(self)
+    }
+}
+
+/// What an infer hook sees of an op whose result type is not known yet. It dereferences to the [`Ir`].
+///
+/// The operands and attributes have passed every rule that does not speak of a result.
+pub struct Infer<'a> {
+    ir: &'a mut Ir,
+    draft: &'a Draft,
+}
+
+impl<'a> Infer<'a> {
+    /// The arena, to read.
+    pub fn ir(&self) -> &Ir {
+        self.ir
+    }
+
+    /// The arena, to make types in.
+    pub fn ir_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+
+    /// The op so far.
+    pub fn draft(&self) -> &'a Draft {
+        self.draft
+    }
+
+    /// The value of an operand field; an error if it has none.
+    pub fn operand(&self, field: impl FieldKey) -> Result<Value, Diagnostic> {
+        let value = self.operand_list(field).first().copied();
+        value.ok_or_else(|| Diagnostic::error(format!("has no operand `{field}` to infer its result type from")))
+    }
+
+    /// The type of [`Infer::operand`].
+    pub fn operand_type(&self, field: impl FieldKey) -> Result<Type, Diagnostic> {
+        self.operand(field).map(|value| self.ir.value_type(value))
+    }
+
+    /// All values of an operand field; none if there is no such field.
+    pub fn operand_list(&self, field: impl FieldKey) -> &'a [Value] {
+        field.position(self.draft.descriptor().operands()).map_or(&[], |field| self.draft.operand_field(field))
+    }
+
+    /// What an attribute field holds.
+    pub fn attribute(&self, field: impl FieldKey) -> Option<Attr> {
+        self.draft.properties()[field.position(self.draft.descriptor().attributes())?]
+    }
+}
+
+impl Deref for Infer<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl DerefMut for Infer<'_> {
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}
+
+/// The first type that is not known and can be derived, and its field.
+fn next_derivation<'a>(
+    ir: &'a Ir,
+    descriptor: &'static Descriptor,
+    attributes: &'a [Option<Attr>],
+    types: &'a [Option<Type>],
+    shared: &'a Shared,
+) -> Option<(usize, Option<Type>)> {
+    let frame = Frame::new(ir, descriptor, Fields::Parts { attributes, types }, shared);
+    let open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.0].is_none());
+    open.into_iter().find_map(|&Derivation(field, term)| match frame.term(term) {
+        Datum::Type(ty) => Some((field, Some(ty))),
+        Datum::NewType => Some((field, None)),
+        _ => None,
+    })
+}
+
+/// Fills in each of `types` that follows from the others and from `attributes`.
+pub(crate) fn derive_types(
+    ir: &mut Ir,
+    descriptor: &'static Descriptor,
+    attributes: &[Option<Attr>],
+    types: &mut [Option<Type>],
+) {
+    let shared = Shared::default();
+    while let Some((field, ty)) = next_derivation(ir, descriptor, attributes, types, &shared) {
+        types[field] = ty;
+        if let Some(wanted) = shared.wanted.take() {
+            wanted.intern(ir);
+        }
+    }
+}
+
+/// [`derive_types`] with the attributes of `draft`.
+pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
+    derive_types(ir, draft.descriptor(), draft.properties(), types);
+}
+
+/// [`derive_types`] with the attributes of `op`. It stops at a type that is not interned, which `op` cannot have.
+pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
+    let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
+    let shared = Shared::default();
+    while let Some((field, Some(ty))) = next_derivation(ir, ir.descriptor(op), &attributes, types, &shared) {
+        types[field] = Some(ty);
+    }
+}
+
+/// Whether [`derive_types`], given the types of the fields marked in `known`, gives all other types of `op`.
+pub(crate) fn types_follow(ir: &Ir, op: Op, known: &[bool]) -> bool {
+    let descriptor = ir.descriptor(op);
+    let values = |field: usize| match field.checked_sub(descriptor.operands().len()) {
+        Some(result) => ir.result_field(op, result),
+        None => ir.operand_field(op, field),
+    };
+    let given =
+        |(field, &is_known): (usize, &bool)| values(field).first().filter(|_| is_known).map(|&it| ir.value_type(it));
+    let mut types: Types = known.iter().enumerate().map(given).collect();
+    let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
+    let shared = Shared::default();
+    while let Some((field, ty)) = next_derivation(ir, descriptor, &attributes, &types, &shared) {
+        if values(field).iter().any(|&value| Some(ir.value_type(value)) != ty) {
+            return false;
+        }
+        // Nothing is derived from a field that can be absent, so any type will do to mark it as done.
+        types[field] = ty.or(Some(Type::NONE));
+    }
+    types.iter().enumerate().all(|(field, ty)| ty.is_some() || values(field).is_empty())
+}
+
+/// Fills in the result types of `draft`. For an optional result, a hook's `Type::NONE` means that there is none.
+pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
+    let descriptor = draft.descriptor();
+    let inferred = match descriptor.extras.infer {
+        Some(hook) => check_inputs(ir, draft).and_then(|()| hook(&mut Infer { ir, draft })).map(|ty| {
+            let is_optional = descriptor.results().first().is_some_and(|field| field.quantifier != Quantifier::One);
+            draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional));
+        }),
+        None => derive_results(ir, draft),
+    };
+    inferred.map_err(|error| super::about_op(descriptor.name(), error))
+}
+
+fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
+    let descriptor = draft.descriptor();
+    let operands = 0..descriptor.operands().len();
+    let mut types: Types =
+        operands.clone().map(|field| Some(ir.value_type(*draft.operand_field(field).first()?))).collect();
+    types.resize(operands.end + descriptor.results().len(), None);
+    derive_types(ir, descriptor, draft.properties(), &mut types);
+    for (field, &ty) in descriptor.results().iter().zip(&types[operands.end..]) {
+        let Some(ty) = ty else {
+            // A wrong operand is the likelier cause, and the more useful one to name.
+            check_inputs(ir, draft)?;
+            let error = Diagnostic::error(format!("cannot infer the type of `{}` from these operands", field.name));
+            return Err(error.with_note("give the type with `build_as`"));
+        };
+        draft.result_types.push(ty);
+    }
+    Ok(())
+}
+
+/// Reports the first rule that `draft` breaks whatever its results are.
+fn check_inputs(ir: &Ir, draft: &Draft) -> Result<(), Diagnostic> {
+    let (shared, mut found) = (Shared::default(), Vec::new());
+    Frame::new(ir, draft.descriptor(), Fields::Draft(draft), &shared).report_breaches(&mut found);
+    found.into_iter().next().map_or(Ok(()), Err)
+}

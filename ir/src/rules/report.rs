@@ -1,0 +1,119 @@
+//! Runs a definition's checks, and says what a broken one found.
+
+use super::table::{Check, Node};
+use super::term::Frame;
+use crate::descriptor::{EnumDescriptor, Spelling};
+use crate::{Attr, AttrData, Diagnostic, Ir, Trait, Value};
+
+impl<'a> Frame<'a> {
+    /// This frame at the first position where `check` is broken, if it is.
+    pub(super) fn breach(&self, check: &Check) -> Option<Frame<'a>> {
+        match self.node(check.0) {
+            Node::Each(count, inner) => self.positions(count).find(|frame| frame.holds(inner) == Some(false)),
+            _ => (self.holds(check.0) == Some(false)).then_some(*self),
+        }
+    }
+
+    /// Reports each broken check, but not those about a field that an earlier one has found to be wrong.
+    pub(super) fn report_breaches(&self, found: &mut Vec<Diagnostic>) {
+        let mut blamed = Vec::new();
+        for check in self.rules().checks {
+            let Some(frame) = self.breach(check) else { continue };
+            let mut fields = Vec::new();
+            self.rules().fields_read(check.0, &mut fields);
+            let names: Vec<&str> = fields.iter().map(|&field| self.field_name(field)).collect();
+            let is_new = !names.iter().any(|name| blamed.contains(name));
+            blamed.extend(names);
+            if !is_new {
+                continue;
+            }
+            let mut findings: Vec<String> = Vec::new();
+            // A type is shown whole, so its parameters need no words.
+            for field in fields.into_iter().filter(|_| self.subject.is_none()) {
+                findings.extend(frame.finding(field).filter(|finding| !findings.contains(finding)));
+            }
+            found.push(Diagnostic::error(match &findings[..] {
+                [] => check.1.to_owned(),
+                [only] => format!("{}, but {only}", check.1),
+                [most @ .., last] => format!("{}, but {} and {last}", check.1, most.join(", ")),
+            }));
+        }
+    }
+
+    fn field_name(&self, node: Node) -> &'static str {
+        match node {
+            Node::Operand(field) | Node::OperandValue(field) => self.descriptor.operands()[field].name,
+            Node::Result(field) => self.descriptor.results()[field].name,
+            Node::Attribute(field) => self.descriptor.attributes()[field].name,
+            _ => "",
+        }
+    }
+
+    /// What the field that `node` reads holds, in words.
+    fn finding(&self, node: Node) -> Option<String> {
+        let (ir, name) = (self.ir, self.field_name(node));
+        if let Node::Attribute(field) = node {
+            let held = self.attribute(field).map_or("absent".to_owned(), |attr| show_attr(ir, attr));
+            return Some(format!("`{name}` is {held}"));
+        }
+        let count = self.values(node)?.len();
+        let Some(value) = self.value(node) else {
+            return Some(if count == 0 {
+                format!("`{name}` is absent")
+            } else {
+                format!("`{name}` has {count} in all")
+            });
+        };
+        let place = if self.is_variadic(node) { format!("#{} (of {count}) in ", self.position) } else { String::new() };
+        let subject =
+            format!("{place}`{name}`{}", debug_name(ir, value).map_or(String::new(), |name| format!(" ({name})")));
+        let Node::OperandValue(field) = node else {
+            return Some(format!("{subject} has type {}", ir.show_type(ir.value_type(value))));
+        };
+        let held = match (ir.constant_of(value), ir.constant_bits(value), self.descriptor.operands()[field].kind) {
+            (_, Some(bits), Spelling::Enum(of)) => show_enumerant(ir, of, bits as u32),
+            (Some(attr), ..) => show_attr(ir, attr),
+            _ if ir.is_constant(value) => "a specialization constant".to_owned(),
+            _ => "not a constant".to_owned(),
+        };
+        Some(format!("{subject} is {held}"))
+    }
+}
+
+/// `%name` or `@name`, for a value that has a name.
+pub(crate) fn debug_name(ir: &Ir, value: Value) -> Option<String> {
+    let value = ir.resolve(value);
+    let is_symbol = ir.defining_op(value).is_some_and(|op| ir.has_trait(op, Trait::Symbol));
+    let name = ir.name(value).filter(|name| !name.is_empty())?;
+    Some(format!("{}{}", if is_symbol { '@' } else { '%' }, name.escape_debug()))
+}
+
+pub(crate) fn show_enumerant(ir: &Ir, of: &EnumDescriptor, value: u32) -> String {
+    let name = |part: u32| ir.registry().enumerant(of, part).map_or(part.to_string(), |found| found.text().to_owned());
+    if value == 0 { name(0) } else { of.parts(value).map(name).collect::<Vec<_>>().join("|") }
+}
+
+/// An attribute, briefly.
+pub(crate) fn show_attr(ir: &Ir, attr: Attr) -> String {
+    match ir.attr_data(attr) {
+        AttrData::Int { .. } if attr == Attr::TRUE || attr == Attr::FALSE => (attr == Attr::TRUE).to_string(),
+        AttrData::Int { ty, .. } => format!("{} : {}", ir.as_signed(attr).unwrap_or_default(), ir.show_type(ty)),
+        AttrData::Enum { descriptor, value } => show_enumerant(ir, descriptor, value),
+        AttrData::Type(ty) => ir.show_type(ty),
+        AttrData::String(text) if text.len() <= 80 => format!("{text:?}"),
+        AttrData::String(_) | AttrData::Bytes(_) => "a string".to_owned(),
+        AttrData::Array(items) if items.len() <= 8 && items.iter().all(|&item| ir.as_array(item).is_none()) => {
+            format!("[{}]", items.iter().map(|&item| show_attr(ir, item)).collect::<Vec<_>>().join(", "))
+        }
+        AttrData::Array(items) => format!("an array of {}", items.len()),
+        AttrData::Dialect { descriptor, .. } => format!("a #{}", descriptor.name()),
+        AttrData::Block(_) => "a block".to_owned(),
+        AttrData::Unit => "a unit attribute".to_owned(),
+        AttrData::Dictionary(_) => "a dictionary".to_owned(),
+        AttrData::SymbolRef(_) => "a symbol's name".to_owned(),
+        _ => match ir.attr_type(attr) {
+            Some(ty) => format!("a value of type {}", ir.show_type(ty)),
+            None => "another kind of attribute".to_owned(),
+        },
+    }
+}

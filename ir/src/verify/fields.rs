@@ -1,0 +1,155 @@
+//! Checks that an op, a type or an attribute has the fields of its descriptor, each holding what it should.
+
+use super::counted;
+use crate::descriptor::{Argument, AttrKind, Descriptor, EnumDescriptor, Field, Quantifier};
+use crate::rules::{show_attr, show_enumerant};
+use crate::{Attr, AttrData, Diagnostic, Ir, Op, Type};
+
+/// Checks the operands, results and attributes of `op`.
+pub(super) fn check_op(ir: &Ir, op: Op, faults: &mut Vec<String>) {
+    let descriptor = ir.descriptor(op);
+    if descriptor.shape.stored_ends == 0 {
+        faults.extend(count_fault(descriptor.operands(), ir.field_operands(op).len(), "operand"));
+    } else {
+        for (index, field) in descriptor.operands().iter().enumerate() {
+            let fault = count_fault(std::slice::from_ref(field), ir.operand_field(op, index).len(), "value");
+            faults.extend(fault.map(|fault| format!("`{}` {fault}", field.name)));
+        }
+    }
+    faults.extend(count_fault(descriptor.results(), ir.results(op).len(), "result"));
+    check_attributes(ir, descriptor, &ir.properties(op).collect::<Vec<_>>(), faults);
+}
+
+/// What is wrong with having `count` items for `fields`, if anything.
+#[inline]
+pub(super) fn count_fault<K>(fields: &[Field<K>], count: usize, noun: &str) -> Option<String> {
+    let least = fields.iter().filter(|field| field.quantifier == Quantifier::One).count();
+    let is_open = fields.iter().any(|field| field.quantifier == Quantifier::Variadic);
+    let wanted = match count {
+        _ if count >= least && (is_open || count <= fields.len()) => return None,
+        _ if least == fields.len() => counted(least, noun),
+        _ if count < least => format!("at least {}", counted(least, noun)),
+        _ => format!("at most {}", counted(fields.len(), noun)),
+    };
+    Some(format!("must have {wanted}, but has {count}"))
+}
+
+pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<Attr>], faults: &mut Vec<String>) {
+    for (index, field) in descriptor.attributes().iter().enumerate() {
+        let name = field.name;
+        let Some(attr) = held.get(index).copied().flatten() else {
+            if field.quantifier == Quantifier::One && field.kind != AttrKind::Unit {
+                faults.push(format!("needs the attribute `{name}`"));
+            }
+            continue;
+        };
+        match (field.quantifier, ir.as_array(attr)) {
+            (Quantifier::Variadic, Some(items)) => {
+                let fault = items.iter().find_map(|&item| kind_fault(ir, field.kind, item));
+                faults.extend(fault.map(|fault| format!("each item of `{name}` {fault}")));
+            }
+            (Quantifier::Variadic, None) => {
+                faults.push(format!("`{name}` must be an array, but is {}", show_attr(ir, attr)))
+            }
+            _ => faults.extend(kind_fault(ir, field.kind, attr).map(|fault| format!("`{name}` {fault}"))),
+        }
+    }
+}
+
+/// What is wrong with `attr` in a field that holds `kind`, if anything.
+fn kind_fault(ir: &Ir, kind: AttrKind, attr: Attr) -> Option<String> {
+    let wanted = match (kind, ir.attr_data(attr)) {
+        (AttrKind::Any, _)
+        | (AttrKind::Unit, AttrData::Unit)
+        | (AttrKind::Bool, AttrData::Int { ty: Type::BOOL, .. })
+        | (AttrKind::String, AttrData::String(_) | AttrData::Bytes(_))
+        | (AttrKind::Type | AttrKind::Id, AttrData::Type(_))
+        | (AttrKind::Value | AttrKind::Id, AttrData::Value(_))
+        | (AttrKind::Block, AttrData::Block(_)) => return None,
+        (AttrKind::Integer(width), AttrData::Int { ty, .. }) | (AttrKind::Float(width), AttrData::Float { ty, .. })
+            if ir.bit_width(ty) == Some(width) =>
+        {
+            return None;
+        }
+        (AttrKind::Enum(of), AttrData::Enum { descriptor, value }) if of == descriptor => {
+            return enumerant_fault(ir, of, value);
+        }
+        (AttrKind::Unit, _) => "a unit attribute".to_owned(),
+        (AttrKind::Bool, _) => "true or false".to_owned(),
+        (AttrKind::Integer(width), _) => format!("a {width}-bit integer"),
+        (AttrKind::Float(width), _) => format!("a {width}-bit float"),
+        (AttrKind::String, _) => "a string".to_owned(),
+        (AttrKind::Type, _) => "a type".to_owned(),
+        (AttrKind::Value, _) => "a constant or a symbol".to_owned(),
+        (AttrKind::Id, _) => "a type, a constant or a symbol".to_owned(),
+        (AttrKind::Block, _) => "a block".to_owned(),
+        (AttrKind::Enum(of), _) => format!("an enumerant of {}", of.name()),
+    };
+    Some(format!("must be {wanted}, but is {}", show_attr(ir, attr)))
+}
+
+fn enumerant_fault(ir: &Ir, of: &EnumDescriptor, value: u32) -> Option<String> {
+    let unknown = of.parts(value).find(|&part| ir.registry().enumerant(of, part).is_none())?;
+    Some(format!("must be an enumerant of {}, but none that is registered has the number {unknown}", of.name()))
+}
+
+/// Checks that each enumerant of `op` is followed by the parameters that it takes, and by no others.
+pub(super) fn check_enum_parameters(ir: &Ir, op: Op, broken: &mut Vec<Diagnostic>) {
+    let descriptor = ir.descriptor(op);
+    for argument in descriptor.arguments() {
+        let &Argument::Parameterized { attribute, literals, ids } = argument else { continue };
+        let stored = ir.property(op, literals);
+        let given = Parameters {
+            literals: stored.and_then(|attr| ir.as_array(attr)).unwrap_or(stored.as_slice()),
+            ids: ir.operand_field(op, ids).len(),
+            literals_name: descriptor.attributes()[literals].name,
+            ids_name: descriptor.operands()[ids].name,
+        };
+        let fault = given.fault(ir, descriptor.attributes()[attribute].name, ir.property(op, attribute));
+        broken.extend(fault.map(Diagnostic::error));
+    }
+}
+
+/// The parameters that an op holds for one enum field.
+struct Parameters<'a> {
+    literals: &'a [Attr],
+    ids: usize,
+    literals_name: &'static str,
+    ids_name: &'static str,
+}
+
+impl Parameters<'_> {
+    fn fault(&self, ir: &Ir, name: &str, held: Option<Attr>) -> Option<String> {
+        let enumerant = held.and_then(|attr| match ir.attr_data(attr) {
+            AttrData::Enum { descriptor, value } => Some((descriptor, value)),
+            _ => None,
+        });
+        let parts = enumerant.into_iter().flat_map(|(of, value)| of.parts(value).map(move |part| (of, part)));
+        let taken = parts.filter_map(|(of, part)| ir.registry().enumerant(of, part)).flat_map(|it| it.parameters());
+        let (ids, literals): (Vec<Field<AttrKind>>, Vec<_>) =
+            taken.partition(|parameter| matches!(parameter.kind, AttrKind::Value | AttrKind::Id));
+        let fault = (count_fault(&literals, self.literals.len(), "value").map(|fault| (self.literals_name, fault)))
+            .or_else(|| count_fault(&ids, self.ids, "value").map(|fault| (self.ids_name, fault)))
+            .or_else(|| {
+                // A variadic parameter is the last, and takes all that remain.
+                let kinds = literals.iter().chain(literals.last().into_iter().cycle());
+                let mut pairs = kinds.zip(self.literals);
+                pairs
+                    .find_map(|(field, &attr)| literal_fault(ir, field.kind, attr))
+                    .map(|fault| (self.literals_name, fault))
+            });
+        let (field, fault) = fault?;
+        let held = enumerant.map_or("absent".to_owned(), |(of, value)| show_enumerant(ir, of, value));
+        Some(format!("`{name}` is {held}, so `{field}` {fault}"))
+    }
+}
+
+/// As [`kind_fault`], but MLIR's text gives every literal as an integer, whatever it stands for.
+fn literal_fault(ir: &Ir, kind: AttrKind, attr: Attr) -> Option<String> {
+    match (kind, ir.attr_data(attr)) {
+        (AttrKind::Enum(of), AttrData::Int { bits, .. }) if bits <= u32::MAX.into() => {
+            enumerant_fault(ir, of, bits as u32)
+        }
+        _ => kind_fault(ir, kind, attr),
+    }
+}

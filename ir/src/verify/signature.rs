@@ -1,0 +1,120 @@
+//! The checks that depend only on an op's kind, types, attributes and constants, and are therefore remembered.
+
+use super::memo::Key;
+use super::{Verifier, fields};
+use crate::descriptor::{AttrKind, Descriptor, Field, Spelling};
+use crate::rules;
+use crate::{Attr, Diagnostic, Ir, Op, Trait, TypeData, Value};
+
+impl Verifier<'_> {
+    /// Checks fields and rules. Returns whether they passed.
+    #[inline]
+    pub(super) fn check_signature(&mut self, op: Op) -> bool {
+        let key = signature(self.ir, op);
+        let verdict = self.verified.signatures.contains(&key) || self.check_new_signature(op, &key);
+        let descriptor = self.ir.descriptor(op);
+        if verdict && descriptor.shape.has_references {
+            self.check_references(op, descriptor);
+        }
+        verdict
+    }
+
+    #[inline(never)]
+    fn check_new_signature(&mut self, op: Op, key: &Key) -> bool {
+        let ir = self.ir;
+        let found_before = self.found.len();
+        let mut faults = Vec::new();
+        fields::check_op(ir, op, &mut faults);
+        if !faults.is_empty() {
+            self.is_malformed = true;
+            faults.into_iter().for_each(|message| self.fault(op, message));
+            return false;
+        }
+        let values = ir.field_operands(op).iter().chain(ir.results(op));
+        for attr in values.map(|&value| ir.value_type(value).into()).chain(ir.properties(op).flatten()) {
+            self.check_interned(op, attr);
+        }
+        let mut broken = Vec::new();
+        fields::check_enum_parameters(ir, op, &mut broken);
+        check_enum_operands(ir, op, &mut broken);
+        rules::check_op(ir, op, &mut broken);
+        broken.into_iter().for_each(|diagnostic| self.report(op, diagnostic));
+        let passed = self.found.len() == found_before;
+        if passed {
+            self.verified.signatures.insert(key);
+        }
+        passed
+    }
+
+    /// Checks the fields that name a symbol or a block: whether they can depends on more than types.
+    fn check_references(&mut self, op: Op, descriptor: &Descriptor) {
+        let ir = self.ir;
+        for (index, field) in descriptor.operands().iter().enumerate() {
+            let is_local = |&&value: &&Value| !ir.is_constant(value) && !is_at_module_scope(ir, ir.resolve(value));
+            if field.kind == Spelling::Symbol && ir.operand_field(op, index).iter().any(|value| is_local(&value)) {
+                self.fault(op, format!("`{}` must be a constant or be defined at module scope", field.name));
+            }
+        }
+        let region = ir.parent_block(op).and_then(|block| ir.parent_region(block));
+        for (field, attr) in descriptor.attributes().iter().zip(ir.properties(op)) {
+            if field.kind == AttrKind::Block
+                && attr.and_then(Attr::as_block).is_some_and(|block| ir.parent_region(block) != region)
+            {
+                self.fault(op, format!("`{}` must be a block of the op's own region", field.name));
+            }
+        }
+    }
+}
+
+/// A value that is not defined, or whose op is in no block, is left for the check of its use to report.
+fn is_at_module_scope(ir: &Ir, value: Value) -> bool {
+    match ir.value_def(value) {
+        crate::ValueDef::Result(op) => ir
+            .parent_op(op)
+            .is_none_or(|parent| ir.has_trait(parent, Trait::SymbolTable) || ir.has_trait(parent, Trait::Unregistered)),
+        crate::ValueDef::Argument(_) => false,
+        _ => true,
+    }
+}
+
+#[inline]
+fn signature(ir: &Ir, op: Op) -> Key {
+    let (descriptor, operands, results) = (ir.descriptor(op), ir.field_operands(op), ir.results(op));
+    let mut key = Key::new();
+    // An op with more operands or results than these bits can count has no room in a key anyway.
+    key.push(
+        u32::from(ir.kind(op)) << 16 | 1 << 15 | (operands.len() as u32 & 0x7F) << 8 | results.len() as u32 & 0xFF,
+    );
+    ir.fixed_slots(op).iter().for_each(|slot| key.push(slot.0.get()));
+    results.iter().for_each(|&value| key.push(ir.value_type(value).0.get()));
+    operands.iter().for_each(|&value| key.push(ir.value_type(value).0.get()));
+    for &field in descriptor.rules.read_values {
+        for &value in ir.operand_field(op, field) {
+            key.push(
+                ir.constant_of(value).map_or_else(|| u32::MAX - u32::from(ir.is_constant(value)), |attr| attr.0.get()),
+            );
+        }
+    }
+    key
+}
+
+/// An operand that text spells as an enumerant is a 32-bit integer and, where it is a constant, one of the enum's.
+fn check_enum_operands(ir: &Ir, op: Op, broken: &mut Vec<Diagnostic>) {
+    for (index, field) in ir.descriptor(op).operands().iter().enumerate() {
+        let &Field { name, kind: Spelling::Enum(of), .. } = field else { continue };
+        for &value in ir.operand_field(op, index) {
+            let (ty, kind) = (ir.value_type(value), of.name());
+            if !matches!(ir.type_data(ty), TypeData::Int { width: 32, .. }) {
+                let found = ir.show_type(ty);
+                broken.push(Diagnostic::error(format!(
+                    "`{name}` must be a 32-bit integer that holds a {kind}, but has type {found}"
+                )));
+            } else if let Some(number) = ir.constant_bits(value)
+                && !of.is_mask()
+                && ir.registry().enumerant(of, number as u32).is_none()
+            {
+                broken.push(Diagnostic::error(format!("`{name}` must be a {kind}, but none has the number {number}")));
+            }
+        }
+    }
+}
