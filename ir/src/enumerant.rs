@@ -4,6 +4,10 @@ use crate::descriptor::{AttrKind, EnumDescriptor};
 use crate::{Attr, AttrData, Ir, Type, Value};
 
 /// A generated enum or mask: an open set of numbers with named constants.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an enum that a spec defines",
+    note = "write `WithParameters<{Self}>` if its enumerants take parameters; an attribute's name must end in `Attr`"
+)]
 pub trait Enumeration: Copy {
     /// Its description.
     const DESCRIPTOR: &'static EnumDescriptor;

@@ -18,6 +18,8 @@ pub enum Entry {
     Enum(&'static EnumDescriptor),
     Enumerant(&'static EnumDescriptor, &'static EnumerantDescriptor),
     Payload(&'static dyn Payload),
+    /// An enum or an enumerant, and the users' definitions that it names.
+    Needing(&'static Entry, &'static [fn() -> Entry]),
 }
 
 /// A generated op, type, attribute, enum or enumerant, which [`Registry::with`] can add.
@@ -101,14 +103,18 @@ impl Registry {
             if contents.holds(entry) {
                 continue;
             }
+            if let Entry::Needing(_, needs) = entry {
+                pending.extend(needs.iter().map(|entry| entry()));
+            }
             clashes.extend(contents.clash(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
             contents.push(entry);
             if let Entry::Definition(descriptor) = entry {
-                pending.extend(descriptor.extras.needs.iter().map(|entry| entry()));
                 pending.extend(descriptor.attributes().iter().filter_map(|field| match field.kind {
                     AttrKind::Enum(descriptor) => Some(Entry::Enum(descriptor)),
                     _ => None,
                 }));
+                // These come off first, since a user's enum brings more here than above.
+                pending.extend(descriptor.extras.needs.iter().map(|entry| entry()));
             }
         }
         Error::check(clashes).map(|()| Registry(Arc::new(contents)))
@@ -217,6 +223,7 @@ impl Contents {
             Entry::Enum(descriptor) => self.enums.push(descriptor),
             Entry::Enumerant(of, enumerant) => self.enumerants.push((of, enumerant)),
             Entry::Payload(payload) => self.payloads.push(payload),
+            Entry::Needing(&entry, _) => self.push(entry),
         }
     }
 
@@ -226,6 +233,7 @@ impl Contents {
             Entry::Enum(descriptor) => self.enums.contains(&descriptor),
             Entry::Enumerant(_, new) => self.enumerants.iter().any(|&(_, old)| std::ptr::eq(old, new)),
             Entry::Payload(new) => self.payloads.iter().any(|&old| std::ptr::addr_eq(old, new)),
+            Entry::Needing(&entry, _) => self.holds(entry),
         }
     }
 
@@ -246,6 +254,7 @@ impl Contents {
                 let show = |enumerant: &EnumerantDescriptor| format!("`{}` ({})", enumerant.name(), enumerant.value());
                 Some(format!("{} and {} clash in `{}`", show(old), show(new), of.name()))
             }
+            Entry::Needing(&entry, _) => self.clash(entry),
             Entry::Enum(_) | Entry::Payload(_) => None,
         }
     }

@@ -148,6 +148,8 @@ pub struct Attribute {
     pub field: Field,
     /// What it holds.
     pub kind: AttrKind,
+    /// The one dialect attribute that it may hold, where its kind is [`AttrKind::Any`].
+    pub only: Option<RustPath>,
 }
 
 /// What an attribute or an enumerant's parameter holds.

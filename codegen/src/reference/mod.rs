@@ -147,7 +147,7 @@ fn fields(definition: &Definition) -> Vec<(&Field, String)> {
         (&operand.field, role)
     };
     let attribute = |index: usize| {
-        let Attribute { field, kind } = &definition.attributes[index];
+        let Attribute { field, kind, .. } = &definition.attributes[index];
         (field, kind_in_words(kind))
     };
     let mut fields = Vec::new();

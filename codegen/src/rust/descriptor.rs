@@ -41,11 +41,17 @@ pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
 
 fn extras(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
     let Definition { hooks, mnemonic_aliases: aliases, interfaces, .. } = definition;
+    let attribute_kinds = definition.attributes.iter().enumerate().filter_map(|(index, attribute)| {
+        let descriptor = emitter.descriptor_of(attribute.only.as_ref()?);
+        Some(quote!((#index, #descriptor)))
+    });
+    let attribute_kinds: Vec<_> = attribute_kinds.collect();
     let needs = std::mem::take(&mut emitter.needs);
     if hooks.verify.is_none()
         && hooks.infer.is_none()
         && aliases.is_empty()
         && interfaces.is_empty()
+        && attribute_kinds.is_empty()
         && needs.is_empty()
     {
         return quote!(__ir::Extras::NONE);
@@ -66,6 +72,7 @@ fn extras(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
         verify: #verify,
         infer: #infer,
         interfaces: &[#(#interfaces),*],
+        attribute_kinds: &[#(#attribute_kinds),*],
         needs: &[#(<#needs as __ir::Definition>::entry),*],
     })
 }

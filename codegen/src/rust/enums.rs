@@ -5,6 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::descriptor::{attribute_fields, option};
+use super::emitter::written_path;
 use super::view::attribute_type;
 use super::{Emitter, identifier, member, payload};
 use crate::reference::{enum_text, enumerant_text};
@@ -12,14 +13,26 @@ use crate::reference::{enum_text, enumerant_text};
 /// Emits an enum, and returns its registry entry.
 pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum) -> TokenStream {
     let Enum { name, mnemonic, is_mask, .. } = definition;
+    emitter.needs.clear();
     let enumerants: Vec<_> = definition.enumerants.iter().map(|enumerant| descriptor(emitter, enumerant)).collect();
     let value = quote!(__ir::EnumDescriptor::new(#name, #mnemonic, #is_mask, &[#(#enumerants),*]));
     let descriptor = emitter.add_static(quote!(__ir::EnumDescriptor), value);
-    let kind = numbers(emitter, definition, &descriptor);
+    let entry = with_needs(emitter, quote!(__ir::Entry::Enum(&#descriptor)));
+    let kind = numbers(emitter, definition, &descriptor, &entry);
     if definition.has_parameters() {
         with_parameters(emitter, definition, &kind);
     }
-    quote!(__ir::Entry::Enum(&#descriptor))
+    entry
+}
+
+/// `entry`, with the users' definitions that have been named since `needs` was cleared.
+fn with_needs(emitter: &mut Emitter<'_>, entry: TokenStream) -> TokenStream {
+    if emitter.needs.is_empty() {
+        return entry;
+    }
+    let needs: Vec<_> = emitter.needs.iter().map(|path| written_path(path)).collect();
+    let entry = emitter.add_static(quote!(__ir::Entry), entry);
+    quote!(__ir::Entry::Needing(&#entry, &[#(<#needs as __ir::Definition>::entry),*]))
 }
 
 fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
@@ -34,7 +47,7 @@ fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
 }
 
 /// Emits the type of the bare numbers, and returns its path.
-fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &Ident) -> TokenStream {
+fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &Ident, entry: &TokenStream) -> TokenStream {
     let (suffix, doc) = match definition.has_parameters() {
         true => ("Kind", format!("A [`{}`] without its parameters.", definition.rust_name)),
         false => ("", enum_text(definition)),
@@ -82,7 +95,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &Ident) -> 
             #[inline] fn value(self) -> u32 { self.0 }
         }
         impl __ir::Definition for #kind {
-            #[inline] fn entry() -> __ir::Entry { __ir::Entry::Enum(&#descriptor) }
+            #[inline] fn entry() -> __ir::Entry { #entry }
         }
         impl __ir::From<#kind> for __ir::Input {
             #[inline] fn from(enumerant: #kind) -> Self { enumerant.0.into() }
@@ -170,8 +183,11 @@ fn parameter(emitter: &mut Emitter<'_>, parameter: &Attribute) -> (TokenStream, 
 
 /// Emits a unit struct for an enumerant that is added to another crate's enum, and returns its registry entry.
 pub(super) fn added_enumerant(emitter: &mut Emitter<'_>, of: &EnumRef, enumerant: &Enumerant) -> TokenStream {
+    emitter.needs.clear();
     let value = descriptor(emitter, enumerant);
+    let (kind, owner) = (emitter.enum_kind(of), emitter.enum_descriptor(of));
     let descriptor = emitter.add_static(quote!(__ir::EnumerantDescriptor), value);
+    let entry = with_needs(emitter, quote!(__ir::Entry::Enumerant(#owner, &#descriptor)));
     let (doc, value) = (enumerant_text(&of.name, of.is_mask, enumerant), enumerant.value);
     let unit = emitter.declare(
         ("enums", None),
@@ -180,7 +196,7 @@ pub(super) fn added_enumerant(emitter: &mut Emitter<'_>, of: &EnumRef, enumerant
         quote!(),
         &enumerant.rust_names[1..],
     );
-    let (whole, kind, owner) = (emitter.rust_type(&of.path), emitter.enum_kind(of), emitter.enum_descriptor(of));
+    let whole = emitter.rust_type(&of.path);
     let (declarations, make) = constructor(emitter, enumerant);
     let to_whole = match (of.has_parameters, enumerant.parameters.is_empty()) {
         (false, _) => quote!(),
@@ -190,7 +206,6 @@ pub(super) fn added_enumerant(emitter: &mut Emitter<'_>, of: &EnumRef, enumerant
             pub fn with(#declarations) -> #whole { #make.into() }
         }),
     };
-    let entry = quote!(__ir::Entry::Enumerant(#owner, &#descriptor));
     emitter.push(quote! {
         impl #unit {
             /// Its number.

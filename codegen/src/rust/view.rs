@@ -104,6 +104,16 @@ fn attribute_accessor(
     index: usize,
     position: Option<usize>,
 ) -> (TokenStream, TokenStream) {
+    if let Some(only) = &attribute.only {
+        let view = emitter.rust_type(only);
+        let read = quote!(__ir::property(ir, self.0, #index).and_then(|attr| ir.cast_attr(attr)));
+        let all = quote!(__ir::properties(ir, self.0, #index).into_iter());
+        return match attribute.field.quantifier {
+            Quantifier::One => (view, quote!(__ir::required(#read))),
+            Quantifier::Optional => (quote!(__ir::Option<#view>), read),
+            Quantifier::Variadic => (quote!(__ir::Vec<#view>), quote!(#all.filter_map(|attr| ir.cast_attr(attr)).collect())),
+        };
+    }
     let (item, read) = match (&attribute.kind, position) {
         (AttrKind::Unit, _) => return (quote!(bool), quote!(__ir::Fields::field(self.0, ir, #index).is_some())),
         (AttrKind::Enum(of), Some(position)) => {

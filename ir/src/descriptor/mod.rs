@@ -77,12 +77,14 @@ pub struct Extras {
     pub infer: Option<InferHook>,
     /// An [`Interface`] for each trait that the op's view implements.
     pub interfaces: &'static [&'static (dyn Any + Sync)],
+    /// The attribute fields that hold one dialect attribute only, by position.
+    pub attribute_kinds: &'static [(usize, &'static Descriptor)],
     /// What must be registered with it.
     pub needs: &'static [fn() -> Entry],
 }
 
 impl Extras {
-    pub const NONE: Extras = Extras { aliases: &[], verify: None, infer: None, interfaces: &[], needs: &[] };
+    pub const NONE: Extras = Extras { aliases: &[], verify: None, infer: None, interfaces: &[], attribute_kinds: &[], needs: &[] };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.

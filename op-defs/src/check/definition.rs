@@ -85,7 +85,7 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
     let rust_name = |key: &str| match category {
         Category::Op => names::type_name(key, "Op"),
         Category::Type => names::type_name(&format!("{key}Type"), "Type"),
-        Category::Attribute => names::type_name(&format!("{key}Attr"), "Attr"),
+        Category::Attribute => names::attribute_name(key),
     };
     let set = definition.set.map(|index| &scope.sets[index]);
     let qualified = |name: &str| format!("{}.{name}", scope.dialect);
@@ -120,6 +120,9 @@ fn encoding(
     let (Some(opcode), Some(Node { origin, .. })) = (entry.word("opcode"), entry.get("opcode")) else {
         refuse_availability(entry, "needs an `opcode`", errors);
         refuse(entry, &["section"], "needs an `opcode`", errors);
+        for hook in [&definition.hooks.encode, &definition.hooks.decode].into_iter().flatten() {
+            errors.extend((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
+        }
         if entry.set.is_some() && definition.category == Category::Op {
             let message = format!("`{}` is in an extended set, so it needs an `opcode`", entry.name());
             errors.push(SpecError::new(entry.key.origin, message));
@@ -127,8 +130,7 @@ fn encoding(
         return None;
     };
     if !scope.is_spirv {
-        let error = SpecError::new(*origin, format!("the dialect `{}` has no binary form", scope.dialect));
-        errors.push(error.help("only SPIR-V definitions take an opcode"));
+        errors.push(no_binary_form(scope, *origin));
         return None;
     }
     if entry.set.is_none() && opcode > u32::from(u16::MAX) {
@@ -151,4 +153,9 @@ fn encoding(
         section: entry.text("section").filter(|name| NameKind::Identifier.check(name, errors)).map(|name| name.value),
         availability: scope.availability(entry, "capabilities", errors),
     })
+}
+
+fn no_binary_form(scope: &Scope, origin: Origin) -> SpecError {
+    SpecError::new(origin, format!("the dialect `{}` has no binary form", scope.dialect))
+        .help("only definitions in the `spirv` dialect are encoded")
 }

@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::names::{self, Claim, NameKind};
 use super::scope::Scope;
-use crate::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, Spelling};
+use crate::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, RustPath, Spelling};
 use crate::raw::{Node, Table};
 use crate::{Origin, Spanned, SpecError};
 
@@ -14,6 +14,7 @@ enum Holds {
     Id,
     Operand(Spelling),
     Attribute(AttrKind),
+    DialectAttribute(RustPath),
     Successor,
 }
 
@@ -118,7 +119,15 @@ impl<'a> Fields<'a> {
         for (table, origin) in self.declared("parameters") {
             let mut field = self.field("parameters", table, origin, None);
             let holds = self.holds(table, &mut field);
-            parameters.push(self.parameter(field, holds, AttrKind::Value));
+            let parameter = self.parameter(field, holds, AttrKind::Value);
+            let (kind, origin) = (&parameter.kind, parameter.field.origin);
+            let is_one_word = matches!(kind, AttrKind::Integer(32) | AttrKind::Float(32) | AttrKind::Enum(_));
+            let is_id = matches!(kind, AttrKind::Type | AttrKind::Value);
+            if !is_one_word && !is_id && *kind != AttrKind::String && !self.entry.is_imported("parameters") {
+                let message = "an enumerant's parameter is a 32-bit number, a string, an enumerant, a type or a value";
+                self.errors.push(SpecError::new(origin, message));
+            }
+            parameters.push(parameter);
         }
         self.finish(parameters.iter_mut().map(|parameter| &mut parameter.field).collect());
         parameters
@@ -209,6 +218,13 @@ impl<'a> Fields<'a> {
                 .known_enum(set, spelled_as)
                 .map_or(Holds::Id, |e| Holds::Operand(Spelling::Enum(e.clone())));
         }
+        if let Some(known) = self.scope.known_enum(set, name) {
+            return Holds::Attribute(AttrKind::Enum(known.clone()));
+        }
+        if name.ends_with("Attr") {
+            let found = self.scope.find_attribute(kind).map_err(|error| self.errors.push(error));
+            return found.map_or(Holds::Attribute(AttrKind::Any), Holds::DialectAttribute);
+        }
         let others: Vec<&str> = KINDS.iter().map(|kind| kind.0).chain(ENUM_IDS.map(|kind| kind.0)).collect();
         let found = self.scope.find_enum(set, kind, "kind", &others).map_err(|error| self.errors.push(error));
         Holds::Attribute(found.map_or(AttrKind::Any, AttrKind::Enum))
@@ -251,13 +267,13 @@ impl<'a> Fields<'a> {
                 }
                 let literals = self.companion(&field, "literals", Quantifier::Optional);
                 let ids = self.companion(&field, "ids", Quantifier::Variadic);
-                op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference) });
-                op.attributes.push(Attribute { field: literals, kind: AttrKind::Any });
+                op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference), only: None });
+                op.attributes.push(Attribute { field: literals, kind: AttrKind::Any, only: None });
                 op.operands.push(Operand { field: ids, spelling: Spelling::Value });
                 Argument::Parameterized { attribute, literals: attribute + 1, ids: operand }
             }
-            Holds::Attribute(kind) => {
-                op.attributes.push(Attribute { field, kind });
+            Holds::Attribute(_) | Holds::DialectAttribute(_) => {
+                op.attributes.push(self.parameter(field, holds, AttrKind::Id));
                 Argument::Attribute(attribute)
             }
         };
@@ -280,12 +296,13 @@ impl<'a> Fields<'a> {
             Holds::Id => id,
             Holds::Operand(_) => AttrKind::Value,
             Holds::Attribute(kind) => kind,
+            Holds::DialectAttribute(path) => return Attribute { field, kind: AttrKind::Any, only: Some(path) },
             Holds::Successor => {
                 self.errors.push(SpecError::new(field.origin, "only an op can have a successor"));
                 AttrKind::Block
             }
         };
-        Attribute { field, kind }
+        Attribute { field, kind, only: None }
     }
 
     /// Makes the names differ, and reports the keys that name no field.

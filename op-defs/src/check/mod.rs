@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use self::entry::{Entries, Entry, Provenance};
 use self::names::{Claim, NameKind};
 use self::scope::Scope;
-use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, Set, TraitSource};
+use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, RustPath, Set, TraitSource};
 use crate::raw::Node;
 use crate::specs::{Document, Layer};
 use crate::{Origin, SpecError, format, rule};
@@ -32,11 +32,16 @@ pub(crate) fn dialect(
     dialect.open_names = open_names;
     let mut scope = Scope::default();
     scope.dialect = dialect.name.clone();
-    scope.is_spirv = dialect.name == "spirv" || base.is_some();
+    scope.is_spirv = dialect.name == "spirv";
     scope.open_names = open_names;
     scope.sets = sets(documents, base, errors);
     if let Some(base) = base {
         scope.inherit(base);
+    }
+    // The loop below reports the mistakes in these entries.
+    for entry in gather(documents, "attribute", true, &mut Vec::new()).list.iter().filter(|entry| entry.set.is_none()) {
+        let name = entry.text("rust_name").map_or_else(|| names::attribute_name(entry.name()), |name| name.value);
+        scope.attributes.insert(name.clone(), RustPath::Local(format!("attrs::{name}")));
     }
     let enum_entries = gather(documents, "enum", true, errors);
     report_strays(&enum_entries, "enum", &["enumerant"], errors);

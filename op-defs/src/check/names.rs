@@ -64,6 +64,10 @@ pub(crate) fn type_name(key: &str, noun: &str) -> String {
     name
 }
 
+pub(crate) fn attribute_name(key: &str) -> String {
+    type_name(&format!("{key}Attr"), "Attr")
+}
+
 /// A name that starts with a letter: `2D` after `Dim` gives `Dim2D`.
 pub(crate) fn lettered(key: &str, prefix: &str) -> String {
     if starts_with_letter(key) { word(key) } else { format!("{prefix}{}", word(key)) }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::entry::Entry;
 use super::names::NameKind;
-use crate::model::{Availability, CapabilityRef, Dialect, EnumRef, RustPath, Set};
+use crate::model::{Availability, CapabilityRef, Category, Dialect, EnumRef, RustPath, Set};
 use crate::{Spanned, SpecError};
 
 /// The enum whose enumerants availability names.
@@ -23,13 +23,18 @@ pub(crate) struct Scope {
     pub(crate) sets: Vec<Set>,
     /// By set and by key or alias.
     enums: HashMap<(Option<String>, String), EnumRef>,
+    /// By Rust name.
+    pub(crate) attributes: HashMap<String, RustPath>,
     /// By key or alias.
     capabilities: HashMap<String, CapabilityRef>,
 }
 
 impl Scope {
-    /// Makes the enums and capabilities of `base` known. Whatever is added later hides them.
+    /// Makes the attributes, enums and capabilities of `base` known. Whatever is added later hides them.
     pub(crate) fn inherit(&mut self, base: &Dialect) {
+        for known in base.definitions.iter().filter(|known| known.category == Category::Attribute) {
+            self.attributes.insert(known.rust_name.clone(), RustPath::Spirv(format!("attrs::{}", known.rust_name)));
+        }
         for known in &base.enums {
             let set = known.set.map(|index| &base.sets[index]);
             let reference = EnumRef {
@@ -92,6 +97,15 @@ impl Scope {
             is_mask: false,
             has_parameters: wrapped.is_some(),
         })
+    }
+
+    /// A known attribute, or one that the user names by its Rust path.
+    pub(crate) fn find_attribute(&self, name: &Spanned<String>) -> Result<RustPath, SpecError> {
+        if let Some(known) = self.attributes.get(&name.value) {
+            return Ok(known.clone());
+        }
+        self.require_rust_path(name, "attribute", self.attributes.keys().map(String::as_str).collect())?;
+        Ok(RustPath::User(name.value.clone()))
     }
 
     /// Lets a name that is none of the `known` ones pass if rustc may find it.

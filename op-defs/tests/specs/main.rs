@@ -1,6 +1,7 @@
 //! Specs as users write them, through the loader and the checker.
 
 mod files;
+mod manual;
 mod merging;
 mod mistakes;
 mod names;
