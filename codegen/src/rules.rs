@@ -38,7 +38,10 @@ pub(crate) fn rules(emitter: &mut Emitter<'_>, definition: &Definition) -> Token
     let operands = definition.operands.iter().enumerate();
     let enum_spelled = operands.filter(|(_, operand)| matches!(operand.spelling, Spelling::Enum(_)));
     let mut read_values: Vec<usize> = enum_spelled.map(|(field, _)| field).collect();
-    let has_nodes = !(logic.checks.is_empty() && logic.derivations.is_empty() && logic.projections.is_empty());
+    let deferred = [&logic.conditions, &logic.target_checks, &logic.vulkan_checks];
+    let has_deferred = deferred.iter().any(|checks| !checks.is_empty());
+    let has_nodes =
+        has_deferred || !(logic.checks.is_empty() && logic.derivations.is_empty() && logic.projections.is_empty());
     if !has_nodes && logic.parents.is_empty() && read_values.is_empty() {
         return quote!(&__ir::Rules::NONE);
     }
@@ -56,6 +59,14 @@ pub(crate) fn rules(emitter: &mut Emitter<'_>, definition: &Definition) -> Token
             let (condition, words) = (node_literal(emitter, &check.condition), &check.words);
             checks.push(quote!(__ir::Check(#condition, #words)));
         }
+        let deferred = deferred.into_iter().filter(|_| has_deferred).map(|checks| {
+            let checks = checks.iter().map(|check| {
+                let (condition, words) = (node_literal(emitter, &check.condition), &check.words);
+                quote!(__ir::Check(#condition, #words))
+            });
+            quote!(&[#(#checks),*])
+        });
+        let deferred: Vec<_> = deferred.collect();
         read_values.sort_unstable();
         read_values.dedup();
         let mut derivations = Vec::new();
@@ -76,6 +87,7 @@ pub(crate) fn rules(emitter: &mut Emitter<'_>, definition: &Definition) -> Token
         let value = quote!(__ir::Rules {
             nodes: #nodes,
             checks: &[#(#checks),*],
+            deferred: &[#(#deferred),*],
             derivations: &[#(#derivations),*],
             projections: &[#(#projections),*],
             parents: &[#(#parents),*],

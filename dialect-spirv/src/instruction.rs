@@ -3,36 +3,11 @@
 use opsmith_ir::Descriptor;
 use opsmith_ir::descriptor::{Code, Payload};
 
+use crate::target::Availability;
+
 /// A SPIR-V version, as major and minor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(pub u8, pub u8);
-
-/// What an instruction or an enumerant needs, as the grammar states it.
-#[derive(Debug)]
-pub struct Availability {
-    pub(crate) min_version: Option<Version>,
-    pub(crate) last_version: Option<Version>,
-    /// Any one of these enables it. For a capability, the ones that it implies.
-    pub(crate) capabilities: &'static [u32],
-    pub(crate) extensions: &'static [&'static str],
-    pub(crate) provisional: bool,
-}
-
-impl Availability {
-    #[doc(hidden)]
-    pub const fn new(
-        min_version: Option<Version>,
-        last_version: Option<Version>,
-        capabilities: &'static [u32],
-        extensions: &'static [&'static str],
-        provisional: bool,
-    ) -> Self {
-        Availability { min_version, last_version, capabilities, extensions, provisional }
-    }
-}
-
-/// An enumerant's payload is its availability.
-impl Payload for Availability {}
 
 /// An extended instruction set.
 #[derive(Debug)]

@@ -5,13 +5,17 @@ extern crate self as opsmith_spirv;
 
 mod hooks;
 mod instruction;
+mod layout;
 mod structure;
+mod target;
 
-pub use instruction::{Availability, Instruction, InstructionSet, Version};
+pub use instruction::{Instruction, InstructionSet, Version};
+pub use layout::{Layout, Layouts, TypeLayout};
 pub use opsmith_ir as ir;
 pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
+pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 
 mod generated {
     crate::include_ops!(spirv);
@@ -32,4 +36,5 @@ pub mod ops {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::instruction::*;
+    pub use crate::target::{Availability, Client};
 }

@@ -47,6 +47,7 @@ pub mod __private {
     pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
     pub use crate::registry::Entry;
+    pub use crate::rules::Checked;
     pub use crate::rules::{Check, Derivation, Node, Rules, descriptor_of};
     pub use crate::text::Syntax;
     pub use crate::view::access::*;

@@ -20,8 +20,18 @@ pub(crate) enum Defines {
 }
 
 const DEFINITION: &[&str] = &["name", "aliases", "format", "traits", "rules", "types", "field_aliases", "example"];
-const AVAILABILITY: &[&str] = &["min_version", "last_version", "capabilities", "extensions", "provisional"];
-const ENCODING: &[&str] = &["opcode", "section", "encode", "decode"];
+const AVAILABILITY: &[&str] = &[
+    "min_version",
+    "last_version",
+    "capabilities",
+    "extensions",
+    "provisional",
+    "models",
+    "unsupported_in",
+    "waived_by",
+    "enforced_in",
+];
+const ENCODING: &[&str] = &["opcode", "section", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
 const ENUMERANT: &[&str] = &["text", "aliases"];
 
 /// Each hook's key in an attribute, and in a spec.
@@ -41,9 +51,10 @@ impl Defines {
         const TEXT_HOOKS: &[&str] = &["verify", "parse", "print", "name_hint"];
         const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
-            Defines::Op => {
-                (vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"]], &[ENCODING, AVAILABILITY, &["set", "result"]])
-            }
+            Defines::Op => (
+                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"]],
+                &[ENCODING, AVAILABILITY, &["set", "result"]],
+            ),
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),
             Defines::Attribute => (vec![DEFINITION, TEXT_HOOKS], &[]),
             Defines::Enum => (vec![&["name", "mask"]], &[]),

@@ -11,7 +11,7 @@ pub mod rule;
 mod specs;
 mod toml_file;
 
-pub use origin::{Origin, SpecError, Spanned};
+pub use origin::{Origin, Spanned, SpecError};
 pub use report::{Mistake, Place, Report};
 pub use specs::{Layer, Specs, spirv};
 pub use toml_file::FORMAT_VERSION;

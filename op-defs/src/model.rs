@@ -231,6 +231,12 @@ pub struct Source {
     pub defaults: Vec<(Spanned<String>, Spanned<String>)>,
     /// For a type, what each projection named gives.
     pub projections: Vec<(Spanned<String>, Spanned<String>)>,
+    /// When each of [`Availability::needs`] applies.
+    pub conditions: Vec<Spanned<String>>,
+    /// Conditions that must hold at target level.
+    pub target_rules: Vec<Spanned<String>>,
+    /// Conditions that must hold in a module for Vulkan.
+    pub vulkan_rules: Vec<Spanned<String>>,
     /// The assembly format.
     pub format: Option<Spanned<String>>,
 }
@@ -297,6 +303,16 @@ pub struct Availability {
     pub extensions: Vec<String>,
     /// It may still change.
     pub provisional: bool,
+    /// The execution models that may use it, by name and number; empty if all may.
+    pub models: Vec<(String, u32)>,
+    /// The client APIs that do not have it.
+    pub unsupported_in: Vec<String>,
+    /// Any one of these extensions stands in for `capabilities`.
+    pub waived_by: Vec<String>,
+    /// The client APIs that insist on `capabilities`, where not all do. Inference declares them in any case.
+    pub enforced_in: Option<Vec<String>>,
+    /// What else it needs in some cases: one for each `when` in [`Source::conditions`].
+    pub needs: Vec<Availability>,
 }
 
 /// A capability that a spec names.

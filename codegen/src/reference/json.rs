@@ -177,6 +177,11 @@ fn availability(it: &Availability) -> Value {
         "capabilities": array(&it.capabilities, |capability| capability_name(capability).into()),
         "extensions": it.extensions,
         "provisional": it.provisional,
+        "models": array(&it.models, |(name, _)| name.as_str().into()),
+        "unsupported_in": it.unsupported_in,
+        "waived_by": it.waived_by,
+        "enforced_in": it.enforced_in,
+        "needs": array(&it.needs, availability),
     })
 }
 

@@ -200,7 +200,7 @@ fn push_field(out: &mut String, field: &Field, role: &str) {
 }
 
 fn push_availability(out: &mut String, availability: &Availability, is_capability: bool) {
-    let Availability { min_version, last_version, capabilities, extensions, provisional } = availability;
+    let Availability { min_version, last_version, capabilities, extensions, provisional, .. } = availability;
     match (min_version, extensions.is_empty()) {
         (Some((major, minor)), true) => *out += &format!(" Since SPIR-V {major}.{minor}."),
         (Some((major, minor)), false) => {
@@ -215,6 +215,13 @@ fn push_availability(out: &mut String, availability: &Availability, is_capabilit
     let capabilities: Vec<_> = capabilities.iter().map(|it| capability_name(it).to_owned()).collect();
     let (lead, separator) = if is_capability { (" Implies ", " and ") } else { (" Needs the capability ", " or ") };
     push_names(out, lead, &capabilities, separator);
+    push_names(out, " Needs no capability with ", &availability.waived_by, " or ");
+    let models: Vec<_> = availability.models.iter().map(|(name, _)| name.clone()).collect();
+    push_names(out, " Only for the execution model ", &models, " or ");
+    push_names(out, " Not supported by ", &availability.unsupported_in, " or ");
+    let sometimes = availability.needs.iter().flat_map(|need| &need.capabilities);
+    let sometimes: Vec<_> = sometimes.map(|it| capability_name(it).to_owned()).collect();
+    push_names(out, " Some uses also need ", &sometimes, " or ");
     if *provisional {
         *out += " Provisional.";
     }

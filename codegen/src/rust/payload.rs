@@ -2,7 +2,7 @@
 
 use opsmith_op_defs::model::{Availability, CapabilityRef, Definition, RustPath};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::Emitter;
 use super::descriptor::option;
@@ -44,7 +44,7 @@ fn set(emitter: &mut Emitter<'_>, index: usize) -> TokenStream {
 /// The name of a static `Availability`.
 pub(super) fn availability(emitter: &mut Emitter<'_>, availability: &Availability) -> Ident {
     emitter.share_by(format!("{availability:?}"), |emitter| {
-        let Availability { min_version, last_version, capabilities, extensions, provisional } = availability;
+        let Availability { min_version, last_version, capabilities, extensions, provisional, .. } = availability;
         let [first, last] = [min_version, last_version]
             .map(|version| option(version.map(|(major, minor)| quote!(__spirv::Version(#major, #minor)))));
         let capabilities = capabilities.iter().map(|capability| match capability {
@@ -54,8 +54,38 @@ pub(super) fn availability(emitter: &mut Emitter<'_>, availability: &Availabilit
                 quote!(#capability::VALUE)
             }
         });
-        let value =
+        let mut value =
             quote!(__spirv::Availability::new(#first, #last, &[#(#capabilities),*], &[#(#extensions),*], #provisional));
+        value.extend(refinements(emitter, availability));
         (quote!(__spirv::Availability), value)
     })
+}
+
+/// The calls that add to an `Availability` what the grammar does not say.
+fn refinements(emitter: &mut Emitter<'_>, whole: &Availability) -> Vec<TokenStream> {
+    let Availability { models, unsupported_in, waived_by, enforced_in, needs, .. } = whole;
+    let clients = |names: &[String]| {
+        let names = names.iter().map(|name| format_ident!("{name}"));
+        quote!(&[#(__spirv::Client::#names),*])
+    };
+    let mut calls = Vec::new();
+    if !models.is_empty() {
+        let models = models.iter().map(|(_, value)| value);
+        calls.push(quote!(.in_models(&[#(#models),*])));
+    }
+    if !unsupported_in.is_empty() {
+        let clients = clients(unsupported_in);
+        calls.push(quote!(.unsupported_in(#clients)));
+    }
+    if !waived_by.is_empty() {
+        calls.push(quote!(.waived_by(&[#(#waived_by),*])));
+    }
+    if let Some(clients) = enforced_in.as_deref().map(clients) {
+        calls.push(quote!(.enforced_in(#clients)));
+    }
+    if !needs.is_empty() {
+        let needs = needs.iter().map(|need| availability(emitter, need));
+        calls.push(quote!(.with_needs(&[#(&#needs),*])));
+    }
+    calls
 }

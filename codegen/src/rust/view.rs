@@ -111,7 +111,9 @@ fn attribute_accessor(
         return match attribute.field.quantifier {
             Quantifier::One => (view, quote!(__ir::required(#read))),
             Quantifier::Optional => (quote!(__ir::Option<#view>), read),
-            Quantifier::Variadic => (quote!(__ir::Vec<#view>), quote!(#all.filter_map(|attr| ir.cast_attr(attr)).collect())),
+            Quantifier::Variadic => {
+                (quote!(__ir::Vec<#view>), quote!(#all.filter_map(|attr| ir.cast_attr(attr)).collect()))
+            }
         };
     }
     let (item, read) = match (&attribute.kind, position) {

@@ -69,7 +69,9 @@ pub(crate) fn spec_replicate(op: SpecConstantCompositeReplicateEXT, ir: &Ir) -> 
 pub(crate) fn spec_composite(op: SpecConstantComposite, ir: &Ir) -> Result<(), Diagnostic> {
     let (ty, constituents) = (op.r#type(ir), op.constituents(ir));
     if let Some(position) = constituents.iter().position(|&value| !is_constituent(ir, value)) {
-        return Err(Diagnostic::error(format!("constituent {position} must be a constant or a specialization constant")));
+        return Err(Diagnostic::error(format!(
+            "constituent {position} must be a constant or a specialization constant"
+        )));
     }
     check_constituents(ir, ty, constituents)
 }
@@ -87,7 +89,9 @@ pub(crate) fn check_constituents(ir: &Ir, ty: Type, constituents: &[Value]) -> R
 pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), Diagnostic> {
     let body: Vec<Op> = ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)).take(3).collect();
     let (inner, yielded) = match body[..] {
-        [inner, last] if ir.is::<Yield>(last) && ir.operands(last) == ir.results(inner) => (inner, ir.operands(last)[0]),
+        [inner, last] if ir.is::<Yield>(last) && ir.operands(last) == ir.results(inner) => {
+            (inner, ir.operands(last)[0])
+        }
         _ => return Err(Diagnostic::error("must hold one op and a 'spirv.mlir.yield' of its result")),
     };
     let name = ir.descriptor(inner).name();
@@ -135,7 +139,8 @@ fn check_flattened(ir: &Ir, tensor: Type, ty: Type) -> Result<(), Diagnostic> {
         count = count.zip(ir.constant_bits(array.length(ir))).and_then(|(count, length)| count.checked_mul(length));
         element = array.element_type(ir);
     }
-    let given = ir.shape(tensor).and_then(|shape| shape.iter().try_fold(1u64, |all, &size| all.checked_mul(size as u64)));
+    let given =
+        ir.shape(tensor).and_then(|shape| shape.iter().try_fold(1u64, |all, &size| all.checked_mul(size as u64)));
     if element != ty && element == ir.element_type(tensor) && count.is_some() && count == given {
         return Ok(());
     }

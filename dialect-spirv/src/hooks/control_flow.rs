@@ -34,13 +34,15 @@ pub(crate) fn switch(op: Switch, ir: &Ir) -> Result<(), Diagnostic> {
 
 pub(crate) fn selection_merge(op: SelectionMerge, ir: &Ir) -> Result<(), Diagnostic> {
     // While a block is being built, nothing follows yet.
-    let is_followed = ir.next_op(op.into()).is_none_or(|next| ir.is::<BranchConditional>(next) || ir.is::<Switch>(next));
+    let is_followed =
+        ir.next_op(op.into()).is_none_or(|next| ir.is::<BranchConditional>(next) || ir.is::<Switch>(next));
     require(is_followed, "must stand right before a 'spirv.BranchConditional' or a 'spirv.Switch'")?;
     require(Some(op.merge_block(ir)) != ir.parent_block(op.into()), "cannot merge at its own block")
 }
 
 pub(crate) fn loop_merge(op: LoopMerge, ir: &Ir) -> Result<(), Diagnostic> {
-    let is_followed = ir.next_op(op.into()).is_none_or(|next| ir.is::<Branch>(next) || ir.is::<BranchConditional>(next));
+    let is_followed =
+        ir.next_op(op.into()).is_none_or(|next| ir.is::<Branch>(next) || ir.is::<BranchConditional>(next));
     require(is_followed, "must stand right before a 'spirv.Branch' or a 'spirv.BranchConditional'")?;
     require(Some(op.merge_block(ir)) != ir.parent_block(op.into()), "cannot merge at its own block")?;
     require(op.merge_block(ir) != op.continue_target(ir), "the merge block and the continue target must differ")
@@ -61,7 +63,9 @@ pub(crate) fn loop_blocks(op: Loop, ir: &Ir) -> Result<(), Diagnostic> {
     let mut latches = blocks[1..].iter().filter(|&&block| ir.block_successors(block).contains(&header));
     let continue_block = blocks[blocks.len() - 2];
     match latches.next() {
-        Some(&first) => require(first == continue_block, "only the block before the merge block may go back to the header"),
+        Some(&first) => {
+            require(first == continue_block, "only the block before the merge block may go back to the header")
+        }
         None => Err(Diagnostic::error("the block before the merge block must branch to the header")),
     }
 }

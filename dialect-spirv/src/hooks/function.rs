@@ -19,9 +19,8 @@ pub(crate) fn func(op: Func, ir: &Ir) -> Result<(), Diagnostic> {
     if results.len() > 1 {
         return Err(Diagnostic::error(format!("can have at most one result, but has {}", results.len())));
     }
-    let is_barred = |&&ty: &&Type| {
-        ir.cast_type::<VoidType>(ty).is_some() || matches!(ir.type_data(ty), TypeData::Function { .. })
-    };
+    let is_barred =
+        |&&ty: &&Type| ir.cast_type::<VoidType>(ty).is_some() || matches!(ir.type_data(ty), TypeData::Function { .. });
     match inputs.iter().chain(results).find(is_barred) {
         Some(&ty) => Err(Diagnostic::error(format!("cannot take or return a {}", ir.show_type(ty)))),
         None => Ok(()),
@@ -30,7 +29,9 @@ pub(crate) fn func(op: Func, ir: &Ir) -> Result<(), Diagnostic> {
 
 pub(crate) fn call(op: FunctionCall, ir: &Ir) -> Result<(), Diagnostic> {
     let callee = op.callee(ir);
-    if !ir.defining_op(callee).is_some_and(|callee| ir.has_trait(callee, Trait::FunctionLike) && !ir.is::<Graph>(callee))
+    if !ir
+        .defining_op(callee)
+        .is_some_and(|callee| ir.has_trait(callee, Trait::FunctionLike) && !ir.is::<Graph>(callee))
     {
         return Err(Diagnostic::error("the callee must be a function"));
     }

@@ -95,7 +95,9 @@ pub(crate) fn check_memory_access(ir: &Ir, mask: Option<Attr>, alignment: Option
     let fault = match alignment.map(|alignment| ir.as_unsigned(alignment)) {
         None if bits & ALIGNED != 0 => "the memory operand Aligned needs an alignment".to_owned(),
         Some(_) if bits & ALIGNED == 0 => "an alignment needs the memory operand Aligned".to_owned(),
-        Some(Some(bytes)) if !bytes.is_power_of_two() => format!("the alignment must be a power of two, but is {bytes}"),
+        Some(Some(bytes)) if !bytes.is_power_of_two() => {
+            format!("the alignment must be a power of two, but is {bytes}")
+        }
         _ if bits & (MAKE_AVAILABLE | MAKE_VISIBLE) != 0 && bits & NON_PRIVATE == 0 => {
             "MakePointerAvailable and MakePointerVisible need NonPrivatePointer".to_owned()
         }

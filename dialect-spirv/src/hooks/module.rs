@@ -7,9 +7,7 @@ use opsmith_ir::{Diagnostic, Ir, Op, Value, View};
 use super::constants::check_type;
 use crate::attrs::{LinkageAttributesAttr, VceAttr};
 use crate::enums::LinkageType;
-use crate::ops::{
-    AddressOf, EntryPoint, Func, GlobalVariable, Graph, GraphEntryPointARM, ModuleOp, ReferenceOf,
-};
+use crate::ops::{AddressOf, EntryPoint, Func, GlobalVariable, Graph, GraphEntryPointARM, ModuleOp, ReferenceOf};
 
 pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
     if op.vce_triple(ir).is_some_and(|triple| ir.cast_attr::<VceAttr>(triple).is_none()) {
@@ -37,7 +35,9 @@ fn check_body(ir: &Ir, function: Op) -> Result<(), Diagnostic> {
     let linkage = ir.attr(function, "linkage_attributes").and_then(|attr| ir.cast_attr::<LinkageAttributesAttr>(attr));
     let is_imported = linkage.is_some_and(|linkage| linkage.linkage_type(ir) == LinkageType::Import);
     if !is_imported && ir.body_block(function).and_then(|entry| ir.first_op(entry)).is_none() {
-        return Err(Diagnostic::error("can hold a function with no body only if it has Import linkage").at(ir, function));
+        return Err(
+            Diagnostic::error("can hold a function with no body only if it has Import linkage").at(ir, function)
+        );
     }
     // Other dialects may stand here until they are lowered, but these two have no lowering.
     let blocks = ir.regions(function).iter().flat_map(|&region| ir.blocks(region));

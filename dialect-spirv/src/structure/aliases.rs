@@ -22,4 +22,3 @@ pub struct SymbolAlias {
     value: Operand,
     r#type: Output,
 }
-

@@ -10,28 +10,31 @@ pub use aliases::*;
 pub use constants::*;
 pub use functions::*;
 pub use module::*;
-pub use regions::*;
 use opsmith_ir::View;
 use opsmith_ir::descriptor::DialectDescriptor;
+pub use regions::*;
 
 /// Every structural op, for the registry.
-pub(crate) static DIALECT: DialectDescriptor = DialectDescriptor::new(&[
-    ModuleOp::DESCRIPTOR,
-    GlobalVariable::DESCRIPTOR,
-    TypeAnnotation::DESCRIPTOR,
-    Func::DESCRIPTOR,
-    Graph::DESCRIPTOR,
-    GraphOutputs::DESCRIPTOR,
-    Constant::DESCRIPTOR,
-    GlobalConstant::DESCRIPTOR,
-    SpecConstant::DESCRIPTOR,
-    SpecConstantComposite::DESCRIPTOR,
-    SpecConstantOperation::DESCRIPTOR,
-    Yield::DESCRIPTOR,
-    AddressOf::DESCRIPTOR,
-    ReferenceOf::DESCRIPTOR,
-    SymbolAlias::DESCRIPTOR,
-    Selection::DESCRIPTOR,
-    Loop::DESCRIPTOR,
-    Merge::DESCRIPTOR,
-], &[]);
+pub(crate) static DIALECT: DialectDescriptor = DialectDescriptor::new(
+    &[
+        ModuleOp::DESCRIPTOR,
+        GlobalVariable::DESCRIPTOR,
+        TypeAnnotation::DESCRIPTOR,
+        Func::DESCRIPTOR,
+        Graph::DESCRIPTOR,
+        GraphOutputs::DESCRIPTOR,
+        Constant::DESCRIPTOR,
+        GlobalConstant::DESCRIPTOR,
+        SpecConstant::DESCRIPTOR,
+        SpecConstantComposite::DESCRIPTOR,
+        SpecConstantOperation::DESCRIPTOR,
+        Yield::DESCRIPTOR,
+        AddressOf::DESCRIPTOR,
+        ReferenceOf::DESCRIPTOR,
+        SymbolAlias::DESCRIPTOR,
+        Selection::DESCRIPTOR,
+        Loop::DESCRIPTOR,
+        Merge::DESCRIPTOR,
+    ],
+    &[],
+);

@@ -52,7 +52,8 @@ impl EnumDescriptor {
         })
     }
 
-    pub(crate) fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
+    /// The enumerant with this value, unless another crate added it.
+    pub fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
         self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &self.enumerants[at])
     }
 

@@ -84,7 +84,8 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const NONE: Extras = Extras { aliases: &[], verify: None, infer: None, interfaces: &[], attribute_kinds: &[], needs: &[] };
+    pub const NONE: Extras =
+        Extras { aliases: &[], verify: None, infer: None, interfaces: &[], attribute_kinds: &[], needs: &[] };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.

@@ -42,6 +42,12 @@ impl Ir {
         self.kinds[self.ops[op.index()].kind as usize]
     }
 
+    /// A small number that ops have in common exactly if they have the same descriptor, for side tables.
+    #[inline]
+    pub fn kind_index(&self, op: Op) -> usize {
+        self.ops[op.index()].kind.into()
+    }
+
     /// Whether `op` has a trait.
     #[inline]
     pub fn has_trait(&self, op: Op, wanted: Trait) -> bool {

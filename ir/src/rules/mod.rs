@@ -1,12 +1,14 @@
 //! Compiled constraints: checking them, and deriving types from them.
 
 mod condition;
+mod deferred;
 mod derive;
 mod make;
 mod report;
 mod table;
 mod term;
 
+pub use deferred::Checked;
 pub use derive::{FieldKey, Infer};
 pub(crate) use derive::{derive, derive_for, derive_types, infer_results, types_follow};
 pub(crate) use report::{debug_name, show_attr, show_enumerant};

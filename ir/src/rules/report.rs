@@ -16,8 +16,12 @@ impl<'a> Frame<'a> {
 
     /// Reports each broken check, but not those about a field that an earlier one has found to be wrong.
     pub(super) fn report_breaches(&self, found: &mut Vec<Diagnostic>) {
+        self.report_breaches_of(self.rules().checks, found);
+    }
+
+    pub(super) fn report_breaches_of(&self, checks: &[Check], found: &mut Vec<Diagnostic>) {
         let mut blamed = Vec::new();
-        for check in self.rules().checks {
+        for check in checks {
             let Some(frame) = self.breach(check) else { continue };
             let mut fields = Vec::new();
             self.rules().fields_read(check.0, &mut fields);

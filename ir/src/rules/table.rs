@@ -90,6 +90,8 @@ pub struct Derivation(pub usize, pub NodeId);
 pub struct Rules {
     pub nodes: &'static [Node],
     pub checks: &'static [Check],
+    /// Groups of checks that the verifier leaves to the dialect.
+    pub deferred: &'static [&'static [Check]],
     /// Best first.
     pub derivations: &'static [Derivation],
     pub projections: &'static [(&'static str, NodeId)],
@@ -100,8 +102,15 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub const NONE: Rules =
-        Rules { nodes: &[], checks: &[], derivations: &[], projections: &[], parents: &[], read_values: &[] };
+    pub const NONE: Rules = Rules {
+        nodes: &[],
+        checks: &[],
+        deferred: &[],
+        derivations: &[],
+        projections: &[],
+        parents: &[],
+        read_values: &[],
+    };
 
     /// Lists the nodes under `id` that read a field, in the order written.
     pub(crate) fn fields_read(&self, id: NodeId, found: &mut Vec<Node>) {

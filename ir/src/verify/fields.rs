@@ -57,7 +57,8 @@ pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<
     for &(index, wanted) in descriptor.extras.attribute_kinds {
         let (field, attr) = (&descriptor.attributes()[index], held.get(index).copied().flatten());
         let items = attr.filter(|_| field.quantifier == Quantifier::Variadic).and_then(|array| ir.as_array(array));
-        let is_wanted = |attr| matches!(ir.attr_data(attr), AttrData::Dialect { descriptor, .. } if descriptor == wanted);
+        let is_wanted =
+            |attr| matches!(ir.attr_data(attr), AttrData::Dialect { descriptor, .. } if descriptor == wanted);
         if let Some(&other) = items.unwrap_or(attr.as_slice()).iter().find(|&&attr| !is_wanted(attr)) {
             faults.push(format!("`{}` must be a `#{}`, but is {}", field.name, wanted.name(), show_attr(ir, other)));
         }

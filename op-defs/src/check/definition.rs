@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::fields::Fields;
 use super::names::{self, NameKind};
-use super::scope::{Scope, refuse, refuse_availability};
+use super::scope::{Scope, conditions, refuse, refuse_availability};
 use crate::model::{Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
 use crate::{Origin, SpecError};
@@ -26,6 +26,9 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
             rules: entry.accumulated("rules"),
             defaults: entry.merged_texts("defaults"),
             projections: entry.merged_texts("projections"),
+            conditions: conditions(entry, errors),
+            target_rules: entry.accumulated("target_rules"),
+            vulkan_rules: entry.accumulated("vulkan_rules"),
             format: entry.text("format").filter(|format| category != Category::Op || !format.value.is_empty()),
         },
         ..Definition::default()

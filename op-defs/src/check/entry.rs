@@ -178,6 +178,20 @@ impl<'a> Entry<'a> {
         all
     }
 
+    /// Each table of every array under `key`, weakest first, as an entry of its own.
+    pub(crate) fn records(&self, key: &str) -> Vec<Entry<'a>> {
+        let mut all = Vec::new();
+        for table in &self.tables {
+            for (key, node) in table.items.iter().filter(|(name, _)| name.value == key) {
+                for table in node.list().iter().filter_map(Node::table) {
+                    let (set, family) = (self.set, self.family);
+                    all.push(Entry { key, set, family, imported: None, authored: Some(table), tables: vec![table] });
+                }
+            }
+        }
+        all
+    }
+
     /// The tables under `key`, merged by their keys.
     pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
         let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();

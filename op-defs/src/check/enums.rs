@@ -3,7 +3,7 @@
 use super::entry::{Entries, Entry, Provenance};
 use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
-use super::scope::{CAPABILITY, Scope, enum_path, refuse, refuse_availability};
+use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, enum_path, refuse, refuse_availability};
 use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
 use crate::specs::Layer;
 use crate::{Origin, SpecError};
@@ -19,6 +19,10 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
             let aliases = member.accumulated("aliases");
             let aliases = aliases.iter().map(|alias| alias.value.as_str()).collect();
             scope.add_capability(member.name(), aliases, member.word("value").unwrap_or_default());
+        }
+        for member in members.list.iter().filter(|_| entry.name() == EXECUTION_MODEL) {
+            let (names, value) = (member.accumulated("aliases"), member.word("value").unwrap_or_default());
+            scope.models.extend(names.iter().chain([member.key]).map(|name| (name.value.clone(), value)));
         }
         // An entry that describes an enum defines it, and so keeps its meaning if the base gains one of that name.
         let describes = ["summary", "mnemonic", "rust_name"].iter().any(|key| entry.get(key).is_some());

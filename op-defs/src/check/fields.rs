@@ -3,7 +3,9 @@
 use super::entry::Entry;
 use super::names::{self, Claim, NameKind};
 use super::scope::Scope;
-use crate::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, RustPath, Spelling};
+use crate::model::{
+    Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, RustPath, Spelling,
+};
 use crate::raw::{Node, Table};
 use crate::{Origin, Spanned, SpecError};
 
@@ -286,7 +288,10 @@ impl<'a> Fields<'a> {
         let aliases = old_names.map(|(old, _)| format!("{}_{suffix}", old.value)).collect();
         let origin = Origin { end: of.origin.start, ..of.origin };
         self.derived.push(origin);
-        let field = self.renamed(Field { name: format!("{}_{suffix}", of.name), aliases, quantifier, origin, ..Field::default() }, None);
+        let field = self.renamed(
+            Field { name: format!("{}_{suffix}", of.name), aliases, quantifier, origin, ..Field::default() },
+            None,
+        );
         Field { aliases: of.aliases.iter().map(|alias| format!("{alias}_{suffix}")).collect(), ..field }
     }
 
@@ -325,8 +330,10 @@ impl<'a> Fields<'a> {
                 self.no_such_field(old, old_names.iter().map(String::as_str).collect());
             }
         }
-        let claims = fields.into_iter().map(|Field { name, aliases, origin, .. }| {
-            Claim { name, aliases: Some(aliases), chosen: (!self.derived.contains(origin)).then_some(*origin) }
+        let claims = fields.into_iter().map(|Field { name, aliases, origin, .. }| Claim {
+            name,
+            aliases: Some(aliases),
+            chosen: (!self.derived.contains(origin)).then_some(*origin),
         });
         names::settle(claims.collect(), "field name", "_", self.errors);
     }

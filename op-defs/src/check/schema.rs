@@ -35,10 +35,10 @@ const FILE: Keys = &[
     ("set", TextOr(&Map(&Record(&[SET])))),
     ("kind", Map(&Record(&[&[("category", Text), ("bases", Texts), ("summary", Text)]]))),
     ("enum", Map(&Record(&[ENUM]))),
-    ("op", Map(&Record(&[DEFINITION, AVAILABILITY]))),
-    ("type", Map(&Record(&[DEFINITION, AVAILABILITY]))),
+    ("op", Map(&Record(&[DEFINITION, AVAILABILITY, TARGET]))),
+    ("type", Map(&Record(&[DEFINITION, AVAILABILITY, TARGET]))),
     ("attribute", Map(&Record(&[DEFINITION]))),
-    ("class", Map(&Record(&[DEFINITION, AVAILABILITY]))),
+    ("class", Map(&Record(&[DEFINITION, AVAILABILITY, TARGET]))),
     ("constraint", Map(&Record(&[NAMED_RULES, &[("is", Text)]]))),
     ("trait", Map(&Record(&[NAMED_RULES, &[("message", Text)]]))),
 ];
@@ -95,7 +95,14 @@ const AVAILABILITY: Keys = &[
     ("extensions", Texts),
     ("last_version", Text),
     ("provisional", Flag),
+    ("models", Texts),
+    ("unsupported_in", Texts),
+    ("waived_by", Texts),
+    ("enforced_in", Texts),
 ];
+
+const TARGET: Keys =
+    &[("needs", Records(&[&[("when", Text)], AVAILABILITY])), ("target_rules", Texts), ("vulkan_rules", Texts)];
 
 const ENUM: Keys = &[
     ("enumerant", Map(&Record(&[ENUMERANT, AVAILABILITY]))),

@@ -10,8 +10,26 @@ use crate::{Spanned, SpecError};
 /// The enum whose enumerants availability names.
 pub(crate) const CAPABILITY: &str = "Capability";
 
-const AVAILABILITY_KEYS: [&str; 6] =
-    ["min_version", "last_version", "capabilities", "implies", "extensions", "provisional"];
+/// The enum whose enumerants `models` names.
+pub(crate) const EXECUTION_MODEL: &str = "ExecutionModel";
+
+const CLIENTS: [&str; 3] = ["Vulkan", "OpenCL", "OpenGL"];
+
+const AVAILABILITY_KEYS: [&str; 13] = [
+    "min_version",
+    "last_version",
+    "capabilities",
+    "implies",
+    "extensions",
+    "provisional",
+    "models",
+    "unsupported_in",
+    "waived_by",
+    "enforced_in",
+    "needs",
+    "target_rules",
+    "vulkan_rules",
+];
 
 #[derive(Default)]
 pub(crate) struct Scope {
@@ -27,6 +45,8 @@ pub(crate) struct Scope {
     pub(crate) attributes: HashMap<String, RustPath>,
     /// By key or alias.
     capabilities: HashMap<String, CapabilityRef>,
+    /// The execution models' numbers, by key or alias.
+    pub(crate) models: HashMap<String, u32>,
 }
 
 impl Scope {
@@ -49,6 +69,9 @@ impl Scope {
             for capability in known.enumerants.iter().filter(|_| known.name == CAPABILITY) {
                 let aliases = capability.aliases.iter().chain([&capability.text]).map(String::as_str);
                 self.add_capability(&capability.name, aliases.collect(), capability.value);
+            }
+            for model in known.enumerants.iter().filter(|_| known.name == EXECUTION_MODEL) {
+                self.models.extend(model.aliases.iter().map(|name| (name.clone(), model.value)));
             }
         }
     }
@@ -152,8 +175,51 @@ impl Scope {
                 }
             }
         }
-        Availability { min_version, last_version, capabilities, extensions, provisional: entry.flag("provisional") }
+        Availability {
+            min_version,
+            last_version,
+            capabilities,
+            extensions,
+            provisional: entry.flag("provisional"),
+            models: self.execution_models(entry, errors),
+            unsupported_in: clients(entry, "unsupported_in", errors),
+            waived_by: entry.texts("waived_by").into_iter().map(|name| name.value).collect(),
+            enforced_in: entry.get("enforced_in").map(|_| clients(entry, "enforced_in", errors)),
+            needs: entry.records("needs").iter().map(|need| self.availability(need, "capabilities", errors)).collect(),
+        }
     }
+
+    fn execution_models(&self, entry: &Entry, errors: &mut Vec<SpecError>) -> Vec<(String, u32)> {
+        let mut models = Vec::new();
+        for name in entry.texts("models") {
+            match self.models.get(&name.value) {
+                Some(&value) => models.push((name.value, value)),
+                None => errors.push(
+                    SpecError::new(name.origin, format!("unknown execution model `{}`", name.value))
+                        .suggest(&name.value, self.models.keys().map(String::as_str)),
+                ),
+            }
+        }
+        models
+    }
+}
+
+fn clients(entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<String> {
+    let (known, unknown): (Vec<_>, _) = entry.texts(key).into_iter().partition(|it| CLIENTS.contains(&&*it.value));
+    errors.extend(unknown.iter().map(|name| {
+        SpecError::new(name.origin, format!("unknown client API `{}`", name.value))
+            .help(format!("the client APIs are {}", CLIENTS.join(", ")))
+    }));
+    known.into_iter().map(|name| name.value).collect()
+}
+
+/// The `when` of each of an entry's `needs`.
+pub(crate) fn conditions(entry: &Entry, errors: &mut Vec<SpecError>) -> Vec<Spanned<String>> {
+    let needs = entry.records("needs");
+    for need in needs.iter().filter(|need| need.get("when").is_none()) {
+        errors.push(SpecError::new(need.key.origin, "each element of `needs` must say `when` it applies"));
+    }
+    needs.iter().filter_map(|need| need.text("when")).collect()
 }
 
 /// Reports each availability key of `entry`, for something that has no availability.

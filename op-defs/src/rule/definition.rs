@@ -26,6 +26,17 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     source.rules.iter().for_each(|text| attempt(&|compiler| compiler.add_rule(text)));
     source.defaults.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_default(field, text)));
     source.projections.iter().for_each(|(name, text)| attempt(&|compiler| compiler.add_projection(name, text)));
+    for text in &source.conditions {
+        attempt(&|compiler| {
+            let (applies, words) = compiler.scope.clause(&parse_rule(text)?)?;
+            let check = compiler.check((applies.then(Operation::Not), words), text.origin)?;
+            compiler.logic.conditions.push(check);
+            Ok(())
+        });
+    }
+    for (texts, is_for_vulkan) in [(&source.target_rules, false), (&source.vulkan_rules, true)] {
+        texts.iter().for_each(|text| attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan)));
+    }
     Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
 }
 
@@ -82,6 +93,12 @@ impl Compiler<'_, '_> {
         self.add_check(self.scope.rule(&parse_rule(text)?)?, text.origin)
     }
 
+    fn add_target_rule(&mut self, text: &Spanned<String>, is_for_vulkan: bool) -> Result<(), SpecError> {
+        let check = self.check(self.scope.rule(&parse_rule(text)?)?, text.origin)?;
+        if is_for_vulkan { &mut self.logic.vulkan_checks } else { &mut self.logic.target_checks }.push(check);
+        Ok(())
+    }
+
     fn add_default(&mut self, field: &Spanned<String>, text: &Spanned<String>) -> Result<(), SpecError> {
         let (target, term) = (self.field_type(field)?, self.scope.ty(&parse_term(text)?)?.expr);
         check_size(&term, text.origin)?;
@@ -105,17 +122,23 @@ impl Compiler<'_, '_> {
         Ok(())
     }
 
-    fn add_check(&mut self, (mut condition, words): Worded, origin: Origin) -> Result<(), SpecError> {
-        check_size(&condition, origin)?;
+    fn add_check(&mut self, (condition, words): Worded, origin: Origin) -> Result<(), SpecError> {
+        let new = self.check((condition.clone(), words), origin)?;
         self.derive_from(&condition);
+        if self.logic.checks.iter().all(|old| old.words != new.words || old.condition.size() != new.condition.size()) {
+            self.logic.checks.push(new);
+        }
+        Ok(())
+    }
+
+    /// A check that `condition` holds, for each value of the variadic fields that it reads.
+    fn check(&self, (mut condition, words): Worded, origin: Origin) -> Result<Check, SpecError> {
+        check_size(&condition, origin)?;
         let lengths = self.variadic_lengths(&condition);
         if !lengths.is_empty() {
             condition = Expr::join(Operation::Max, &lengths).with(Operation::Each, condition);
         }
-        if self.logic.checks.iter().all(|check| check.words != words || check.condition.size() != condition.size()) {
-            self.logic.checks.push(Check { condition, words });
-        }
-        Ok(())
+        Ok(Check { condition, words })
     }
 
     /// The length of each variadic field whose values `condition` speaks of one by one.

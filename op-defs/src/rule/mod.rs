@@ -47,6 +47,12 @@ pub struct Logic {
     pub parents: Vec<String>,
     /// What must hold: the constraints of fields, then traits, then rules.
     pub checks: Vec<Check>,
+    /// For the target level: checks that are broken exactly where each conditional need applies.
+    pub conditions: Vec<Check>,
+    /// What must hold at target level.
+    pub target_checks: Vec<Check>,
+    /// What must hold in a module for Vulkan.
+    pub vulkan_checks: Vec<Check>,
     /// Ways to find a field's type, best first: equations, then defaults.
     pub derivations: Vec<Derivation>,
     /// For a type, what each of its projections gives.
@@ -153,7 +159,13 @@ fn sharing_key(definition: &Definition) -> String {
             key.extend([tag, &name.value, "\0", &text.value]);
         }
     }
-    for (tag, texts) in [("\0T", &source.traits), ("\0r", &source.rules)] {
+    for (tag, texts) in [
+        ("\0T", &source.traits),
+        ("\0r", &source.rules),
+        ("\0c", &source.conditions),
+        ("\0u", &source.target_rules),
+        ("\0v", &source.vulkan_rules),
+    ] {
         for text in texts {
             key.extend([tag, &text.value]);
         }
