@@ -1,0 +1,260 @@
+//! Target environments: what the consumer of a module accepts.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use opsmith_ir::{Attr, Enumeration, Ir, Op, Registry};
+
+use super::features::Features;
+use super::{Availability, Client, Requirement};
+use crate::Version;
+use crate::attrs::TargetEnvAttr;
+use crate::enums::{Capability, ClientApi};
+
+/// What the consumer of a module accepts.
+///
+/// The constants are named after spirv-val's environments, and allow every capability and extension that their
+/// client API can have. [`TargetEnv::new`] and [`TargetEnv::from_attr`] describe one device, which has only some.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TargetEnv {
+    /// Empty for one device.
+    name: &'static str,
+    version: Version,
+    client: Option<Client>,
+    /// The version of the client API.
+    pub(crate) client_version: Version,
+    offered: Option<Arc<Features>>,
+    pub(crate) layouts: BlockLayouts,
+}
+
+/// The device features that loosen Vulkan's rules for laying out blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BlockLayouts {
+    pub(crate) relaxed: bool,
+    pub(crate) uniform_standard: bool,
+    pub(crate) scalar: bool,
+    pub(crate) workgroup_scalar: bool,
+    pub(crate) unchecked: bool,
+}
+
+macro_rules! environments {
+    ($($constant:ident = $name:literal, $spirv:expr, $client:expr, $client_version:expr;)*) => {
+        #[expect(non_upper_case_globals, reason = "spelled like the enumerants that they stand beside")]
+        impl TargetEnv {
+            $(
+                #[doc = concat!("The environment `", $name, "`.")]
+                pub const $constant: TargetEnv = TargetEnv::named($name, $spirv, $client, $client_version);
+            )*
+
+            /// Every environment that has a name.
+            pub const NAMED: &'static [TargetEnv] = &[$(TargetEnv::$constant),*];
+        }
+    };
+}
+
+environments! {
+    Universal1_0 = "spv1.0", (1, 0), None, (0, 0);
+    Universal1_1 = "spv1.1", (1, 1), None, (0, 0);
+    Universal1_2 = "spv1.2", (1, 2), None, (0, 0);
+    Universal1_3 = "spv1.3", (1, 3), None, (0, 0);
+    Universal1_4 = "spv1.4", (1, 4), None, (0, 0);
+    Universal1_5 = "spv1.5", (1, 5), None, (0, 0);
+    Universal1_6 = "spv1.6", (1, 6), None, (0, 0);
+    Vulkan1_0 = "vulkan1.0", (1, 0), Some(Client::Vulkan), (1, 0);
+    Vulkan1_1 = "vulkan1.1", (1, 3), Some(Client::Vulkan), (1, 1);
+    Vulkan1_1Spirv1_4 = "vulkan1.1spv1.4", (1, 4), Some(Client::Vulkan), (1, 1);
+    Vulkan1_2 = "vulkan1.2", (1, 5), Some(Client::Vulkan), (1, 2);
+    Vulkan1_3 = "vulkan1.3", (1, 6), Some(Client::Vulkan), (1, 3);
+    Vulkan1_4 = "vulkan1.4", (1, 6), Some(Client::Vulkan), (1, 4);
+    OpenCL1_2 = "opencl1.2", (1, 0), Some(Client::OpenCL), (1, 2);
+    OpenCL1_2Embedded = "opencl1.2embedded", (1, 0), Some(Client::OpenCL), (1, 2);
+    OpenCL2_0 = "opencl2.0", (1, 0), Some(Client::OpenCL), (2, 0);
+    OpenCL2_0Embedded = "opencl2.0embedded", (1, 0), Some(Client::OpenCL), (2, 0);
+    OpenCL2_1 = "opencl2.1", (1, 0), Some(Client::OpenCL), (2, 1);
+    OpenCL2_1Embedded = "opencl2.1embedded", (1, 0), Some(Client::OpenCL), (2, 1);
+    OpenCL2_2 = "opencl2.2", (1, 2), Some(Client::OpenCL), (2, 2);
+    OpenCL2_2Embedded = "opencl2.2embedded", (1, 2), Some(Client::OpenCL), (2, 2);
+    OpenGL4_0 = "opengl4.0", (1, 0), Some(Client::OpenGL), (4, 0);
+    OpenGL4_1 = "opengl4.1", (1, 0), Some(Client::OpenGL), (4, 1);
+    OpenGL4_2 = "opengl4.2", (1, 0), Some(Client::OpenGL), (4, 2);
+    OpenGL4_3 = "opengl4.3", (1, 0), Some(Client::OpenGL), (4, 3);
+    OpenGL4_5 = "opengl4.5", (1, 0), Some(Client::OpenGL), (4, 5);
+}
+
+impl TargetEnv {
+    /// The attribute by which an op gives the target of all that is in it.
+    pub const ATTRIBUTE: &'static str = "spirv.target_env";
+
+    const fn named(name: &'static str, spirv: (u8, u8), client: Option<Client>, (major, minor): (u8, u8)) -> Self {
+        // Relaxed layout became core in Vulkan 1.1.
+        let layouts = BlockLayouts {
+            relaxed: minor > 0,
+            uniform_standard: false,
+            scalar: false,
+            workgroup_scalar: false,
+            unchecked: false,
+        };
+        let (version, client_version) = (Version(spirv.0, spirv.1), Version(major, minor));
+        TargetEnv { name, version, client, client_version, offered: None, layouts }
+    }
+
+    /// A target that takes SPIR-V up to `version`, with only these extensions, these capabilities and those that
+    /// they imply.
+    pub fn new(registry: &Registry, version: Version, capabilities: &[Capability], extensions: &[&str]) -> Self {
+        let mut features = Features::new(version);
+        capabilities.iter().for_each(|&capability| features.add(registry, capability));
+        features.extensions.extend(extensions.iter().map(|&name| name.to_owned()));
+        TargetEnv::offering(features)
+    }
+
+    fn offering(features: Features) -> Self {
+        TargetEnv { name: "", version: features.version, offered: Some(Arc::new(features)), ..TargetEnv::default() }
+    }
+
+    /// The target that a `#spirv.target_env` or a `#spirv.vce` describes; `None` for any other attribute.
+    pub fn from_attr(ir: &Ir, attr: Attr) -> Option<Self> {
+        let whole = ir.cast_attr::<TargetEnvAttr>(attr);
+        let env = TargetEnv::offering(Features::of_triple(ir, whole.map_or(attr, |whole| whole.triple(ir)))?);
+        Some(match whole.and_then(|whole| whole.api(ir)) {
+            Some(ClientApi::Vulkan) => env.with_client(Client::Vulkan),
+            Some(ClientApi::OpenCL) => env.with_client(Client::OpenCL),
+            _ => env,
+        })
+    }
+
+    /// The target in the [attribute](Self::ATTRIBUTE) of `op`, or of the nearest op around it that has one.
+    pub fn around(ir: &Ir, op: impl Into<Op>) -> Option<Self> {
+        let op = op.into();
+        let mut attrs = std::iter::once(op).chain(ir.ancestors(op)).filter_map(|op| ir.attr(op, TargetEnv::ATTRIBUTE));
+        TargetEnv::from_attr(ir, attrs.next()?)
+    }
+
+    /// This target under the rules of the first version of `client` that takes its version of SPIR-V.
+    pub fn with_client(self, client: Client) -> Self {
+        let own = || TargetEnv::NAMED.iter().filter(move |named| named.client == Some(client));
+        let model = own().find(|named| named.version >= self.version).or_else(|| own().next_back());
+        let model = model.expect("every client has a named environment");
+        let layouts = BlockLayouts { relaxed: self.layouts.relaxed || model.layouts.relaxed, ..self.layouts };
+        TargetEnv { name: "", client: Some(client), client_version: model.client_version, layouts, ..self }
+    }
+
+    /// Lets a vector in a block be aligned as its component is, as Vulkan does from 1.1 on.
+    pub fn with_relaxed_block_layout(mut self) -> Self {
+        self.layouts.relaxed = true;
+        self
+    }
+
+    /// Lets uniform buffers be laid out as storage buffers are.
+    pub fn with_uniform_buffer_standard_layout(mut self) -> Self {
+        self.layouts.uniform_standard = true;
+        self
+    }
+
+    /// Lets buffers and push constants have [scalar layout](crate::Layout::Scalar).
+    pub fn with_scalar_block_layout(mut self) -> Self {
+        self.layouts.scalar = true;
+        self
+    }
+
+    /// Lets blocks in workgroup memory have [scalar layout](crate::Layout::Scalar).
+    pub fn with_workgroup_scalar_block_layout(mut self) -> Self {
+        self.layouts.workgroup_scalar = true;
+        self
+    }
+
+    /// Accepts any offsets and strides in blocks, so long as they are given.
+    pub fn with_any_block_layout(mut self) -> Self {
+        self.layouts.unchecked = true;
+        self
+    }
+
+    /// The newest version of SPIR-V that it takes.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The API whose rules apply on top of SPIR-V's.
+    pub fn client(&self) -> Option<Client> {
+        self.client
+    }
+
+    /// Whether a module for this target can meet every one of `requirements`.
+    pub fn allows(&self, requirements: &[Requirement]) -> bool {
+        requirements.iter().all(|requirement| {
+            let mut capabilities = requirement.capabilities().peekable();
+            let has_capability = capabilities.peek().is_none()
+                || capabilities.any(|capability| self.allows_capability(capability))
+                || requirement.availability.waived_by.iter().any(|extension| self.allows_extension(extension));
+            has_capability && self.has(requirement.availability)
+        })
+    }
+
+    /// Whether a module for this target may declare `capability`.
+    pub fn allows_capability(&self, capability: Capability) -> bool {
+        if let Some(offered) = &self.offered {
+            return offered.has(capability);
+        }
+        // A user's own capability is in no client's list, for or against.
+        let built_in = Capability::DESCRIPTOR.own_enumerant(capability.value());
+        built_in.and_then(|known| known.payload::<Availability>()).is_none_or(|own| {
+            self.has(own)
+                && own.capabilities.iter().all(|&implied| self.allows_capability(Capability::from_value(implied)))
+        })
+    }
+
+    /// Whether a module for this target may declare the extension `name`.
+    pub fn allows_extension(&self, name: &str) -> bool {
+        self.offered.as_ref().is_none_or(|offered| offered.has_extension(name))
+    }
+
+    /// Whether it lists what it offers.
+    pub(crate) fn is_one_device(&self) -> bool {
+        self.offered.is_some()
+    }
+
+    fn has(&self, availability: &Availability) -> bool {
+        self.client.is_none_or(|client| !availability.unsupported_in.contains(&client))
+            && availability.has_arrived(self.version, |extension| self.allows_extension(extension))
+    }
+}
+
+/// The newest SPIR-V, with no client API's rules.
+impl Default for TargetEnv {
+    fn default() -> Self {
+        TargetEnv::Universal1_6
+    }
+}
+
+/// Its name, as [`FromStr`] reads it, or a description of one that has none.
+impl fmt::Display for TargetEnv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.name, self.client) {
+            ("", Some(client)) => write!(f, "the {client:?} target"),
+            ("", None) => f.write_str("the target"),
+            (name, _) => f.write_str(name),
+        }
+    }
+}
+
+/// A name that is not that of a [`TargetEnv`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownTargetEnv(String);
+
+impl fmt::Display for UnknownTargetEnv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<&str> = TargetEnv::NAMED.iter().map(|env| env.name).collect();
+        write!(f, "there is no target environment {:?}; there are {}", self.0, names.join(", "))
+    }
+}
+
+impl std::error::Error for UnknownTargetEnv {}
+
+/// Reads spirv-val's name for an environment, such as `vulkan1.3` or `spv1.5`.
+impl FromStr for TargetEnv {
+    type Err = UnknownTargetEnv;
+
+    fn from_str(name: &str) -> Result<Self, UnknownTargetEnv> {
+        TargetEnv::NAMED.iter().find(|env| env.name == name).cloned().ok_or_else(|| UnknownTargetEnv(name.to_owned()))
+    }
+}

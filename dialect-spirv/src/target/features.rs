@@ -1,0 +1,61 @@
+//! A version with capabilities and extensions: what a module declares, or what a device offers.
+
+use std::collections::BTreeSet;
+
+use opsmith_ir::{Attr, Enumeration, Ir, Registry};
+
+use super::Availability;
+use crate::Version;
+use crate::attrs::VceAttr;
+use crate::enums::Capability;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Features {
+    pub(crate) version: Version,
+    /// Those that were named, and all that they imply.
+    capabilities: BTreeSet<u32>,
+    pub(crate) extensions: BTreeSet<String>,
+}
+
+impl Features {
+    pub(crate) fn new(version: Version) -> Self {
+        Features { version, capabilities: BTreeSet::new(), extensions: BTreeSet::new() }
+    }
+
+    /// What a `#spirv.vce` lists.
+    pub(crate) fn of_triple(ir: &Ir, triple: Attr) -> Option<Self> {
+        let triple = ir.cast_attr::<VceAttr>(triple)?;
+        let mut features = Features::new(Version::from_word(triple.version(ir).value()));
+        triple.capabilities(ir).into_iter().for_each(|capability| features.add(ir.registry(), capability));
+        features.extensions.extend(triple.extensions(ir).into_iter().map(str::to_owned));
+        Some(features)
+    }
+
+    /// Adds `capability` and all that it implies.
+    pub(crate) fn add(&mut self, registry: &Registry, capability: Capability) {
+        let mut pending = vec![capability.value()];
+        while let Some(capability) = pending.pop() {
+            if self.capabilities.insert(capability) {
+                pending.extend(availability_of(registry, Capability::from_value(capability)).capabilities);
+            }
+        }
+    }
+
+    pub(crate) fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability.value())
+    }
+
+    pub(crate) fn has_extension(&self, name: &str) -> bool {
+        self.extensions.contains(name)
+    }
+
+    pub(crate) fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        self.capabilities.iter().map(|&value| Capability::from_value(value))
+    }
+}
+
+/// What the specs say of one enumerant. Nothing is asked of one that they do not know.
+pub(crate) fn availability_of<E: Enumeration>(registry: &Registry, enumerant: E) -> &'static Availability {
+    let known = registry.enumerant(E::DESCRIPTOR, enumerant.value());
+    known.and_then(|known| known.payload()).unwrap_or(&Availability::ALWAYS)
+}

@@ -1,0 +1,140 @@
+//! One thing that an op, a type or an enumerant asks of its module.
+
+use std::fmt;
+
+use opsmith_ir::descriptor::{EnumDescriptor, EnumerantDescriptor};
+use opsmith_ir::{Descriptor, Enumeration, Registry, View};
+
+use super::features::Features;
+use super::{Availability, Client};
+use crate::enums::{Capability, ExecutionModel};
+use crate::{Instruction, Version};
+
+/// One thing that an op, a type or an enumerant asks of its module. It displays as what does the asking.
+///
+/// A module meets it if it has any one of the [capabilities](Self::capabilities), and is of the
+/// [first version](Self::min_version) or later or else has any one of the [extensions](Self::extensions).
+#[derive(Clone, Copy)]
+pub struct Requirement {
+    pub(crate) subject: Subject,
+    pub(crate) availability: &'static Availability,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    Instruction(&'static str),
+    /// An instruction, and in words the case in which it needs more.
+    Case(&'static str, &'static str),
+    Enumerant(&'static EnumDescriptor, &'static EnumerantDescriptor),
+    /// A use of the language that is no one instruction, in words.
+    Use(&'static str),
+}
+
+impl Requirement {
+    /// What every op or type of the kind `V` needs, whatever its operands.
+    pub fn of<V: View>() -> Vec<Requirement> {
+        Requirement::of_descriptor(V::DESCRIPTOR).into_iter().collect()
+    }
+
+    /// What an enumerant needs, or each bit of a mask. A capability needs itself.
+    pub fn of_enumerant<E: Enumeration>(registry: &Registry, enumerant: E) -> Vec<Requirement> {
+        Requirement::of_number(registry, E::DESCRIPTOR, enumerant.value()).collect()
+    }
+
+    pub(crate) fn of_descriptor(descriptor: &Descriptor) -> Option<Requirement> {
+        let instruction = descriptor.payload::<Instruction>()?;
+        Some(Requirement { subject: Subject::Instruction(instruction.name), availability: instruction.availability })
+    }
+
+    pub(crate) fn of_number(
+        registry: &Registry,
+        of: &'static EnumDescriptor,
+        value: u32,
+    ) -> impl Iterator<Item = Requirement> {
+        of.parts(value).filter_map(move |part| {
+            let enumerant = registry.enumerant(of, part)?;
+            Some(Requirement { subject: Subject::Enumerant(of, enumerant), availability: enumerant.payload()? })
+        })
+    }
+
+    pub(crate) const fn of_use(words: &'static str, availability: &'static Availability) -> Requirement {
+        Requirement { subject: Subject::Use(words), availability }
+    }
+
+    /// The first version that has it with no extension; `None` if no core version does.
+    pub fn min_version(&self) -> Option<Version> {
+        self.availability.min_version
+    }
+
+    /// The last version that has it, if it was removed.
+    pub fn last_version(&self) -> Option<Version> {
+        self.availability.last_version
+    }
+
+    /// The capabilities of which it needs one, if any. A capability that implies one of them will do too.
+    pub fn capabilities(&self) -> impl Iterator<Item = Capability> + use<> {
+        let (own, listed) = match self.subject {
+            Subject::Enumerant(of, enumerant) if of == Capability::DESCRIPTOR => (Some(enumerant.value()), &[][..]),
+            _ => (None, self.availability.capabilities),
+        };
+        own.into_iter().chain(listed.iter().copied()).map(Capability::from_value)
+    }
+
+    /// The extensions of which any one stands in for [`min_version`](Self::min_version).
+    pub fn extensions(&self) -> &'static [&'static str] {
+        self.availability.extensions
+    }
+
+    /// The execution models that may use it; none if all may.
+    pub fn execution_models(&self) -> impl Iterator<Item = ExecutionModel> + use<> {
+        self.availability.models.iter().map(|&model| ExecutionModel::from_value(model))
+    }
+
+    /// Whether Khronos may still change it.
+    pub fn is_provisional(&self) -> bool {
+        self.availability.provisional
+    }
+
+    /// Whether every module meets it.
+    pub(crate) fn is_trivial(&self) -> bool {
+        let Availability { min_version, last_version, unsupported_in, .. } = *self.availability;
+        let is_timeless = min_version == Some(Version(1, 0)) && last_version.is_none();
+        is_timeless && unsupported_in.is_empty() && self.capabilities().next().is_none()
+    }
+
+    pub(crate) fn has_capability(&self, features: &Features) -> bool {
+        self.capabilities().next().is_none()
+            || self.capabilities().any(|capability| features.has(capability))
+            || self.availability.waived_by.iter().any(|extension| features.has_extension(extension))
+    }
+
+    pub(crate) fn has_arrived(&self, features: &Features) -> bool {
+        self.availability.has_arrived(features.version, |extension| features.has_extension(extension))
+    }
+
+    pub(crate) fn is_supported_by(&self, client: Option<Client>) -> bool {
+        client.is_none_or(|client| !self.availability.unsupported_in.contains(&client))
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.subject {
+            Subject::Instruction(words) | Subject::Use(words) => f.write_str(words),
+            Subject::Case(name, case) => write!(f, "{name}, where {case},"),
+            Subject::Enumerant(of, enumerant) => write!(f, "{} {}", of.name(), enumerant.name()),
+        }
+    }
+}
+
+impl fmt::Debug for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Requirement")
+            .field("of", &self.to_string())
+            .field("min_version", &self.min_version())
+            .field("last_version", &self.last_version())
+            .field("capabilities", &self.capabilities().collect::<Vec<_>>())
+            .field("extensions", &self.extensions())
+            .finish()
+    }
+}
