@@ -48,7 +48,7 @@ pub mod __private {
     pub use crate::descriptor::*;
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
-    pub use crate::rules::{Check, Derivation, Node, Rules, descriptor_of};
+    pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};
     pub use crate::text::Syntax;
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};

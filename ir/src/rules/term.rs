@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::make::Wanted;
 use super::table::{Node, NodeId, Rules};
-use crate::descriptor::{Descriptor, Quantifier};
+use crate::descriptor::{Descriptor, Field, Quantifier};
 use crate::{Attr, AttrData, Draft, Ir, Op, Signedness, Type, TypeData, Value};
 
 /// How many projections of dialect types one projection in a rule may lead to. Types can be cyclic.
@@ -31,7 +31,7 @@ pub(super) enum Datum<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Fields<'a> {
     Op(Op),
-    /// An op that has no results yet.
+    /// An op that is yet to be made, whose result types may not be known.
     Draft(&'a Draft),
     /// Attributes, and such types as are known: one for each operand field, then one for each result field.
     Parts {
@@ -196,8 +196,13 @@ impl<'a> Frame<'a> {
     }
 
     fn field_type(&self, node: Node, slot: usize) -> Option<Type> {
-        match self.fields {
-            Fields::Parts { types, .. } => *types.get(slot)?,
+        match (self.fields, node) {
+            (Fields::Parts { types, .. }, _) => *types.get(slot)?,
+            (Fields::Draft(draft), Node::Result(field)) => {
+                let types =
+                    &draft.result_types[Field::range(self.descriptor.results(), field, draft.result_types.len())];
+                types.get(if self.is_variadic(node) { self.position } else { 0 }).copied()
+            }
             _ => self.value(node).map(|value| self.ir.value_type(value)),
         }
     }

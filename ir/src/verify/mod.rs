@@ -143,10 +143,10 @@ impl<'a> Verifier<'a> {
         Error::check(self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect())
     }
 
-    /// Records a fault of `op`. A hook of an op with regions may have put it at an op inside.
+    /// Records a fault of `op`.
     #[cold]
     fn report(&mut self, op: Op, diagnostic: Diagnostic) {
-        let name = self.ir.descriptor(diagnostic.op().unwrap_or(op)).name();
+        let name = self.ir.descriptor(op).name();
         self.found.push((self.step, crate::rules::about_op(name, diagnostic).at(self.ir, op)));
     }
 
