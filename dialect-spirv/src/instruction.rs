@@ -1,8 +1,9 @@
 //! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
 
-use opsmith_ir::Descriptor;
+use opsmith_ir::{Descriptor, Diagnostic};
 use opsmith_ir::descriptor::{Code, Payload};
 
+use crate::binary::{Decoder, Encoder};
 use crate::target::Availability;
 
 /// A SPIR-V version, as major and minor.
@@ -22,14 +23,29 @@ impl InstructionSet {
     pub const fn new(import: &'static str, import_version: Option<&'static str>) -> Self {
         InstructionSet { import, import_version }
     }
+
+    /// Whether it is debug information or non-semantic, so that its ids may be of any kind.
+    pub(crate) fn is_commentary(&self) -> bool {
+        is_non_semantic(self.import) || self.allows_forward_refs()
+    }
+
+    /// Whether it is one of the debug sets that came before `OpExtInstWithForwardRefsKHR`, and does without it.
+    pub(crate) fn allows_forward_refs(&self) -> bool {
+        matches!(self.import, "DebugInfo" | "OpenCL.DebugInfo.100")
+    }
+}
+
+/// Whether a consumer may ignore the set that is imported by this name.
+pub(crate) fn is_non_semantic(import: &str) -> bool {
+    import.starts_with("NonSemantic.")
 }
 
 /// Reads an instruction that its descriptor alone cannot.
 #[doc(hidden)]
-pub type DecodeHook = fn(&mut ());
+pub type DecodeHook = fn(&mut Decoder<'_>) -> Result<(), Diagnostic>;
 /// Writes an instruction that its descriptor alone cannot.
 #[doc(hidden)]
-pub type EncodeHook = fn(&mut ());
+pub type EncodeHook = fn(&mut Encoder<'_>) -> Result<(), Diagnostic>;
 
 /// The payload of an op or type. Its words follow the descriptor's arguments.
 pub struct Instruction {

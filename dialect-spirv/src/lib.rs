@@ -3,14 +3,19 @@
 // The macros name this crate as any other does.
 extern crate self as opsmith_spirv;
 
+pub mod binary;
+mod decoration;
 mod hooks;
 mod instruction;
 mod layout;
+mod module;
 mod structure;
 mod target;
 
+pub use decoration::{Decorated, Decorations};
 pub use instruction::{Instruction, InstructionSet, Version};
 pub use layout::{Layout, Layouts, TypeLayout};
+pub use module::{Module, SpirvRegistry};
 pub use opsmith_ir as ir;
 pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,

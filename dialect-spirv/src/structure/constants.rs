@@ -28,6 +28,7 @@ pub struct GlobalConstant {
 #[spirv_op(
     traits = [Symbol, SpecConstantLike, InModuleScope],
     verify = crate::hooks::constants::spec_constant,
+    encode = crate::binary::encode::hooks::spec_constant,
     infer = crate::hooks::constants::type_of_value,
 )]
 pub struct SpecConstant {
@@ -36,7 +37,7 @@ pub struct SpecConstant {
 }
 
 /// A composite of constants and specialization constants.
-#[spirv_op(traits = [Symbol, SpecConstantLike, InModuleScope], verify = crate::hooks::constants::spec_composite)]
+#[spirv_op(traits = [Symbol, SpecConstantLike, InModuleScope], verify = crate::hooks::constants::spec_composite, encode = crate::binary::encode::hooks::spec_composite)]
 pub struct SpecConstantComposite {
     constituents: Vec<Symbol>,
     r#type: Output<Data>,
@@ -46,6 +47,7 @@ pub struct SpecConstantComposite {
 #[spirv_op(
     traits = [SpecConstantLike, SingleBlock, NoRegionArguments],
     verify = crate::hooks::constants::spec_operation,
+    encode = crate::binary::encode::hooks::spec_operation,
 )]
 pub struct SpecConstantOperation {
     result: Output<Data>,

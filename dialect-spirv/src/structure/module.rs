@@ -31,6 +31,7 @@ pub struct ModuleOp {
         "when present(data_type) then type is UntypedPointerKHR",
     ],
     verify = crate::hooks::memory::global_variable,
+    encode = crate::binary::encode::hooks::global_variable,
 )]
 pub struct GlobalVariable {
     initializer: Option<Symbol>,

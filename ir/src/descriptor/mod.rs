@@ -194,6 +194,11 @@ impl Descriptor {
         self.traits.all
     }
 
+    /// Whether its spec says anything about its types, by a rule or a hook.
+    pub fn has_checks(&self) -> bool {
+        !self.rules.checks.is_empty() || self.extras.verify.is_some()
+    }
+
     /// What its dialect attached, if that is a `P`.
     #[inline]
     pub fn payload<P: Payload>(&self) -> Option<&'static P> {

@@ -48,6 +48,12 @@ impl Ir {
         self.ops[op.index()].kind.into()
     }
 
+    /// The descriptors of all ops made so far, by [`Ir::kind_index`].
+    #[doc(hidden)]
+    pub fn kinds(&self) -> &[&'static Descriptor] {
+        &self.kinds
+    }
+
     /// Whether `op` has a trait.
     #[inline]
     pub fn has_trait(&self, op: Op, wanted: Trait) -> bool {

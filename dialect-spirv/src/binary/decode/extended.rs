@@ -1,0 +1,122 @@
+//! Imports of extended instruction sets, and their instructions.
+
+use opsmith_ir::descriptor::Quantifier;
+use opsmith_ir::{Attr, View};
+
+use super::ids::Id;
+use super::{Decoder, unknown};
+use crate::binary::table::{Entry, Section};
+use crate::binary::{FORWARD_REFS, Result, fault, opcode};
+use crate::instruction::is_non_semantic;
+use crate::ops::ExtInst;
+
+#[derive(Clone, Copy)]
+pub(super) struct Import {
+    id: u32,
+    start: usize,
+    name: Attr,
+    /// Its index in the table; `None` if its instructions are kept by number.
+    set: Option<u32>,
+    is_non_semantic: bool,
+}
+
+pub(crate) fn import(cx: &mut Decoder<'_>) -> Result {
+    let name = cx.string()?;
+    let text = cx.ir.as_str(name).unwrap_or_default();
+    let (known, is_non_semantic) = (cx.table.set(text), is_non_semantic(text));
+    if known.is_none() && !is_non_semantic {
+        return Err(unknown(format!("unknown extended instruction set {text:?}"), "spirv_op"));
+    }
+    let mut set = known.map(|(index, _)| index);
+    if let Some((_, known)) = known.filter(|(_, known)| known.import_version.is_some()) {
+        // A set's ops stand for one version of it, so those of a second version are kept by number.
+        match cx.preamble.imports.iter().find(|earlier| earlier.set == set) {
+            Some(earlier) if earlier.name != name => set = None,
+            None if text.strip_prefix(known.import) != known.import_version => cx.preamble.versions.push(name),
+            _ => {}
+        }
+    }
+    cx.ids.set(cx.result_id, Id::Import(cx.preamble.imports.len() as u32));
+    cx.preamble.imports.push(Import { id: cx.result_id, start: cx.start, name, set, is_non_semantic });
+    Ok(())
+}
+
+pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
+    let (set_id, number) = (cx.word()?, cx.word()?);
+    let Id::Import(index) = cx.ids.get(set_id) else { return Err(cx.misused(set_id, "an instruction set")) };
+    let import = cx.preamble.imports[index as usize];
+    let known = import.set.and_then(|set| cx.table.extended(set, number));
+    let known = known.filter(|entry| !import.is_non_semantic || has_room(entry, cx.end - cx.at));
+    let is_commentary = import.is_non_semantic || known.is_some_and(Entry::is_commentary);
+    if is_commentary {
+        cx.extend_prologue();
+    }
+    if cx.block.is_none() {
+        if !is_commentary || (import.is_non_semantic && cx.function.op.is_some()) {
+            return Err(cx.outside_block());
+        }
+        if cx.function.op.is_none() && (!import.is_non_semantic || cx.section < Section::Declaration) {
+            cx.enter(Section::Declaration)?;
+        }
+    }
+    let has_forward_refs = cx.opcode() == opcode::EXT_INST_WITH_FORWARD_REFS;
+    cx.allows_forward = has_forward_refs || (is_commentary && !import.is_non_semantic);
+
+    match known {
+        Some(entry) if !has_forward_refs => {
+            cx.entry = entry;
+            cx.read_body()
+        }
+        Some(entry) => {
+            cx.entry = entry;
+            cx.read_body()?;
+            let block = cx.block.unwrap_or(cx.module);
+            cx.ir.last_op(block).into_iter().for_each(|op| cx.ir.set_attr(op, FORWARD_REFS, Attr::UNIT));
+            Ok(())
+        }
+        None if import.is_non_semantic || import.set.is_none() => {
+            cx.entry = cx.table.core(opcode::EXT_INST).unwrap_or(cx.entry);
+            cx.redraft::<ExtInst>();
+            let number = cx.ir.i32_attr(number);
+            cx.set("set", import.name);
+            cx.set("instruction", number);
+            if has_forward_refs {
+                cx.draft.attrs = cx.ir.with_entry(Attr::EMPTY, FORWARD_REFS, Some(Attr::UNIT));
+            }
+            cx.read_argument(ExtInst::DESCRIPTOR.arguments().len() - 1)
+        }
+        None => {
+            let set = cx.ir.as_str(import.name).unwrap_or_default();
+            Err(unknown(format!("unknown instruction {number} of the set {set:?}"), "spirv_op"))
+        }
+    }
+}
+
+/// Whether an op has fields for `count` words. A later version of a non-semantic set may add operands.
+fn has_room(entry: &Entry, count: usize) -> bool {
+    let descriptor = entry.descriptor;
+    !descriptor.attributes().is_empty()
+        || count <= descriptor.operands().len()
+        || descriptor.operands().iter().any(|field| field.quantifier == Quantifier::Variadic)
+}
+
+pub(crate) fn string(cx: &mut Decoder<'_>) -> Result {
+    let text = cx.string()?;
+    cx.result_type = Some(crate::types::StringType::get(&mut cx.ir));
+    cx.define_constant(text)
+}
+
+pub(crate) fn continuation(_: &mut Decoder<'_>) -> Result {
+    Err(fault("this instruction must come right after the one that it continues"))
+}
+
+impl Decoder<'_> {
+    /// Keeps the names of imports, which are defined before any name is read.
+    pub(super) fn annotate_imports(&mut self) -> Result {
+        for Import { id, start, name, .. } in self.preamble.imports.clone() {
+            let notes = self.notes_of(id)?;
+            self.annotate(name, notes, start);
+        }
+        Ok(())
+    }
+}

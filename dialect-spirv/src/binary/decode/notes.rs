@@ -1,0 +1,268 @@
+//! Names and decorations, which come before the ids that they are about and end up in dictionaries.
+
+use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
+use opsmith_ir::{Attr, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ids::Id;
+use super::{Decoder, set_field};
+use crate::binary::{Result, fault, opcode};
+use crate::decoration::{self, ALTERNATE_OPCODE, DECORATION, Form};
+use crate::ops::TypeAnnotation;
+
+/// The most decorations that the groups of one binary may hand out. Without it, a megabyte could ask for billions.
+const MAX_FROM_GROUPS: usize = 1 << 24;
+
+#[derive(Default)]
+pub(super) struct Notes {
+    by_target: FxHashMap<u32, Vec<Note>>,
+    groups: FxHashMap<u32, Vec<Note>>,
+    from_groups: usize,
+    /// The dictionary key of each decoration met, and of names.
+    keys: FxHashMap<Option<u32>, Attr>,
+}
+
+/// An instruction that names or decorates. It is read again when its target is defined, as it may hold later ids.
+#[derive(Clone, Copy)]
+struct Note {
+    start: u32,
+    /// Where its string or its decoration starts.
+    at: u32,
+    member: Option<u32>,
+    is_name: bool,
+    /// Saying it twice is no fault, as it is for a decoration that is not from a group.
+    may_repeat: bool,
+}
+
+/// What a note says.
+#[derive(Clone, Copy)]
+struct Fact {
+    member: Option<u32>,
+    /// `None` for a name.
+    decoration: Option<u32>,
+    value: Attr,
+    has_alternate_opcode: bool,
+    may_repeat: bool,
+}
+
+impl Notes {
+    /// The place and the target of each note that no definition has taken.
+    pub(super) fn unclaimed(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.by_target.iter().filter_map(|(&id, notes)| Some((notes.first()?.start as usize, id)))
+    }
+
+    pub(super) fn has(&self, id: u32) -> bool {
+        self.by_target.contains_key(&id)
+    }
+
+    /// The words of the decorations of `id`, which may hold other ids.
+    pub(super) fn starts(&self, id: u32) -> impl Iterator<Item = usize> {
+        self.by_target.get(&id).into_iter().flatten().filter(|note| !note.is_name).map(|note| note.start as usize)
+    }
+}
+
+pub(crate) fn name(cx: &mut Decoder<'_>) -> Result {
+    cx.record(false, true)
+}
+
+pub(crate) fn member_name(cx: &mut Decoder<'_>) -> Result {
+    cx.record(true, true)
+}
+
+pub(crate) fn decorate(cx: &mut Decoder<'_>) -> Result {
+    cx.record(false, false)
+}
+
+pub(crate) fn member_decorate(cx: &mut Decoder<'_>) -> Result {
+    cx.record(true, false)
+}
+
+pub(crate) fn group(cx: &mut Decoder<'_>) -> Result {
+    let mut notes = cx.notes.by_target.remove(&cx.result_id).unwrap_or_default();
+    notes.retain(|note| !note.is_name);
+    if let Some(note) = notes.iter().find(|note| note.member.is_some()) {
+        return Err(cx.fault_at(note.start as usize, "a decoration group has no members".to_owned()));
+    }
+    cx.notes.groups.insert(cx.result_id, notes);
+    cx.ids.set(cx.result_id, Id::Group);
+    Ok(())
+}
+
+pub(crate) fn group_decorate(cx: &mut Decoder<'_>) -> Result {
+    cx.apply_group(false)
+}
+
+pub(crate) fn group_member_decorate(cx: &mut Decoder<'_>) -> Result {
+    cx.apply_group(true)
+}
+
+impl Decoder<'_> {
+    fn record(&mut self, has_member: bool, is_name: bool) -> Result {
+        let target = self.id()?;
+        let member = if has_member { Some(self.word()?) } else { None };
+        let note = Note { start: self.start as u32, at: self.at as u32, member, is_name, may_repeat: is_name };
+        self.at = self.end;
+        match self.notes.groups.get_mut(&target) {
+            Some(group) if member.is_none() => group.push(note),
+            _ => self.notes_for(target).push(note),
+        }
+        Ok(())
+    }
+
+    fn notes_for(&mut self, target: u32) -> &mut Vec<Note> {
+        if self.ids.get(target) == Id::Unseen {
+            self.ids.set(target, Id::Noted);
+        }
+        self.notes.by_target.entry(target).or_default()
+    }
+
+    fn apply_group(&mut self, has_members: bool) -> Result {
+        let group = self.word()?;
+        let Some(notes) = self.notes.groups.get(&group).cloned() else {
+            return Err(self.misused(group, "a decoration group"));
+        };
+        self.notes.from_groups += notes.len() * (1 + self.end - self.at);
+        if self.notes.from_groups > MAX_FROM_GROUPS {
+            let message = format!("decoration groups may hand out at most {MAX_FROM_GROUPS} decorations");
+            return Err(Diagnostic::new(ErrorKind::Limit, message));
+        }
+        while self.has_more() {
+            let target = self.id()?;
+            if self.ids.get(target) == Id::Group {
+                return Err(fault(format!("%{target} is a decoration group, which another group cannot decorate")));
+            }
+            let member = if has_members { Some(self.word()?) } else { None };
+            self.notes_for(target).extend(notes.iter().map(|&note| Note { member, may_repeat: true, ..note }));
+        }
+        Ok(())
+    }
+
+    /// The names and decorations of the result id, as a dictionary.
+    #[inline]
+    pub(super) fn take_notes(&mut self) -> Result<Attr> {
+        if self.ids.get(self.result_id) == Id::Unseen { Ok(Attr::EMPTY) } else { self.notes_of(self.result_id) }
+    }
+
+    pub(super) fn notes_of(&mut self, id: u32) -> Result<Attr> {
+        self.notes_with_members(id, &mut [])
+    }
+
+    /// The name or names of `id`, which stay to be taken with its other notes.
+    pub(super) fn name_of(&mut self, id: u32) -> Result<Option<Attr>> {
+        let mut facts = Vec::new();
+        for note in self.notes.by_target.get(&id).cloned().unwrap_or_default() {
+            if note.is_name && note.member.is_none() {
+                facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
+            }
+        }
+        let dictionary = self.dictionary(&facts);
+        Ok(self.ir.entry(dictionary, Ir::NAME))
+    }
+
+    /// The dictionary of `id`. Those of its members, if it is a struct, go in `members`.
+    pub(super) fn notes_with_members(&mut self, id: u32, members: &mut [Attr]) -> Result<Attr> {
+        let Some(notes) = self.notes.by_target.get(&id).cloned() else { return Ok(Attr::EMPTY) };
+        let mut facts = Vec::with_capacity(notes.len());
+        for note in notes {
+            if let Some(member) = note.member.filter(|&member| member as usize >= members.len()) {
+                let message = format!("%{id} is not a struct that has a member {member}");
+                return Err(self.fault_at(note.start as usize, message));
+            }
+            facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
+        }
+        // They stay until here, since a definition that has to be postponed reads them again.
+        self.notes.by_target.remove(&id);
+        facts.sort_by_key(|fact| (fact.member, fact.decoration));
+        let mut own = Attr::EMPTY;
+        for facts in facts.chunk_by(|a, b| a.member == b.member) {
+            let dictionary = self.dictionary(facts);
+            *facts[0].member.map_or(&mut own, |member| &mut members[member as usize]) = dictionary;
+        }
+        Ok(own)
+    }
+
+    fn read_note(&mut self, note: Note) -> Result<Fact> {
+        (self.at, self.allows_forward) = (note.at as usize, true);
+        let mut fact = Fact {
+            member: note.member,
+            decoration: None,
+            value: Attr::UNIT,
+            has_alternate_opcode: false,
+            may_repeat: note.may_repeat,
+        };
+        if note.is_name {
+            fact.value = self.string()?;
+        } else {
+            let number = self.word()?;
+            let enumerant = self.known(DECORATION, number)?;
+            let written = match self.opcode() {
+                opcode::DECORATE_ID | opcode::MEMBER_DECORATE_ID => Form::Ids,
+                opcode::DECORATE_STRING | opcode::MEMBER_DECORATE_STRING => Form::Strings,
+                _ => Form::Plain,
+            };
+            let usual = Form::of(enumerant);
+            if (written == Form::Ids) != (usual == Form::Ids) {
+                let (name, what) = (enumerant.name(), if usual == Form::Ids { "takes ids" } else { "takes no ids" });
+                return Err(fault(format!("the decoration {name} {what}, so it needs another instruction")));
+            }
+            let parameters = self.parameters(enumerant)?;
+            fact.value = decoration::pack(&mut self.ir, enumerant, &parameters);
+            (fact.decoration, fact.has_alternate_opcode) = (Some(number), written != usual);
+        }
+        if self.has_more() {
+            return Err(fault(format!("{} more words than the instruction takes", self.end - self.at)));
+        }
+        Ok(fact)
+    }
+
+    fn parameters(&mut self, enumerant: &EnumerantDescriptor) -> Result<Vec<Attr>> {
+        let mut parameters = Vec::new();
+        for field in enumerant.parameters() {
+            let is_variadic = field.quantifier == Quantifier::Variadic;
+            let mut is_due = field.quantifier == Quantifier::One || self.has_more();
+            while is_due {
+                parameters.push(self.attribute(field.kind)?);
+                is_due = is_variadic && self.has_more();
+            }
+        }
+        Ok(parameters)
+    }
+
+    /// The dictionary of one id or member, from facts that are sorted by decoration.
+    fn dictionary(&mut self, facts: &[Fact]) -> Attr {
+        let (mut entries, mut alternates) = (Vec::new(), Vec::new());
+        for facts in facts.chunk_by(|a, b| a.decoration == b.decoration) {
+            let decoration = facts[0].decoration;
+            let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).collect();
+            if values.len() > 1 && facts.iter().any(|fact| fact.may_repeat) {
+                let mut seen = FxHashSet::default();
+                values.retain(|&value| seen.insert(value));
+            }
+            let ir = &mut self.ir;
+            let name = *self.notes.keys.entry(decoration).or_insert_with(|| {
+                let key = decoration.and_then(|number| decoration::key_of(ir, number));
+                ir.string_attr(key.as_deref().unwrap_or(Ir::NAME))
+            });
+            entries.push(NamedAttr { name, value: decoration::gather(ir, decoration, &values) });
+            alternates.extend(facts[0].has_alternate_opcode.then_some(name));
+        }
+        if !alternates.is_empty() {
+            let (name, value) = (self.ir.string_attr(ALTERNATE_OPCODE), self.ir.array_attr(&alternates));
+            entries.push(NamedAttr { name, value });
+        }
+        self.ir.dictionary(entries)
+    }
+
+    /// Keeps the dictionary of a type or an import that has no room for one.
+    pub(super) fn annotate(&mut self, target: Attr, notes: Attr, start: usize) {
+        if notes != Attr::EMPTY {
+            let mut draft = Draft::new(TypeAnnotation::DESCRIPTOR, self.source.at(start));
+            set_field(&mut draft, "target", Some(target));
+            draft.attrs = notes;
+            let op = self.ir.create_op(&draft);
+            // An `OpLine` stays next to the op that it is about.
+            let line = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
+            self.ir.move_op(op, self.module, line);
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Functions and graphs: regions become flat blocks, block arguments become phis, and variables go first.
+
+use opsmith_ir::{Attr, Block, Op, Trait, Type, TypeData, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Encoder;
+use super::declare::Item;
+use crate::binary::table::{Entry, Placement};
+use crate::binary::{AFTER_OPS, Result, fault, opcode};
+use crate::ops::{Func, GraphOutputs, Loop, LoopMerge, Merge, Selection};
+
+/// The function that is being written.
+#[derive(Default)]
+pub(super) struct Body {
+    /// The label of the block that is being written. A block of the IR becomes several if it holds regions.
+    label: u32,
+    /// Where the variables and lines that start the first block end, and the variables that belong there.
+    prologue_end: usize,
+    hoisted: Vec<u32>,
+    /// Where each phi goes, with its block and its position among the block's arguments.
+    phis: Vec<(usize, Block, usize)>,
+    edges: FxHashMap<Block, SmallVec<[Edge; 2]>>,
+    /// The blocks to put after the current branch, each a label and the label that it branches to.
+    detours: Vec<(u32, u32)>,
+    steps: Vec<Step>,
+}
+
+/// A branch that passes values.
+#[derive(Clone, Copy)]
+struct Edge {
+    parent: u32,
+    branch: Op,
+    position: usize,
+}
+
+/// What is left to write of a function.
+enum Step {
+    /// A block, and the selection or loop whose header it is.
+    Block(Block, Option<Op>),
+    /// The rest of a block, from this op on. No label comes first.
+    Rest(Op, Option<Op>),
+}
+
+impl<'a> Encoder<'a> {
+    pub(super) fn write_func(&mut self, op: Op, has_body: bool) -> Result {
+        let ir = self.ir;
+        let func = ir.cast::<Func>(op).ok_or_else(|| fault("this kind of function has no SPIR-V instruction"))?;
+        let ty = func.function_type(ir);
+        let (inputs, results) = self.signature(ty)?;
+        let result_type = if let [result] = results { self.type_id(*result)? } else { self.void_id()? };
+        let operands = [result_type, 0, func.function_control(ir).value(), self.type_id(ty)?];
+        self.short(opcode::FUNCTION, &operands);
+        self.define(op, Some(self.words.len() - 3))?;
+        let parameters = ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
+        for (position, &input) in inputs.iter().enumerate() {
+            let operands = [self.type_id(input)?, self.define_argument(parameters.get(position))];
+            self.short(opcode::FUNCTION_PARAMETER, &operands);
+        }
+        if has_body {
+            let blocks = self.order.blocks(ir, ir.regions(op)[0]);
+            self.write_label(blocks[0]);
+            self.body.prologue_end = self.words.len();
+            self.body.steps.extend(blocks[1..].iter().rev().map(|&block| Step::Block(block, None)));
+            self.write_ops(ir.first_op(blocks[0]), None)?;
+            self.write_steps()?;
+            self.insert_variables_and_phis()?;
+        }
+        self.short(opcode::FUNCTION_END, &[]);
+        Ok(())
+    }
+
+    pub(super) fn write_graph(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        let (inputs, outputs) = self.signature(ir.result(op).map_or(Type::NONE, |graph| ir.value_type(graph)))?;
+        let types = inputs.iter().chain(outputs).map(|&ty| self.type_id(ty));
+        let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).collect::<Result<Vec<_>>>()?;
+        let ty = self.share(opcode::TYPE_GRAPH, None, &operands)?;
+        self.short(opcode::GRAPH, &[ty, 0]);
+        self.define(op, Some(self.words.len() - 1))?;
+        let last = ir.body_block(op).and_then(|block| ir.last_op(block)).filter(|&last| ir.is::<GraphOutputs>(last));
+        let (block, last) = ir.body_block(op).zip(last).ok_or_else(|| fault("a graph must end with its outputs"))?;
+        for (index, (&ty, argument)) in (0..).zip(inputs.iter().zip(ir.arguments(block))) {
+            let operands = [self.type_id(ty)?, self.define_argument(Some(argument)), self.scalar_id(Type::I32, index)?];
+            self.short(opcode::GRAPH_INPUT, &operands);
+        }
+        self.write_ops(ir.first_op(block), None)?;
+        for (index, &output) in (0..).zip(ir.operands(last)) {
+            let operands = [self.value_id(output)?, self.scalar_id(Type::I32, index)?];
+            self.short(opcode::GRAPH_SET_OUTPUT, &operands);
+        }
+        if !self.body.steps.is_empty() || !self.body.hoisted.is_empty() {
+            return Err(fault("a graph cannot hold variables or control flow"));
+        }
+        self.short(opcode::GRAPH_END, &[]);
+        Ok(())
+    }
+
+    fn signature(&self, ty: Type) -> Result<(&'a [Type], &'a [Type])> {
+        match self.ir.type_data(ty) {
+            TypeData::Function { inputs, results } => Ok((inputs, results)),
+            _ => Err(fault("a function must have a function type")),
+        }
+    }
+
+    fn define_argument(&mut self, argument: Option<&Value>) -> u32 {
+        let Some(&argument) = argument else { return self.new_id() };
+        let id = self.define_value(argument);
+        self.annotate(id, self.ir.attrs(argument));
+        id
+    }
+
+    fn write_label(&mut self, block: Block) {
+        self.body.label = self.label_id(block);
+        self.short(opcode::LABEL, &[self.body.label]);
+        self.annotate(self.body.label, self.ir.attrs(block));
+    }
+
+    fn write_steps(&mut self) -> Result {
+        while let Some(step) = self.body.steps.pop() {
+            match step {
+                Step::Block(block, header_of) => self.write_block(block, header_of)?,
+                Step::Rest(first, header_of) => self.write_ops(Some(first), header_of)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_block(&mut self, block: Block, header_of: Option<Op>) -> Result {
+        let ir = self.ir;
+        self.write_label(block);
+        let (mut next, mut written) = (ir.first_op(block), 0);
+        for (position, argument) in ir.arguments(block).iter().enumerate() {
+            let after = ir.attr(*argument, AFTER_OPS).and_then(|count| ir.as_unsigned(count)).unwrap_or(0);
+            while let Some(op) = next.filter(|&op| written < after && self.entry(op).is_some_and(may_precede_phis)) {
+                self.write_plain_op(op)?;
+                (next, written) = (ir.next_op(op), written + 1);
+            }
+            self.define_argument(Some(argument));
+            self.body.phis.push((self.words.len(), block, position));
+        }
+        // Back edges come to this label, so if regions split the block, its first part must be the loop's header.
+        let flat = ir.last_op(block).and_then(|last| ir.previous_op(last)).filter(|&op| ir.is::<LoopMerge>(op));
+        match header_of.or(flat).filter(|_| ir.ops(block).any(|op| self.is_construct(op))) {
+            Some(merge) => {
+                if Some(merge) == flat { self.write_plain_op(merge) } else { self.write_merge(merge) }?;
+                self.body.label = self.new_id();
+                self.short(opcode::BRANCH, &[self.body.label]);
+                self.short(opcode::LABEL, &[self.body.label]);
+                self.write_ops(next, flat)
+            }
+            None => self.write_ops(next, header_of),
+        }
+    }
+
+    fn is_construct(&self, op: Op) -> bool {
+        (self.ir.is::<Selection>(op) || self.ir.is::<Loop>(op)) && self.ir.body_block(op).is_some()
+    }
+
+    /// Writes ops up to the end of their block, or up to one whose region comes first. `header_of` is the selection
+    /// or loop whose merge instruction is due before the terminator, or the `LoopMerge` that is already written.
+    fn write_ops(&mut self, mut next: Option<Op>, header_of: Option<Op>) -> Result {
+        let ir = self.ir;
+        while let Some(op) = next {
+            (self.op, next) = (op, ir.next_op(op));
+            match header_of {
+                Some(written) if written == op => continue,
+                Some(construct) if next.is_none() && self.is_construct(construct) => self.write_merge(construct)?,
+                _ => {}
+            }
+            match self.entry(op).map(|entry| entry.placement) {
+                Some(Placement::In(_)) if self.is_construct(op) => return self.enter(op, header_of),
+                Some(Placement::In(_)) => self.write_structural(op)?,
+                Some(Placement::Variable) if self.words.len() != self.body.prologue_end => {
+                    std::mem::swap(&mut self.words, &mut self.body.hoisted);
+                    self.write_plain_op(op)?;
+                    std::mem::swap(&mut self.words, &mut self.body.hoisted);
+                }
+                Some(Placement::Any | Placement::Line | Placement::Variable | Placement::Own) => {
+                    let is_in_prologue = self.words.len() == self.body.prologue_end;
+                    self.write_plain_op(op)?;
+                    if is_in_prologue && self.entry(op).is_some_and(may_precede_variables) {
+                        self.body.prologue_end = self.words.len();
+                    }
+                }
+                _ => self.write_plain_op(op)?,
+            }
+        }
+        while let Some((label, target)) = self.body.detours.pop() {
+            self.short(opcode::LABEL, &[label]);
+            self.short(opcode::BRANCH, &[target]);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_plain_op(&mut self, op: Op) -> Result {
+        let place = self.write_op(op)?;
+        self.define(op, place)
+    }
+
+    /// An op in a function that is written among the declarations, or not at all.
+    fn write_structural(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        let is_silent = ir.has_trait(op, Trait::Alias)
+            || self.is_plain_constant(op)
+            || ir.is::<Merge>(op)
+            || ir.is::<GraphOutputs>(op)
+            || ir.is::<Selection>(op)
+            || ir.is::<Loop>(op);
+        if is_silent { Ok(()) } else { self.need(Item::Op(op)).map(drop) }
+    }
+
+    /// Goes into a selection or a loop. Its first block goes on from the current one, and what follows it goes on
+    /// from its last.
+    fn enter(&mut self, construct: Op, header_of: Option<Op>) -> Result {
+        let (ir, region) = (self.ir, self.ir.regions(construct)[0]);
+        let mut blocks = self.order.blocks(ir, region);
+        let (entry, merge) = (blocks[0], ir.last_block(region).unwrap_or(blocks[0]));
+        let header = ir.next_block(entry).filter(|_| ir.is::<Loop>(construct));
+        blocks.retain(|&block| block != entry && block != merge);
+        blocks.extend(Some(merge).filter(|&merge| merge != entry));
+        self.body.steps.extend(ir.next_op(construct).map(|next| Step::Rest(next, header_of)));
+        let step = |&block: &Block| Step::Block(block, Some(construct).filter(|_| Some(block) == header));
+        self.body.steps.extend(blocks.iter().rev().map(step));
+        // A selection that only jumps selects nothing, and a merge instruction may not say that it does.
+        let selects = header.is_none() && ir.last_op(entry).is_some_and(|last| !ir.field_operands(last).is_empty());
+        let header_of = Some(construct).filter(|_| selects && merge != entry);
+        self.body.steps.extend(ir.first_op(entry).map(|first| Step::Rest(first, header_of)));
+        self.annotate(self.body.label, ir.attrs(entry));
+        self.annotate_result(construct)?;
+        Ok(())
+    }
+
+    /// Gives the dictionary of a selection or a loop to the phi that its first result stands for.
+    fn annotate_result(&mut self, construct: Op) -> Result {
+        let Some(result) = self.ir.result(construct).filter(|_| self.ir.attrs(construct) != Attr::EMPTY) else {
+            return Ok(());
+        };
+        let last = self.ir.last_block(self.ir.regions(construct)[0]);
+        let yielded = last.and_then(|last| self.ir.operands(self.ir.last_op(last)?).first());
+        if yielded.is_some_and(|value| last.is_some_and(|last| self.ir.arguments(last).contains(value))) {
+            let id = self.value_id(result)?;
+            self.annotate(id, self.ir.attrs(construct));
+        }
+        Ok(())
+    }
+
+    fn write_merge(&mut self, construct: Op) -> Result {
+        let ir = self.ir;
+        let Some(merge) = ir.last_block(ir.regions(construct)[0]) else { return Ok(()) };
+        let outer = std::mem::replace(&mut self.op, construct);
+        let is_loop = ir.is::<Loop>(construct);
+        let start = self.begin(if is_loop { opcode::LOOP_MERGE } else { opcode::SELECTION_MERGE });
+        self.label(merge);
+        if let Some(latch) = ir.previous_block(merge).filter(|_| is_loop) {
+            self.label(latch);
+        }
+        self.write_arguments()?;
+        self.op = outer;
+        self.end(start)
+    }
+
+    /// The label that the current op goes to for its successor at `position`.
+    pub(super) fn branch_to(&mut self, position: usize) -> u32 {
+        let (ir, branch) = (self.ir, self.op);
+        let target = ir.successors(branch)[position];
+        let label = self.label_id(target);
+        if ir.arguments(target).is_empty() {
+            return label;
+        }
+        let mut edge = Edge { parent: self.body.label, branch, position };
+        let edges = self.body.edges.entry(target).or_default();
+        // A phi has one value for each parent, so a second edge with other values needs a block of its own.
+        let arguments = ir.successor_arguments(branch, position);
+        let mut siblings = edges.iter().rev().take_while(|earlier| earlier.branch == branch).peekable();
+        let is_first = siblings.peek().is_none();
+        // Looking far back would be quadratic in a switch, and only saves a block.
+        let same = siblings.take(64).find(|earlier| ir.successor_arguments(branch, earlier.position) == arguments);
+        match same {
+            Some(same) if same.parent == edge.parent => return label,
+            Some(same) => return same.parent,
+            None if is_first => {}
+            None => {
+                (edge.parent, self.next_id) = (self.next_id, self.next_id + 1);
+                self.body.detours.push((edge.parent, label));
+            }
+        }
+        edges.push(edge);
+        if is_first { label } else { edge.parent }
+    }
+
+    fn insert_variables_and_phis(&mut self) -> Result {
+        if self.body.phis.is_empty() && self.body.hoisted.is_empty() {
+            return Ok(());
+        }
+        let (ir, start) = (self.ir, self.body.prologue_end);
+        let (rest, edges) = (self.words.split_off(start), std::mem::take(&mut self.body.edges));
+        self.words.append(&mut self.body.hoisted);
+        let mut copied = 0;
+        for (place, block, position) in std::mem::take(&mut self.body.phis) {
+            self.words.extend_from_slice(&rest[copied..place - start]);
+            copied = place - start;
+            let (argument, phi) = (ir.arguments(block)[position], self.begin(opcode::PHI));
+            self.ty(ir.value_type(argument))?;
+            self.value(argument)?;
+            for edge in edges.get(&block).into_iter().flatten() {
+                self.op = edge.branch;
+                let value = ir.successor_arguments(edge.branch, edge.position).get(position);
+                self.value(*value.ok_or_else(|| fault("passes too few values to a block"))?)?;
+                self.word(edge.parent);
+            }
+            self.end(phi)?;
+        }
+        self.words.extend_from_slice(&rest[copied..]);
+        Ok(())
+    }
+}
+
+fn may_precede_phis(entry: Entry) -> bool {
+    entry.placement == Placement::Line || entry.is_commentary()
+}
+
+fn may_precede_variables(entry: Entry) -> bool {
+    entry.placement == Placement::Variable || may_precede_phis(entry)
+}

@@ -1,0 +1,180 @@
+//! Names and decorations, from dictionaries. They are written last, when every id that they may hold is known.
+
+use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
+use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Op};
+use rustc_hash::FxHashMap;
+
+use super::Encoder;
+use crate::binary::table::Section;
+use crate::binary::{AFTER_OPS, FORWARD_REFS, Result, TWIN, fault, opcode};
+use crate::decoration::{self, ALTERNATE_OPCODE, Form};
+
+#[derive(Default)]
+pub(super) struct Notes {
+    queue: Vec<Queued>,
+    keys: FxHashMap<Attr, Key>,
+}
+
+#[derive(Clone, Copy)]
+struct Queued {
+    id: u32,
+    member: Option<u32>,
+    dictionary: Attr,
+    /// The op to blame.
+    op: Op,
+}
+
+/// What a dictionary's key means for the binary.
+#[derive(Clone, Copy)]
+enum Key {
+    Name,
+    Decoration(&'static EnumerantDescriptor),
+    /// MLIR's way to decorate a parameter: the value is the decoration.
+    Indirect,
+    /// It is about the IR, or belongs to another dialect.
+    Silent,
+}
+
+impl Encoder<'_> {
+    #[inline]
+    pub(super) fn annotate(&mut self, id: u32, dictionary: Attr) {
+        if dictionary != Attr::EMPTY {
+            self.notes.queue.push(Queued { id, member: None, dictionary, op: self.op });
+        }
+    }
+
+    pub(super) fn annotate_member(&mut self, id: u32, member: u32, dictionary: Attr) {
+        if dictionary != Attr::EMPTY {
+            self.notes.queue.push(Queued { id, member: Some(member), dictionary, op: self.op });
+        }
+    }
+
+    /// Refuses a decoration on an op that has no id to hang it on.
+    #[inline]
+    pub(super) fn refuse_notes(&mut self, op: Op) -> Result {
+        for entry in self.ir.entries(self.ir.attrs(op)) {
+            if let Key::Decoration(enumerant) = self.key(entry.name)? {
+                return Err(fault(format!("an op with no result cannot be decorated with {}", enumerant.name())));
+            }
+        }
+        Ok(())
+    }
+
+    /// The ids in a declaration's decorations must be declared before it.
+    pub(super) fn need_decoration_ids(&mut self, dictionary: Attr) -> Result {
+        let (ir, before) = (self.ir, self.declarations.missing_count());
+        for entry in ir.entries(dictionary) {
+            if let Key::Decoration(enumerant) = self.key(entry.name)?
+                && Form::of(enumerant) == Form::Ids
+            {
+                for parameter in decoration::unpack(ir, enumerant, entry.value).into_iter().flatten() {
+                    parameter.as_value().map(|value| self.value_id(value)).transpose()?;
+                    parameter.as_type().map(|ty| self.type_id(ty)).transpose()?;
+                }
+            }
+        }
+        self.declarations.excuse_cycles(before);
+        Ok(())
+    }
+
+    fn key(&mut self, name: Attr) -> Result<Key> {
+        if let Some(&key) = self.notes.keys.get(&name) {
+            return Ok(key);
+        }
+        let key = match self.ir.as_str(name).unwrap_or_default() {
+            Ir::NAME => Key::Name,
+            decoration::INDIRECT => Key::Indirect,
+            TWIN | FORWARD_REFS | AFTER_OPS | ALTERNATE_OPCODE => Key::Silent,
+            text if text.contains('.') => Key::Silent,
+            text => Key::Decoration(decoration::enumerant_of(self.ir, text).ok_or_else(|| {
+                fault(format!("the attribute `{text}` is not a decoration, so a binary cannot hold it"))
+                    .with_note("an attribute whose name starts with a dialect, as in `tool.note`, is left out")
+            })?),
+        };
+        self.notes.keys.insert(name, key);
+        Ok(key)
+    }
+
+    pub(super) fn write_notes(&mut self) -> Result {
+        // A decoration may name a constant that has notes of its own.
+        while !self.notes.queue.is_empty() {
+            for queued in std::mem::take(&mut self.notes.queue) {
+                self.op = queued.op;
+                self.ir.entries(queued.dictionary).iter().try_for_each(|&entry| self.write_entry(queued, entry))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_entry(&mut self, target: Queued, entry: NamedAttr) -> Result {
+        let ir = self.ir;
+        match (self.key(entry.name)?, ir.attr_data(entry.value)) {
+            (Key::Name, _) => self.within(Section::Name, |cx| {
+                ir.as_array(entry.value).unwrap_or(&[entry.value]).iter().try_for_each(|&name| {
+                    let start = cx.begin_note(target, [opcode::NAME, opcode::MEMBER_NAME]);
+                    cx.bytes(cx.bytes_of(name)?)?;
+                    cx.end(start)
+                })
+            }),
+            (Key::Decoration(enumerant), _) => {
+                let alternates = ir.entry(target.dictionary, ALTERNATE_OPCODE).and_then(|list| ir.as_array(list));
+                let form = match Form::of(enumerant) {
+                    usual if !alternates.is_some_and(|names| names.contains(&entry.name)) => usual,
+                    Form::Plain => Form::Strings,
+                    Form::Strings => Form::Plain,
+                    Form::Ids => Form::Ids,
+                };
+                let instances = decoration::unpack(ir, enumerant, entry.value);
+                instances.iter().try_for_each(|parameters| self.write_decoration(target, enumerant, form, parameters))
+            }
+            (Key::Indirect, AttrData::Enum { descriptor, value })
+                if let Some(enumerant) = ir.registry().enumerant(descriptor, value) =>
+            {
+                self.write_decoration(target, enumerant, Form::Plain, &[])
+            }
+            (Key::Indirect | Key::Silent, _) => Ok(()),
+        }
+    }
+
+    fn begin_note(&mut self, target: Queued, [of_id, of_member]: [u32; 2]) -> usize {
+        let start = self.begin(if target.member.is_some() { of_member } else { of_id });
+        self.words.extend([target.id].into_iter().chain(target.member));
+        start
+    }
+
+    fn write_decoration(
+        &mut self,
+        target: Queued,
+        enumerant: &EnumerantDescriptor,
+        form: Form,
+        given: &[Attr],
+    ) -> Result {
+        let (fields, name) = (enumerant.parameters(), enumerant.name());
+        let least = fields.iter().filter(|field| field.quantifier == Quantifier::One).count();
+        let is_open = fields.last().is_some_and(|field| field.quantifier == Quantifier::Variadic);
+        if given.len() < least || (given.len() > fields.len() && !is_open) {
+            return Err(fault(format!("the decoration {name} takes {least} parameters, but has {}", given.len())));
+        }
+        // An id may have to be declared first, and with it a `Block`, so the section cannot be held meanwhile.
+        let start = self.begin_note(
+            target,
+            match form {
+                Form::Plain => [opcode::DECORATE, opcode::MEMBER_DECORATE],
+                Form::Strings => [opcode::DECORATE_STRING, opcode::MEMBER_DECORATE_STRING],
+                Form::Ids => [opcode::DECORATE_ID, opcode::MEMBER_DECORATE_ID],
+            },
+        );
+        self.word(enumerant.value());
+        for (position, &attr) in given.iter().enumerate() {
+            let kind = fields[position.min(fields.len() - 1)].kind;
+            match decoration::named_enumerant(self.ir, kind, attr) {
+                Some(value) => self.word(value),
+                None => self
+                    .attribute(kind, attr)
+                    .map_err(|error| error.prefixed(&format!("in the decoration {name}: ")))?,
+            }
+        }
+        self.end(start)?;
+        self.commit(Section::Annotation)
+    }
+}

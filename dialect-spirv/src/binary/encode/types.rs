@@ -1,0 +1,92 @@
+//! Types.
+
+use opsmith_ir::{Attr, Ir, Op, Signedness, Type, TypeData};
+
+use super::Encoder;
+use super::declare::Item;
+use crate::binary::table::{Entry, Section};
+use crate::binary::{FLOATS, Result, fault, opcode, undecorated_block};
+use crate::enums::DecorationKind;
+use crate::ops::GlobalVariable;
+use crate::types::StructType;
+
+impl Encoder<'_> {
+    pub(super) fn write_type(&mut self, ty: Type, item: Item) -> Result<u32> {
+        let ir = self.ir;
+        self.begin(0);
+        self.word(0);
+        self.opcode = match ir.type_data(ty) {
+            TypeData::Int { width: 1, .. } => opcode::TYPE_BOOL,
+            TypeData::Int { width, signedness } => {
+                self.words.extend([width, u32::from(signedness == Signedness::Signed)]);
+                opcode::TYPE_INT
+            }
+            TypeData::Float(kind) if let Some((_, encoding)) = FLOATS.iter().find(|(known, _)| *known == kind) => {
+                self.words.extend([kind.width()].into_iter().chain(encoding.map(|encoding| encoding.value())));
+                opcode::TYPE_FLOAT
+            }
+            TypeData::Vector { shape: &[count], element } if let Ok(count @ 2..) = u32::try_from(count) => {
+                self.ty(element)?;
+                self.word(count);
+                opcode::TYPE_VECTOR
+            }
+            TypeData::Function { inputs, results: results @ ([] | [_]) } => {
+                let result = if let [result] = results { self.type_id(*result)? } else { self.void_id()? };
+                self.word(result);
+                inputs.iter().try_for_each(|&input| self.ty(input))?;
+                opcode::TYPE_FUNCTION
+            }
+            TypeData::Dialect { descriptor, .. }
+                if let Some(Entry { instruction, .. }) = Entry::new(descriptor)
+                    && let Some(opcode) = instruction.opcode =>
+            {
+                self.ty = Some(ty);
+                match instruction.extras.encode {
+                    Some(hook) => hook(self)?,
+                    None => self.write_arguments()?,
+                }
+                opcode
+            }
+            _ => return Err(fault(format!("SPIR-V has no type {}", ir.show_type(ty)))),
+        };
+
+        let (own, member_attrs, decorations) = dictionaries(ir, ty);
+        let members = member_attrs.and_then(|list| ir.as_array(list)).unwrap_or_default();
+        for &dictionary in own.iter().chain(&decorations).chain(members) {
+            self.need_decoration_ids(dictionary)?;
+        }
+        let (id, is_new) = match item {
+            Item::Announced(_) if !self.declarations.is_incomplete() => {
+                self.words[1] = self.type_ids[ty.index()];
+                self.end(0)?;
+                self.commit(Section::Declaration)?;
+                (self.type_ids[ty.index()], true)
+            }
+            _ => self.finish(1, Some([own, member_attrs, decorations]))?,
+        };
+        if is_new {
+            own.into_iter().chain(decorations).for_each(|dictionary| self.annotate(id, dictionary));
+            (0..).zip(members).for_each(|(member, &dictionary)| self.annotate_member(id, member, dictionary));
+        }
+        Ok(id)
+    }
+
+    /// MLIR leaves `Block` unsaid on a buffer's struct, and its serializer adds it.
+    pub(super) fn imply_block(&mut self, op: Op) {
+        let global = self.ir.cast::<GlobalVariable>(op).filter(|_| !self.preamble.has_explicit_blocks);
+        let Some(block) = global.and_then(|global| undecorated_block(self.ir, global.r#type(self.ir))) else { return };
+        let id = self.type_ids[block.index()];
+        if self.preamble.implied_blocks.insert(id) {
+            self.section(Section::Annotation).extend([3 << 16 | opcode::DECORATE, id, DecorationKind::Block.value()]);
+        }
+    }
+}
+
+/// A type's own dictionary, unless that is empty, and for a struct its members' and that of its decorations.
+fn dictionaries(ir: &Ir, ty: Type) -> (Option<Attr>, Option<Attr>, Option<Attr>) {
+    let own = Some(ir.type_attrs(ty)).filter(|&own| own != Attr::EMPTY);
+    match *ir.type_parameters(ty) {
+        [_, member_attrs, decorations] if ir.cast_type::<StructType>(ty).is_some() => (own, member_attrs, decorations),
+        _ => (own, None, None),
+    }
+}

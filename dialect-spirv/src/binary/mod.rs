@@ -1,0 +1,98 @@
+//! SPIR-V's binary form.
+//!
+//! One [`Decoder`] and one [`Encoder`] run over the descriptors. Where a spec names a `decode` or an `encode` hook,
+//! that function gets them as its context, and reads or writes the words after the result id.
+
+pub(crate) mod decode;
+pub(crate) mod encode;
+mod opcode;
+mod order;
+mod table;
+
+pub use decode::{Decoder, decode};
+pub use encode::{Binary, Encoder, encode};
+use opsmith_ir::{Diagnostic, ErrorKind, FloatKind, Ir, Type};
+
+use crate::enums::FPEncoding;
+use crate::hooks::parts::Parts;
+use crate::types::{StructType, TensorARMType};
+
+/// The size in bytes of the largest binary that is read or written.
+pub const MAX_SIZE: usize = 1 << 30;
+
+/// The id bound that any binary may have: SPIR-V's universal limit. A longer binary may have one id for each word.
+pub const ID_BOUND: u32 = 0x3F_FFFF;
+
+const MAGIC: u32 = 0x0723_0203;
+const HEADER_WORDS: usize = 5;
+
+/// On a module: its buffers' structs have `Block` only where they say so.
+const EXPLICIT_BLOCKS: &str = "explicit_blocks";
+/// On an extended op: it is an `OpExtInstWithForwardRefsKHR`.
+const FORWARD_REFS: &str = "forward_refs";
+/// On a block's argument: how many ops stand before its phi.
+const AFTER_OPS: &str = "after_ops";
+/// On a type: the number that tells it from others that are spelled alike.
+pub(crate) const TWIN: &str = "twin";
+
+/// The float formats that have a builtin type, with the encoding that `OpTypeFloat` gives each.
+const FLOATS: [(FloatKind, Option<FPEncoding>); 10] = [
+    (FloatKind::F32, None),
+    (FloatKind::F16, None),
+    (FloatKind::F64, None),
+    (FloatKind::BF16, Some(FPEncoding::BFloat16KHR)),
+    (FloatKind::F8E4M3FN, Some(FPEncoding::Float8E4M3EXT)),
+    (FloatKind::F8E5M2, Some(FPEncoding::Float8E5M2EXT)),
+    (FloatKind::F8E8M0FNU, Some(FPEncoding::Float8UnsignedE8M0EXT)),
+    (FloatKind::F6E2M3FN, Some(FPEncoding::Float6E2M3EXT)),
+    (FloatKind::F6E3M2FN, Some(FPEncoding::Float6E3M2EXT)),
+    (FloatKind::F4E2M1FN, Some(FPEncoding::Float4E2M1EXT)),
+];
+
+type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// Whether `bytes` start with SPIR-V's magic number, in either byte order.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.first_chunk().is_some_and(|&first| u32::from_le_bytes(first) == MAGIC || u32::from_be_bytes(first) == MAGIC)
+}
+
+#[cold]
+fn fault(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(ErrorKind::Binary, message)
+}
+
+/// The type of the constituent at `index` of a composite, where the composite's type alone says it.
+fn constituent_type(ir: &Ir, composite: Type, index: u64) -> Option<Type> {
+    // A tensor's constituents are its elements only if it has one dimension.
+    Parts::of(ir, composite).filter(|_| ir.cast_type::<TensorARMType>(composite).is_none())?.get(index)
+}
+
+/// A struct's member types, without the copy that its accessor makes.
+fn members(ir: &Ir, of: StructType) -> &[opsmith_ir::Attr] {
+    let members = ir.type_parameters(of.into()).first().copied().flatten();
+    members.and_then(|members| ir.as_array(members)).unwrap_or_default()
+}
+
+/// The struct that MLIR would give a `Block` decoration, for a global of type `pointer`, if it has none yet.
+fn undecorated_block(ir: &Ir, pointer: Type) -> Option<Type> {
+    use crate::enums::StorageClass;
+    use crate::types::{ArrayType, PointerType, RuntimeArrayType};
+
+    let pointer = ir.cast_type::<PointerType>(pointer)?;
+    let buffers = [
+        StorageClass::Uniform,
+        StorageClass::StorageBuffer,
+        StorageClass::PushConstant,
+        StorageClass::PhysicalStorageBuffer,
+    ];
+    if !buffers.contains(&pointer.storage_class(ir)) {
+        return None;
+    }
+    // An array of buffers has one dimension.
+    let pointee = pointer.pointee(ir);
+    let array = ir.cast_type::<ArrayType>(pointee).map(|array| array.element_type(ir));
+    let array = array.or_else(|| Some(ir.cast_type::<RuntimeArrayType>(pointee)?.element_type(ir)));
+    let block = ir.cast_type::<StructType>(array.unwrap_or(pointee))?;
+    let decorations = block.decorations(ir);
+    (ir.entry(decorations, "block").is_none() && ir.entry(decorations, "buffer_block").is_none()).then(|| block.into())
+}

@@ -1,0 +1,234 @@
+//! What the decoder and the encoder work out once about each instruction.
+
+use std::sync::Arc;
+
+use opsmith_ir::descriptor::{Argument, Category, Quantifier};
+use opsmith_ir::{Descriptor, Registry, Trait, View};
+use rustc_hash::FxHashMap;
+
+use crate::instruction::{Instruction, InstructionSet, Structure, is_non_semantic};
+use crate::ops::ExtInst;
+
+/// The parts of a binary, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Capability,
+    Extension,
+    Import,
+    MemoryModel,
+    ImageAddressing,
+    EntryPoint,
+    ExecutionMode,
+    Source,
+    Name,
+    Processed,
+    Annotation,
+    Declaration,
+    FunctionDeclaration,
+    Function,
+    Graph,
+}
+
+impl Section {
+    pub(super) const COUNT: usize = Section::Graph as usize + 1;
+
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Section::Capability => "capabilities",
+            Section::Extension => "extensions",
+            Section::Import => "imports",
+            Section::MemoryModel => "memory model",
+            Section::ImageAddressing => "image addressing mode",
+            Section::EntryPoint => "entry points",
+            Section::ExecutionMode => "execution modes",
+            Section::Source => "strings and sources",
+            Section::Name => "names",
+            Section::Processed => "processing notes",
+            Section::Annotation => "decorations",
+            Section::Declaration => "types, constants and globals",
+            Section::FunctionDeclaration | Section::Function => "functions",
+            Section::Graph => "graphs",
+        }
+    }
+}
+
+/// Where an instruction may stand: a spec's `section`, or what its traits imply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Placement {
+    /// In a block.
+    Block,
+    /// In a block or among the declarations.
+    Any,
+    /// At the start of a function's first block, or among the declarations.
+    Variable,
+    /// Between any two instructions, from the declarations on.
+    Line,
+    /// Its decode hook knows.
+    Own,
+    /// In one section, outside functions.
+    In(Section),
+}
+
+impl Placement {
+    fn of(descriptor: &Descriptor, instruction: &Instruction) -> Placement {
+        Placement::In(match instruction.extras.section {
+            Some("block") => return Placement::Block,
+            Some("any") => return Placement::Any,
+            Some("variable") => return Placement::Variable,
+            Some("line") => return Placement::Line,
+            Some("function") => return Placement::Own,
+            Some("capability") => Section::Capability,
+            Some("extension") => Section::Extension,
+            Some("import") => Section::Import,
+            Some("memory_model") => Section::MemoryModel,
+            Some("image_addressing") => Section::ImageAddressing,
+            Some("entry_point") => Section::EntryPoint,
+            Some("execution_mode") => Section::ExecutionMode,
+            Some("source") => Section::Source,
+            Some("name") => Section::Name,
+            Some("processed") => Section::Processed,
+            Some("annotation") => Section::Annotation,
+            Some("graph") => Section::Graph,
+            Some(_) => Section::Declaration,
+            None if descriptor.category() == Category::Type || descriptor.has(Trait::InModuleScope) => {
+                Section::Declaration
+            }
+            None if instruction.opcode.is_none() => Section::Declaration,
+            None if is_loose(descriptor, instruction) => return Placement::Any,
+            None => return Placement::Block,
+        })
+    }
+}
+
+/// Whether nothing says what the ids of an instruction are, so that any may be a type or a label.
+fn is_loose(descriptor: &Descriptor, instruction: &Instruction) -> bool {
+    match instruction.set {
+        Some(set) if set.is_commentary() => true,
+        _ if descriptor == ExtInst::DESCRIPTOR => true,
+        _ => descriptor.category() == Category::Op && !descriptor.has_checks() && descriptor.traits().is_empty(),
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) descriptor: &'static Descriptor,
+    pub(super) instruction: &'static Instruction,
+    pub(super) placement: Placement,
+    /// It makes no op or type, unless its hook does.
+    pub(super) is_structure: bool,
+    pub(super) is_loose: bool,
+    /// The least and the most words after the result that are sure to be nothing but the op's operands, in order.
+    pub(super) plain: (u16, u16),
+}
+
+impl Entry {
+    pub(super) fn new(descriptor: &'static Descriptor) -> Option<Entry> {
+        let instruction = descriptor.payload::<Instruction>()?;
+        Some(Entry {
+            descriptor,
+            instruction,
+            placement: Placement::of(descriptor, instruction),
+            is_structure: false,
+            is_loose: is_loose(descriptor, instruction),
+            plain: plain_range(descriptor).unwrap_or((1, 0)),
+        })
+    }
+
+    pub(super) fn is_encodable(&self) -> bool {
+        self.instruction.opcode.is_some() || self.instruction.extras.encode.is_some()
+    }
+
+    /// Whether it is debug information or non-semantic.
+    pub(super) fn is_commentary(&self) -> bool {
+        self.is_non_semantic() || self.instruction.set.is_some_and(InstructionSet::is_commentary)
+    }
+
+    pub(super) fn is_non_semantic(&self) -> bool {
+        self.descriptor == ExtInst::DESCRIPTOR || self.instruction.set.is_some_and(|set| is_non_semantic(set.import))
+    }
+}
+
+fn plain_range(descriptor: &Descriptor) -> Option<(u16, u16)> {
+    let quantifier = |argument: &Argument| match *argument {
+        Argument::Operand(field) => Some(descriptor.operands()[field].quantifier),
+        Argument::Attribute(field) | Argument::Parameterized { attribute: field, .. } => {
+            Some(descriptor.attributes()[field].quantifier)
+        }
+        _ => None,
+    };
+    let is_required = |(position, argument): &(usize, &Argument)| {
+        **argument == Argument::Operand(*position) && quantifier(argument) == Some(Quantifier::One)
+    };
+    let required = descriptor.arguments().iter().enumerate().take_while(is_required).count();
+    let rest = &descriptor.arguments()[required..];
+    let may_stop = rest.iter().all(|argument| quantifier(argument).is_some_and(|how_many| how_many != Quantifier::One));
+    if descriptor.category() != Category::Op || !descriptor.regions().is_empty() || !may_stop {
+        return None;
+    }
+    let ends_in_list = matches!(rest, [last @ Argument::Operand(_)] if quantifier(last) == Some(Quantifier::Variadic));
+    Some((required as u16, if ends_in_list { u16::MAX } else { required as u16 }))
+}
+
+/// A registry's instructions, by number.
+pub(super) struct Table {
+    entries: Vec<Entry>,
+    /// By opcode: one more than an index into `entries`, or zero.
+    core: Vec<u16>,
+    sets: Vec<&'static InstructionSet>,
+    /// By the index of the set and the number in it.
+    extended: FxHashMap<(u32, u32), u16>,
+}
+
+impl Table {
+    pub(super) fn of(registry: &Registry) -> Arc<Table> {
+        registry.derived(Table::new)
+    }
+
+    fn new(registry: &Registry) -> Table {
+        let mut table = Table { entries: Vec::new(), core: Vec::new(), sets: Vec::new(), extended: Default::default() };
+        table.entries.reserve(registry.definitions().len());
+        for &descriptor in registry.definitions() {
+            table.extend(Entry::new(descriptor));
+        }
+        for structure in registry.payloads::<Structure>() {
+            table.extend(Entry::new(structure.0).map(|entry| Entry { is_structure: true, plain: (1, 0), ..entry }));
+        }
+        table
+    }
+
+    /// Adds an instruction, which shadows any earlier one of its number.
+    fn extend(&mut self, entry: Option<Entry>) {
+        let Some((entry, number)) = entry.and_then(|entry| Some((entry, entry.instruction.opcode?))) else { return };
+        let Ok(slot) = u16::try_from(self.entries.len() + 1) else { return };
+        self.entries.push(entry);
+        if let Some(set) = entry.instruction.set {
+            let index = self.sets.iter().rposition(|known| known.import == set.import).unwrap_or_else(|| {
+                self.sets.push(set);
+                self.sets.len() - 1
+            });
+            self.extended.insert((index as u32, number), slot);
+        } else {
+            self.core.resize(self.core.len().max(number as usize + 1), 0);
+            self.core[number as usize] = slot;
+        }
+    }
+
+    #[inline]
+    pub(super) fn core(&self, opcode: u32) -> Option<&Entry> {
+        self.entries.get(usize::from(*self.core.get(opcode as usize)?).wrapping_sub(1))
+    }
+
+    #[inline]
+    pub(super) fn extended(&self, set: u32, number: u32) -> Option<&Entry> {
+        self.entries.get(usize::from(*self.extended.get(&(set, number))?) - 1)
+    }
+
+    /// The set that an `OpExtInstImport` names, and its index. An exact name wins over a versioned one.
+    pub(super) fn set(&self, import: &str) -> Option<(u32, &'static InstructionSet)> {
+        let exact = self.sets.iter().position(|set| set.import == import);
+        let is_version = |set: &&InstructionSet| set.import_version.is_some() && import.starts_with(set.import);
+        let index = exact.or_else(|| self.sets.iter().position(is_version))?;
+        Some((index as u32, self.sets[index]))
+    }
+}

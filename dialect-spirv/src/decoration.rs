@@ -1,0 +1,380 @@
+//! Decorations as typed values. The IR keeps them in dictionaries, under MLIR's names and with MLIR's values.
+//!
+//! | Parameters | Entry |
+//! |---|---|
+//! | none | `flat` |
+//! | one | `binding = 0 : i32`, `built_in = "Position"` |
+//! | several | an array, or a dialect attribute such as `#spirv.linkage_attributes` |
+//!
+//! A decoration that is given more than once is an array of those.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, EnumerantDescriptor, Quantifier};
+use opsmith_ir::{
+    Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, Parameter, Registry, Type, TypeData, View,
+};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::attrs::{CacheControlLoadINTELAttr, CacheControlStoreINTELAttr, LinkageAttributesAttr};
+use crate::enums::{BuiltIn, Decoration, DecorationKind};
+use crate::target::Availability;
+use crate::types::StructType;
+
+pub(crate) const DECORATION: &EnumDescriptor = DecorationKind::DESCRIPTOR;
+
+/// The entry that lists the decorations whose [`Form`] is not the usual one.
+pub(crate) const ALTERNATE_OPCODE: &str = "alternate_opcode";
+/// The entry under which MLIR gives a function's parameter one decoration.
+pub(crate) const INDIRECT: &str = "spirv.decoration";
+
+/// The parameters of one decoration.
+type Parameters = SmallVec<[Attr; 2]>;
+
+/// Something whose decorations can be read: an op, a value, a block, a type, or a struct's member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Decorated {
+    /// An op, a value or a block.
+    Holder(Holder),
+    /// A struct, an array or a pointer. Other types' decorations are in [`TypeAnnotation`](crate::ops::TypeAnnotation)s.
+    Type(Type),
+    /// A struct, and the position of one of its members.
+    Member(Type, usize),
+}
+
+impl<H: Into<Holder>> From<H> for Decorated {
+    fn from(holder: H) -> Self {
+        Decorated::Holder(holder.into())
+    }
+}
+
+/// Reads and changes decorations. A [`Module`](crate::Module) and a builder have these methods, through their [`Ir`].
+pub trait Decorations {
+    /// Whether `target` has a decoration of this kind, with any parameters.
+    fn has(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> bool;
+
+    /// The first decoration of this kind on `target`.
+    fn decoration(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> Option<Decoration>;
+
+    /// The first parameter of that decoration, where it is a number or an enumerant: a binding, an offset, a built-in.
+    fn decoration_number(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> Option<u32>;
+
+    /// Every decoration on `target`.
+    fn decorations(&self, target: impl Into<Decorated>) -> Vec<Decoration>;
+
+    /// Gives an op, a value or a block these decorations, in place of any that it has of the same kinds.
+    ///
+    /// # Panics
+    /// On an interned constant, which all its users share.
+    fn decorate(&mut self, target: impl Into<Holder>, decorations: impl IntoIterator<Item = Decoration>);
+
+    /// Removes the decorations of one kind from an op, a value or a block.
+    fn undecorate(&mut self, target: impl Into<Holder>, kind: impl Into<DecorationKind>);
+
+    /// The type that is `ty` with these decorations, in place of any that it has of the same kinds. `None` if `ty` is
+    /// not a struct, an array or a pointer, or is a struct that refers to itself.
+    fn decorated_type(&mut self, ty: Type, decorations: impl IntoIterator<Item = Decoration>) -> Option<Type>;
+
+    /// The same for the member at `position` of a struct. `None` if there is none, or the struct refers to itself.
+    fn decorated_member(
+        &mut self,
+        ty: Type,
+        position: usize,
+        decorations: impl IntoIterator<Item = Decoration>,
+    ) -> Option<Type>;
+}
+
+impl Decorations for Ir {
+    fn has(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> bool {
+        find(self, target.into(), kind.into()).is_some()
+    }
+
+    fn decoration(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> Option<Decoration> {
+        let (enumerant, value) = find(self, target.into(), kind.into())?;
+        typed(self, enumerant, unpack(self, enumerant, value).first()?)
+    }
+
+    fn decoration_number(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> Option<u32> {
+        let (enumerant, value) = find(self, target.into(), kind.into())?;
+        let first = *unpack(self, enumerant, value).first()?.first()?;
+        parameter(self, enumerant.parameters().first()?.kind, first)?.number()
+    }
+
+    fn decorations(&self, target: impl Into<Decorated>) -> Vec<Decoration> {
+        all(self, dictionary_of(self, target.into()))
+    }
+
+    fn decorate(&mut self, target: impl Into<Holder>, decorations: impl IntoIterator<Item = Decoration>) {
+        let target = target.into();
+        let dictionary = with(self, self.attrs(target), decorations.into_iter().collect());
+        self.set_attrs(target, dictionary);
+    }
+
+    fn undecorate(&mut self, target: impl Into<Holder>, kind: impl Into<DecorationKind>) {
+        let (target, kind) = (target.into(), kind.into());
+        if self.has(target, kind) {
+            let dictionary = without(self, self.attrs(target), kind);
+            self.set_attrs(target, dictionary);
+        }
+    }
+
+    fn decorated_type(&mut self, ty: Type, decorations: impl IntoIterator<Item = Decoration>) -> Option<Type> {
+        redecorated(self, ty, None, decorations.into_iter().collect())
+    }
+
+    fn decorated_member(
+        &mut self,
+        ty: Type,
+        position: usize,
+        decorations: impl IntoIterator<Item = Decoration>,
+    ) -> Option<Type> {
+        redecorated(self, ty, Some(position), decorations.into_iter().collect())
+    }
+}
+
+/// The dictionary that holds the decorations of `target`.
+pub(crate) fn dictionary_of(ir: &Ir, target: Decorated) -> Attr {
+    let of_struct =
+        |ty, parameter: usize| *ir.type_parameters(ir.cast_type::<StructType>(ty)?.into()).get(parameter)?;
+    match target {
+        Decorated::Holder(Holder::Value(value)) => ir.attrs(ir.resolve(value)),
+        Decorated::Holder(holder) => ir.attrs(holder),
+        Decorated::Type(ty) => of_struct(ty, 2).unwrap_or_else(|| ir.type_attrs(ty)),
+        Decorated::Member(ty, position) => {
+            of_struct(ty, 1).and_then(|members| ir.as_array(members)?.get(position).copied()).unwrap_or(Attr::EMPTY)
+        }
+    }
+}
+
+fn redecorated(ir: &mut Ir, ty: Type, member: Option<usize>, decorations: Vec<Decoration>) -> Option<Type> {
+    let TypeData::Dialect { descriptor, parameters, mut attrs } = ir.type_data(ty) else { return None };
+    if ir.is_declared_type(ty) || !descriptor.has(ALLOWS_TWINS) {
+        return None;
+    }
+    let mut parameters = parameters.to_vec();
+    match (descriptor == StructType::DESCRIPTOR, member) {
+        (true, Some(position)) => {
+            let mut members = ir.as_array(parameters[1]?)?.to_vec();
+            members[position] = with(ir, *members.get(position)?, decorations);
+            parameters[1] = Some(ir.array_attr(&members));
+        }
+        (true, None) => parameters[2] = Some(with(ir, parameters[2]?, decorations)),
+        (false, None) => attrs = with(ir, attrs, decorations),
+        (false, Some(_)) => return None,
+    }
+    Some(ir.intern_type(TypeData::Dialect { descriptor, parameters: &parameters, attrs }))
+}
+
+/// Marks the types that have dictionaries, and that a module may declare more than once.
+pub(crate) const ALLOWS_TWINS: opsmith_ir::Trait = opsmith_ir::Trait::named("AllowsTwins");
+
+/// Each decoration in a dictionary, with its entry's value.
+pub(crate) fn entries(ir: &Ir, dictionary: Attr) -> impl Iterator<Item = (&'static EnumerantDescriptor, Attr)> {
+    ir.entries(dictionary).iter().filter_map(|entry| match (ir.as_str(entry.name)?, ir.attr_data(entry.value)) {
+        (INDIRECT, AttrData::Enum { value, .. }) => Some((ir.registry().enumerant(DECORATION, value)?, Attr::UNIT)),
+        (key, _) => Some((enumerant_of(ir, key)?, entry.value)),
+    })
+}
+
+fn find(ir: &Ir, target: Decorated, kind: DecorationKind) -> Option<(&'static EnumerantDescriptor, Attr)> {
+    entries(ir, dictionary_of(ir, target)).find(|(enumerant, _)| enumerant.value() == kind.value())
+}
+
+/// Every decoration in a dictionary.
+pub(crate) fn all(ir: &Ir, dictionary: Attr) -> Vec<Decoration> {
+    let instances = |(enumerant, value)| {
+        unpack(ir, enumerant, value).into_iter().filter_map(move |parameters| typed(ir, enumerant, &parameters))
+    };
+    entries(ir, dictionary).flat_map(instances).collect()
+}
+
+/// `dictionary` with these decorations, in place of any of the same kinds.
+pub(crate) fn with(ir: &mut Ir, mut dictionary: Attr, mut decorations: Vec<Decoration>) -> Attr {
+    decorations.sort_by_key(|decoration| decoration.value());
+    for same in decorations.chunk_by(|a, b| a.value() == b.value()) {
+        let number = same[0].value();
+        let instance = |decoration: &Decoration| {
+            let parameters: Parameters = decoration.parameters().map(|parameter| parameter.to_attr(ir)).collect();
+            match ir.registry().enumerant(DECORATION, number) {
+                Some(enumerant) => pack(ir, enumerant, &parameters),
+                None => ir.array_attr(&parameters),
+            }
+        };
+        let instances: Vec<Attr> = same.iter().map(instance).collect();
+        let value = gather(ir, Some(number), &instances);
+        // One that the registry lacks is kept under a key that the encoder will refuse by name.
+        let key = key_of(ir, number).unwrap_or_else(|| format!("unregistered_decoration_{number}").into());
+        dictionary = without(ir, dictionary, same[0].kind());
+        dictionary = ir.with_entry(dictionary, &key, Some(value));
+    }
+    dictionary
+}
+
+/// `dictionary` with no decoration of this kind, under any of its spellings.
+pub(crate) fn without(ir: &mut Ir, dictionary: Attr, kind: DecorationKind) -> Attr {
+    let mut kept = ir.entries(dictionary).to_vec();
+    kept.retain(|entry| match ir.as_str(entry.name).unwrap_or_default() {
+        INDIRECT => ir.as_enum(entry.value) != Some(kind),
+        key => enumerant_of(ir, key).is_none_or(|enumerant| enumerant.value() != kind.value()),
+    });
+    ir.dictionary(kept)
+}
+
+fn typed(ir: &Ir, enumerant: &EnumerantDescriptor, given: &[Attr]) -> Option<Decoration> {
+    let fields = enumerant.parameters();
+    let kinds = fields.iter().chain(fields.last().into_iter().cycle()).map(|field| field.kind);
+    let parameters = kinds.zip(given).map(|(kind, &attr)| parameter(ir, kind, attr)).collect::<Option<Vec<_>>>()?;
+    Some(Enumerant::new(enumerant.value(), parameters).into())
+}
+
+fn parameter(ir: &Ir, kind: AttrKind, attr: Attr) -> Option<Parameter> {
+    match (kind, named_enumerant(ir, kind, attr)) {
+        (AttrKind::Enum(of), Some(value)) => Some(Parameter::Enum(of, value)),
+        _ => Parameter::from_attr(ir, kind, attr),
+    }
+}
+
+/// The number of an enumerant that is given by its name, as a built-in is.
+pub(crate) fn named_enumerant(ir: &Ir, kind: AttrKind, attr: Attr) -> Option<u32> {
+    let (AttrKind::Enum(of), Some(name)) = (kind, ir.as_str(attr)) else { return None };
+    // The registry's table of names would cost a small module more than all the rest of its reading.
+    let mut known = ir.registry().enumerants(of);
+    known.find(|enumerant| enumerant.spellings().any(|spelling| spelling == name)).map(EnumerantDescriptor::value)
+}
+
+/// Which of the three kinds of instruction gives a decoration.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Plain,
+    Strings,
+    Ids,
+}
+
+impl Form {
+    /// The usual one. Decorations of kernels that take strings came before `OpDecorateString`, and need a capability.
+    pub(crate) fn of(enumerant: &EnumerantDescriptor) -> Form {
+        let mut kinds = enumerant.parameters().iter().map(|field| field.kind);
+        let is_free = || enumerant.payload::<Availability>().is_none_or(|needs| needs.capabilities.is_empty());
+        if kinds.clone().any(|kind| matches!(kind, AttrKind::Value | AttrKind::Type | AttrKind::Id)) {
+            Form::Ids
+        } else if kinds.len() > 0 && kinds.all(|kind| kind == AttrKind::String) && is_free() {
+            Form::Strings
+        } else {
+            Form::Plain
+        }
+    }
+}
+
+/// The attribute that MLIR has for a decoration's parameters, and whether it always stands in an array.
+fn dialect_attribute(number: u32) -> Option<(&'static Descriptor, bool)> {
+    match DecorationKind::from_value(number) {
+        DecorationKind::LinkageAttributes => Some((LinkageAttributesAttr::DESCRIPTOR, false)),
+        DecorationKind::CacheControlLoadINTEL => Some((CacheControlLoadINTELAttr::DESCRIPTOR, true)),
+        DecorationKind::CacheControlStoreINTEL => Some((CacheControlStoreINTELAttr::DESCRIPTOR, true)),
+        _ => None,
+    }
+}
+
+fn takes_one(enumerant: &EnumerantDescriptor) -> bool {
+    matches!(enumerant.parameters(), [only] if only.quantifier == Quantifier::One)
+}
+
+/// The attribute for one decoration's parameters.
+pub(crate) fn pack(ir: &mut Ir, enumerant: &EnumerantDescriptor, parameters: &[Attr]) -> Attr {
+    if let Some((descriptor, _)) = dialect_attribute(enumerant.value()) {
+        let parameters: SmallVec<[_; 2]> = parameters.iter().copied().map(Some).collect();
+        return ir.intern_attr(AttrData::Dialect { descriptor, parameters: &parameters });
+    }
+    match *parameters {
+        [] if enumerant.parameters().is_empty() => Attr::UNIT,
+        [only] if takes_one(enumerant) => {
+            let built_in =
+                ir.as_enum(only).and_then(|it: BuiltIn| ir.registry().enumerant(BuiltIn::DESCRIPTOR, it.value()));
+            built_in.map_or(only, |built_in| ir.string_attr(built_in.text()))
+        }
+        _ => ir.array_attr(parameters),
+    }
+}
+
+/// The entry for one or more decorations of a kind, or with `None` for names.
+pub(crate) fn gather(ir: &mut Ir, number: Option<u32>, instances: &[Attr]) -> Attr {
+    let is_always_array = number.and_then(dialect_attribute).is_some_and(|(_, is_array)| is_array);
+    match *instances {
+        [only] if !is_always_array => only,
+        _ => ir.array_attr(instances),
+    }
+}
+
+/// The parameters of each decoration that an entry stands for.
+pub(crate) fn unpack(ir: &Ir, enumerant: &EnumerantDescriptor, value: Attr) -> SmallVec<[Parameters; 1]> {
+    let parameters = |instance: Attr| match ir.attr_data(instance) {
+        AttrData::Unit => Parameters::new(),
+        AttrData::Array(items) => items.into(),
+        AttrData::Dialect { parameters, .. } => parameters.iter().flatten().copied().collect(),
+        _ => smallvec![instance],
+    };
+    let is_instance =
+        |&item: &Attr| matches!(ir.attr_data(item), AttrData::Unit | AttrData::Array(_) | AttrData::Dialect { .. });
+    match ir.as_array(value) {
+        Some(items) if takes_one(enumerant) || items.first().is_some_and(is_instance) => {
+            items.iter().map(|&item| parameters(item)).collect()
+        }
+        _ => smallvec![parameters(value)],
+    }
+}
+
+/// The built-in decorations' keys.
+struct Keys {
+    by_number: FxHashMap<u32, &'static str>,
+    by_key: FxHashMap<&'static str, &'static EnumerantDescriptor>,
+}
+
+fn keys() -> &'static Keys {
+    static TEXT: OnceLock<Vec<(String, &EnumerantDescriptor)>> = OnceLock::new();
+    static KEYS: OnceLock<Keys> = OnceLock::new();
+    KEYS.get_or_init(|| {
+        let key = |enumerant: &'static EnumerantDescriptor| (snake_case(enumerant.text()), enumerant);
+        let text = TEXT.get_or_init(|| Registry::new().enumerants(DECORATION).map(key).collect());
+        Keys {
+            by_number: text.iter().map(|(key, enumerant)| (enumerant.value(), key.as_str())).collect(),
+            by_key: text.iter().map(|(key, enumerant)| (key.as_str(), *enumerant)).collect(),
+        }
+    })
+}
+
+/// The key of the decoration with this number.
+pub(crate) fn key_of(ir: &Ir, number: u32) -> Option<Cow<'static, str>> {
+    let built_in = keys().by_number.get(&number).map(|&key| key.into());
+    built_in.or_else(|| Some(snake_case(ir.registry().enumerant(DECORATION, number)?.text()).into()))
+}
+
+/// The decoration that a key stands for. Aliases count, and underscores do not: MLIR reads `per_primitive_e_x_t`.
+pub(crate) fn enumerant_of(ir: &Ir, key: &str) -> Option<&'static EnumerantDescriptor> {
+    if let Some(known) = keys().by_key.get(key) {
+        return ir.registry().enumerant(DECORATION, known.value());
+    }
+    if key == Ir::NAME || key == crate::binary::TWIN || key.contains('.') {
+        return None;
+    }
+    let letters = || key.bytes().filter(|&byte| byte != b'_');
+    let is_spelled =
+        |name: &str| name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()).eq(letters());
+    ir.registry().enumerants(DECORATION).find(|enumerant| enumerant.spellings().any(is_spelled))
+}
+
+/// `FPRoundingMode` gives `fp_rounding_mode`, and `PerPrimitiveEXT` gives `per_primitive_ext`, as in MLIR.
+fn snake_case(name: &str) -> String {
+    let (letters, mut key) = (name.as_bytes(), String::with_capacity(name.len() + 4));
+    for (at, letter) in name.char_indices() {
+        let previous = at.checked_sub(1).map(|before| letters[before]);
+        let starts_word = previous.is_some_and(|previous| previous.is_ascii_lowercase() || previous.is_ascii_digit())
+            || (previous.is_some_and(|previous| previous.is_ascii_uppercase())
+                && letters.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+        key.extend((letter.is_ascii_uppercase() && starts_word).then_some('_'));
+        key.push(letter.to_ascii_lowercase());
+    }
+    key
+}

@@ -1,0 +1,133 @@
+//! A whole SPIR-V module, and the ways in and out of it.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::OnceLock;
+
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Location, Op, Registry, Trait, Type, Value};
+
+use crate::binary;
+use crate::ops::ModuleOp;
+
+/// Gives [`Registry`] its SPIR-V constructor.
+pub trait SpirvRegistry {
+    /// The registry of the `spirv`, `builtin` and `func` dialects. It is made once, and later calls cost nothing.
+    fn spirv() -> Self;
+}
+
+impl SpirvRegistry for Registry {
+    fn spirv() -> Registry {
+        static SHARED: OnceLock<Registry> = OnceLock::new();
+        let make = || Registry::new().with_built_in(&crate::DIALECT).with_built_in(&crate::structure::DIALECT);
+        SHARED.get_or_init(make).clone()
+    }
+}
+
+/// An [`Ir`] that holds one `spirv.module`. It dereferences to that `Ir`.
+#[derive(Clone)]
+pub struct Module {
+    ir: Ir,
+    op: ModuleOp,
+    declarations: Vec<Declaration>,
+}
+
+/// A type or an interned constant that a binary declares, and where.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Declaration {
+    Type(Type, Location),
+    Constant(Value, Location),
+}
+
+impl Module {
+    /// Reads a binary of either byte order, and checks its ops.
+    pub fn from_bytes(registry: &Registry, bytes: &[u8]) -> Result<Module, Error> {
+        let module = binary::decode(registry, "<binary>", bytes)?;
+        module.verify_ops().map(|()| module)
+    }
+
+    /// Reads a binary, and checks its ops.
+    pub fn from_words(registry: &Registry, words: &[u32]) -> Result<Module, Error> {
+        let words: Vec<[u8; 4]> = words.iter().map(|word| word.to_le_bytes()).collect();
+        Module::from_bytes(registry, words.as_flattened())
+    }
+
+    /// Wraps an `Ir` that holds exactly one `spirv.module`, at its root or among other ops.
+    pub fn from_ir(ir: Ir) -> Result<Module, Error> {
+        Ok(Module { op: only_module(&ir)?, ir, declarations: Vec::new() })
+    }
+
+    pub(crate) fn decoded(ir: Ir, op: ModuleOp, declarations: Vec<Declaration>) -> Module {
+        Module { ir, op, declarations }
+    }
+
+    /// Its `Ir`.
+    pub fn into_ir(self) -> Ir {
+        self.ir
+    }
+
+    /// Its `spirv.module` op.
+    pub fn op(&self) -> ModuleOp {
+        self.op
+    }
+
+    /// Writes it as a binary. Its ops are not checked again.
+    pub fn to_words(&self) -> Result<Vec<u32>, Error> {
+        Ok(binary::encode(&self.ir)?.to_words())
+    }
+
+    /// Writes it as a little-endian binary. Its ops are not checked again.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        Ok(binary::encode(&self.ir)?.to_bytes())
+    }
+
+    /// Every type and interned constant of the binary that it was read from, used or not. None once it may have been
+    /// edited, since only those in use are written.
+    pub(crate) fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+}
+
+impl Deref for Module {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        &self.ir
+    }
+}
+
+impl DerefMut for Module {
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.declarations.clear();
+        &mut self.ir
+    }
+}
+
+/// Makes `module` the program.
+pub(crate) fn set_root(ir: &mut Ir, module: Op) {
+    ir.set_root(module);
+}
+
+/// The one `spirv.module` in `ir`.
+pub(crate) fn only_module(ir: &Ir) -> Result<ModuleOp, Diagnostic> {
+    let (mut found, mut pending) = (None, Vec::from_iter(ir.root()));
+    while let Some(op) = pending.pop() {
+        match ir.cast::<ModuleOp>(op) {
+            Some(module) if found.is_none() => found = Some(module),
+            Some(_) => {
+                let message = "a binary holds one 'spirv.module', but this is a second; `opsmith link` joins modules";
+                return Err(Diagnostic::new(ErrorKind::Binary, message).at(ir, op));
+            }
+            None if ir.has_trait(op, Trait::FunctionLike) => {}
+            None => {
+                let first = pending.len();
+                pending.extend(
+                    ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)),
+                );
+                pending[first..].reverse();
+            }
+        }
+    }
+    found.ok_or_else(|| {
+        let error = Diagnostic::new(ErrorKind::Binary, "there is no 'spirv.module'");
+        ir.root().into_iter().fold(error, |error, root| error.at(ir, root))
+    })
+}
