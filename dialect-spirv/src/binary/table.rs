@@ -6,8 +6,9 @@ use opsmith_ir::descriptor::{Argument, Category, Quantifier};
 use opsmith_ir::{Descriptor, Registry, Trait, View};
 use rustc_hash::FxHashMap;
 
-use crate::instruction::{Instruction, InstructionSet, Structure, is_non_semantic};
+use crate::instruction::{Instruction, InstructionExtras, InstructionSet, Structure, is_non_semantic};
 use crate::ops::ExtInst;
+use crate::target::Availability;
 
 /// The parts of a binary, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,6 +110,9 @@ fn is_loose(descriptor: &Descriptor, instruction: &Instruction) -> bool {
     }
 }
 
+/// Stands in for the payload of an op that has neither an opcode nor a hook.
+static STRUCTURAL: Instruction = Instruction::new(None, "", None, false, false, &Availability::ALWAYS, &InstructionExtras::NONE);
+
 /// One instruction.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
@@ -124,7 +128,8 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn new(descriptor: &'static Descriptor) -> Option<Entry> {
-        let instruction = descriptor.payload::<Instruction>()?;
+        let structural = || (descriptor.dialect() == ExtInst::DESCRIPTOR.dialect()).then_some(&STRUCTURAL);
+        let instruction = descriptor.payload::<Instruction>().or_else(structural)?;
         Some(Entry {
             descriptor,
             instruction,
