@@ -29,7 +29,7 @@ impl Constraint {
     fn noun(condition: Expr, noun: &str) -> Constraint {
         let is_vowel = noun.starts_with(['a', 'e', 'i', 'o', 'u', '8']) && !noun.starts_with("us");
         let one = format!("{} {noun}", if is_vowel { "an" } else { "a" });
-        Constraint { condition, only: None, one, many: format!("{noun}s") }
+        Constraint { condition, only: None, one, many: plural(noun) }
     }
 
     /// A constraint whose words have no simple plural.
@@ -215,7 +215,7 @@ impl<'n> Scope<'_, 'n> {
         let Constraint { condition, only, .. } = constraint;
         let noun = words.strip_prefix("a ").or(words.strip_prefix("an "));
         Ok(match noun.filter(|noun| !noun.contains(" or ") && !noun.contains(" of ") && clauses.is_empty()) {
-            Some(noun) => Constraint { condition, only, many: format!("{noun}s"), one: words },
+            Some(noun) => Constraint { condition, only, many: plural(noun), one: words },
             None => Constraint::phrase(condition, words).naming(only),
         })
     }
@@ -235,6 +235,10 @@ fn noun_of(name: &str) -> String {
     let stem = name.trim_end_matches(char::is_uppercase);
     let words = heck::ToSnakeCase::to_snake_case(stem).replace('_', " ");
     format!("{words} {}", &name[stem.len()..]).trim().to_owned()
+}
+
+fn plural(noun: &str) -> String {
+    format!("{noun}{}", if noun.ends_with(['s', 'x']) { "es" } else { "s" })
 }
 
 /// Joins choices with "or", and with commas too if a choice has an "or" of its own.

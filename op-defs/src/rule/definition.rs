@@ -125,7 +125,8 @@ impl Compiler<'_, '_> {
     fn add_check(&mut self, (condition, words): Worded, origin: Origin) -> Result<(), SpecError> {
         let new = self.check((condition.clone(), words), origin)?;
         self.derive_from(&condition);
-        if self.logic.checks.iter().all(|old| old.words != new.words || old.condition.size() != new.condition.size()) {
+        // Two classes of one op may say the same.
+        if self.logic.checks.iter().all(|old| old.condition != new.condition) {
             self.logic.checks.push(new);
         }
         Ok(())

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::model::{EnumRef, RustPath};
 
 /// An operation and its operands. Cloning shares the tree.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expr(Arc<Tree>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 struct Tree {
     operation: Operation,
     operands: Vec<Expr>,

@@ -11,8 +11,6 @@ mod names;
 mod scope;
 mod syntax;
 mod term;
-#[cfg(test)]
-mod tests;
 mod traits;
 
 use std::collections::{HashMap, HashSet};

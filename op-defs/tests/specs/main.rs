@@ -5,6 +5,7 @@ mod manual;
 mod merging;
 mod mistakes;
 mod names;
+mod rules;
 
 use opsmith_op_defs::model::{Definition, Dialect};
 use opsmith_op_defs::{Layer, Report, Specs};
