@@ -4,14 +4,17 @@
 extern crate self as opsmith_spirv;
 
 pub mod binary;
+mod build;
 mod decoration;
 mod hooks;
 mod instruction;
 mod layout;
 mod module;
+pub mod prelude;
 mod structure;
 mod target;
 
+pub use build::{Carried, FunctionBuilder, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
 pub use instruction::{Instruction, InstructionSet, Version};
 pub use layout::{Layout, Layouts, TypeLayout};
