@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use opsmith_ir::{Attr, Diagnostic, Infer, Ir, Op, Type, Value};
 
-use super::first_operand_type;
 use super::parts::Parts;
 use crate::ops::{
     CompositeConstruct, CompositeConstructReplicateEXT, CompositeExtract, CompositeInsert, CopyLogical, VectorShuffle,
@@ -17,8 +16,8 @@ const MAX_INDICES: usize = 255;
 const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
 pub(crate) fn infer_extract(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {
-    let composite = first_operand_type(infer)?;
-    part_at(infer.ir(), composite, items(infer.ir(), infer.draft().properties()[0]))
+    let composite = infer.operand_type(0)?;
+    part_at(infer.ir(), composite, items(infer.ir(), infer.attribute(0)))
 }
 
 pub(crate) fn verify_extract(op: CompositeExtract, ir: &Ir) -> Result<(), Diagnostic> {
@@ -108,7 +107,7 @@ pub(crate) fn verify_replicate(op: CompositeConstructReplicateEXT, ir: &Ir) -> R
 }
 
 pub(crate) fn infer_shuffle(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {
-    let (lhs, count) = (first_operand_type(infer)?, items(infer.ir(), infer.draft().properties()[0]).len());
+    let (lhs, count) = (infer.operand_type(0)?, items(infer.ir(), infer.attribute(0)).len());
     match Parts::of(infer.ir(), lhs) {
         Some(Parts::Components(..)) if count < 2 => {
             Err(Diagnostic::error("a shuffle must pick at least two components"))

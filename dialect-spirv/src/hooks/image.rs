@@ -2,8 +2,6 @@
 
 use opsmith_ir::{Diagnostic, Infer, Ir, Op, Type, TypeData, Value};
 
-use super::constants::is_constant;
-use super::first_operand_type;
 use super::parts::{Parts, pair};
 use crate::enums::{Dim, ImageOperandsKind as Mask};
 use crate::types::{ArrayType, ImageType, SampledImageType};
@@ -89,7 +87,7 @@ impl Access<'_> {
                 Err("cannot be used with a cube image".into())
             }
             Argument::Offset { is_constant: true } | Argument::GatherOffsets { is_constant: true }
-                if !is_constant(ir, value) =>
+                if !ir.is_constant(value) =>
             {
                 Err("must be a constant".into())
             }
@@ -174,7 +172,7 @@ pub(crate) fn infer_sparse_depth(infer: &mut Infer<'_>) -> Result<Type, Diagnost
 }
 
 fn first_image(infer: &Infer<'_>) -> Result<ImageType, Diagnostic> {
-    let (ir, ty) = (infer.ir(), first_operand_type(infer)?);
+    let (ir, ty) = (infer.ir(), infer.operand_type(0)?);
     image_of(ir, ty)
         .ok_or_else(|| Diagnostic::error(format!("the first operand must be an image, but is `{}`", ir.show_type(ty))))
 }
