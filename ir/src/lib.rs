@@ -6,11 +6,13 @@
 
 mod attrs;
 mod build;
+pub mod builtin;
 mod conversion;
 pub mod descriptor;
 mod diagnostic;
 mod dominance;
 mod enumerant;
+pub mod func;
 mod id;
 mod interner;
 mod ir;
@@ -49,7 +51,7 @@ pub mod __private {
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
     pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};
-    pub use crate::text::Syntax;
+    pub use crate::text::format::{Format, Group, Slot as FormatSlot, Step, Style, Syntax};
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};
     pub use crate::{

@@ -15,7 +15,7 @@ impl Location {
 }
 
 /// What a [`Location`] says. Names and files are string attributes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields say what they are")]
 pub enum LocationData {

@@ -138,28 +138,6 @@ pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
     }
 }
 
-/// Whether [`derive_types`], given the types of the fields marked in `known`, gives all other types of `op`.
-pub(crate) fn types_follow(ir: &Ir, op: Op, known: &[bool]) -> bool {
-    let descriptor = ir.descriptor(op);
-    let values = |field: usize| match field.checked_sub(descriptor.operands().len()) {
-        Some(result) => ir.result_field(op, result),
-        None => ir.operand_field(op, field),
-    };
-    let given =
-        |(field, &is_known): (usize, &bool)| values(field).first().filter(|_| is_known).map(|&it| ir.value_type(it));
-    let mut types: Types = known.iter().enumerate().map(given).collect();
-    let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
-    let shared = Shared::default();
-    while let Some((field, ty)) = next_derivation(ir, descriptor, &attributes, &types, &shared) {
-        if values(field).iter().any(|&value| Some(ir.value_type(value)) != ty) {
-            return false;
-        }
-        // Nothing is derived from a field that can be absent, so any type will do to mark it as done.
-        types[field] = ty.or(Some(Type::NONE));
-    }
-    types.iter().enumerate().all(|(field, ty)| ty.is_some() || values(field).is_empty())
-}
-
 /// Fills in the result types of `draft`. For an optional result, a hook's `Type::NONE` means that there is none.
 pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     let descriptor = draft.descriptor();

@@ -11,7 +11,7 @@ mod term;
 
 pub use deferred::Checked;
 pub use derive::{FieldKey, Infer};
-pub(crate) use derive::{derive, derive_for, derive_types, infer_results, types_follow};
+pub(crate) use derive::{derive, derive_for, infer_results};
 pub use probe::{FieldRead, Probe};
 pub(crate) use report::{debug_name, show_attr, show_enumerant};
 pub use table::{Check, Derivation, Node, Rules, descriptor_of};

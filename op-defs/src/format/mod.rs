@@ -19,8 +19,14 @@ use crate::{Origin, Spanned, SpecError, rule};
 pub struct Format {
     /// What is printed and parsed after the mnemonic, in order.
     pub elements: Vec<Element>,
-    /// The attribute fields that it names, which `attr-dict` leaves out.
-    pub named_attributes: Vec<usize>,
+    /// A bit for each attribute field that it names, which `attr-dict` leaves out.
+    pub named_attributes: u64,
+    /// A bit for each field whose type it prints: operands, then results.
+    pub typed: u64,
+    /// The same for the types that the parser must work out.
+    pub derived: u64,
+    /// Equal for formats that compile to the same thing.
+    pub key: String,
 }
 
 /// One part of a format, with its place in the spec.
@@ -119,6 +125,7 @@ pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<F
         ambiguity::check(definition, &format.elements, errors);
     }
     spacing::assign(&mut format.elements);
+    format.key.push_str(&source.value);
     (errors.len() == errors_before).then_some(format)
 }
 

@@ -26,8 +26,28 @@ pub(super) fn resolve(definition: &Definition, origin: Origin, nodes: &[Node], e
     if resolver.errors.len() == errors_before {
         resolver.check_complete(origin);
     }
-    let attribute = |slot: &Slot| if let Slot::Attribute(index) = *slot { Some(index) } else { None };
-    Format { elements, named_attributes: resolver.bound.iter().filter_map(attribute).collect() }
+    let mut format = Format { elements, ..Format::default() };
+    for slot in resolver.slots() {
+        let bit = |index: usize| 1u64.checked_shl(index as u32).unwrap_or(0);
+        let type_bit = match slot {
+            Slot::Operand(index) => bit(index),
+            Slot::Result(index) => bit(definition.operands.len() + index),
+            Slot::Attribute(index) if resolver.bound.contains(&slot) => {
+                format.named_attributes |= bit(index);
+                continue;
+            }
+            _ => continue,
+        };
+        if resolver.typed.contains(&slot) {
+            format.typed |= type_bit;
+        } else if resolver.needs_type(slot) {
+            format.derived |= type_bit;
+        }
+    }
+    let shape: Vec<_> =
+        resolver.bound.iter().map(|&slot| (slot, resolver.is_required(slot), resolver.is_unit(slot))).collect();
+    format.key = format!("{shape:?} {:?} {} {} ", resolver.typed, format.typed, format.derived);
+    format
 }
 
 struct Resolver<'a> {
@@ -132,10 +152,11 @@ impl Resolver<'_> {
                     Slot::Region(_) => directive == "regions",
                 }
         });
-        let counted = |slot: &&Slot| self.is_required(**slot) || of_types && self.bound.contains(slot);
-        let mut uncounted = slots.iter().filter(|slot| !counted(slot));
-        let first_variadic = uncounted.find(|slot| slot.field(self.definition).quantifier == Quantifier::Variadic);
-        if let (Some(&first), Some(&second), false) = (first_variadic, uncounted.next(), directive == "params") {
+        // The parser fills the fields in order, but for an operand's types, which its values have counted.
+        let is_open = |slot: Slot| !(self.is_required(slot) || of_types && matches!(slot, Slot::Operand(_)));
+        let is_variadic = |slot: Slot| slot.field(self.definition).quantifier == Quantifier::Variadic;
+        let clash = slots.windows(2).find(|pair| is_open(pair[0]) && (is_variadic(pair[0]) || !is_open(pair[1])));
+        if let (Some(&[first, second]), false) = (clash, directive == "params") {
             let (first, second) = (self.name(first), self.name(second));
             let message = format!("`{directive}` cannot tell where `{first}` ends and `{second}` begins");
             self.error(origin, message, "name each field, with a literal between them");
@@ -327,6 +348,13 @@ impl Resolver<'_> {
             return None;
         }
         slots.iter().for_each(|&slot| self.bind(slot, node.origin, true));
+        let is_early =
+            |slot: &&Slot| matches!(slot, Slot::Operand(_)) && !self.is_required(**slot) && !self.bound.contains(slot);
+        if let Some(&slot) = slots.iter().find(is_early) {
+            let name = self.name(slot);
+            let message = format!("the parser cannot count the types of `{name}` before it has read its values");
+            self.error(node.origin, message, format!("put ${name} first"));
+        }
         Some(slots)
     }
 
@@ -432,7 +460,7 @@ impl Resolver<'_> {
                 _ => false,
             };
             let name = self.name(slot);
-            if !has_a_place && !self.bound.contains(&slot) && (self.is_required(slot) || self.typed.contains(&slot)) {
+            if !has_a_place && !self.bound.contains(&slot) && self.is_required(slot) {
                 self.error(origin, format!("the format leaves out `{name}`"), format!("add ${name}"));
             }
         }
@@ -441,14 +469,17 @@ impl Resolver<'_> {
         }
     }
 
+    fn needs_type(&self, slot: Slot) -> bool {
+        match slot {
+            Slot::Result(_) => self.is_required(slot),
+            _ => self.is_plain_operand(slot) && self.bound.contains(&slot),
+        }
+    }
+
     fn check_types(&mut self, origin: Origin) {
         let derivable = super::derivable(self.definition, &self.typed);
         for slot in self.slots() {
-            let needs_type = match slot {
-                Slot::Result(_) => self.is_required(slot),
-                _ => self.is_plain_operand(slot) && self.bound.contains(&slot),
-            };
-            if needs_type && !self.typed.contains(&slot) && !derivable.contains(&slot) {
+            if self.needs_type(slot) && !self.typed.contains(&slot) && !derivable.contains(&slot) {
                 let name = self.name(slot);
                 let help = format!("add type(${name}), or a rule or a default that gives its type");
                 self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);

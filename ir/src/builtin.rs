@@ -1,0 +1,83 @@
+//! The `builtin` dialect: modules, and casts that stand in while a program is being converted.
+
+use opsmith_macros::op;
+
+use crate::descriptor::{AttrKind, Category, DialectDescriptor, Extras, Field, Quantifier, Shape, Spelling, TraitSet};
+use crate::rules::Rules;
+use crate::text::Syntax;
+use crate::{Descriptor, Draft, Ir, Location, Op, Registry, Trait, View};
+
+pub(crate) static DIALECT: DialectDescriptor =
+    DialectDescriptor::new(&[ModuleOp::DESCRIPTOR, UnrealizedConversionCast::DESCRIPTOR], &[]);
+
+/// Holds ops of any dialect, and is a scope for their symbols.
+#[op(
+    name = "builtin.module",
+    traits = [SymbolTable, IsolatedFromAbove, GraphRegion, SingleBlock, NoTerminator, NoRegionArguments],
+    format = "(symbol($sym_name)^)? attr-dict-with-keyword $body",
+    crate = crate,
+)]
+pub struct ModuleOp {
+    sym_name: Option<Attr<String>>,
+    sym_visibility: Option<Attr<String>>,
+    body: Region,
+}
+
+/// Gives values other types, with no meaning of its own.
+#[op(
+    name = "builtin.unrealized_conversion_cast",
+    traits = [Pure],
+    format = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+    crate = crate,
+)]
+pub struct UnrealizedConversionCast {
+    inputs: Vec<Operand>,
+    outputs: Vec<Output>,
+}
+
+/// Describes every op of a dialect that is not registered. No spec can name it, so it is written out.
+pub(crate) static OPAQUE: Descriptor = Descriptor::new(
+    Category::Op,
+    "unregistered",
+    &Shape::new(
+        &[Field::new("operands", &[], Quantifier::Variadic, Spelling::Value)],
+        &[
+            Field::new("name", &[], Quantifier::One, AttrKind::String),
+            Field::new("properties", &[], Quantifier::Optional, AttrKind::Any),
+        ],
+        &[Field::new("results", &[], Quantifier::Variadic, ())],
+        &[Field::new("successors", &[], Quantifier::Variadic, ())],
+        &[Field::new("regions", &[], Quantifier::Variadic, ())],
+        &[],
+    ),
+    TraitSet::new(&[Trait::Unregistered]),
+    &Rules::NONE,
+    &Syntax::LONG,
+    &Extras::NONE,
+    None,
+);
+
+impl Ir {
+    /// A program that is one empty `module`, for the dialects of `registry`.
+    pub fn new(registry: &Registry) -> Ir {
+        let mut ir = Ir::empty(registry);
+        let (mut draft, body) = (Draft::new(ModuleOp::DESCRIPTOR, Location::UNKNOWN), ir.create_region());
+        ir.append_block(body);
+        draft.regions.push(body);
+        let root = ir.create_op(&draft);
+        ir.set_root(root);
+        ir
+    }
+
+    /// The draft of an op called `name` that no dialect defines. All its operands go in its one operand field.
+    pub fn opaque_draft(&mut self, name: &str, location: Location) -> Draft {
+        let mut draft = Draft::new(&OPAQUE, location);
+        draft.set_property(0, self.string_attr(name));
+        draft
+    }
+
+    /// The name of `op`, if no dialect defines it.
+    pub fn opaque_name(&self, op: Op) -> Option<&str> {
+        self.as_str((self.descriptor(op) == &OPAQUE).then(|| self.property(op, 0))??)
+    }
+}

@@ -1,0 +1,161 @@
+//! Compiled assembly formats, as the generator writes them, and what the parser and the printer agree on about fields.
+#![expect(missing_docs, reason = "only generated code makes these")]
+
+use super::{Declined, Namer, Parser, Printer};
+use crate::descriptor::{Argument, AttrKind, Quantifier};
+use crate::{Descriptor, Diagnostic};
+
+pub type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
+pub type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
+pub type NameHook = fn(&mut Namer<'_>);
+
+/// A definition's short form. A hook takes the place of the format in its direction.
+pub struct Syntax {
+    pub format: Option<Format>,
+    pub parse: Option<ParseHook>,
+    pub print: Option<PrintHook>,
+    pub name: Option<NameHook>,
+}
+
+impl Syntax {
+    pub const LONG: Syntax = Syntax { format: None, parse: None, print: None, name: None };
+
+    /// Whether the short form starts as the long one does, with a parenthesis.
+    pub(super) fn opens_like_long_form(&self) -> bool {
+        matches!(self.format, Some(Format { steps: [Step::Literal("("), ..], .. }))
+    }
+}
+
+pub struct Format {
+    pub steps: &'static [Step],
+    /// A bit for each attribute field that the steps name.
+    pub named_attributes: u64,
+    /// A bit for each field whose type the steps print: operands, then results.
+    pub typed: u64,
+    /// The same for types that are left to the rules.
+    pub derived: u64,
+}
+
+pub enum Step {
+    Literal(&'static str),
+    Space,
+    Newline,
+    Field(Slot, Style),
+    Fields(&'static [Slot]),
+    Types(&'static [Slot]),
+    FunctionalType(&'static [Slot], &'static [Slot]),
+    AttrDict,
+    AttrDictWithKeyword,
+    SymbolName,
+    Struct(&'static [(Slot, Style)]),
+    Optional(&'static Group),
+    Oilist(&'static [Group]),
+    Custom(ParseHook, PrintHook, &'static [Slot]),
+}
+
+pub struct Group {
+    pub anchors: &'static [Slot],
+    /// The parser has read the anchors before it gets here.
+    pub decided: bool,
+    pub then: &'static [Step],
+    pub otherwise: &'static [Step],
+}
+
+/// A field, by its position in one of a descriptor's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Operand(usize),
+    Attribute(usize),
+    Result(usize),
+    Successor(usize),
+    Region(usize),
+}
+
+/// How a field is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// As `$x` in a format: `<Subgroup>`, `"text"`, `[1 : i32, 2 : i32]`.
+    Plain,
+    /// As `bare($x)`: `Subgroup`, `text`, `1, 2`.
+    Bare,
+    /// As `quoted($x)`: `"Subgroup"`.
+    Quoted,
+    /// As `symbol($x)`: `@text`.
+    Symbol,
+    /// With no text, for a unit attribute that a keyword stands for.
+    Implied,
+}
+
+impl Slot {
+    /// The field called `name`.
+    ///
+    /// # Panics
+    /// If there is none, which is a mistake in the hook that asked.
+    #[track_caller]
+    pub(super) fn named(descriptor: &Descriptor, name: &str) -> Slot {
+        let position = |fields: &[crate::descriptor::Field]| fields.iter().position(|field| field.is_named(name));
+        let found = (descriptor.operand_index(name).map(Slot::Operand))
+            .or_else(|| descriptor.attribute_index(name).map(Slot::Attribute))
+            .or_else(|| position(descriptor.results()).map(Slot::Result))
+            .or_else(|| position(descriptor.successors()).map(Slot::Successor))
+            .or_else(|| position(descriptor.regions()).map(Slot::Region));
+        found.unwrap_or_else(|| panic!("`{}` has no field `{name}`", descriptor.name()))
+    }
+
+    #[inline]
+    pub(super) fn describe(self, descriptor: &Descriptor) -> (&'static str, Quantifier) {
+        let field = match self {
+            Slot::Operand(index) => {
+                let field = &descriptor.operands()[index];
+                return (field.name, field.quantifier);
+            }
+            Slot::Attribute(index) => {
+                let field = &descriptor.attributes()[index];
+                return (field.name, field.quantifier);
+            }
+            Slot::Result(index) => &descriptor.results()[index],
+            Slot::Successor(index) => &descriptor.successors()[index],
+            Slot::Region(index) => &descriptor.regions()[index],
+        };
+        (field.name, field.quantifier)
+    }
+
+    #[inline]
+    pub(super) fn quantifier(self, descriptor: &Descriptor) -> Quantifier {
+        self.describe(descriptor).1
+    }
+}
+
+/// The bit for the field at `index` in a mask of fields. Fields past the mask's width have none.
+#[inline]
+pub(super) fn bit(index: usize) -> u64 {
+    if index < 64 { 1 << index } else { 0 }
+}
+
+/// If the attribute field at `index` holds an enumerant's literals, whether a lone one is stored without an array.
+pub(super) fn holds_literals(descriptor: &Descriptor, index: usize) -> Option<bool> {
+    descriptor.arguments().iter().find_map(|argument| match *argument {
+        Argument::Parameterized { attribute, literals, .. } if literals == index => {
+            Some(matches!(descriptor.attributes()[attribute].kind, AttrKind::Enum(of) if of.is_mask()))
+        }
+        _ => None,
+    })
+}
+
+/// How `count` items fall to fields when nothing says otherwise: spare ones go to the first fields that take them.
+pub(super) fn usual_sizes(quantifiers: &[Quantifier], count: usize) -> Option<Vec<usize>> {
+    let mut spare =
+        count.checked_sub(quantifiers.iter().filter(|&&quantifier| quantifier == Quantifier::One).count())?;
+    let size = |quantifier: &Quantifier| {
+        let taken = match quantifier {
+            Quantifier::One => return 1,
+            Quantifier::Optional => spare.min(1),
+            Quantifier::Variadic => spare,
+        };
+        spare -= taken;
+        taken
+    };
+    let sizes = quantifiers.iter().map(size).collect();
+    (spare == 0).then_some(sizes)
+}

@@ -1,0 +1,93 @@
+//! Runs a compiled format as a parser.
+
+use super::tokens::suggest;
+use super::{Parsed, Parser};
+use crate::text::Style;
+use crate::text::format::{Group, Slot, Step, bit};
+
+impl Parser<'_> {
+    pub(super) fn steps(&mut self, steps: &'static [Step]) -> Parsed {
+        for step in steps {
+            match *step {
+                Step::Literal(text) => self.expect(text)?,
+                Step::Space | Step::Newline => {}
+                Step::Field(slot, style) => self.slot(slot, style)?,
+                Step::Fields(slots) => self.slots(slots, Style::Plain)?,
+                Step::Types(slots) => self.types_of(slots)?,
+                Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
+                Step::AttrDict => self.attr_dict()?,
+                Step::AttrDictWithKeyword => self.attr_dict_with_keyword()?,
+                Step::SymbolName => self.symbol_name()?,
+                Step::Struct(pairs) => self.pairs(pairs)?,
+                Step::Optional(group) => {
+                    let is_there = self.at_group(group);
+                    self.steps(if is_there { group.then } else { group.otherwise })?;
+                }
+                Step::Oilist(clauses) => self.clauses(clauses)?,
+                Step::Custom(parse, _, arguments) => {
+                    self.frame.arguments = arguments;
+                    parse(self)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn functional_type(&mut self, inputs: &[Slot], outputs: &[Slot]) -> Parsed {
+        self.expect("(")?;
+        self.types_of(inputs)?;
+        self.expect(")")?;
+        self.expect("->")?;
+        if self.eat("(") {
+            self.types_of(outputs)?;
+            return self.expect(")");
+        }
+        let start = self.at;
+        self.types_of(outputs)?;
+        if self.at > start { Ok(()) } else { Err(self.expected(if outputs.is_empty() { "'()'" } else { "a type" })) }
+    }
+
+    fn at_group(&mut self, group: &Group) -> bool {
+        if group.decided {
+            return group.anchors.iter().any(|&anchor| self.frame.has(anchor));
+        }
+        let decide = |step: &Step| match *step {
+            Step::Literal(text) => Some(self.at(text)),
+            Step::Field(_, Style::Implied) => None,
+            Step::Field(slot, style) => Some(self.at_item(slot, style)),
+            Step::Fields(&[slot, ..]) | Step::Types(&[slot, ..]) => Some(self.at_item(slot, Style::Plain)),
+            _ => None,
+        };
+        group.then.iter().find_map(decide).unwrap_or(false)
+    }
+
+    fn clauses(&mut self, clauses: &'static [Group]) -> Parsed {
+        let mut seen = 0;
+        while let Some(index) = clauses.iter().position(|clause| self.at_group(clause)) {
+            if seen & bit(index) != 0 {
+                return Err(self.error("this clause may appear only once"));
+            }
+            seen |= bit(index);
+            self.steps(clauses[index].then)?;
+        }
+        Ok(())
+    }
+
+    fn pairs(&mut self, pairs: &[(Slot, Style)]) -> Parsed {
+        let descriptor = self.descriptor();
+        let name_of = |&(slot, _): &(Slot, Style)| slot.describe(descriptor).0;
+        let at_pair = |parser: &mut Self| parser.word().is_ok() && parser.at("=");
+        let mut goes_on = self.peek_word().is_some() && self.look_ahead(at_pair);
+        while goes_on {
+            let (position, name) = (self.at, self.word()?);
+            let Some(&(slot, style)) = pairs.iter().find(|pair| name_of(pair) == name) else {
+                let error = self.error_at(position, format!("'{}' has no parameter '{name}'", descriptor.name()));
+                return Err(suggest(error, name, &mut pairs.iter().map(name_of)));
+            };
+            self.expect("=")?;
+            self.slot(slot, style)?;
+            goes_on = self.look_ahead(|parser| parser.eat(",") && at_pair(parser)) && self.eat(",");
+        }
+        Ok(())
+    }
+}

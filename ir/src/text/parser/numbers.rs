@@ -1,0 +1,207 @@
+//! Integers, floats, and the arrays of them: `dense<...>` and `array<...>`.
+
+use super::tokens::hex_byte;
+use super::{Parsed, Parser};
+use crate::text::dense::{self, Elements};
+use crate::{Attr, AttrData, Diagnostic, Signedness, Type, TypeData};
+
+/// A number whose type is not known yet.
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    position: usize,
+    literal: Literal,
+}
+
+#[derive(Clone, Copy)]
+enum Literal {
+    Integer { negative: bool, magnitude: u64, hexadecimal: bool },
+    Float(f64),
+    Bool(bool),
+}
+
+impl Parser<'_> {
+    /// Whether the next token is a number.
+    #[inline]
+    pub fn at_number(&self) -> bool {
+        self.peek().is_ascii_digit() || self.peek() == b'-' && self.byte(self.at + 1) != b'>'
+    }
+
+    pub(super) fn number(&mut self) -> Parsed<Number> {
+        let position = self.at;
+        if !self.at_number() {
+            let value = self.eat("true");
+            if !value && !self.eat("false") {
+                return Err(self.expected("a number"));
+            }
+            return Ok(Number { position, literal: Literal::Bool(value) });
+        }
+        let negative = self.eat("-");
+        let start = self.at;
+        let hexadecimal = self.rest().starts_with(b"0x") && self.byte(start + 2).is_ascii_hexdigit();
+        let (first, radix) = if hexadecimal { (start + 2, 16) } else { (start, 10) };
+        let mut end = self.scan(first, |byte| (byte as char).is_digit(radix));
+        if end == first {
+            return Err(self.expected("a number"));
+        }
+        let literal = if !hexadecimal && self.byte(end) == b'.' {
+            end = self.scan(end + 1, |byte| byte.is_ascii_digit());
+            let exponent = end + 1 + usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
+            if matches!(self.byte(end), b'e' | b'E') && self.byte(exponent).is_ascii_digit() {
+                end = self.scan(exponent, |byte| byte.is_ascii_digit());
+            }
+            let value: f64 = self.text[start..end].parse().map_err(|_| self.expected("a float"))?;
+            Literal::Float(if negative { -value } else { value })
+        } else {
+            let magnitude = u64::from_str_radix(&self.text[first..end], radix);
+            let magnitude = magnitude.map_err(|_| self.error_at(position, "this integer does not fit in 64 bits"))?;
+            Literal::Integer { negative, magnitude, hexadecimal }
+        };
+        self.advance(end);
+        Ok(Number { position, literal })
+    }
+
+    /// Takes an integer, which must fit in `T`.
+    pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T, Diagnostic> {
+        let position = self.at;
+        T::try_from(self.wide_integer()?).map_err(|_| self.error_at(position, "this integer is out of range"))
+    }
+
+    fn wide_integer(&mut self) -> Parsed<i128> {
+        if !self.at_number() {
+            return Err(self.expected("an integer"));
+        }
+        match self.number()? {
+            Number { literal: Literal::Integer { negative: true, magnitude, .. }, .. } => Ok(-i128::from(magnitude)),
+            Number { literal: Literal::Integer { magnitude, .. }, .. } => Ok(magnitude.into()),
+            Number { position, .. } => Err(self.error_at(position, "expected an integer, found a float")),
+        }
+    }
+
+    /// Takes a number with no type after it, as an attribute of type `ty`.
+    pub fn number_of_type(&mut self, ty: Type) -> Result<Attr, Diagnostic> {
+        let number = self.number()?;
+        self.number_attr(number, ty)
+    }
+
+    /// Takes a number and its type, which is `ty`, or else `i64` or `f64`, if none is written.
+    pub(super) fn typed_number(&mut self, ty: Option<Type>) -> Parsed<Attr> {
+        let number = self.number()?;
+        let usual = if let Literal::Float(_) = number.literal { Type::F64 } else { Type::I64 };
+        let ty = if self.eat(":") { self.ty()? } else { ty.unwrap_or(usual) };
+        self.number_attr(number, ty)
+    }
+
+    fn number_attr(&mut self, number: Number, ty: Type) -> Parsed<Attr> {
+        let bits = self.bits(number, ty)?;
+        let is_float = matches!(self.ir.type_data(ty), TypeData::Float(_));
+        Ok(self.ir.intern_attr(if is_float { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } }))
+    }
+
+    fn bits(&self, number: Number, ty: Type) -> Parsed<u64> {
+        let fault = |what: &str| self.error_at(number.position, format!("{what} '{}'", self.ir.show_type(ty)));
+        let (width, signedness) = match (self.ir.type_data(ty), number.literal) {
+            (TypeData::Float(kind), Literal::Float(value)) => {
+                return kind.bits_of(value).ok_or_else(|| fault("this float is out of range for"));
+            }
+            (TypeData::Float(kind), Literal::Integer { hexadecimal: true, negative, magnitude }) => {
+                let fits = !negative && magnitude.leading_zeros() >= 64 - kind.width();
+                return if fits { Ok(magnitude) } else { Err(fault("these are not the bits of an")) };
+            }
+            (TypeData::Float(_), _) => return Err(fault("expected a float with a '.', or hexadecimal bits, for")),
+            (TypeData::Int { width: 1, .. }, Literal::Bool(value)) => return Ok(value.into()),
+            (TypeData::Int { width, signedness }, _) => (width, signedness),
+            (TypeData::Index, _) => (64, Signedness::Signed),
+            _ => return Err(fault("a number cannot have the type")),
+        };
+        let Literal::Integer { negative, magnitude, .. } = number.literal else {
+            return Err(fault("expected an integer for"));
+        };
+        let mask = u64::MAX.checked_shr(64 - width.min(64)).unwrap_or(0);
+        // Wider integers keep 64 bits, which are read as signed unless the type is unsigned.
+        let most = match (signedness, negative) {
+            (Signedness::Unsigned, true) => 0,
+            (_, true) => mask / 2 + 1,
+            (Signedness::Signed, false) => mask / 2,
+            (Signedness::Signless, false) if width > 64 => mask / 2,
+            (_, false) => mask,
+        };
+        if magnitude > most {
+            return Err(fault("this integer is out of range for"));
+        }
+        Ok(if negative { magnitude.wrapping_neg() & mask } else { magnitude })
+    }
+
+    /// Takes `<i32: 1, 2>`.
+    pub(super) fn dense_array(&mut self) -> Parsed<Attr> {
+        self.expect("<")?;
+        let (element, mut bits) = (self.ty()?, Vec::new());
+        if !self.eat(">") {
+            self.list(":", ">", |parser| {
+                let number = parser.number()?;
+                bits.push(parser.bits(number, element)?);
+                Ok(())
+            })?;
+        }
+        Ok(self.ir.intern_attr(AttrData::DenseArray { element, bits: &bits }))
+    }
+
+    /// Takes `<[1, 2]> : vector<2xi32>`.
+    pub(super) fn dense(&mut self) -> Parsed<Attr> {
+        self.expect("<")?;
+        let (start, mut numbers, mut written_shape, mut hexadecimal) = (self.at, Vec::new(), None, None);
+        match self.peek() {
+            b'"' => hexadecimal = Some(self.bytes()?),
+            b'>' => {}
+            b'[' => written_shape = Some(self.rows(&mut numbers)?),
+            _ => numbers.push(self.number()?),
+        }
+        self.expect(">")?;
+        self.expect(":")?;
+        let (type_start, ty) = (self.at, self.ty()?);
+        let Some(Elements { element, shape }) = dense::elements(self.ir, ty) else {
+            return Err(self.error_at(type_start, "dense elements need a type with a static shape, of numbers"));
+        };
+        let count = shape.as_deref().map(dense::count);
+        let bits = match hexadecimal {
+            Some(text) => {
+                let pair = |pair: &[u8]| hex_byte(pair[0], *pair.get(1)?);
+                let bytes: Option<Vec<u8>> =
+                    text.strip_prefix(b"0x").and_then(|text| text.chunks(2).map(pair).collect());
+                let bits = bytes.and_then(|bytes| dense::unpack(self.ir, element, &bytes, count));
+                bits.ok_or_else(|| self.error_at(start, "expected \"0x\" and the bytes of one element, or of all"))?
+            }
+            None => numbers.iter().map(|&number| self.bits(number, element)).collect::<Parsed<_>>()?,
+        };
+        let matches = match &written_shape {
+            Some(written) => shape.as_ref().is_none_or(|shape| written == shape),
+            None => !bits.is_empty() || count.is_none_or(|count| count == 0),
+        };
+        if !matches {
+            let (written, shape) = (written_shape.unwrap_or(vec![0]), shape.unwrap_or_default());
+            return Err(
+                self.error_at(start, format!("the elements have the shape {written:?}, but the type {shape:?}"))
+            );
+        }
+        Ok(self.ir.intern_attr(AttrData::Dense { ty, bits: &bits }))
+    }
+
+    /// Takes nested lists of numbers, and gives their shape.
+    fn rows(&mut self, numbers: &mut Vec<Number>) -> Parsed<Vec<i64>> {
+        let (mut count, mut row_shape) = (0, None);
+        self.list("[", "]", |parser| {
+            let start = parser.at;
+            let shape = if parser.at("[") {
+                parser.nested(|parser| parser.rows(numbers))?
+            } else {
+                numbers.push(parser.number()?);
+                Vec::new()
+            };
+            count += 1;
+            if *row_shape.get_or_insert_with(|| shape.clone()) == shape {
+                return Ok(());
+            }
+            Err(parser.error_at(start, "this element has another shape than the one before it"))
+        })?;
+        Ok(std::iter::once(count).chain(row_shape.unwrap_or_default()).collect())
+    }
+}

@@ -1,0 +1,186 @@
+//! Runs a compiled format as a printer, and checks that the parser would work out the types that it leaves out.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Declined, Printed, Printer};
+use crate::descriptor::Quantifier;
+use crate::text::Style;
+use crate::text::format::{Format, Group, Slot, Step, bit};
+use crate::{Attr, Descriptor, Ir, Op, Type};
+
+/// What infer hooks have answered. They may make types, so they run on a copy of the IR.
+#[derive(Default)]
+pub(super) struct Inferred {
+    copy: Option<Box<Ir>>,
+    /// By the op's kind, its attribute fields, and each operand's type and constant.
+    answers: FxHashMap<(&'static Descriptor, SmallVec<[Option<Attr>; 8]>), Option<Type>>,
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub(super) fn format(&mut self, format: &Format) -> Printed {
+        self.frame.named = format.named_attributes;
+        self.steps(format.steps)?;
+        self.check_types(format)
+    }
+
+    pub(super) fn steps(&mut self, steps: &'static [Step]) -> Printed {
+        for step in steps {
+            match *step {
+                Step::Literal(text) => match *text.as_bytes() {
+                    [only] => self.out.push(only),
+                    _ => _ = self.text(text),
+                },
+                Step::Space => self.out.push(b' '),
+                Step::Newline => _ = self.newline(),
+                Step::Field(slot, style) => self.slot(slot, style)?,
+                Step::Fields(slots) => self.slots(slots, |printer, slot| printer.slot(slot, Style::Plain))?,
+                Step::Types(slots) => self.types_of(slots)?,
+                Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
+                Step::AttrDict => _ = self.attr_dict(),
+                Step::AttrDictWithKeyword => _ = self.attr_dict_with_keyword(),
+                Step::SymbolName => _ = self.symbol_name(),
+                Step::Struct(pairs) => self.pairs(pairs)?,
+                Step::Optional(group) => self.group(group)?,
+                Step::Oilist(clauses) => clauses.iter().try_for_each(|clause| self.group(clause))?,
+                Step::Custom(_, print, arguments) => {
+                    self.frame.arguments = arguments;
+                    print(self)?;
+                    arguments.iter().for_each(|&slot| self.frame.typed |= self.type_bit(slot));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, group: &Group) -> Printed {
+        let is_there = group.anchors.iter().any(|&anchor| self.count(anchor) > 0);
+        self.steps(if is_there { group.then } else { group.otherwise })
+    }
+
+    /// Writes several fields with commas between. The parser fills them in order, so there can be no gap.
+    #[inline]
+    fn slots(&mut self, slots: &[Slot], write: impl Fn(&mut Self, Slot) -> Printed) -> Printed {
+        let (mut is_first, mut has_gap) = (true, false);
+        for &slot in slots {
+            if slot.quantifier(self.frame.descriptor) != Quantifier::One && self.count(slot) == 0 {
+                has_gap = true;
+                continue;
+            }
+            if has_gap {
+                return Err(Declined);
+            }
+            if !std::mem::take(&mut is_first) {
+                self.text(", ");
+            }
+            write(self, slot)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn type_bit(&self, slot: Slot) -> u64 {
+        match slot {
+            Slot::Operand(field) => bit(field),
+            Slot::Result(field) => bit(self.frame.descriptor.operands().len() + field),
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    fn types_of(&mut self, slots: &[Slot]) -> Printed {
+        let (mut is_first, mut has_gap) = (true, false);
+        for &slot in slots {
+            let values = self.values_of(slot);
+            self.frame.typed |= self.type_bit(slot);
+            if has_gap && !values.is_empty() {
+                return Err(Declined);
+            }
+            // An operand's types are counted by its values, so only a missing result leaves a gap.
+            has_gap |= values.is_empty() && matches!(slot, Slot::Result(_));
+            for &value in values {
+                if !std::mem::take(&mut is_first) {
+                    self.text(", ");
+                }
+                self.ty(self.ir.value_type(value));
+            }
+        }
+        Ok(())
+    }
+
+    fn functional_type(&mut self, inputs: &[Slot], outputs: &[Slot]) -> Printed {
+        self.text("(").types_of(inputs)?;
+        let count: usize = outputs.iter().map(|&slot| self.count(slot)).sum();
+        let start = self.text(") -> ").out.len();
+        self.types_of(outputs)?;
+        if count != 1 || self.out[start] == b'(' {
+            self.out.insert(start, b'(');
+            self.text(")");
+        }
+        Ok(())
+    }
+
+    fn pairs(&mut self, pairs: &[(Slot, Style)]) -> Printed {
+        let mut separator = "";
+        for &(slot, style) in pairs {
+            if self.count(slot) > 0 {
+                let name = slot.describe(self.frame.descriptor).0;
+                self.text(std::mem::replace(&mut separator, ", ")).text(name).text(" = ").slot(slot, style)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn slot_at(&self, index: usize) -> Slot {
+        index.checked_sub(self.frame.descriptor.operands().len()).map_or(Slot::Operand(index), Slot::Result)
+    }
+
+    /// Declines unless the parser would give every operand and result the type that it has.
+    #[inline]
+    fn check_types(&mut self, format: &Format) -> Printed {
+        let (ir, descriptor) = (self.ir, self.frame.descriptor);
+        let (first_result, count) =
+            (descriptor.operands().len(), descriptor.operands().len() + descriptor.results().len());
+        let all_results = (u64::MAX.checked_shr(64 - count as u32).unwrap_or(0)) & !bit(first_result).wrapping_sub(1);
+        let left_out = (format.typed | all_results) & !self.frame.typed & !format.derived;
+        if left_out != 0 && (0..count).any(|index| left_out & bit(index) != 0 && self.count(self.slot_at(index)) > 0) {
+            return Err(Declined);
+        }
+        if format.derived == 0 {
+            return Ok(());
+        }
+        let given = |index: usize| {
+            let slot = Some(self.slot_at(index))
+                .filter(|slot| format.typed & bit(index) != 0 && slot.quantifier(descriptor) == Quantifier::One);
+            Some(ir.value_type(*self.values_of(slot?).first()?))
+        };
+        let mut types: SmallVec<[Option<Type>; 8]> = (0..count).map(given).collect();
+        crate::rules::derive_for(ir, self.op(), &mut types);
+        if format.derived & bit(first_result) != 0 && types[first_result].is_none() && descriptor.extras.infer.is_some()
+        {
+            types[first_result] = self.inferred_type(self.op());
+            crate::rules::derive_for(ir, self.op(), &mut types);
+        }
+        let follows = |index: usize| {
+            self.values_of(self.slot_at(index)).iter().all(|&value| Some(ir.value_type(value)) == types[index])
+        };
+        if (0..count).all(|index| format.derived & bit(index) == 0 || follows(index)) { Ok(()) } else { Err(Declined) }
+    }
+
+    /// The type that the parser would infer for the first result of `op`.
+    pub fn inferred_type(&mut self, op: Op) -> Option<Type> {
+        let ir = self.ir;
+        let mut inputs: SmallVec<[Option<Attr>; 8]> = ir.properties(op).collect();
+        for &operand in ir.operands(op) {
+            inputs.extend([Some(ir.value_type(operand).into()), ir.constant_of(operand)]);
+        }
+        let Inferred { copy, answers } = &mut self.inferred;
+        *answers.entry((ir.descriptor(op), inputs)).or_insert_with(|| {
+            let (copy, mut draft) = (copy.get_or_insert_with(|| Box::new(ir.clone())), ir.draft_of(op));
+            draft.result_types.clear();
+            crate::rules::infer_results(copy, &mut draft).ok()?;
+            draft.result_types.first().copied().filter(|ty| ty.index() < ir.types().len())
+        })
+    }
+}

@@ -1,0 +1,240 @@
+//! IR to text.
+//!
+//! One walk first names every value, block and symbol and plans the aliases; a second one prints. An op is printed
+//! whole before any of its regions is, with only their places noted. So a short form can still be taken back at its
+//! very end, and deep nesting needs no stack.
+
+mod aliases;
+mod attrs;
+mod dictionary;
+mod fields;
+mod format;
+mod frame;
+mod functions;
+mod generic;
+mod locations;
+mod names;
+mod ops;
+mod types;
+
+use std::{fmt, io};
+
+use frame::Frame;
+pub use names::Namer;
+pub use ops::RegionStyle;
+use rustc_hash::FxHashMap;
+
+use super::PrintOptions;
+use super::words::is_word;
+use crate::{Attr, Ir, Op, Type};
+
+/// A print hook's answer when its short form would not parse back to the same thing. The long form is printed instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Declined;
+
+type Printed = Result<(), Declined>;
+
+/// A range of `Printer::spelled`.
+type Span = (u32, u32);
+
+/// What a print hook writes the short form of its op, type or attribute with.
+///
+/// The name has been written; the hook writes all that follows, the first space too. If it leaves out an operand, an
+/// attribute, a successor or a region without [saying so](Printer::skip), the long form is printed instead.
+/// The methods that take a field's name panic if there is no such field.
+pub struct Printer<'a> {
+    ir: &'a Ir,
+    options: PrintOptions,
+    out: Vec<u8>,
+    indent: usize,
+    frame: Frame<'a>,
+    names: names::Names,
+    locations: locations::Aliases,
+    /// The regions of the current op.
+    deferred: Vec<ops::Deferred>,
+    /// The text of types and attributes that have been printed before, or of their aliases.
+    spelled: Vec<u8>,
+    type_spans: Vec<Span>,
+    attr_spans: FxHashMap<Attr, Span>,
+    /// The dialect types whose text is being written, from the outside in.
+    enclosing: Vec<Type>,
+    /// The types whose aliases are yet to be defined.
+    undefined: rustc_hash::FxHashSet<Type>,
+    /// How often something was written whose text depends on where it stands.
+    context_writes: usize,
+    /// In a message, how many more types and attributes may be written.
+    budget: Option<usize>,
+    inferred: format::Inferred,
+}
+
+pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: &mut dyn io::Write) -> io::Result<()> {
+    let mut printer = Printer::new(ir, options.clone());
+    let mut used = aliases::Used::new(ir);
+    printer.names = names::Names::assign(ir, root, options.generic, &mut used);
+    if options.locations {
+        printer.locations = locations::Aliases::assign(ir, root, &mut used);
+    }
+    printer.define_aliases(&used);
+    printer.define_locations(false, writer)?;
+    printer.tree(root, writer)?;
+    printer.define_locations(true, writer)?;
+    writer.write_all(&printer.out)
+}
+
+pub(super) fn brief(ir: &Ir, attr: Attr) -> String {
+    const MOST_BYTES: usize = 1000;
+    let mut printer = Printer::new(ir, PrintOptions::default());
+    printer.budget = Some(64);
+    printer.attribute(attr);
+    if printer.out.len() > MOST_BYTES {
+        printer.out.truncate(MOST_BYTES);
+        printer.text("...");
+    }
+    into_string(printer.out)
+}
+
+pub(super) fn into_string(text: Vec<u8>) -> String {
+    String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+impl<'a> Printer<'a> {
+    fn new(ir: &'a Ir, options: PrintOptions) -> Self {
+        Printer {
+            ir,
+            options,
+            out: Vec::new(),
+            indent: 0,
+            frame: Frame::none(),
+            names: names::Names::default(),
+            locations: locations::Aliases::default(),
+            deferred: Vec::new(),
+            spelled: Vec::new(),
+            type_spans: Vec::new(),
+            attr_spans: FxHashMap::default(),
+            enclosing: Vec::new(),
+            undefined: Default::default(),
+            context_writes: 0,
+            budget: None,
+            inferred: Default::default(),
+        }
+    }
+
+    #[inline]
+    fn flush_if_full(&mut self, writer: &mut dyn io::Write) -> io::Result<()> {
+        if self.out.len() >= 1 << 17 {
+            writer.write_all(&self.out)?;
+            self.out.clear();
+        }
+        Ok(())
+    }
+
+    /// The IR that is being printed.
+    #[inline]
+    pub fn ir(&self) -> &'a Ir {
+        self.ir
+    }
+
+    /// Writes `text` as it is.
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.out.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    /// Starts a new line, as far indented as the op.
+    pub fn newline(&mut self) -> &mut Self {
+        self.out.push(b'\n');
+        self.pad(self.indent);
+        self
+    }
+
+    #[inline]
+    fn pad(&mut self, width: usize) {
+        self.out.resize(self.out.len() + width, b' ');
+    }
+
+    /// Writes an integer.
+    pub fn integer(&mut self, value: impl Into<i128>) -> &mut Self {
+        let value = value.into();
+        match u64::try_from(value.unsigned_abs()) {
+            Ok(magnitude) => {
+                self.out.extend((value < 0).then_some(b'-'));
+                push_number(&mut self.out, magnitude);
+                self
+            }
+            Err(_) => self.text(&value.to_string()),
+        }
+    }
+
+    /// Writes a string in quotes.
+    pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
+        push_string(&mut self.out, text.as_ref());
+        self
+    }
+
+    /// Writes a word as it is, and any other text in quotes.
+    pub fn word_or_string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
+        push_word_or_string(&mut self.out, text.as_ref());
+        self
+    }
+
+    /// Writes each of `items`, with commas between.
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T)) -> &mut Self {
+        for (position, each) in items.into_iter().enumerate() {
+            if position > 0 {
+                self.text(", ");
+            }
+            item(self, each);
+        }
+        self
+    }
+
+    /// Lets `write!` write to the printer, which cannot fail.
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
+        let _ = io::Write::write_fmt(&mut self.out, arguments);
+    }
+}
+
+#[inline]
+fn push_number(out: &mut Vec<u8>, mut number: u64) {
+    let start = out.len();
+    // Growing by a fixed amount and cutting back is much faster than copying a few bytes.
+    out.extend_from_slice(&[0; 20]);
+    out.truncate(start + number.checked_ilog10().unwrap_or(0) as usize + 1);
+    for digit in out[start..].iter_mut().rev() {
+        *digit = b'0' + (number % 10) as u8;
+        number /= 10;
+    }
+}
+
+fn push_hexadecimal(out: &mut Vec<u8>, byte: u8) {
+    out.extend([byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[digit as usize]));
+}
+
+fn push_string(out: &mut Vec<u8>, text: &[u8]) {
+    out.push(b'"');
+    for &byte in text {
+        match byte {
+            b'\\' => out.extend(b"\\\\"),
+            b' '..=b'~' if byte != b'"' => out.push(byte),
+            _ => {
+                out.push(b'\\');
+                push_hexadecimal(out, byte);
+            }
+        }
+    }
+    out.push(b'"');
+}
+
+fn push_word_or_string(out: &mut Vec<u8>, text: &[u8]) {
+    if is_word(text) { out.extend_from_slice(text) } else { push_string(out, text) }
+}
+
+/// The bytes of a string attribute, whether or not they are UTF-8.
+fn bytes_of(ir: &Ir, attr: Attr) -> Option<&[u8]> {
+    match ir.attr_data(attr) {
+        crate::AttrData::String(text) => Some(text.as_bytes()),
+        crate::AttrData::Bytes(bytes) => Some(bytes),
+        _ => None,
+    }
+}
