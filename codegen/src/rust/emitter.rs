@@ -52,12 +52,7 @@ impl<'a> Emitter<'a> {
         name
     }
 
-    /// The name of a static that holds `value`, which is emitted only the first time.
-    pub(crate) fn share(&mut self, ty: TokenStream, value: TokenStream) -> Ident {
-        self.share_by(format!("{ty} = {value}"), |_| (ty, value))
-    }
-
-    /// Like [`Emitter::share`], but the type and value are made only if `key` is new, which saves much time.
+    /// The name of a static whose type and value `make` gives. They are made and emitted only if `key` is new.
     pub(crate) fn share_by(
         &mut self,
         key: String,

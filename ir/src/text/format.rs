@@ -5,9 +5,9 @@ use super::{Declined, Namer, Parser, Printer};
 use crate::descriptor::{Argument, AttrKind, Quantifier};
 use crate::{Descriptor, Diagnostic};
 
-pub type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
-pub type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
-pub type NameHook = fn(&mut Namer<'_>);
+type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
+type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
+type NameHook = fn(&mut Namer<'_>);
 
 /// A definition's short form. A hook takes the place of the format in its direction.
 pub struct Syntax {
