@@ -1,6 +1,6 @@
 //! Checks on functions and graphs, and on the calls and returns that must fit their signatures.
 
-use opsmith_ir::{Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
+use opsmith_ir::{Diagnostic, Infer, Ir, Trait, Type, TypeData, Value};
 
 use super::constants::check_type;
 use crate::ops::{Func, FunctionCall, Graph, GraphOutputs};
@@ -28,28 +28,15 @@ pub(crate) fn func(op: Func, ir: &Ir) -> Result<(), Diagnostic> {
 }
 
 pub(crate) fn call(op: FunctionCall, ir: &Ir) -> Result<(), Diagnostic> {
-    let callee = op.callee(ir);
-    if !ir
-        .defining_op(callee)
-        .is_some_and(|callee| ir.has_trait(callee, Trait::FunctionLike) && !ir.is::<Graph>(callee))
-    {
-        return Err(Diagnostic::error("the callee must be a function"));
+    match ir.defining_op(op.callee(ir)) {
+        Some(callee) if ir.has_trait(callee, Trait::FunctionLike) && !ir.is::<Graph>(callee) => Ok(()),
+        _ => Err(Diagnostic::error("the callee must be a function")),
     }
-    let (inputs, results) = signature(ir, callee);
-    check_values(ir, "argument", "the callee takes", inputs, op.arguments(ir))?;
-    check_values(ir, "result", "the callee returns", results, ir.results(op.into()))
 }
 
 pub(crate) fn call_result(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {
     let (_, results) = signature(infer.ir(), infer.draft().operands()[0]);
     Ok(results.first().copied().unwrap_or(Type::NONE))
-}
-
-pub(crate) fn returns(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
-    let Some(function) = ir.enclosing(op, Trait::FunctionLike).and_then(|function| ir.result(function)) else {
-        return Ok(());
-    };
-    check_values(ir, "returned value", "the function returns", signature(ir, function).1, ir.operands(op))
 }
 
 pub(crate) fn graph(op: Graph, ir: &Ir) -> Result<(), Diagnostic> {

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use opsmith_ir::{Diagnostic, Ir, Op, Value, View};
+use opsmith_ir::{Descriptor, Diagnostic, Ir, Op, Trait, Value, View};
 
-use super::constants::check_type;
 use crate::attrs::{LinkageAttributesAttr, VceAttr};
 use crate::enums::LinkageType;
 use crate::ops::{AddressOf, EntryPoint, Func, GlobalVariable, Graph, GraphEntryPointARM, ModuleOp, ReferenceOf};
@@ -13,6 +12,7 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
     if op.vce_triple(ir).is_some_and(|triple| ir.cast_attr::<VceAttr>(triple).is_none()) {
         return Err(Diagnostic::error("what it requires must be a #spirv.vce"));
     }
+    let may_hold_barred = ir.kinds().iter().any(|kind| is_barred(kind) && !kind.has(Trait::SymbolTable));
     let mut entry_points = HashSet::new();
     for inner in ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)) {
         let fault = |message: &str| Err(Diagnostic::error(message).at(ir, inner));
@@ -25,13 +25,13 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
             return fault("has two entry points of one name and one execution model");
         }
         if ir.is::<Func>(inner) {
-            check_body(ir, inner)?;
+            check_body(ir, inner, may_hold_barred)?;
         }
     }
     Ok(())
 }
 
-fn check_body(ir: &Ir, function: Op) -> Result<(), Diagnostic> {
+fn check_body(ir: &Ir, function: Op, may_hold_barred: bool) -> Result<(), Diagnostic> {
     let linkage = ir.attr(function, "linkage_attributes").and_then(|attr| ir.cast_attr::<LinkageAttributesAttr>(attr));
     let is_imported = linkage.is_some_and(|linkage| linkage.linkage_type(ir) == LinkageType::Import);
     if !is_imported && ir.body_block(function).and_then(|entry| ir.first_op(entry)).is_none() {
@@ -39,13 +39,16 @@ fn check_body(ir: &Ir, function: Op) -> Result<(), Diagnostic> {
             Diagnostic::error("can hold a function with no body only if it has Import linkage").at(ir, function)
         );
     }
-    // Other dialects may stand here until they are lowered, but these two have no lowering.
-    let blocks = ir.regions(function).iter().flat_map(|&region| ir.blocks(region));
-    let is_barred = |&op: &Op| ["builtin.", "func."].iter().any(|prefix| ir.descriptor(op).name().starts_with(prefix));
-    match blocks.flat_map(|block| ir.ops(block)).find(is_barred) {
+    let blocks = ir.regions(function).iter().filter(|_| may_hold_barred).flat_map(|&region| ir.blocks(region));
+    match blocks.flat_map(|block| ir.ops(block)).find(|&op| is_barred(ir.descriptor(op))) {
         Some(op) => Err(Diagnostic::error(format!("cannot hold a '{}'", ir.descriptor(op).name())).at(ir, op)),
         None => Ok(()),
     }
+}
+
+/// Other dialects may stand in a function until they are lowered, but these two have no lowering.
+fn is_barred(kind: &Descriptor) -> bool {
+    ["builtin", "func"].contains(&kind.dialect())
 }
 
 pub(crate) fn entry_point(op: EntryPoint, ir: &Ir) -> Result<(), Diagnostic> {
@@ -71,7 +74,7 @@ pub(crate) fn address_of(op: AddressOf, ir: &Ir) -> Result<(), Diagnostic> {
     if ir.defined_by::<GlobalVariable>(variable).is_none() {
         return Err(Diagnostic::error("must name a global variable"));
     }
-    check_type(ir, "the result", ir.value_type(variable), ir.value_type(op.result(ir)))
+    Ok(())
 }
 
 pub(crate) fn reference_of(op: ReferenceOf, ir: &Ir) -> Result<(), Diagnostic> {
@@ -79,5 +82,5 @@ pub(crate) fn reference_of(op: ReferenceOf, ir: &Ir) -> Result<(), Diagnostic> {
     if ir.defined_by::<GlobalVariable>(symbol).is_some() {
         return Err(Diagnostic::error("cannot name a global variable").with_note("use 'spirv.mlir.addressof'"));
     }
-    check_type(ir, "the result", ir.value_type(symbol), ir.value_type(op.result(ir)))
+    Ok(())
 }

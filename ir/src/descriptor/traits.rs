@@ -58,6 +58,8 @@ built_in_traits! {
     CallLike = 17,
     /// It stands for an op of an unknown dialect, which may be a terminator and whose regions may need none.
     Unregistered = 18,
+    /// Its verify hook reads only its types and attribute fields, so it need not run again on an op with the same.
+    VerifiedByTypes = 19,
 }
 
 impl Trait {

@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 pub use copy::ValueMap;
 pub use draft::Draft;
 pub use notes::Holder;
+pub(crate) use ops::Run;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub use uses::Use;

@@ -23,6 +23,31 @@ impl Slot {
     }
 }
 
+/// An op's slots as they are stored, for the verifier's innermost loop.
+pub(crate) struct Run<'a> {
+    pub(crate) descriptor: &'static Descriptor,
+    /// A small number that stands for its descriptor in this arena.
+    pub(crate) kind: u16,
+    pub(crate) slots: &'a [Value],
+    /// How many slots come before the results. Those are words to compare, not values.
+    pub(crate) fixed_count: usize,
+    pub(crate) result_count: usize,
+    /// It has successors or regions.
+    pub(crate) has_links: bool,
+}
+
+impl<'a> Run<'a> {
+    #[inline]
+    pub(crate) fn results(&self) -> &'a [Value] {
+        &self.slots[self.fixed_count..][..self.result_count]
+    }
+
+    #[inline]
+    pub(crate) fn operands(&self) -> &'a [Value] {
+        &self.slots[self.fixed_count + self.result_count..]
+    }
+}
+
 impl OpData {
     #[inline]
     pub(super) fn operand_slots(&self) -> Range<usize> {
@@ -166,23 +191,13 @@ impl Ir {
         &self.links(op).regions
     }
 
-    /// Whether it has successors or regions.
     #[inline]
-    pub(crate) fn has_links(&self, op: Op) -> bool {
-        self.ops[op.index()].links != 0
-    }
-
-    /// A small number that stands for its descriptor in this arena.
-    #[inline]
-    pub(crate) fn kind(&self, op: Op) -> u16 {
-        self.ops[op.index()].kind
-    }
-
-    /// The ends of its operand fields, if they are stored, and its properties: words to compare, not values.
-    #[inline]
-    pub(crate) fn fixed_slots(&self, op: Op) -> &[Value] {
-        let properties = self.property_slots(op);
-        &self.slots[properties.start - self.descriptor(op).shape.stored_ends..properties.end]
+    pub(crate) fn run(&self, op: Op) -> Run<'_> {
+        let data = &self.ops[op.index()];
+        let (descriptor, result_count) = (self.kinds[data.kind as usize], data.result_count as usize);
+        let fixed_count = descriptor.shape.stored_ends + descriptor.attributes().len();
+        let slots = &self.slots[data.result_slots().start - fixed_count..data.operand_slots().end];
+        Run { descriptor, kind: data.kind, slots, fixed_count, result_count, has_links: data.links != 0 }
     }
 
     #[inline]

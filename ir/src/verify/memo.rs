@@ -1,61 +1,86 @@
 //! Remembers which signatures have passed. A module has few distinct ones, so rules run on few of its ops.
+//!
+//! A signature is all that an op's own checks depend on: its kind, attributes and types, and some of its constants.
 
-/// The most words in a key. An op with more fields than that is checked every time.
-const KEY_WORDS: usize = 14;
+use rustc_hash::FxHashSet;
 
-/// All that an op's own checks depend on.
-#[derive(Clone, Copy)]
-pub(super) struct Key {
-    words: [u32; KEY_WORDS],
-    length: usize,
-    hash: u64,
-}
+use crate::ir::Run;
+use crate::{Ir, Op};
 
-impl Key {
+/// A signature of up to eight words. It is built in registers, and compared without a loop.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct ShortKey([u64; 4]);
+
+impl ShortKey {
+    /// The signature of an op that has no successors' arguments and whose constants do not matter.
     #[inline]
-    pub(super) fn new() -> Key {
-        Key { words: [0; KEY_WORDS], length: 0, hash: 0 }
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, word: u32) {
-        if let Some(slot) = self.words.get_mut(self.length) {
-            *slot = word;
+    pub(super) fn of(ir: &Ir, run: &Run<'_>) -> Option<ShortKey> {
+        if run.slots.len() > 7 {
+            return None;
         }
-        self.length += 1;
-        self.hash = (self.hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut key = [u64::from(run.kind) << 16 | 1 << 15 | (run.slots.len() << 4 | run.result_count) as u64, 0, 0, 0];
+        let mut push = |word: u32| {
+            let [a, b, c, d] = key;
+            key = [a << 32 | u64::from(word), b << 32 | a >> 32, c << 32 | b >> 32, d << 32 | c >> 32];
+        };
+        let (fixed, values) = run.slots.split_at(run.fixed_count);
+        fixed.iter().for_each(|slot| push(slot.0.get()));
+        values.iter().for_each(|&value| push(ir.value_type(value).0.get()));
+        Some(ShortKey(key))
+    }
+
+    #[inline]
+    fn hash(self) -> usize {
+        let [a, b, c, d] = self.0;
+        let mixed = a ^ b.rotate_left(17) ^ c.rotate_left(41) ^ d.rotate_left(53);
+        ((mixed ^ mixed >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize
     }
 }
 
-/// A cache with one place for each hash: a key that is pushed out only costs another check.
 #[derive(Clone, Default)]
 pub(super) struct Memo {
-    /// Empty, or a power of two long. No key is all zeros.
-    entries: Vec<[u32; KEY_WORDS]>,
+    /// A cache with one place for each hash, in front of `all`. It is empty, or a power of two long.
+    recent: Vec<ShortKey>,
+    all: FxHashSet<Box<[u32]>>,
+    /// The signature that was last looked up in `all`.
+    words: Vec<u32>,
 }
 
 impl Memo {
     pub(super) fn for_ops(count: usize) -> Memo {
-        Memo { entries: vec![[0; KEY_WORDS]; (count / 4).clamp(64, 8192).next_power_of_two()] }
+        Memo { recent: vec![ShortKey::default(); (count / 8).min(4096).next_power_of_two()], ..Memo::default() }
     }
 
     #[inline]
-    fn place(&self, key: &Key) -> usize {
-        (key.hash >> 40) as usize & self.entries.len().wrapping_sub(1)
+    pub(super) fn is_recent(&self, key: ShortKey) -> bool {
+        let place = key.hash() & self.recent.len().wrapping_sub(1);
+        let differs = |found: &ShortKey| (0..4).fold(0, |bits, word| bits | found.0[word] ^ key.0[word]) != 0;
+        !self.recent.get(place).is_none_or(differs)
     }
 
-    #[inline]
-    pub(super) fn contains(&self, key: &Key) -> bool {
-        key.length <= KEY_WORDS && self.entries.get(self.place(key)) == Some(&key.words)
+    pub(super) fn make_recent(&mut self, key: ShortKey) {
+        let place = key.hash() & self.recent.len().wrapping_sub(1);
+        self.recent[place] = key;
     }
 
-    pub(super) fn insert(&mut self, key: &Key) {
-        if self.entries.is_empty() {
-            *self = Memo::for_ops(2048);
+    /// Whether the signature of `op` has passed.
+    pub(super) fn look_up(&mut self, ir: &Ir, op: Op) -> bool {
+        let (run, operands, words) = (ir.run(op), ir.field_operands(op), &mut self.words);
+        words.clear();
+        words.extend([u32::from(run.kind) << 16 | run.result_count as u32, operands.len() as u32]);
+        words.extend(run.slots[..run.fixed_count].iter().map(|slot| slot.0.get()));
+        words.extend(run.results().iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
+        for &field in run.descriptor.rules.read_values {
+            words.extend(ir.operand_field(op, field).iter().map(|&value| match ir.constant_of(value) {
+                Some(attr) => attr.0.get(),
+                None => u32::MAX - u32::from(ir.is_constant(value)),
+            }));
         }
-        if key.length <= KEY_WORDS {
-            let place = self.place(key);
-            self.entries[place] = key.words;
-        }
+        self.all.contains(&words[..])
+    }
+
+    /// Records that the signature which was last looked up has passed.
+    pub(super) fn insert_last(&mut self) {
+        self.all.insert(self.words[..].into());
     }
 }

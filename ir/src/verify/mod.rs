@@ -11,9 +11,11 @@ mod signature;
 mod traits;
 
 use self::interned::Seen;
-use self::memo::Memo;
+use self::memo::{Memo, ShortKey};
 use self::scopes::Scopes;
-use crate::descriptor::VerifyHook;
+use self::signature::Verdict;
+use crate::descriptor::{Descriptor, VerifyHook};
+use crate::ir::Run;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
@@ -35,19 +37,32 @@ struct Verifier<'a> {
     hooked_attrs: Vec<(u32, Op, Attr)>,
     /// Something lacks a field or holds the wrong kind of thing in one.
     is_malformed: bool,
+    /// Hooks that read only types run once for each signature.
+    spares_hooks: bool,
 }
 
 impl Ir {
     /// Checks the whole program against its specs, and reports every independent fault.
     pub fn verify_ops(&self) -> Result<(), Error> {
         let Some(root) = self.root() else { return Ok(()) };
+        let verdict = self.verify_from(root, true);
+        // A hook that ran once for several ops has named only the first. Faults are rare, so look again.
+        let was_spared = |found: &Diagnostic| found.op().is_some_and(|op| self.has_trait(op, Trait::VerifiedByTypes));
+        match verdict {
+            Err(error) if error.diagnostics().iter().any(was_spared) => self.verify_from(root, false),
+            verdict => verdict,
+        }
+    }
+
+    fn verify_from(&self, root: Op, spares_hooks: bool) -> Result<(), Error> {
         let mut verified = Verified { signatures: Memo::for_ops(self.op_bound()), ..Verified::default() };
-        let mut verifier = Verifier::new(self, &mut verified);
+        let mut verifier = Verifier { spares_hooks, ..Verifier::new(self, &mut verified) };
         let mut scopes = Scopes::new(self);
         let mut next = Some(root);
         while let Some(op) = next {
-            verifier.check_in_scope(op, &scopes);
-            next = scopes.advance(op, &mut verifier);
+            let run = self.run(op);
+            verifier.check_in_scope(op, &run, &mut scopes);
+            next = scopes.advance(op, &run, &mut verifier);
         }
         verifier.finish()
     }
@@ -69,34 +84,63 @@ impl Ir {
 impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir, verified: &'a mut Verified) -> Self {
         let (found, hooked_ops, hooked_attrs) = Default::default();
-        Verifier { ir, verified, step: 0, found, hooked_ops, hooked_attrs, is_malformed: false }
+        Verifier { ir, verified, step: 0, found, hooked_ops, hooked_attrs, is_malformed: false, spares_hooks: true }
     }
 
     #[inline]
-    fn check_in_scope(&mut self, op: Op, scopes: &Scopes<'_>) {
-        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+    fn check_in_scope(&mut self, op: Op, run: &Run<'_>, scopes: &mut Scopes<'_>) {
         self.step += 1;
-        let found_before = self.found.len();
-        if self.check_signature(op) && traits::has_placement(descriptor) {
-            self.check_placement(op, scopes.function());
-        }
-        self.check_interned(op, ir.attrs(op));
-        if ir.has_links(op) || !descriptor.successors().is_empty() || !descriptor.regions().is_empty() {
-            self.check_link_counts(op);
-            self.check_successors(op, false);
-            self.check_regions(op);
-        }
-        if ir.next_op(op).is_some() && (descriptor.has(Trait::Terminator) || !ir.successors(op).is_empty()) {
-            self.fault(op, "must be the last op in its block".to_owned());
-        }
-        if descriptor.extras.verify.is_some() && self.found.len() == found_before {
+        // Of most ops, all that is left to check is what their operands can see.
+        let key = ShortKey::of(self.ir, run).filter(|_| !run.has_links);
+        if !key.is_some_and(|key| self.verified.signatures.is_recent(key)) {
+            self.check_in_full(op, run, key, scopes.function());
+        } else if self.needs_hook(run.descriptor, Verdict::Known) {
             self.hooked_ops.push((self.step, op));
         }
-        for (position, &value) in ir.operands(op).iter().enumerate() {
+        self.check_interned(op, self.ir.attrs(op));
+        for (position, &value) in run.operands().iter().enumerate() {
             if let Err(reason) = scopes.check_use(value) {
                 self.report_use(op, position, reason);
             }
         }
+    }
+
+    #[inline(never)]
+    fn check_in_full(&mut self, op: Op, run: &Run<'_>, key: Option<ShortKey>, function: Option<Op>) {
+        let (ir, descriptor, found_before) = (self.ir, run.descriptor, self.found.len());
+        let verdict = self.check_signature(op);
+        let has_placement = traits::has_placement(descriptor);
+        if verdict != Verdict::Failed && has_placement {
+            self.check_placement(op, function);
+        }
+        let has_links = run.has_links || !descriptor.successors().is_empty() || !descriptor.regions().is_empty();
+        if has_links {
+            self.check_link_counts(op);
+            self.check_successors(op, false);
+            self.check_regions(op);
+        }
+        let is_terminator = descriptor.has(Trait::Terminator) || !ir.successors(op).is_empty();
+        if is_terminator && ir.next_op(op).is_some() {
+            self.fault(op, "must be the last op in its block".to_owned());
+        }
+        // The first op with a signature runs its hook for all, even if it is in the wrong place.
+        let stands_for_all = verdict == Verdict::Passed && descriptor.has(Trait::VerifiedByTypes);
+        if self.found.len() > found_before && !stands_for_all {
+            return;
+        }
+        if self.needs_hook(descriptor, verdict) {
+            self.hooked_ops.push((self.step, op));
+        }
+        let is_special = has_placement || has_links || is_terminator || !descriptor.rules.read_values.is_empty();
+        if let Some(key) = key.filter(|_| !is_special) {
+            self.verified.signatures.make_recent(key);
+        }
+    }
+
+    #[inline]
+    fn needs_hook(&self, descriptor: &Descriptor, verdict: Verdict) -> bool {
+        let is_spared = self.spares_hooks && verdict == Verdict::Known && descriptor.has(Trait::VerifiedByTypes);
+        descriptor.extras.verify.is_some() && !is_spared
     }
 
     fn check_new(&mut self, op: Op) {
@@ -106,7 +150,8 @@ impl<'a> Verifier<'a> {
                 self.report_use(op, position, scopes::Hidden::Erased);
             }
         }
-        if self.check_signature(op) && traits::has_placement(descriptor) {
+        let verdict = self.check_signature(op);
+        if verdict != Verdict::Failed && traits::has_placement(descriptor) {
             let is_scope =
                 |&outer: &Op| ir.has_trait(outer, Trait::FunctionLike) || ir.has_trait(outer, Trait::SymbolTable);
             // With neither around it, the op is in a part that has not been put in its place yet.
@@ -116,7 +161,7 @@ impl<'a> Verifier<'a> {
         }
         self.check_link_counts(op);
         self.check_successors(op, true);
-        if descriptor.extras.verify.is_some() && self.found.is_empty() && ir.regions(op).is_empty() {
+        if self.needs_hook(descriptor, verdict) && self.found.is_empty() && ir.regions(op).is_empty() {
             self.hooked_ops.push((self.step, op));
         }
     }

@@ -1,6 +1,9 @@
 //! The walk over all ops, and which values can be used where it stands.
 
+use std::cell::OnceCell;
+
 use super::Verifier;
+use crate::ir::Run;
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Dominators, ErrorKind, Ir, Op, Region, Trait, Value, ValueDef};
 
@@ -27,8 +30,8 @@ struct Scope {
     /// The block that the walk is in, or inside of.
     block: Block,
     is_graph: bool,
-    /// For a region of several blocks.
-    dominators: Option<Dominators>,
+    /// Most uses are of the same block or the entry block, so many regions never need this.
+    dominators: OnceCell<Dominators>,
     function: Option<Op>,
     /// The depth of the innermost isolated region at or around this one.
     isolated_at: usize,
@@ -44,21 +47,35 @@ struct BlockPlace {
     number: u32,
 }
 
+/// In `Scopes::homes`, a value whose definition the walk has not passed.
+const UNSEEN: u32 = 0;
+/// In `Scopes::homes`, an interned constant.
+const EVERYWHERE: u32 = 1;
+
+fn home_of(block: Block) -> u32 {
+    block.index() as u32 + 2
+}
+
 pub(super) struct Scopes<'a> {
     ir: &'a Ir,
     stack: Vec<Scope>,
-    /// The innermost scope's block.
-    block: Option<Block>,
     places: Vec<BlockPlace>,
-    /// The ops that the walk has left, regions and all.
-    is_done: Vec<bool>,
-    edges: Vec<(u32, u32)>,
+    /// For each value whose definition the walk has passed, regions and all, its block.
+    homes: Vec<u32>,
+    /// For each home that is known to dominate the walk, one more than its depth; else zero.
+    levels: Vec<u32>,
+    /// Copies of the innermost scope's facts: its block's home, the levels that isolation hides, the table's level.
+    home: u32,
+    hidden_levels: u32,
+    table_level: u32,
 }
 
 impl<'a> Scopes<'a> {
     pub(super) fn new(ir: &'a Ir) -> Self {
-        let (places, is_done) = (vec![BlockPlace::default(); ir.block_bound()], vec![false; ir.op_bound()]);
-        Scopes { ir, stack: Vec::new(), block: None, places, is_done, edges: Vec::new() }
+        let (places, homes) = (vec![BlockPlace::default(); ir.block_bound()], vec![UNSEEN; ir.value_bound()]);
+        let mut levels = vec![0; ir.block_bound() + 2];
+        levels[EVERYWHERE as usize] = u32::MAX;
+        Scopes { ir, stack: Vec::new(), places, homes, levels, home: UNSEEN, hidden_levels: 0, table_level: u32::MAX }
     }
 
     /// The function that the walk is in.
@@ -68,16 +85,22 @@ impl<'a> Scopes<'a> {
 
     /// The op to check after `op`: the first in its regions, else the next in the program.
     #[inline]
-    pub(super) fn advance(&mut self, op: Op, verifier: &mut Verifier<'_>) -> Option<Op> {
+    pub(super) fn advance(&mut self, op: Op, run: &Run<'_>, verifier: &mut Verifier<'_>) -> Option<Op> {
         match self.ir.next_op(op) {
-            Some(next) if self.ir.regions(op).is_empty() && self.block.is_some() => {
-                self.is_done[op.index()] = true;
+            Some(next) if !run.has_links && self.home != UNSEEN => {
+                self.define(run.results());
                 Some(next)
             }
             _ => self.advance_across_blocks(op, verifier),
         }
     }
 
+    #[inline]
+    fn define(&mut self, values: &[Value]) {
+        values.iter().for_each(|value| self.homes[value.index()] = self.home);
+    }
+
+    #[inline(never)]
     fn advance_across_blocks(&mut self, op: Op, verifier: &mut Verifier<'_>) -> Option<Op> {
         let ir = self.ir;
         // The op whose regions are being gone through, and the next of those.
@@ -91,8 +114,8 @@ impl<'a> Scopes<'a> {
                         entry
                     }
                     None => {
-                        self.is_done[op.index()] = true;
-                        self.block = Some(self.stack.last()?.block);
+                        self.stand_in(self.stack.last()?.block);
+                        self.define(ir.results(op));
                         if let Some(next) = ir.next_op(op) {
                             return Some(next);
                         }
@@ -100,20 +123,38 @@ impl<'a> Scopes<'a> {
                     }
                 },
                 None => {
-                    let next = ir.next_block(self.stack.last()?.block);
+                    let Scope { block, region, owner, index, .. } = *self.stack.last()?;
+                    let next = ir.next_block(block);
+                    // The entry block dominates the rest, so it stays open until the region ends.
+                    let entry = ir.entry_block(region)?;
+                    self.levels[home_of(block) as usize] = 0;
+                    self.levels[home_of(entry) as usize] = if next.is_some() { self.stack.len() as u32 } else { 0 };
                     if next.is_none() {
-                        open = self.stack.pop().map(|scope| (scope.owner, scope.index + 1));
+                        self.stack.pop();
+                        open = Some((owner, index + 1));
                     }
                     next
                 }
             };
-            if let (Some(block), Some(scope)) = (block, self.stack.last_mut()) {
-                (scope.block, self.block) = (block, Some(block));
+            if let (Some(block), Some(scope)) = (block, self.stack.last()) {
                 verifier.check_block(scope.owner, scope.region, block);
+                self.stand_in(block);
+                self.define(ir.arguments(block));
                 if let Some(first) = ir.first_op(block) {
                     return Some(first);
                 }
             }
+        }
+    }
+
+    /// Makes `block` that of the innermost scope.
+    fn stand_in(&mut self, block: Block) {
+        self.home = home_of(block);
+        self.levels[self.home as usize] = self.stack.len() as u32;
+        if let Some(scope) = self.stack.last_mut() {
+            scope.block = block;
+            self.hidden_levels = scope.isolated_at as u32;
+            self.table_level = scope.table_at.map_or(u32::MAX, |depth| depth as u32 + 1);
         }
     }
 
@@ -126,14 +167,6 @@ impl<'a> Scopes<'a> {
             self.places[block.index()] = BlockPlace { depth: depth as u32, number: count };
             count += 1;
         }
-        let dominators = (count > 1).then(|| {
-            self.edges.clear();
-            for (from, block) in (0..).zip(ir.blocks(region)) {
-                let targets = ir.block_successors(block).iter().filter(|&&to| ir.parent_region(to) == Some(region));
-                self.edges.extend(targets.map(|to| (from, self.places[to.index()].number)));
-            }
-            Dominators::new(count as usize, 0, &self.edges)
-        });
         let outer = self.stack.last();
         let is_table = descriptor.has(Trait::SymbolTable);
         let is_function = descriptor.has(Trait::FunctionLike);
@@ -143,7 +176,7 @@ impl<'a> Scopes<'a> {
             region,
             block,
             is_graph: descriptor.has(Trait::GraphRegion) || descriptor.has(Trait::Unregistered) && count == 1,
-            dominators,
+            dominators: OnceCell::new(),
             function: if is_function { Some(owner) } else { outer.filter(|_| !is_table).and_then(|it| it.function) },
             isolated_at: if descriptor.has(Trait::IsolatedFromAbove) {
                 depth
@@ -157,12 +190,20 @@ impl<'a> Scopes<'a> {
 
     /// Whether the op that the walk is at can use `value`.
     #[inline]
-    pub(super) fn check_use(&self, value: Value) -> Result<(), Hidden> {
+    pub(super) fn check_use(&mut self, value: Value) -> Result<(), Hidden> {
+        let level = self.levels[self.homes[value.index()] as usize];
+        if level > self.hidden_levels || level == self.table_level { Ok(()) } else { self.check_far_use(value) }
+    }
+
+    #[inline(never)]
+    fn check_far_use(&mut self, value: Value) -> Result<(), Hidden> {
         match self.ir.value_def(value) {
-            ValueDef::Constant(_) => Ok(()),
+            ValueDef::Constant(_) => {
+                self.homes[value.index()] = EVERYWHERE;
+                Ok(())
+            }
             ValueDef::Result(op) => match self.ir.parent_block(op) {
-                Some(block) if Some(block) == self.block && self.is_done[op.index()] => Ok(()),
-                Some(block) => self.check_reach(block, self.is_done[op.index()], Some(op)),
+                Some(block) => self.check_reach(block, self.homes[value.index()] != UNSEEN, Some(op)),
                 None => Err(if self.ir.is_erased(op) { Hidden::Erased } else { Hidden::Elsewhere }),
             },
             ValueDef::Argument(block) => self.check_reach(block, true, None),
@@ -185,11 +226,19 @@ impl<'a> Scopes<'a> {
             return if is_done || scope.is_graph || is_symbol() { Ok(()) } else { Err(Hidden::Later) };
         }
         let user = self.places[scope.block.index()].number;
-        match &scope.dominators {
-            // Code that never runs can use anything in its region.
-            Some(tree) if !tree.dominates(place.number, user) && tree.is_reachable(user) => Err(Hidden::NotDominating),
-            _ => Ok(()),
+        let tree = scope.dominators.get_or_init(|| self.dominators(scope.region));
+        // Code that never runs can use anything in its region.
+        if tree.dominates(place.number, user) || !tree.is_reachable(user) { Ok(()) } else { Err(Hidden::NotDominating) }
+    }
+
+    fn dominators(&self, region: Region) -> Dominators {
+        let (ir, mut edges, mut count) = (self.ir, Vec::new(), 0);
+        for block in ir.blocks(region) {
+            let targets = ir.block_successors(block).iter().filter(|&&to| ir.parent_region(to) == Some(region));
+            edges.extend(targets.map(|to| (count, self.places[to.index()].number)));
+            count += 1;
         }
+        Dominators::new(count as usize, 0, &edges)
     }
 }
 

@@ -1,26 +1,24 @@
 //! The checks that depend only on an op's kind, types, attributes and constants, and are therefore remembered.
 
-use super::memo::Key;
 use super::{Verifier, fields};
 use crate::descriptor::{AttrKind, Descriptor, Field, Spelling};
 use crate::rules;
 use crate::{Attr, Diagnostic, Ir, Op, Trait, TypeData, Value};
 
-impl Verifier<'_> {
-    /// Checks fields and rules. Returns whether they passed.
-    #[inline]
-    pub(super) fn check_signature(&mut self, op: Op) -> bool {
-        let key = signature(self.ir, op);
-        let verdict = self.verified.signatures.contains(&key) || self.check_new_signature(op, &key);
-        let descriptor = self.ir.descriptor(op);
-        if verdict && descriptor.shape.has_references {
-            self.check_references(op, descriptor);
-        }
-        verdict
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Failed,
+    Passed,
+    /// The same signature has passed before.
+    Known,
+}
 
-    #[inline(never)]
-    fn check_new_signature(&mut self, op: Op, key: &Key) -> bool {
+impl Verifier<'_> {
+    /// Checks fields and rules, unless an op with the same signature has passed.
+    pub(super) fn check_signature(&mut self, op: Op) -> Verdict {
+        if self.verified.signatures.look_up(self.ir, op) {
+            return Verdict::Known;
+        }
         let ir = self.ir;
         let found_before = self.found.len();
         let mut faults = Vec::new();
@@ -28,7 +26,7 @@ impl Verifier<'_> {
         if !faults.is_empty() {
             self.is_malformed = true;
             faults.into_iter().for_each(|message| self.fault(op, message));
-            return false;
+            return Verdict::Failed;
         }
         let values = ir.field_operands(op).iter().chain(ir.results(op));
         for attr in values.map(|&value| ir.value_type(value).into()).chain(ir.properties(op).flatten()) {
@@ -39,15 +37,15 @@ impl Verifier<'_> {
         check_enum_operands(ir, op, &mut broken);
         rules::check_op(ir, op, &mut broken);
         broken.into_iter().for_each(|diagnostic| self.report(op, diagnostic));
-        let passed = self.found.len() == found_before;
-        if passed {
-            self.verified.signatures.insert(key);
+        if self.found.len() > found_before {
+            return Verdict::Failed;
         }
-        passed
+        self.verified.signatures.insert_last();
+        Verdict::Passed
     }
 
     /// Checks the fields that name a symbol or a block: whether they can depends on more than types.
-    fn check_references(&mut self, op: Op, descriptor: &Descriptor) {
+    pub(super) fn check_references(&mut self, op: Op, descriptor: &Descriptor) {
         let ir = self.ir;
         for (index, field) in descriptor.operands().iter().enumerate() {
             let is_local = |&&value: &&Value| !ir.is_constant(value) && !is_at_module_scope(ir, ir.resolve(value));
@@ -75,27 +73,6 @@ fn is_at_module_scope(ir: &Ir, value: Value) -> bool {
         crate::ValueDef::Argument(_) => false,
         _ => true,
     }
-}
-
-#[inline]
-fn signature(ir: &Ir, op: Op) -> Key {
-    let (descriptor, operands, results) = (ir.descriptor(op), ir.field_operands(op), ir.results(op));
-    let mut key = Key::new();
-    // An op with more operands or results than these bits can count has no room in a key anyway.
-    key.push(
-        u32::from(ir.kind(op)) << 16 | 1 << 15 | (operands.len() as u32 & 0x7F) << 8 | results.len() as u32 & 0xFF,
-    );
-    ir.fixed_slots(op).iter().for_each(|slot| key.push(slot.0.get()));
-    results.iter().for_each(|&value| key.push(ir.value_type(value).0.get()));
-    operands.iter().for_each(|&value| key.push(ir.value_type(value).0.get()));
-    for &field in descriptor.rules.read_values {
-        for &value in ir.operand_field(op, field) {
-            key.push(
-                ir.constant_of(value).map_or_else(|| u32::MAX - u32::from(ir.is_constant(value)), |attr| attr.0.get()),
-            );
-        }
-    }
-    key
 }
 
 /// An operand that text spells as an enumerant is a 32-bit integer and, where it is a constant, one of the enum's.

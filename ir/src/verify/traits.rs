@@ -19,13 +19,18 @@ const PLACEMENT: [Trait; 7] = [
 /// Whether [`Verifier::check_placement`] has anything to check.
 #[inline]
 pub(super) fn has_placement(descriptor: &Descriptor) -> bool {
-    PLACEMENT.iter().any(|&wanted| descriptor.has(wanted)) || !descriptor.rules.parents.is_empty()
+    PLACEMENT.iter().any(|&wanted| descriptor.has(wanted))
+        || !descriptor.rules.parents.is_empty()
+        || descriptor.shape.has_references
 }
 
 impl Verifier<'_> {
     /// Checks how `op` fits with the ops around it. `function` is the one that it is in.
     pub(super) fn check_placement(&mut self, op: Op, function: Option<Op>) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        if descriptor.shape.has_references {
+            self.check_references(op, descriptor);
+        }
         let parents = descriptor.rules.parents;
         let needs_table = descriptor.has(Trait::InModuleScope) || descriptor.has(Trait::Symbol);
         if let Some(parent) = ir.parent_op(op).filter(|_| needs_table || !parents.is_empty()) {

@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 19] = [
+pub const MARKER_TRAITS: [&str; 20] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
@@ -27,6 +27,7 @@ pub const MARKER_TRAITS: [&str; 19] = [
     "SpecConstantLike",
     "CallLike",
     "Unregistered",
+    "VerifiedByTypes",
     "Pure",
     "Commutative",
 ];

@@ -114,7 +114,10 @@ fn a_mistake_is_reported_at_its_token() {
             rule("type(lhs) == Int"),
             "18:24: more than one type is an integer (test a type with `is`, or name just one, such as `UInt<32>`)",
         ),
-        ("types.lhs = 'VectorOf<Flaot>'".into(), "18:23: there is no constraint or type `Flaot` (did you mean `Float`?)"),
+        (
+            "types.lhs = 'VectorOf<Flaot>'".into(),
+            "18:23: there is no constraint or type `Flaot` (did you mean `Float`?)",
+        ),
         ("traits = ['Comutative']".into(), "18:12: there is no trait `Comutative` (did you mean `Commutative`?)"),
         (
             "defaults.result = 'type(bias)'".into(),
@@ -164,7 +167,8 @@ fn scrambled_rules_never_panic() {
         .split(' ')
         .collect();
     let mut random = fastrand::Rng::with_seed(4);
-    let mut scrambled = || (0..random.usize(1..8)).map(|_| tokens[random.usize(..tokens.len())]).collect::<Vec<_>>().join(" ");
+    let mut scrambled =
+        || (0..random.usize(1..8)).map(|_| tokens[random.usize(..tokens.len())]).collect::<Vec<_>>().join(" ");
     let rules: Vec<String> = (0..5000).map(|_| format!("'{}',\n", scrambled())).collect();
     assert!(mistakes(check(&format!("rules = [{}]", rules.concat()))).len() > 4000);
 }
