@@ -1,11 +1,25 @@
-//! The list of commands.
+//! The list of commands, and the way from arguments to one of them.
 
-use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 
-use crate::failure::Outcome;
-use crate::{generate, show, spec_update};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
+use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
+use crate::{Tool, generate, output, show, spec_update};
+
+const EXAMPLES: &str = "\
+Examples:
+  opsmith opt shader.spv                  Print a binary as text
+  opsmith opt shader.mlir -o shader.spv   Write text as a binary
+  opsmith show OpIAdd                     Describe an op
+
+The status is 0 for success, 1 for a fault in the input and 2 for a wrong call.";
+
+/// Reads, checks and rewrites SPIR-V, and generates typed ops from specs
 #[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -13,15 +27,68 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Opt(Opt),
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
+    /// Print a script that completes arguments in a shell
+    #[command(after_help = "Example:\n  source <(opsmith completions bash)")]
+    Completions {
+        /// The shell to complete in
+        shell: Shell,
+    },
 }
 
-pub(crate) fn run() -> Outcome {
-    match Arguments::parse().command {
+/// Runs the command that `arguments` name.
+pub(crate) fn run(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
+    let mut command = Arguments::command().name(&tool.name).mut_subcommand("opt", |opt| Opt::add_passes(opt, tool));
+    if let (Some(opt), [_, name, flags @ ..]) = (command.find_subcommand("opt"), &mut arguments[..])
+        && name == "opt"
+    {
+        double_dashes(opt, flags);
+    }
+    let Some((parsed, matches)) = parse::<Arguments>(&mut command, arguments)? else { return Ok(()) };
+    match parsed.command {
+        Command::Opt(opt) => opt.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
         Command::Gen(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::SpecUpdate(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command, &tool.name, &mut script);
+            output::write(None, &script)
+        }
+    }
+}
+
+/// Runs `opt` as the whole tool.
+pub(crate) fn run_opt(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
+    let command = Opt::add_passes(Opt::augment_args(clap::Command::new(&tool.name)), tool);
+    let examples = command.get_after_help().map(|help| help.to_string().replace("opsmith opt", &tool.name));
+    let mut command = command.after_help(examples.unwrap_or_default());
+    double_dashes(&command, arguments.get_mut(1..).unwrap_or_default());
+    parse::<Opt>(&mut command, arguments)?.map_or(Ok(()), |(opt, matches)| opt.run(tool, &matches))
+}
+
+/// Gives `None` if the arguments only asked for help or the version, which has then been printed.
+fn parse<T: FromArgMatches>(command: &mut clap::Command, arguments: Vec<OsString>) -> Outcome<Option<(T, ArgMatches)>> {
+    let matches = command.try_get_matches_from_mut(arguments);
+    match matches.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => Ok(Some(parsed)),
+        Err(error) if error.use_stderr() => Err(Failure::Usage(error)),
+        Err(help) => output::ignore_closed_pipe(help.print()).map(|()| None).map_err(Failure::error),
+    }
+}
+
+/// Turns `-flag` into `--flag`, since mlir-opt takes both.
+fn double_dashes(command: &clap::Command, arguments: &mut [OsString]) {
+    let is_flag = |name: &str| command.get_arguments().any(|flag| flag.get_long() == Some(name));
+    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
+        let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { continue };
+        let name = flag.split_once('=').map_or(flag, |(name, _)| name);
+        // `-oFILE` is a short flag with its value. Any other word is a long flag, so that a misspelt one gets a hint.
+        if is_flag(name) || (name.len() > 1 && !name.starts_with(['-', 'o'])) {
+            *argument = format!("--{flag}").into();
+        }
     }
 }

@@ -15,7 +15,7 @@ pub(crate) enum Failure {
     /// A fault that has been printed.
     Reported,
     /// A wrong call.
-    Usage(String),
+    Usage(clap::Error),
 }
 
 impl Failure {
@@ -24,13 +24,18 @@ impl Failure {
         Failure::Fault(format!("error: {message}"))
     }
 
+    /// A wrong call that the argument parser cannot see.
+    pub(crate) fn usage(message: impl Display) -> Failure {
+        Failure::Usage(clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")))
+    }
+
     /// Prints it, and gives the tool's status.
     pub(crate) fn report(self) -> ExitCode {
         match self {
             Failure::Fault(text) => tell(text),
             Failure::Reported => {}
-            Failure::Usage(message) => {
-                tell(format_args!("error: {message}\n\nFor more information, try '--help'."));
+            Failure::Usage(error) => {
+                let _ = error.print();
                 return ExitCode::from(2);
             }
         }

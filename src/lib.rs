@@ -1,15 +1,65 @@
 //! The `opsmith` command line, as a library.
+//!
+//! A [`Tool`] is `opsmith` with your own ops and passes:
+//!
+//! ```no_run
+//! use opsmith::Tool;
+//! use opsmith_ir::{Pass, Registry};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let registry = Registry::new(); // With your dialects added.
+//!     let count = Pass::new("count", "Print how many ops have been made", |ir, _| {
+//!         eprintln!("{}", ir.op_bound());
+//!         Ok(())
+//!     });
+//!     Tool::new("toy-opt", registry).pass(count).run_opt()
+//! }
+//! ```
 
 mod command;
+mod emit;
 mod failure;
 mod generate;
+mod input;
+mod opt;
 mod output;
 mod show;
 mod spec_update;
 
 use std::process::ExitCode;
 
-/// Runs `opsmith` itself on the process's arguments.
-pub fn main() -> ExitCode {
-    command::run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+use opsmith_ir::{Pass, Registry};
+
+use crate::failure::Failure;
+
+/// A command-line tool for the ops in a registry. It offers opsmith's own passes, and those that are added to it.
+#[must_use = "a tool does nothing until it is run"]
+pub struct Tool {
+    name: String,
+    registry: Registry,
+    passes: Vec<Pass>,
+}
+
+impl Tool {
+    /// A tool that calls itself `name` in its help and its shell completions.
+    pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
+        Tool { name: name.into(), registry, passes: Vec::new() }
+    }
+
+    /// Adds a pass, which takes the place of any other of the same name. That must not be a flag of `opt` itself.
+    pub fn pass(mut self, pass: Pass) -> Tool {
+        self.passes.retain(|other| other.name() != pass.name());
+        self.passes.push(pass);
+        self
+    }
+
+    /// Runs the command that the process's arguments name, as `opsmith` does, and gives the status to exit with.
+    pub fn run(self) -> ExitCode {
+        command::run(&self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
+
+    /// Runs `opt` on the process's arguments, with no command before them, and gives the status to exit with.
+    pub fn run_opt(self) -> ExitCode {
+        command::run_opt(&self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
 }

@@ -1,5 +1,8 @@
 //! The `opsmith` tool.
 
+use opsmith_ir::Registry;
+use opsmith_spirv::SpirvRegistry;
+
 fn main() -> std::process::ExitCode {
-    opsmith::main()
+    opsmith::Tool::new("opsmith", Registry::spirv()).run()
 }

@@ -11,6 +11,9 @@ use crate::failure::{Failure, Outcome};
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// Writes an output's content.
+type Content<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 /// The file that `-o` names; `None` for standard output.
 pub(crate) fn file(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| path.as_os_str() != "-")
@@ -23,21 +26,30 @@ pub(crate) fn print(text: &str) -> Outcome {
 
 /// Writes to the file at `path`, or to standard output for `-` or no path.
 pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+    write_with(path, &|writer| writer.write_all(bytes))
+}
+
+/// The same for content that comes in large pieces, so that it is never all in memory.
+pub(crate) fn write_with(path: Option<&Path>, content: Content) -> Outcome {
     let Some(path) = file(path) else {
         let mut stdout = io::stdout().lock();
-        let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        let written = content(&mut stdout).and_then(|()| stdout.flush());
         return ignore_closed_pipe(written).map_err(|error| cannot_write(Path::new("standard output"), error));
     };
-    write_all(&[(path.to_owned(), bytes)])
+    stage(path, content).map_err(|error| cannot_write(path, error))?.map_or(Ok(()), replace)
 }
 
 /// Writes several files. None is replaced until all have been written beside their places.
 pub(crate) fn write_all(files: &[(PathBuf, &[u8])]) -> Outcome {
     let mut drafts = Vec::new();
     for (path, bytes) in files {
-        drafts.extend(stage(path, bytes).map_err(|error| cannot_write(path, error))?);
+        drafts.extend(stage(path, &|writer| writer.write_all(bytes)).map_err(|error| cannot_write(path, error))?);
     }
-    drafts.into_iter().try_for_each(|(draft, path)| draft.persist(&path).map_err(|it| cannot_write(&path, it.error)))
+    drafts.into_iter().try_for_each(replace)
+}
+
+fn replace((draft, path): (TempPath, PathBuf)) -> Outcome {
+    draft.persist(&path).map_err(|failure| cannot_write(&path, failure.error))
 }
 
 pub(crate) fn cannot_write(path: &Path, error: io::Error) -> Failure {
@@ -45,12 +57,12 @@ pub(crate) fn cannot_write(path: &Path, error: io::Error) -> Failure {
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
-fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
+pub(crate) fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Writes a draft, and gives it with the file that it is to replace. A device or a pipe is written at once.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(TempPath, PathBuf)>> {
+fn stage(path: &Path, content: Content) -> io::Result<Option<(TempPath, PathBuf)>> {
     // Opening the old file refuses one that is read-only, which a rename would replace without asking.
     let old = match File::options().append(true).open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -59,7 +71,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(TempPath, PathBuf)>> {
     let metadata = old.as_ref().map(File::metadata).transpose()?;
     let target = follow_links(path)?.filter(|_| metadata.as_ref().is_none_or(fs::Metadata::is_file));
     let Some(target) = target else {
-        return ignore_closed_pipe(old.ok_or(ErrorKind::NotFound)?.write_all(bytes)).map(|()| None);
+        return ignore_closed_pipe(content(&mut old.ok_or(ErrorKind::NotFound)?)).map(|()| None);
     };
     drop(old);
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -68,7 +80,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(TempPath, PathBuf)>> {
     if let Some(metadata) = metadata {
         draft.as_file().set_permissions(metadata.permissions())?;
     }
-    draft.as_file_mut().write_all(bytes)?;
+    content(draft.as_file_mut())?;
     Ok(Some((draft.into_temp_path(), target)))
 }
 

@@ -52,7 +52,7 @@ struct Member<'a> {
 
 impl Show {
     pub(crate) fn run(self) -> Outcome {
-        let dialect = generate::load(&self.specs)?;
+        let (dialect, _) = generate::load(&self.specs)?;
         let catalog = Catalog(&dialect);
         let items: Vec<_> = catalog.items().into_iter().map(|item| (item, catalog.spellings(item))).collect();
         let name = normalize(&self.name);
@@ -67,6 +67,7 @@ impl Show {
             return Err(Failure::error(format_args!("no instruction has opcode {name}")));
         }
         let spellings = items.iter().flat_map(|(_, spellings)| spellings).map(String::as_str);
+        let spellings = spellings.filter(|spelling| name.len() < 2 * spelling.len());
         let help = SpecError::new(Origin::default(), "").suggest(&name, spellings).help;
         let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         Err(Failure::error(format_args!("nothing in the specs is called `{}`{help}", self.name.escape_debug())))

@@ -64,7 +64,7 @@ impl SpecUpdate {
     pub(crate) fn run(self) -> Outcome {
         let specs = self.specs.or_else(|| Path::new(DEFAULT_SPECS).is_dir().then(|| DEFAULT_SPECS.into()));
         let specs =
-            specs.ok_or_else(|| Failure::Usage(format!("there is no {DEFAULT_SPECS} here; pass --specs DIR")))?;
+            specs.ok_or_else(|| Failure::usage(format!("there is no {DEFAULT_SPECS} here; pass --specs DIR")))?;
         let update = Update::new(&specs).allow_older(self.force).allow_breaking(self.allow_breaking);
         let update = self.import_name.into_iter().fold(update, Update::import_name);
         let update = match (self.grammar, self.rev) {

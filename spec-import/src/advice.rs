@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heck::ToKebabCase;
 
-use crate::facts::{EntryPath, Facts, Operand, Table, Yields};
+use crate::facts::{Entry, EntryPath, Facts, Operand, Table, Yields};
 use crate::folder::{Folder, LOCK_FILE};
 use crate::lock::Breach;
 use crate::write;
@@ -49,12 +49,14 @@ pub(crate) fn explain(breaches: &[Breach], old: &Facts, new: &Facts, folder: &Fo
 /// The authored entry that gives back the shape that `path` had, if the grammar is what changed it.
 fn correction(path: &EntryPath, old: &Facts, new: &Facts) -> Option<String> {
     let (after, yields) = new.find(path)?;
-    let (before, yielded) =
-        after.names().find_map(|name| old.find(&EntryPath { name: name.clone(), ..path.clone() }))?;
+    let is_enumerant = matches!(path.table, Table::Enum(_));
+    let before = after.names().find_map(|name| old.find(&EntryPath { name: name.clone(), ..path.clone() }));
+    // A new enumerant breaks callers by being the first of its enum with parameters.
+    let bare = Entry::default();
+    let (before, yielded) = before.or(is_enumerant.then_some((&bare, yields)))?;
     if before.operands == after.operands && yielded == yields {
         return None;
     }
-    let is_enumerant = matches!(path.table, Table::Enum(_));
     let mut operands = before.operands.clone();
     // Operands that were added at the end can be optional, and then binaries in both shapes load.
     let added = after.operands.get(operands.len()..).unwrap_or_default();

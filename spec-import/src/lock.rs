@@ -69,17 +69,22 @@ impl Lock {
             }
         }
         for it in &dialect.enums {
+            let path_of = |enumerant: &Enumerant| EntryPath {
+                set: key(it.set),
+                table: Table::Enum(it.name.clone()),
+                name: enumerant.name.clone(),
+            };
             for name in [&it.rust_name].into_iter().chain(&it.rust_aliases) {
                 let rust_path = format!("enums::{}{name}", module(it.set));
                 for enumerant in &it.enumerants {
-                    let table = Table::Enum(it.name.clone());
-                    let path = Some(EntryPath { set: key(it.set), table, name: enumerant.name.clone() });
-                    let promise = Promise { path, ..Promise::of_enumerant(enumerant) };
+                    let promise = Promise { path: Some(path_of(enumerant)), ..Promise::of_enumerant(enumerant) };
                     locked.extend(
                         enumerant.rust_names.iter().map(|name| (format!("{rust_path}::{name}"), promise.clone())),
                     );
                 }
-                locked.insert(rust_path, Promise::of_enum(it));
+                // If it has just gained parameters, this is the enumerant to correct.
+                let first = it.enumerants.iter().find(|enumerant| !enumerant.parameters.is_empty());
+                locked.insert(rust_path, Promise { path: first.map(path_of), ..Promise::of_enum(it) });
             }
         }
         Lock { locked }
@@ -167,7 +172,10 @@ impl Promise {
         let mut positions: Vec<_> = definition.arguments.iter().filter_map(positional).collect();
         // A result is positional too: it decides what a builder takes and returns.
         positions.extend(of_role(&definition.results, "result"));
-        let others = [operands, attributes, successors, of_role(&definition.regions, "region")].concat();
+        let mut others = [operands, attributes, successors, of_role(&definition.regions, "region")].concat();
+        if !definition.results.is_empty() && definition.rules.infers_results(definition) {
+            others.push(vec!["build: infers the result type".to_owned()]);
+        }
         let text = [&definition.mnemonic].into_iter().chain(&definition.mnemonic_aliases).cloned().collect();
         let format = definition.source.format.as_ref();
         let format = format.map(|format| format.value.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -175,8 +183,10 @@ impl Promise {
     }
 
     fn of_enum(it: &Enum) -> Promise {
-        let bits = it.is_mask.then(|| vec!["bits: mask".to_owned()]);
-        Promise::new(vec![it.mnemonic.clone()], bits.into_iter().collect(), Vec::new())
+        // Each of the four is another sort of Rust type.
+        let parameters = if it.has_parameters() { " with parameters" } else { "" };
+        let value = format!("value: {}{parameters}", if it.is_mask { "mask" } else { "number" });
+        Promise::new(vec![it.mnemonic.clone()], vec![vec![value]], Vec::new())
     }
 
     fn of_enumerant(enumerant: &Enumerant) -> Promise {
@@ -193,7 +203,7 @@ impl Promise {
             return Some(format!("it had ({before}) and would have ({after})"));
         }
         if let Some(field) = self.fields.iter().find(|field| !now.fields.contains(field)) {
-            return Some(format!("it would lose the field ({field})"));
+            return Some(format!("it would lose ({field})"));
         }
         if let Some(text) = self.text.iter().find(|text| !now.text.contains(text)) {
             return Some(format!("the text `{text}` would no longer parse"));

@@ -28,6 +28,17 @@ fn an_incompatible_shape_stops_the_update_and_the_advice_mends_it() {
 }
 
 #[test]
+fn an_enums_first_parameter_changes_its_rust_type() {
+    let project = Project::imported();
+    let shade = json!({ "enumerant": "Shade", "value": 2, "parameters": [{ "kind": "LiteralInteger" }] });
+    let later = changed(&[("/operand_kinds/1/enumerants/-", shade)]);
+    let error = project.update(&later).unwrap_err();
+    assert_mentions(&error, &["`enums::Tint`", "number with parameters"]);
+    follow_advice(&project, &error);
+    project.update(&later).unwrap();
+}
+
+#[test]
 fn a_new_last_operand_is_advised_as_optional() {
     let project = Project::imported();
     let longer = changed(&[("/instructions/0/operands/-", json!({ "kind": "IdRef", "name": "Mask" }))]);

@@ -1,0 +1,5 @@
+//! Compiles the code of specs that have no authored files.
+
+include!("../generated.rs");
+
+fn main() {}

@@ -1,0 +1,142 @@
+//! `opsmith opt`.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command};
+use opsmith_ir::text::{Case, ParseOptions};
+use opsmith_ir::{Diagnostic, Error, Ir, Pass, Severity};
+
+use crate::Tool;
+use crate::emit::{Emit, Form};
+use crate::failure::{Failure, Outcome};
+use crate::input::{Content, Input};
+use crate::output;
+
+const EXAMPLES: &str = "\
+Flags and passes take one dash or two.
+
+Examples:
+  opsmith opt shader.spv
+  opsmith opt shader.mlir -o shader.spv
+  opsmith opt shader.spv --mlir-print-op-generic
+  opsmith opt test.mlir --split-input-file --verify-diagnostics";
+
+/// Read a module, check it, run passes, and write it
+#[derive(Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub(crate) struct Opt {
+    /// A SPIR-V binary or MLIR text, or - for standard input
+    #[arg(value_name = "IN", default_value = "-")]
+    input: PathBuf,
+    #[command(flatten)]
+    emit: Emit,
+    /// Treat the parts between `// -----` lines as separate inputs
+    #[arg(long)]
+    split_input_file: bool,
+    /// Succeed only if the diagnostics are those that `// expected-error {{...}}` comments give
+    #[arg(long)]
+    verify_diagnostics: bool,
+    /// Accept ops, types and attributes of unknown dialects
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+    /// Expect one top-level op, and do not wrap it in a `module`
+    #[arg(long)]
+    no_implicit_module: bool,
+}
+
+/// Passes in the order given, each with its option.
+struct Pipeline<'a>(Vec<(&'a Pass, Option<&'a str>)>);
+
+impl Opt {
+    /// Gives the command a flag for each of the tool's passes.
+    pub(crate) fn add_passes(command: Command, tool: &Tool) -> Command {
+        let flag = |pass: &Pass| {
+            let flag = Arg::new(flag_id(pass)).long(pass.name()).help(pass.summary());
+            // Only a flag with values remembers where each of its uses stood.
+            let flag = flag.help_heading("Passes, run in the order given").action(ArgAction::Append);
+            match pass.option_hint() {
+                Some(hint) => flag.num_args(0..=1).require_equals(true).value_name(hint).default_missing_value(""),
+                None => flag.num_args(0).default_missing_value(""),
+            }
+        };
+        command.args(tool.passes.iter().map(flag))
+    }
+
+    pub(crate) fn run(self, tool: &Tool, matches: &ArgMatches) -> Outcome {
+        let is_test = self.split_input_file || self.verify_diagnostics;
+        if self.emit.form()? != Form::Text && is_test {
+            return Err(Failure::usage("--split-input-file and --verify-diagnostics write text only"));
+        }
+        let pipeline = Pipeline::new(tool, matches);
+        let mut input = Input::read(&self.input)?;
+        let mut options = ParseOptions::for_file(&input.name);
+        (options.allow_unregistered, options.implicit_module) =
+            (self.allow_unregistered_dialect, !self.no_implicit_module);
+        if is_test && let Content::Text(text) = &input.content {
+            return self.run_cases(tool, &pipeline, &input, text, options);
+        }
+
+        let mut warnings = Vec::new();
+        let ir = input.load(&tool.registry, &options).and_then(|ir| pipeline.run(ir, &mut warnings));
+        input.report(&warnings);
+        self.emit.write(ir.map_err(|error| input.fail(&error))?, |error| input.fail(&error))
+    }
+
+    /// Runs on text that holds test cases.
+    fn run_cases(
+        &self,
+        tool: &Tool,
+        pipeline: &Pipeline,
+        input: &Input,
+        text: &str,
+        mut options: ParseOptions,
+    ) -> Outcome {
+        let cases = if self.split_input_file { Case::split(text) } else { vec![Case::whole(text)] };
+        let (mut outputs, mut reported) = (Vec::new(), Vec::new());
+        for case in cases {
+            options.first_line = case.first_line;
+            let mut diagnostics = Vec::new();
+            let ir =
+                Ir::parse_with(&tool.registry, case.text, &options).and_then(|ir| pipeline.run(ir, &mut diagnostics));
+            outputs.push(ir.as_ref().map(|ir| ir.to_text(&self.emit.print_options())).unwrap_or_default());
+            diagnostics.extend(ir.err().into_iter().flat_map(Error::into_diagnostics));
+            if self.verify_diagnostics {
+                let differences = case.check_diagnostics(&input.name, &diagnostics).err();
+                diagnostics = differences.map(Error::into_diagnostics).unwrap_or_default();
+            }
+            reported.append(&mut diagnostics);
+        }
+        input.report(&reported);
+        let has_failed = reported.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
+        // As with mlir-opt, the cases that passed still reach a pipe, but no file is written.
+        if !has_failed || self.emit.path().is_none() {
+            output::write(self.emit.path(), outputs.join(&format!("{}\n", Case::SEPARATOR)).as_bytes())?;
+        }
+        if has_failed { Err(Failure::Reported) } else { Ok(()) }
+    }
+}
+
+fn flag_id(pass: &Pass) -> String {
+    format!("pass {}", pass.name())
+}
+
+impl<'a> Pipeline<'a> {
+    fn new(tool: &'a Tool, matches: &'a ArgMatches) -> Self {
+        let mut steps = Vec::new();
+        for pass in &tool.passes {
+            let id = flag_id(pass);
+            let options = matches.get_many::<String>(&id).into_iter().flatten();
+            let options = options.map(|option| Some(option.as_str()).filter(|option| !option.is_empty()));
+            steps.extend(matches.indices_of(&id).into_iter().flatten().zip(options.map(|option| (pass, option))));
+        }
+        steps.sort_by_key(|&(position, _)| position);
+        Pipeline(steps.into_iter().map(|(_, step)| step).collect())
+    }
+
+    fn run(&self, mut ir: Ir, warnings: &mut Vec<Diagnostic>) -> Result<Ir, Error> {
+        for &(pass, option) in &self.0 {
+            warnings.extend(pass.run(&mut ir, option)?);
+        }
+        Ok(ir)
+    }
+}
