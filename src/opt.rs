@@ -140,3 +140,37 @@ impl<'a> Pipeline<'a> {
         Ok(ir)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use opsmith_ir::Registry;
+
+    use super::*;
+
+    #[test]
+    fn a_users_passes_run_in_the_order_given() {
+        let log = Arc::new(Mutex::new(Vec::new()));
+        let pass = |name: &'static str| {
+            let log = log.clone();
+            Pass::new(name, "Logs its run", move |_, context| {
+                log.lock().unwrap().push(format!("{name}{}", context.option().unwrap_or_default()));
+                Ok(())
+            })
+        };
+        let tool = Tool::new("toy-opt", Registry::new()).pass(pass("one")).pass(pass("two").with_option("N"));
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("empty.mlir");
+        std::fs::write(&file, "").unwrap();
+        let file = file.to_str().unwrap();
+
+        let arguments = ["toy-opt", "--two=1", "-one", "--two", file, "--one", "--one", "-two=2", "-o", file];
+        crate::command::run_opt(&tool, arguments.map(Into::into).into()).unwrap();
+        assert_eq!(*log.lock().unwrap(), ["two1", "one", "two", "one", "one", "two2"]);
+        assert!(std::fs::read_to_string(file).unwrap().starts_with("module {"));
+
+        let wrong = crate::command::run_opt(&tool, ["toy-opt", "--one=1", file].map(Into::into).into());
+        assert!(matches!(wrong, Err(Failure::Usage(_))));
+    }
+}

@@ -65,8 +65,7 @@ fn every_example_in_the_reference_parses_and_verifies() {
     let failure = |example: &&str| {
         let (header, body) = example.split_once(":\n").unwrap();
         let arguments = header.strip_prefix("^bb0").filter(|list| !list.is_empty()).unwrap_or("()");
-        let function = format!("spirv.func @example{arguments} \"None\" {{\n{body}spirv.Return\n}}");
-        let parsed = Module::parse(&registry, &format!("spirv.module Logical GLSL450 {{ {function} }}"));
+        let parsed = Ir::parse(&registry, &format!("func.func @example{arguments} {{\n{body}return\n}}"));
         parsed.err().map(|error| format!("{example}{error}\n"))
     };
     let failures: Vec<_> = examples.iter().filter_map(failure).collect();
