@@ -1,5 +1,6 @@
 //! Constants, which are interned unless something sets them apart, and the other definitions at module scope.
 
+use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Trait, Type, TypeData, Value, ValueDef, View};
 
 use super::ids::Id;
@@ -97,6 +98,14 @@ pub(crate) fn spec_operation(cx: &mut Decoder<'_>) -> Result {
     cx.ir.move_op(terminator, block, None);
     cx.redraft::<SpecConstantOperation>();
     cx.draft.regions.push(region);
+    Ok(())
+}
+
+/// Producers give `OpSizeOf` the pointer's type as often as a pointer.
+pub(crate) fn size_of(cx: &mut Decoder<'_>) -> Result {
+    let operand = cx.attribute(AttrKind::Id)?;
+    let operand = operand.as_value().unwrap_or_else(|| cx.stand_in(operand));
+    cx.draft.add_operand(0, operand);
     Ok(())
 }
 
