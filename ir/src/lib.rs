@@ -48,6 +48,7 @@ pub use view::View;
 pub mod __private {
     pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
+    pub use crate::ir::PlainKind;
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
     pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};

@@ -222,12 +222,13 @@ impl Ir {
     #[inline]
     fn push_operands(&mut self, draft: &Draft) -> (u32, u32) {
         let start = self.slots.len();
-        self.slots.extend(draft.operands.iter().chain(&draft.arguments));
+        self.slots.extend_from_slice(&draft.operands);
+        self.slots.extend_from_slice(&draft.arguments);
         (start as u32, (self.slots.len() - start) as u32)
     }
 
     #[inline]
-    fn kind_number(&mut self, descriptor: &'static Descriptor) -> u16 {
+    pub(super) fn kind_number(&mut self, descriptor: &'static Descriptor) -> u16 {
         *self.kind_numbers.entry(descriptor).or_insert_with(|| {
             self.kinds.push(descriptor);
             u16::try_from(self.kinds.len() - 1).expect("too many kinds of op in one program")

@@ -6,6 +6,7 @@ mod edit;
 mod layout;
 mod notes;
 mod ops;
+mod plain;
 mod uses;
 mod values;
 
@@ -15,6 +16,7 @@ pub use copy::ValueMap;
 pub use draft::Draft;
 pub use notes::Holder;
 pub(crate) use ops::Run;
+pub use plain::PlainKind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub use uses::Use;

@@ -16,7 +16,7 @@ pub(super) struct Import {
     start: usize,
     name: Attr,
     /// Its index in the table; `None` if its instructions are kept by number.
-    set: Option<u32>,
+    pub(super) set: Option<u32>,
     is_non_semantic: bool,
 }
 

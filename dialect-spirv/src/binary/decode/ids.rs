@@ -53,6 +53,12 @@ impl Ids {
         self.table.get(id as usize).copied().unwrap_or(Id::Unseen)
     }
 
+    /// Whether `id` can be defined with no more ado.
+    #[inline]
+    pub(super) fn is_fresh(&self, id: u32) -> bool {
+        id != 0 && matches!(self.table.get(id as usize), Some(Id::Unseen))
+    }
+
     /// Says what an id that has passed [`Ids::admit`] stands for.
     #[inline]
     pub(super) fn set(&mut self, id: u32, meaning: Id) {

@@ -9,13 +9,14 @@ mod ids;
 pub(crate) mod notes;
 mod operands;
 mod phis;
+mod plain;
 pub(crate) mod preamble;
 pub(crate) mod types;
 
 use opsmith_ir::descriptor::{Category, Quantifier};
 use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Source, Trait,
-    Type, View,
+    Type, Value, View,
 };
 
 use self::ids::{Id, Ids};
@@ -105,6 +106,9 @@ pub struct Decoder<'a> {
     /// The block that has begun and not yet ended.
     block: Option<Block>,
     ids: Ids,
+    plans: plain::Plans,
+    /// Fills buffers before they are used.
+    any_value: Value,
     order: super::order::BlockOrder,
     declarations: Vec<Declaration>,
     preamble: preamble::Preamble,
@@ -117,11 +121,13 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     fn new(registry: &Registry, table: &'a Table, file: &str, words: &'a [Word]) -> Self {
         let mut ir = Ir::empty(registry);
+        ir.reserve(words.len() / 4);
         let entry = table.core(super::opcode::CAPABILITY).expect("the registry lacks the SPIR-V dialect");
         Decoder {
             source: ir.add_binary_source(file, words.len()),
             void: VoidType::get(&mut ir),
             module: ir.create_block(),
+            any_value: ir.intern_constant(Type::BOOL, Attr::FALSE),
             ir,
             table,
             words,
@@ -137,6 +143,7 @@ impl<'a> Decoder<'a> {
             section: Section::Capability,
             block: None,
             ids: Ids::new(u32::from_le_bytes(words[3])),
+            plans: Default::default(),
             order: Default::default(),
             declarations: Vec::new(),
             preamble: Default::default(),
@@ -148,8 +155,12 @@ impl<'a> Decoder<'a> {
     }
 
     fn run(&mut self) -> Result<ModuleOp> {
-        while self.end < self.words.len() {
-            self.open(self.end)?;
+        loop {
+            let start = self.block.map_or(self.end, |block| self.read_plain(self.end, block));
+            if start == self.words.len() {
+                break;
+            }
+            self.open(start)?;
             if self.place()? {
                 self.read_or_postpone()?;
             }

@@ -133,7 +133,7 @@ impl<'a> Encoder<'a> {
         for (position, argument) in ir.arguments(block).iter().enumerate() {
             let after = ir.attr(*argument, AFTER_OPS).and_then(|count| ir.as_unsigned(count)).unwrap_or(0);
             while let Some(op) = next.filter(|&op| written < after && self.entry(op).is_some_and(may_precede_phis)) {
-                self.write_plain_op(op)?;
+                self.write_instruction(op)?;
                 (next, written) = (ir.next_op(op), written + 1);
             }
             self.define_argument(Some(argument));
@@ -143,7 +143,7 @@ impl<'a> Encoder<'a> {
         let flat = ir.last_op(block).and_then(|last| ir.previous_op(last)).filter(|&op| ir.is::<LoopMerge>(op));
         match header_of.or(flat).filter(|_| ir.ops(block).any(|op| self.is_construct(op))) {
             Some(merge) => {
-                if Some(merge) == flat { self.write_plain_op(merge) } else { self.write_merge(merge) }?;
+                if Some(merge) == flat { self.write_instruction(merge) } else { self.write_merge(merge) }?;
                 self.body.label = self.new_id();
                 self.short(opcode::BRANCH, &[self.body.label]);
                 self.short(opcode::LABEL, &[self.body.label]);
@@ -162,6 +162,7 @@ impl<'a> Encoder<'a> {
     fn write_ops(&mut self, mut next: Option<Op>, header_of: Option<Op>) -> Result {
         let ir = self.ir;
         while let Some(op) = next {
+            let op = self.write_plain(op);
             (self.op, next) = (op, ir.next_op(op));
             match header_of {
                 Some(written) if written == op => continue,
@@ -173,17 +174,20 @@ impl<'a> Encoder<'a> {
                 Some(Placement::In(_)) => self.write_structural(op)?,
                 Some(Placement::Variable) if self.words.len() != self.body.prologue_end => {
                     std::mem::swap(&mut self.words, &mut self.body.hoisted);
-                    self.write_plain_op(op)?;
+                    self.write_instruction(op)?;
                     std::mem::swap(&mut self.words, &mut self.body.hoisted);
                 }
                 Some(Placement::Any | Placement::Line | Placement::Variable | Placement::Own) => {
                     let is_in_prologue = self.words.len() == self.body.prologue_end;
-                    self.write_plain_op(op)?;
+                    self.write_instruction(op)?;
                     if is_in_prologue && self.entry(op).is_some_and(may_precede_variables) {
                         self.body.prologue_end = self.words.len();
                     }
                 }
-                _ => self.write_plain_op(op)?,
+                _ => {
+                    self.write_instruction(op)?;
+                    self.learn(op);
+                }
             }
         }
         while let Some((label, target)) = self.body.detours.pop() {
@@ -194,7 +198,7 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline]
-    fn write_plain_op(&mut self, op: Op) -> Result {
+    fn write_instruction(&mut self, op: Op) -> Result {
         let place = self.write_op(op)?;
         self.define(op, place)
     }

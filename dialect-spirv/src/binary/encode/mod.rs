@@ -7,6 +7,7 @@ pub(crate) mod hooks;
 mod module;
 mod notes;
 mod operands;
+mod plain;
 mod types;
 
 use std::io;
@@ -105,6 +106,8 @@ pub struct Encoder<'a> {
     next_id: u32,
     /// By [`Ir::kind_index`].
     entries: Vec<Option<Entry>>,
+    /// The same, once an op of the kind has been written.
+    plans: Vec<Option<Option<plain::Plan>>>,
     /// Each by index; zero where none is given yet.
     value_ids: Vec<u32>,
     type_ids: Vec<u32>,
@@ -133,6 +136,7 @@ impl<'a> Encoder<'a> {
             sections: Default::default(),
             next_id: 1,
             entries: ir.kinds().iter().map(|&descriptor| Entry::new(descriptor)).collect(),
+            plans: vec![None; ir.kinds().len()],
             value_ids: vec![0; ir.value_bound()],
             type_ids: vec![0; ir.types().len()],
             labels: vec![0; ir.block_bound()],
