@@ -24,6 +24,11 @@ impl InstructionSet {
         InstructionSet { import, import_version }
     }
 
+    /// The name that `OpExtInstImport` gives it, without the version that some sets' names end in.
+    pub fn import(&self) -> &'static str {
+        self.import
+    }
+
     /// Whether it is debug information or non-semantic, so that its ids may be of any kind.
     pub(crate) fn is_commentary(&self) -> bool {
         is_non_semantic(self.import) || self.allows_forward_refs()
@@ -83,6 +88,31 @@ impl Instruction {
         extras: &'static InstructionExtras,
     ) -> Self {
         Instruction { opcode, name, set, has_type, has_result, availability, extras }
+    }
+
+    /// Its opcode, or its number in its extended set. `None` for an op that is no one instruction.
+    pub fn opcode(&self) -> Option<u32> {
+        self.opcode
+    }
+
+    /// Its name in the grammar: `OpIAdd`, `FAbs`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The extended set that it belongs to.
+    pub fn set(&self) -> Option<&'static InstructionSet> {
+        self.set
+    }
+
+    /// Whether it has a word for a result type.
+    pub fn has_result_type(&self) -> bool {
+        self.has_type
+    }
+
+    /// Whether it has a word for a result id.
+    pub fn has_result_id(&self) -> bool {
+        self.has_result
     }
 }
 

@@ -1,9 +1,10 @@
 //! A whole SPIR-V module, and the ways in and out of it.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
-use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Location, Op, Registry, Trait, Type, Value};
+use opsmith_ir::{Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Registry, Trait, Type, Value, View, builtin};
 
 use crate::binary;
 use crate::ops::ModuleOp;
@@ -48,6 +49,11 @@ impl Module {
     pub fn from_words(registry: &Registry, words: &[u32]) -> Result<Module, Error> {
         let words: Vec<[u8; 4]> = words.iter().map(|word| word.to_le_bytes()).collect();
         Module::from_bytes(registry, words.as_flattened())
+    }
+
+    /// Reads text that holds exactly one `spirv.module`, and checks its ops.
+    pub fn parse(registry: &Registry, text: &str) -> Result<Module, Error> {
+        Module::from_ir(Ir::parse(registry, text)?)
     }
 
     /// Wraps an `Ir` that holds exactly one `spirv.module`, at its root or among other ops.
@@ -101,9 +107,20 @@ impl DerefMut for Module {
     }
 }
 
-/// Makes `module` the program.
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.ir.fmt(f)
+    }
+}
+
+/// Makes `module` the program, inside a builtin `module` as when text is parsed.
 pub(crate) fn set_root(ir: &mut Ir, module: Op) {
-    ir.set_root(module);
+    let (mut draft, body) = (Draft::new(builtin::ModuleOp::DESCRIPTOR, ir.location(module)), ir.create_region());
+    let block = ir.append_block(body);
+    ir.move_op(module, block, None);
+    draft.regions.push(body);
+    let root = ir.create_op(&draft);
+    ir.set_root(root);
 }
 
 /// The one `spirv.module` in `ir`.
