@@ -10,6 +10,23 @@ use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, Op};
 /// How often a pattern's output may need converting again. Only patterns that feed each other in a circle reach it.
 const MAX_GENERATIONS: u32 = 32;
 
+/// `ops`, which are all those inside `scope`, in the order to convert them.
+///
+/// Lowering a region often splits the block around it, which moves all that follows. Taking the ops with regions from
+/// last to first keeps that part short, so a long row of them costs linear time.
+pub(super) fn in_order(ir: &Ir, scope: Op, ops: &[Op]) -> Vec<Op> {
+    let (mut ordered, mut next) = (vec![scope], 0);
+    while let Some(&outer) = ordered.get(next) {
+        let first = ordered.len();
+        let inner = ir.regions(outer).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block));
+        ordered.extend(inner.filter(|&op| !ir.regions(op).is_empty()));
+        ordered[first..].reverse();
+        next += 1;
+    }
+    ordered.extend(ops.iter().filter(|&&op| ir.regions(op).is_empty()));
+    ordered.split_off(1)
+}
+
 pub(super) fn convert(
     conversion: &Conversion<'_>,
     ir: &mut Ir,

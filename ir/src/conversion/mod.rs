@@ -16,7 +16,8 @@ type Lowering<'a> = Box<dyn Fn(&mut Builder<'_>, Op, Signature) -> Result<Vec<Va
 /// A lowering of some dialects to others: rules for types, patterns for ops, and what the target accepts.
 ///
 /// Every value is retyped first, so a pattern sees converted operands in whatever order it runs. Then each op of a
-/// source dialect is offered to its patterns, the highest benefit first. A pattern declines by returning an error.
+/// source dialect is offered to its patterns, the highest benefit first. Ops with regions go first, from the outside in.
+/// A pattern declines by returning an error.
 /// If it does, or builds an op that the target refuses, what it built is erased and the next one is tried.
 pub struct Conversion<'a> {
     sources: Vec<&'a str>,
@@ -184,8 +185,10 @@ impl<'a> Conversion<'a> {
 
     /// Converts the ops inside `scope`.
     pub fn run_within(&self, ir: &mut Ir, scope: impl Into<Op>) -> Result<(), Error> {
+        let scope = scope.into();
         let ops: Vec<Op> = ir.walk(scope).skip(1).collect();
-        let sources: Vec<Op> = ops.iter().copied().filter(|&op| self.is_source(ir, op)).collect();
+        let sources = driver::in_order(ir, scope, &ops);
+        let sources: Vec<Op> = sources.into_iter().filter(|&op| self.is_source(ir, op)).collect();
         let originals: FxHashMap<Op, Signature> = sources.iter().map(|&op| (op, Signature::of(ir, op))).collect();
         retype::retype(ir, &self.type_rules, &ops)?;
         driver::convert(self, ir, &sources, originals)
