@@ -91,7 +91,7 @@ impl DerefMut for Infer<'_> {
     }
 }
 
-/// The first type that is not known and can be derived, and its field.
+/// The first field whose type is not known and can be derived, and that type if it is interned.
 fn next_derivation<'a>(
     ir: &'a Ir,
     descriptor: &'static Descriptor,
@@ -100,23 +100,18 @@ fn next_derivation<'a>(
     shared: &'a Shared,
 ) -> Option<(usize, Option<Type>)> {
     let frame = Frame::new(ir, descriptor, Fields::Parts { attributes, types }, shared);
-    let open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.0].is_none());
-    open.into_iter().find_map(|&Derivation(field, term)| match frame.term(term) {
+    let mut open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.0].is_none());
+    open.find_map(|&Derivation(field, term)| match frame.term(term) {
         Datum::Type(ty) => Some((field, Some(ty))),
         Datum::NewType => Some((field, None)),
         _ => None,
     })
 }
 
-/// Fills in each of `types` that follows from the others and from `attributes`.
-pub(crate) fn derive_types(
-    ir: &mut Ir,
-    descriptor: &'static Descriptor,
-    attributes: &[Option<Attr>],
-    types: &mut [Option<Type>],
-) {
+/// Fills in each of `types` that follows from the others and from the attributes of `draft`.
+pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
     let shared = Shared::default();
-    while let Some((field, ty)) = next_derivation(ir, descriptor, attributes, types, &shared) {
+    while let Some((field, ty)) = next_derivation(ir, draft.descriptor(), draft.properties(), types, &shared) {
         types[field] = ty;
         if let Some(wanted) = shared.wanted.take() {
             wanted.intern(ir);
@@ -124,12 +119,7 @@ pub(crate) fn derive_types(
     }
 }
 
-/// [`derive_types`] with the attributes of `draft`.
-pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
-    derive_types(ir, draft.descriptor(), draft.properties(), types);
-}
-
-/// [`derive_types`] with the attributes of `op`. It stops at a type that is not interned, which `op` cannot have.
+/// [`derive()`] with the attributes of `op`. It stops at a type that is not interned, which `op` cannot have.
 pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
     let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
     let shared = Shared::default();
@@ -157,7 +147,7 @@ fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     let mut types: Types =
         operands.clone().map(|field| Some(ir.value_type(*draft.operand_field(field).first()?))).collect();
     types.resize(operands.end + descriptor.results().len(), None);
-    derive_types(ir, descriptor, draft.properties(), &mut types);
+    derive(ir, draft, &mut types);
     for (field, &ty) in descriptor.results().iter().zip(&types[operands.end..]) {
         let Some(ty) = ty else {
             // A wrong operand is the likelier cause, and the more useful one to name.

@@ -99,7 +99,15 @@ impl<'a, 'n> Scope<'a, 'n> {
         let mut message = message.to_owned();
         if let Some(expansion) = self.expansion {
             for (parameter, argument) in expansion.parameters.iter().zip(expansion.arguments) {
-                message = message.replace(&format!("{{{}}}", parameter.value), &expansion.caller.spell(argument));
+                let placeholder = format!("{{{}}}", parameter.value);
+                if message.contains(&placeholder) {
+                    let words = expansion.caller.spell(argument);
+                    // Only a name belongs in backticks. Words bring their own.
+                    if words.contains(' ') {
+                        message = message.replace(&format!("`{placeholder}`"), &placeholder);
+                    }
+                    message = message.replace(&placeholder, &words);
+                }
             }
         }
         message
@@ -110,14 +118,12 @@ impl<'a, 'n> Scope<'a, 'n> {
         let (syntax, scope) = self.resolve(syntax);
         let spell_all = |items: &[Syntax]| items.iter().map(|item| scope.spell(item)).collect::<Vec<_>>();
         match &syntax.form {
-            Form::Name(name) | Form::Text(name) => name.clone(),
+            Form::Name(name) if scope.names.constraint(name).is_none() => name.clone(),
+            Form::Text(text) => text.clone(),
             Form::Number(number) => number.to_string(),
             Form::List(items) | Form::Union(items) => list(&spell_all(items), "or"),
-            _ => scope
-                .term(syntax, None)
-                .map(|term| term.words)
-                .or_else(|_| scope.constraint(syntax).map(|it| it.one))
-                .unwrap_or_default(),
+            Form::Name(_) | Form::Generic(..) => scope.constraint(syntax).map(|it| it.one).unwrap_or_default(),
+            _ => scope.term(syntax, None).map(|term| term.words).unwrap_or_default(),
         }
     }
 

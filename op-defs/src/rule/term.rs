@@ -304,7 +304,8 @@ impl Scope<'_, '_> {
         };
         let whole = self.ty(whole)?;
         let noun = name.replace('_', " ");
-        let words = if whole.words == "it" { format!("its {noun}") } else { format!("the {noun} of {}", whole.words) };
+        let owner = whole.words.trim_start_matches("the type of ");
+        let words = if owner == "it" { format!("its {noun}") } else { format!("the {noun} of {owner}") };
         Ok((whole.expr.then(Operation::Project(name.to_owned())), kind, words))
     }
 
