@@ -12,6 +12,7 @@ mod layout;
 mod module;
 pub mod prelude;
 mod structure;
+mod syntax;
 mod target;
 
 pub use build::{Carried, FunctionBuilder, SpirvTypes};

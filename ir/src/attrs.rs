@@ -249,6 +249,21 @@ impl Ir {
         }
     }
 
+    /// Every value that a type or an attribute made so far holds, or that an op holds in an attribute field, with repeats.
+    pub fn mentioned_values(&self) -> Vec<Value> {
+        let mut held: Vec<Attr> = self.types().flat_map(|ty| self.type_parameters(ty)).flatten().copied().collect();
+        for stored in self.attrs.items() {
+            match stored.data() {
+                AttrData::Array(items) => held.extend(items),
+                AttrData::Dictionary(entries) => held.extend(entries.iter().map(|entry| entry.value)),
+                AttrData::Dialect { parameters, .. } => held.extend(parameters.iter().flatten()),
+                _ => {}
+            }
+        }
+        let properties = (0..self.op_bound()).flat_map(|op| self.properties(crate::Op::new(op))).flatten();
+        held.into_iter().chain(properties).filter_map(Attr::as_value).collect()
+    }
+
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.
     pub fn dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
         let mut entries: Vec<NamedAttr> = entries.into_iter().collect();

@@ -1,6 +1,7 @@
 //! Checks on types.
 
 use opsmith_ir::{Diagnostic, Ir, Type, TypeData, Value};
+use rustc_hash::FxHashSet;
 
 use super::parts::Parts;
 use crate::attrs::NullAttr;
@@ -15,6 +16,24 @@ pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
         Some(length @ ..=0) => Err(Diagnostic::error(format!("an array's length must be at least 1, but is {length}"))),
         _ => Ok(()),
     }
+}
+
+/// Only text can make a struct that holds itself other than through a pointer.
+pub(crate) fn structure(ty: Type, ir: &Ir) -> Result<(), Diagnostic> {
+    let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), FxHashSet::default());
+    while let Some(whole) = pending.pop() {
+        match Parts::of(ir, whole) {
+            Some(Parts::Members(members)) => {
+                pending.extend(members.iter().filter_map(|member| member.as_type()).filter(|&part| seen.insert(part)));
+            }
+            Some(Parts::Elements(part, _)) if seen.insert(part) => pending.push(part),
+            _ => {}
+        }
+        if seen.contains(&ty) {
+            return Err(Diagnostic::error("a struct can hold itself only through a pointer"));
+        }
+    }
+    Ok(())
 }
 
 /// The number that an integer constant holds. It is negative only if its type says that it is signed.

@@ -7,6 +7,8 @@ use opsmith_macros::spirv_op;
     traits = [ConstantLike, Pure],
     verify = crate::hooks::constants::constant,
     infer = crate::hooks::constants::type_of_value,
+    format = "custom<crate::syntax::constants::TypedValue>($value, type($result)) attr-dict",
+    name_hint = crate::syntax::names::constant,
 )]
 pub struct Constant {
     value: Attr,
@@ -18,6 +20,7 @@ pub struct Constant {
     traits = [Symbol, ConstantLike, InModuleScope],
     verify = crate::hooks::constants::constant,
     infer = crate::hooks::constants::type_of_value,
+    format = "symbol-name attr-dict `=` custom<crate::syntax::constants::TypedValue>($value, type($type))",
 )]
 pub struct GlobalConstant {
     value: Attr,
@@ -30,6 +33,7 @@ pub struct GlobalConstant {
     verify = crate::hooks::constants::spec_constant,
     encode = crate::binary::encode::hooks::spec_constant,
     infer = crate::hooks::constants::type_of_value,
+    format = "symbol-name `` custom<crate::syntax::constants::SpecId>() attr-dict `=` $default_value",
 )]
 pub struct SpecConstant {
     default_value: Attr,
@@ -37,7 +41,11 @@ pub struct SpecConstant {
 }
 
 /// A composite of constants and specialization constants.
-#[spirv_op(traits = [Symbol, SpecConstantLike, InModuleScope], verify = crate::hooks::constants::spec_composite, encode = crate::binary::encode::hooks::spec_composite)]
+#[spirv_op(
+    traits = [Symbol, SpecConstantLike, InModuleScope],
+    verify = crate::hooks::constants::spec_composite, encode = crate::binary::encode::hooks::spec_composite,
+    format = "symbol-name ` ` `(` $constituents `)` attr-dict `:` type($type)",
+)]
 pub struct SpecConstantComposite {
     constituents: Vec<Symbol>,
     r#type: Output<Data>,
@@ -48,6 +56,8 @@ pub struct SpecConstantComposite {
     traits = [SpecConstantLike, SingleBlock, NoRegionArguments],
     verify = crate::hooks::constants::spec_operation,
     encode = crate::binary::encode::hooks::spec_operation,
+    parse = crate::syntax::constants::parse_operation,
+    print = crate::syntax::constants::print_operation,
 )]
 pub struct SpecConstantOperation {
     result: Output<Data>,
@@ -55,7 +65,11 @@ pub struct SpecConstantOperation {
 }
 
 /// Gives a `spirv.SpecConstantOperation` its result.
-#[spirv_op(name = "mlir.yield", traits = [Terminator, Pure, "HasParent(spirv.SpecConstantOperation)"])]
+#[spirv_op(
+    name = "mlir.yield",
+    traits = [Terminator, Pure, "HasParent(spirv.SpecConstantOperation)"],
+    format = "attr-dict $value `:` type($value)",
+)]
 pub struct Yield {
     value: Operand,
 }

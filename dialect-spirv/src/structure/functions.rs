@@ -7,6 +7,8 @@ use opsmith_macros::spirv_op;
     name = "func",
     traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope],
     verify = crate::hooks::function::func,
+    parse = crate::syntax::declarations::parse_function,
+    print = crate::syntax::declarations::print_function,
 )]
 pub struct Func {
     function_control: Attr<FunctionControl>,
@@ -19,6 +21,8 @@ pub struct Func {
     name = "ARM.Graph",
     traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock],
     verify = crate::hooks::function::graph,
+    parse = crate::syntax::declarations::parse_function,
+    print = crate::syntax::declarations::print_function,
 )]
 pub struct Graph {
     entry_point: Option<Attr<bool>>,
@@ -31,6 +35,7 @@ pub struct Graph {
     name = "ARM.GraphOutputs",
     traits = [Terminator, "HasParent(spirv.ARM.Graph)"],
     verify = crate::hooks::function::graph_outputs,
+    format = "$values attr-dict `:` type($values)",
 )]
 pub struct GraphOutputs {
     values: Vec<Operand>,

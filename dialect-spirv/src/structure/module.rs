@@ -10,6 +10,9 @@ use crate::ops::{EntryPoint, GraphEntryPointARM};
     name = "module",
     traits = [SymbolTable, IsolatedFromAbove, GraphRegion, SingleBlock, NoTerminator, NoRegionArguments],
     verify = crate::hooks::module::module,
+    format = "(symbol($sym_name)^)? bare($addressing_model) bare($memory_model) (`requires` $vce_triple^)? \
+              attr-dict-with-keyword $body",
+    interfaces = [crate::ir::text::Staged],
 )]
 pub struct ModuleOp {
     addressing_model: Attr<AddressingModel>,
@@ -32,6 +35,8 @@ pub struct ModuleOp {
     ],
     verify = crate::hooks::memory::global_variable,
     encode = crate::binary::encode::hooks::global_variable,
+    format = "symbol-name (`initializer` `(` $initializer^ `)`)? `` custom<crate::syntax::declarations::Bindings>() \
+              attr-dict `:` type($type)",
 )]
 pub struct GlobalVariable {
     initializer: Option<Symbol>,
@@ -40,7 +45,10 @@ pub struct GlobalVariable {
 }
 
 /// Holds the name and decorations of a type that cannot carry them, since SPIR-V allows only one of it.
-#[spirv_op(traits = [InModuleScope])]
+#[spirv_op(
+    traits = [InModuleScope],
+    format = "$target attr-dict",
+)]
 pub struct TypeAnnotation {
     target: Attr,
 }

@@ -7,6 +7,8 @@ use opsmith_macros::spirv_op;
     name = "mlir.selection",
     traits = [InFunctionScope, NoRegionArguments],
     verify = crate::hooks::control_flow::selection,
+    format = "`` custom<crate::syntax::control_flow::Control>($selection_control) \
+              (`->` type($results)^)? attr-dict-with-keyword $body",
 )]
 pub struct Selection {
     selection_control: Attr<SelectionControl>,
@@ -19,6 +21,8 @@ pub struct Selection {
     name = "mlir.loop",
     traits = [InFunctionScope, NoRegionArguments],
     verify = crate::hooks::control_flow::loop_blocks,
+    format = "`` custom<crate::syntax::control_flow::Control>($loop_control, $loop_control_literals) \
+              (`->` type($results)^)? attr-dict-with-keyword $body",
 )]
 pub struct Loop {
     loop_control: Attr<LoopControl>,
@@ -31,6 +35,7 @@ pub struct Loop {
     name = "mlir.merge",
     traits = [Terminator, Pure, "HasParent(spirv.mlir.selection, spirv.mlir.loop)"],
     verify = crate::hooks::control_flow::merge,
+    format = "attr-dict ($values^ `:` type($values))?",
 )]
 pub struct Merge {
     values: Vec<Operand>,

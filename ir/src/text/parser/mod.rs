@@ -114,6 +114,9 @@ impl<'a> Parser<'a> {
         }
         self.close_scope()?;
         self.check_loose_symbols()?;
+        if let Some(ty) = self.ir.types().find(|&ty| self.ir.is_declared_type(ty) && self.ir.type_parameters(ty).is_empty()) {
+            return Err(self.error_at(0, format!("an alias refers to '{}', which is never defined", self.ir.show_type(ty))));
+        }
         self.resolve_deferred_locations()?;
         self.check_declared_types()?;
         self.root(block)

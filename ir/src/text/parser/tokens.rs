@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Runs `look` and then goes back.
-    pub(super) fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
         let saved = (self.at, self.previous_end);
         let seen = look(self);
         (self.at, self.previous_end) = saved;

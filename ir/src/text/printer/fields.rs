@@ -194,8 +194,9 @@ impl<'a> Printer<'a> {
         self.text(if style == Style::Plain { "[" } else { "" });
         for (position, &item) in items.iter().enumerate() {
             self.text(if position == 0 { "" } else { ", " }).of_kind(kind, item, style)?;
-            if let (Style::Plain, AttrKind::Integer(..64) | AttrKind::Float(_), Some(ty)) =
-                (style, kind, ir.attr_type(item))
+            // In MLIR an op's list is an array of attributes, and a parameter's is one of plain numbers.
+            if let (Some(_), Style::Plain, AttrKind::Integer(..64) | AttrKind::Float(_), Some(ty)) =
+                (self.frame.op, style, kind, ir.attr_type(item))
             {
                 self.text(" : ").ty(ty);
             }

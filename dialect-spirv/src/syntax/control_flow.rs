@@ -1,0 +1,94 @@
+//! Switches, and the controls of selections and loops.
+
+use opsmith_ir::descriptor::AttrKind;
+use opsmith_ir::text::{Declined, Parser, Printer, Style};
+use opsmith_ir::AttrData;
+
+use super::{Parsed, Printed};
+
+pub(crate) fn parse_switch(parser: &mut Parser<'_>) -> Parsed {
+    parser.field("selector")?;
+    parser.expect(":")?;
+    let ty = parser.ty()?;
+    parser.set_type("selector", ty);
+    [",", "[", "default", ":"].iter().try_for_each(|literal| parser.expect(literal))?;
+    parser.successor("default_target")?;
+    let (width, mut bits) = (parser.ir().bit_width(ty).unwrap_or(64).clamp(1, 64), Vec::new());
+    while parser.eat(",") {
+        // MLIR prints a negative case as unsigned, and reads either.
+        let (position, case) = (parser.position(), parser.integer::<i128>()?);
+        if !(-(1 << (width - 1))..1 << width).contains(&case) {
+            return Err(parser.error_at(position, format!("this case does not fit in {width} bits")));
+        }
+        bits.push(case as u64 & u64::MAX >> (64 - width));
+        parser.expect(":")?;
+        parser.successor("targets")?;
+    }
+    parser.expect("]")?;
+    if !bits.is_empty() {
+        let ty = parser.ir().vector(ty, bits.len() as u32);
+        let literals = parser.ir().intern_attr(AttrData::Dense { ty, bits: &bits });
+        parser.set_attribute("literals", literals);
+    }
+    parser.attr_dict()
+}
+
+pub(crate) fn print_switch(printer: &mut Printer<'_>) -> Printed {
+    let (ir, &selector) = (printer.ir(), printer.values("selector").first().ok_or(Declined)?);
+    let cases = match printer.attribute_named("literals").map(|literals| ir.attr_data(literals)) {
+        Some(AttrData::Dense { ty, bits }) if ir.element_type(ty) == ir.value_type(selector) => bits,
+        Some(_) => return Err(Declined),
+        None => &[],
+    };
+    if ir.successors(printer.op()).len() != cases.len() + 1 {
+        return Err(Declined);
+    }
+    printer.skip("literals").text(" ").operand(selector).text(" : ").ty(ir.value_type(selector));
+    printer.text(", [").newline().text("  default: ").successor(0);
+    for (position, &case) in cases.iter().enumerate() {
+        printer.text(",").newline().text("  ").integer(case).text(": ").successor(position + 1);
+    }
+    if !cases.is_empty() {
+        printer.newline();
+    }
+    printer.text("]").attr_dict();
+    Ok(())
+}
+
+/// `control(Unroll)`, left out when no bit is set. A loop's may have parameters: `control(DependencyLength, 4)`.
+pub(crate) struct Control;
+
+const LOOP_PARAMETERS: &str = "loop_control_literals";
+
+impl Control {
+    pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
+        let (field, owner) = (parser.argument_name(0), parser.descriptor());
+        if !parser.eat("control") {
+            if let Some(AttrKind::Enum(descriptor)) = owner.attribute_index(field).map(|at| owner.attributes()[at].kind) {
+                let none = parser.ir().intern_attr(AttrData::Enum { descriptor, value: 0 });
+                parser.set_attribute(field, none);
+            }
+            return Ok(());
+        }
+        parser.expect("(")?;
+        parser.field_as(field, Style::Bare)?;
+        if owner.attribute_index(LOOP_PARAMETERS).is_some() && parser.eat(",") {
+            parser.field_as(LOOP_PARAMETERS, Style::Bare)?;
+        }
+        parser.expect(")")
+    }
+
+    pub(crate) fn print(printer: &mut Printer<'_>) -> Printed {
+        let field = printer.argument_name(0);
+        if printer.attribute_named(field).and_then(|control| printer.ir().as_unsigned(control)) == Some(0) {
+            printer.skip(field);
+            return Ok(());
+        }
+        printer.text(" control(").field_as(field, Style::Bare)?;
+        if printer.descriptor().attribute_index(LOOP_PARAMETERS).is_some() && printer.has(LOOP_PARAMETERS) {
+            printer.text(", ").field_as(LOOP_PARAMETERS, Style::Bare)?;
+        }
+        printer.text(")");
+        Ok(())
+    }
+}

@@ -1,0 +1,237 @@
+//! Makes a decoded or built module look as MLIR's text does, on a copy that is about to be printed.
+//!
+//! In the IR an op uses constants and globals directly. In text it reaches them through `spirv.Constant`,
+//! `spirv.mlir.addressof` and `spirv.mlir.referenceof`, which this puts at the top of each function.
+
+use opsmith_ir::descriptor::Spelling;
+use opsmith_ir::text::{DEBUG_NAMES, Staged};
+use opsmith_ir::{Attr, AttrData, Block, Descriptor, Draft, Ir, Op, Place, Trait, Type, Value, ValueDef, View};
+use rustc_hash::FxHashMap;
+
+use crate::attrs::UndefAttr;
+use crate::ops::{
+    AddressOf, Constant, EntryPoint, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf, SymbolAlias, Undef,
+};
+
+impl Staged for ModuleOp {
+    fn needs_preparing(&self, ir: &Ir) -> bool {
+        let Some(body) = ir.body_block(*self) else { return false };
+        let lacks_alias = |top: Op| {
+            let scope = Scope::of(ir, top, body);
+            ir.walk(top).any(|op| (0..ir.operands(op).len()).any(|position| scope.lack(ir, op, position).is_some()))
+        };
+        ir.ops(body).any(|top| repeats_name(ir, top).is_some() || lacks_alias(top))
+            || !unspellable_mentions(ir, body).is_empty()
+            || (ir.attr(*self, DEBUG_NAMES).is_none() && has_local_names(ir, *self))
+    }
+
+    fn prepare(&self, ir: &mut Ir) {
+        let Some(body) = ir.body_block(*self) else { return };
+        let is_decoded = matches!(ir.place(ir.location((*self).into())), Some(Place::Binary { .. }));
+        if is_decoded || has_local_names(ir, *self) {
+            ir.set_attr(*self, DEBUG_NAMES, Attr::UNIT);
+        }
+        let mut aliases = Aliases::new(ir, body);
+        for value in unspellable_mentions(ir, body) {
+            aliases.symbol(ir, value);
+        }
+        for top in ir.ops(body).collect::<Vec<_>>() {
+            if let Some(field) = repeats_name(ir, top) {
+                ir.set_property(top, field, None);
+            }
+            aliases.supply(ir, top);
+        }
+    }
+}
+
+/// The `name` field of an entry point, if it only repeats the name of its function.
+fn repeats_name(ir: &Ir, op: Op) -> Option<usize> {
+    if !ir.is::<EntryPoint>(op) && !ir.is::<GraphEntryPointARM>(op) {
+        return None;
+    }
+    let field = ir.descriptor(op).attribute_index("name")?;
+    (Some(ir.property(op, field)?) == ir.attr(*ir.operands(op).first()?, Ir::NAME)).then_some(field)
+}
+
+fn has_local_names(ir: &Ir, module: ModuleOp) -> bool {
+    let is_named = |attrs: Attr| attrs != Attr::EMPTY && ir.entry(attrs, Ir::NAME).is_some();
+    ir.walk(module).any(|op| {
+        let mut blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+        (is_named(ir.attrs(op)) && !ir.has_trait(op, Trait::Symbol))
+            || blocks.any(|block| is_named(ir.attrs(block)) || ir.arguments(block).iter().any(|&a| is_named(ir.attrs(a))))
+    })
+}
+
+/// The values that types and attributes mention, and that have no `@name` to be mentioned by.
+fn unspellable_mentions(ir: &Ir, body: Block) -> Vec<Value> {
+    // Most modules have no such value, and are spared the search.
+    if !ir.ops(body).any(|op| is_plain_global(ir, op, body) && ir.result(op).is_some()) {
+        return Vec::new();
+    }
+    let mut values = ir.mentioned_values();
+    values.retain(|&value| ir.defining_op(value).is_some_and(|op| is_plain_global(ir, op, body)));
+        let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).collect();
+        named.sort_unstable();
+        values.retain(|value| named.binary_search(value).is_err());
+    values
+}
+
+/// Whether `op` stands at module scope and is no symbol.
+fn is_plain_global(ir: &Ir, op: Op, body: Block) -> bool {
+    ir.parent_block(op) == Some(body) && !ir.has_trait(op, Trait::Symbol)
+}
+
+/// What text needs before it can spell an operand.
+enum Lack {
+    /// An op that gives the value a `%name` where it is used.
+    Local,
+    /// An op that gives the value an `@name`.
+    Symbol,
+}
+
+/// Where the ops under one op of the module find their `%names`.
+#[derive(Clone, Copy)]
+struct Scope {
+    body: Block,
+    /// The entry block, if that op is a function, which sees no `%name` from outside.
+    entry: Option<Block>,
+}
+
+impl Scope {
+    fn of(ir: &Ir, top: Op, body: Block) -> Scope {
+        Scope { body, entry: ir.body_block(top).filter(|_| ir.has_trait(top, Trait::IsolatedFromAbove)) }
+    }
+
+    #[inline]
+    fn lack(self, ir: &Ir, op: Op, position: usize) -> Option<Lack> {
+        let value = ir.operands(op)[position];
+        match ir.value_def(value) {
+            ValueDef::Constant(attr) => {
+                let is_inline = match spelling(ir, op, position) {
+                    Spelling::Symbol => true,
+                    Spelling::Enum(_) => ir.attr_type(attr) == Some(Type::I32),
+                    Spelling::String => matches!(ir.attr_data(attr), AttrData::String(_) | AttrData::Bytes(_)),
+                    _ => false,
+                };
+                (!is_inline).then_some(Lack::Local)
+            }
+            ValueDef::Result(source) if ir.parent_block(source) == Some(self.body) => {
+                let is_symbol = ir.has_trait(source, Trait::Symbol);
+                match spelling(ir, op, position) {
+                    Spelling::Symbol => (!is_symbol).then_some(Lack::Symbol),
+                    _ => (is_symbol || self.entry.is_some()).then_some(Lack::Local),
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+fn spelling(ir: &Ir, op: Op, position: usize) -> Spelling {
+    let fields = ir.descriptor(op).operands();
+    let is_special = |field: usize| !matches!(fields[field].kind, Spelling::Value);
+    let field = (0..fields.len()).find(|&field| is_special(field) && ir.operand_range(op, field).contains(&position));
+    field.map_or(Spelling::Value, |field| fields[field].kind)
+}
+
+/// The alias ops made so far.
+struct Aliases {
+    body: Block,
+    draft: Draft,
+    symbols: FxHashMap<Value, Value>,
+    in_module: FxHashMap<Value, Value>,
+    /// By the index of a value: its alias, and the entry block of the function that the alias is in.
+    in_function: Vec<Option<(Block, Value)>>,
+    /// The operands of one function that lack an alias.
+    pending: Vec<(Op, usize, Lack)>,
+}
+
+impl Aliases {
+    fn new(ir: &Ir, body: Block) -> Self {
+        let existing = ir.ops(body).filter_map(|op| ir.cast::<SymbolAlias>(op));
+        Aliases {
+            body,
+            draft: Draft::new(Constant::DESCRIPTOR, Default::default()),
+            symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).collect(),
+            in_module: FxHashMap::default(),
+            in_function: vec![None; ir.value_bound()],
+            pending: Vec::new(),
+        }
+    }
+
+    /// Supplies what `top`, an op of the module, and all that it holds lack.
+    fn supply(&mut self, ir: &mut Ir, top: Op) {
+        let scope = Scope::of(ir, top, self.body);
+        let mut pending = std::mem::take(&mut self.pending);
+        for op in ir.walk(top) {
+            pending.extend((0..ir.operands(op).len()).filter_map(|at| Some((op, at, scope.lack(ir, op, at)?))));
+        }
+        let first = scope.entry.and_then(|entry| ir.first_op(entry));
+        for (op, position, lack) in pending.drain(..) {
+            let value = ir.operands(op)[position];
+            let alias = match (lack, scope.entry) {
+                (Lack::Symbol, _) => self.symbol(ir, value),
+                (Lack::Local, Some(entry)) => match self.in_function[value.index()] {
+                    Some((block, alias)) if block == entry => alias,
+                    _ => {
+                        let alias = self.local(ir, value, op, entry, first);
+                        self.in_function[value.index()] = Some((entry, alias));
+                        alias
+                    }
+                },
+                (Lack::Local, None) => self.in_module.get(&value).copied().unwrap_or_else(|| {
+                    let alias = self.local(ir, value, op, self.body, Some(top));
+                    self.in_module.insert(value, alias);
+                    alias
+                }),
+            };
+            ir.set_operand(op, position, alias);
+        }
+        self.pending = pending;
+    }
+
+    /// A new `%name` for `value`, which `user` needs.
+    fn local(&mut self, ir: &mut Ir, value: Value, user: Op, block: Block, before: Option<Op>) -> Value {
+        match ir.value_def(value) {
+            ValueDef::Constant(attr) if ir.cast_attr::<UndefAttr>(attr).is_some() => {
+                self.start(ir, Undef::DESCRIPTOR, user, value);
+            }
+            ValueDef::Constant(attr) => {
+                self.start(ir, Constant::DESCRIPTOR, user, value);
+                self.draft.set_property(0, attr);
+            }
+            _ => {
+                let symbol = self.symbol(ir, value);
+                let is_variable = ir.defined_by::<GlobalVariable>(symbol).is_some();
+                self.start(ir, if is_variable { AddressOf::DESCRIPTOR } else { ReferenceOf::DESCRIPTOR }, user, value);
+                self.draft.add_operand(0, symbol);
+            }
+        }
+        self.finish(ir, block, before)
+    }
+
+    /// The symbol that stands for a value at module scope.
+    fn symbol(&mut self, ir: &mut Ir, value: Value) -> Value {
+        let Some(source) = ir.defining_op(value).filter(|&op| is_plain_global(ir, op, self.body)) else { return value };
+        if let Some(&symbol) = self.symbols.get(&value) {
+            return symbol;
+        }
+        self.start(ir, SymbolAlias::DESCRIPTOR, source, value);
+        self.draft.add_operand(0, value);
+        self.draft.attrs = ir.with_entry(Attr::EMPTY, Ir::NAME, ir.attr(value, Ir::NAME));
+        let symbol = self.finish(ir, self.body, ir.next_op(source));
+        self.symbols.insert(value, symbol);
+        symbol
+    }
+
+    fn start(&mut self, ir: &Ir, descriptor: &'static Descriptor, near: Op, value: Value) {
+        self.draft.reset(descriptor, ir.location(near));
+        self.draft.result_types.push(ir.value_type(value));
+    }
+
+    fn finish(&self, ir: &mut Ir, block: Block, before: Option<Op>) -> Value {
+        let op = ir.create_op(&self.draft);
+        ir.move_op(op, block, before);
+        ir.results(op)[0]
+    }
+}
