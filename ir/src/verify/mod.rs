@@ -191,7 +191,7 @@ impl<'a> Verifier<'a> {
     /// Records a fault of `op`.
     #[cold]
     fn report(&mut self, op: Op, diagnostic: Diagnostic) {
-        let name = self.ir.descriptor(op).name();
+        let name = self.ir.opaque_name(op).unwrap_or(self.ir.descriptor(op).name());
         self.found.push((self.step, crate::rules::about_op(name, diagnostic).at(self.ir, op)));
     }
 

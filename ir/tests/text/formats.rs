@@ -62,7 +62,7 @@ struct Add {
               attr-dict-with-keyword regions",
 )]
 struct Launch {
-    scope: Operand<Mode>,
+    scope: Operand<Enum<Mode>>,
     sizes: Vec<Operand>,
     is_async: Option<Attr<()>>,
     label: Option<Attr<String>>,
@@ -88,8 +88,8 @@ impl Weights {
     }
 
     fn print(printer: &mut Printer<'_>) -> Result<(), Declined> {
-        let weights: Vec<i64> = printer.op_as::<Jump>()?.weights(printer.ir()).map(i64::from).collect();
-        printer.dimensions(&weights).skip(printer.argument_name(0));
+        let weights: Vec<i64> = printer.op_as::<Jump>()?.weights(printer.ir()).into_iter().map(i64::from).collect();
+        printer.skip(printer.argument_name(0)).dimensions(&weights);
         if weights.contains(&0) { Err(Declined) } else { Ok(()) }
     }
 }
@@ -134,9 +134,10 @@ fn short_forms_print_as_written() {
         d.launch <Fast> anonymous 
         d.launch %0 async size(%0, %1 : i32, !d.plain<i1>) as @"a b" attributes {x} {
           d.jump 2x3x ^bb1(%0 : i32), ^bb2
-        ^bb1(%2: i32):  // pred: ^bb0
+        ^bb1(%2: i32):  // 2 preds: ^bb0, ^bb2
           d.jump  ^bb2
         ^bb2:  // 2 preds: ^bb0, ^bb1
+          d.jump  ^bb1(%0 : i32)
         }, {
         }
         "#,
@@ -156,7 +157,8 @@ fn what_a_short_form_cannot_say_takes_the_long_form() {
         d.show #opsmith.value<4 : i32>
         d.launch <Exact> anonymous {
           d.jump()[^bb1] {weights = [0 : i32]} : () -> ()
-        ^bb1:  // pred: ^bb0
+        ^bb1:  // 2 preds: ^bb0, ^bb1
+          d.jump  ^bb1
         }
         "#,
     );

@@ -1,5 +1,7 @@
 //! For random formats that the checker accepts and random ops, printing and then parsing gives the op back.
 
+use std::panic::AssertUnwindSafe;
+
 use fastrand::Rng;
 use opsmith_ir::__private::{self as runtime, Category, DialectDescriptor, Extras, Rules, Shape, Step, Syntax, TraitSet};
 use opsmith_ir::{Descriptor, Ir, Registry, Trait, View};
@@ -21,7 +23,7 @@ struct Fields {
     a: Operand,
     b: Option<Operand>,
     c: Vec<Operand>,
-    tint: Option<Operand<Color>>,
+    tint: Option<Operand<Enum<Color>>>,
     number: Attr<u32>,
     numbers: Vec<Attr<u32>>,
     text: Option<Attr<String>>,
@@ -196,8 +198,7 @@ fn print_then_parse_is_the_identity() {
         let Some(format) = opsmith_op_defs::format::compile(&definition, &mut Vec::new()) else { continue };
         accepted += 1;
         let ir: Ir = parse(&registry_with(&format), &random_ops(&mut random)).unwrap();
-        println!("{value}");
-        let text = round_trip(&ir);
+        let text = std::panic::catch_unwind(AssertUnwindSafe(|| round_trip(&ir))).unwrap_or_else(|_| panic!("with {value}"));
         all += generic(&ir).matches("r.op").count();
         short += text.lines().filter(|line| line.contains("r.op") && !line.contains("r.op(") && !line.contains("r.op\"")).count();
     }

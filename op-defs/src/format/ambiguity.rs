@@ -64,6 +64,8 @@ struct Next<'a> {
     token: Token<'a>,
     /// What may follow, if the token is a comma. A list looks past a comma to see whether it goes on.
     after_comma: Vec<Token<'a>>,
+/// No space is printed before it.
+hugs: bool,
 }
 
 pub(super) fn check(definition: &Definition, elements: &[Element], errors: &mut Vec<SpecError>) {
@@ -76,7 +78,7 @@ struct Checker<'a> {
 }
 
 fn starts<'a>(tokens: &[Token<'a>]) -> Vec<Next<'a>> {
-    tokens.iter().map(|&token| Next { token, after_comma: Vec::new() }).collect()
+    tokens.iter().map(|&token| Next { token, after_comma: Vec::new(), hugs: false }).collect()
 }
 
 impl<'a> Checker<'a> {
@@ -93,9 +95,10 @@ impl<'a> Checker<'a> {
         match &element.kind {
             ElementKind::Literal(text) => {
                 let after_comma = if text == "," { follow.iter().map(|next| next.token).collect() } else { Vec::new() };
-                vec![Next { token: Token::Literal(text), after_comma }]
+                vec![Next { token: Token::Literal(text), after_comma, hugs: !element.space_before }]
             }
-            ElementKind::Whitespace(_) | ElementKind::Field(_, Style::Implied) => follow,
+            ElementKind::Whitespace("") | ElementKind::Field(_, Style::Implied) => follow,
+ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).collect(),
             ElementKind::Field(slot, style) => self.fields(&[*slot], *style, origin, follow),
             ElementKind::Fields(slots) => self.fields(slots, Style::Plain, origin, follow),
             ElementKind::Types(slots) => self.types(slots, origin, follow),
@@ -179,6 +182,9 @@ impl<'a> Checker<'a> {
         if slots.iter().any(|&slot| may_go_on(slot)) {
             self.check_list_end(&self.tokens(last, style), origin, &follow);
         }
+        if self.tokens(last, style).iter().any(|token| matches!(token, Token::Type | Token::Attribute)) {
+            self.check_type_end(origin, &follow);
+        }
         let takes_parentheses = matches!(last, Slot::Successor(_));
         if takes_parentheses && follow.iter().any(|next| next.token == Token::Literal("(")) {
             let error = SpecError::new(origin, "the format is ambiguous: `(` could start this successor's arguments");
@@ -194,6 +200,7 @@ impl<'a> Checker<'a> {
         // An operand's types are counted by its values, but nothing counts results.
         let uncounted = |slot: &Slot| matches!(slot, Slot::Result(_)) && quantifier(slot) != Quantifier::One;
         let first = starts(&[Token::Type]);
+        self.check_type_end(origin, &follow);
         if slots.iter().any(|slot| uncounted(slot) && (slots.len() > 1 || quantifier(slot) == Quantifier::Variadic)) {
             self.check_list_end(&[Token::Type], origin, &follow);
         }
@@ -201,6 +208,13 @@ impl<'a> Checker<'a> {
             (false, _) => first,
             (true, false) => [first, follow].concat(),
             (true, true) => self.choice(first, follow, origin, "put a literal after it"),
+        }
+    }
+
+    fn check_type_end(&mut self, origin: Origin, follow: &[Next<'a>]) {
+        if follow.iter().any(|next| next.hugs && next.token == Token::Literal("<")) {
+            let error = SpecError::new(origin, "the format is ambiguous: `<` could go on with a name such as `!d.t`");
+            self.errors.push(error.help("put a space, written ` `, before the `<`"));
         }
     }
 

@@ -1,8 +1,8 @@
 //! The assembly format language.
 //!
 //! A format goes through four stages: `parse` reads its text, `resolve` binds its names to fields and checks that
-//! nothing is missing, `ambiguity` checks that one token of look-ahead decides every choice, and `spacing` fixes
-//! where the printer puts spaces.
+//! nothing is missing, `spacing` fixes where the printer puts spaces, and `ambiguity` checks that one token of
+//! look-ahead decides every choice.
 
 mod ambiguity;
 mod parse;
@@ -121,10 +121,11 @@ pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<F
     let errors_before = errors.len();
     let written = parse::parse(source).map_err(|error| errors.push(error)).ok()?;
     let mut format = resolve::resolve(definition, source.origin, &written, errors);
-    if errors.len() == errors_before {
+    spacing::assign(&mut format.elements);
+if errors.len() == errors_before {
         ambiguity::check(definition, &format.elements, errors);
     }
-    spacing::assign(&mut format.elements);
+    
     format.key.push_str(&source.value);
     (errors.len() == errors_before).then_some(format)
 }

@@ -28,11 +28,22 @@ fn walk(elements: &mut [Element], state: &mut State) {
             ElementKind::Whitespace(text) => *state = State { wants_space: false, after_punctuation: text.is_empty() },
             // The dictionary prints its own space, if it prints anything.
             ElementKind::AttrDict { .. } => state.after_punctuation = false,
-            ElementKind::Optional(group) => {
-                walk(&mut group.then, state);
-                walk(&mut group.otherwise, state);
+            // Whichever way the text came, two words must not touch.
+ElementKind::Optional(group) => {
+                let before = *state;
+walk(&mut group.then, state);
+let after_then = *state;
+state.wants_space |= before.wants_space;
+walk(&mut group.otherwise, state);
+state.wants_space |= after_then.wants_space;
             }
-            ElementKind::Oilist(clauses) => clauses.iter_mut().for_each(|clause| walk(&mut clause.then, state)),
+            ElementKind::Oilist(clauses) => {
+for clause in clauses {
+let before = *state;
+walk(&mut clause.then, state);
+state.wants_space |= before.wants_space;
+}
+}
             _ => {
                 element.space_before = state.wants_space || !state.after_punctuation;
                 *state = AFTER_A_WORD;
