@@ -51,8 +51,10 @@ fn run_file(path: &Path) -> Result<(), String> {
     }
     let mut written = HashSet::new();
     for line in lines {
-        let (pipeline, suffix) = line.split_once('>').map_or((line, ""), |(pipeline, suffix)| (pipeline, suffix.trim()));
-        let output = run_pipeline(pipeline, path, text.as_bytes()).map_err(|failure| format!("RUN:{line}\n{failure}"))?;
+        let (pipeline, suffix) =
+            line.split_once('>').map_or((line, ""), |(pipeline, suffix)| (pipeline, suffix.trim()));
+        let output =
+            run_pipeline(pipeline, path, text.as_bytes()).map_err(|failure| format!("RUN:{line}\n{failure}"))?;
         let Some(output) = output.filter(|_| suffix != "/dev/null") else { continue };
         let expected = path.with_extension(if suffix.is_empty() { "out".to_owned() } else { format!("{suffix}.out") });
         if env::var_os("UPDATE_EXPECT").is_some() && written.insert(expected.clone()) {
@@ -88,7 +90,11 @@ fn run_pipeline(pipeline: &str, path: &Path, input: &[u8]) -> Result<Option<Stri
         // A command may finish without reading its input.
         let _ = feeder.join();
         if !output.status.success() {
-            return Err(format!("{program} ended with {}:\n{}", output.status, String::from_utf8_lossy(&output.stderr)));
+            return Err(format!(
+                "{program} ended with {}:\n{}",
+                output.status,
+                String::from_utf8_lossy(&output.stderr)
+            ));
         }
         data = output.stdout;
     }
@@ -105,7 +111,10 @@ fn compare(path: &Path, output: &str) -> Result<(), String> {
         if wanted.map(|(line, _)| line) != printed {
             let (wanted, number) = wanted.unwrap_or(("(the end)", expected.lines().count()));
             let printed = printed.unwrap_or("(the end)");
-            return Err(format!("{}:{number} differs; {advice}\nexpected: {wanted}\n printed: {printed}", path.display()));
+            return Err(format!(
+                "{}:{number} differs; {advice}\nexpected: {wanted}\n printed: {printed}",
+                path.display()
+            ));
         }
     }
     Ok(())

@@ -114,7 +114,7 @@ impl Verifier<'_> {
                 self.fault(op, format!("{} must be a block of the op's own region", name()));
             } else if home.is_some() && ir.previous_block(target).is_none() {
                 self.fault(op, format!("{} must not be the entry block of its region", name()));
-            } else if !is_building || !parameters.is_empty() {
+            } else if (!is_building || !parameters.is_empty()) && !ir.has_trait(op, Trait::Unregistered) {
                 let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).collect();
                 let given = ir.successor_arguments(op, position);
                 self.check_values(op, given, &wanted, "branch argument", &|| format!("{} takes", name()));

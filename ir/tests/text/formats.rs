@@ -81,7 +81,8 @@ struct Weights;
 
 impl Weights {
     fn parse(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {
-        let weights: Vec<_> = parser.dimensions()?.into_iter().map(|weight| parser.ir().i32_attr(weight as u32)).collect();
+        let weights: Vec<_> =
+            parser.dimensions()?.into_iter().map(|weight| parser.ir().i32_attr(weight as u32)).collect();
         let weights = parser.ir().array_attr(&weights);
         parser.set_attribute(parser.argument_name(0), weights);
         Ok(())
@@ -185,7 +186,10 @@ fn mistakes_name_their_place_and_cause() {
         ("d.launch <Fast> async async", "1:23: error: this clause may appear only once"),
         ("%0 = d.constant 1\nd.show %0", "1:18: error: expected ':', found 'd.show'"),
         ("%0 = d.constant 1 {value = 2} : i8", "1:20: error: the attribute 'value' is given twice"),
-        ("%0 = d.constant() {value = \"a\"} : () -> i8", "1:20: error: the attribute 'value' of 'd.constant' must be an"),
+        (
+            "%0 = d.constant() {value = \"a\"} : () -> i8",
+            "1:20: error: the attribute 'value' of 'd.constant' must be an",
+        ),
         ("%0 = d.constant 1 : i8\n%1 = d.add %0, %0 : i32", "2:12: error: use of value '%0' expects different type"),
         ("#a = #d.limits<size = 1>", "1:6: error: 'd.limits' requires attribute 'mode'"),
         ("#a = #d.limits<sise = 1>", "1:16: error: 'd.limits' has no parameter 'sise'\n  note: did you mean 'size'?"),

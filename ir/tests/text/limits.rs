@@ -58,7 +58,8 @@ fn what_doubles_or_forms_a_chain_prints_through_aliases() {
 
 #[test]
 fn many_symbols_can_share_a_name() {
-    let text: String = (0..3000).map(|n| format!("func.func private @f{n}() attributes {{debug_name = \"f\"}}\n")).collect();
+    let text: String =
+        (0..3000).map(|n| format!("func.func private @f{n}() attributes {{debug_name = \"f\"}}\n")).collect();
     let ir = parse(&Registry::new(), &round_trip(&parse(&Registry::new(), &text).unwrap())).unwrap();
     assert_eq!(ir.collect::<func::Func>().into_iter().filter(|&function| ir.name(function) == Some("f")).count(), 3000);
 }

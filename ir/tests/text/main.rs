@@ -37,7 +37,8 @@ fn round_trip(ir: &Ir) -> String {
 fn assert_stable(registry: &Registry, text: &str) {
     let printed = round_trip(&parse(registry, text).unwrap());
     let lines = |text: &str| text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
-    let wrapped = if text.trim_start().starts_with("module") { text.to_owned() } else { format!("module {{\n{text}\n}}") };
+    let wrapped =
+        if text.trim_start().starts_with("module") { text.to_owned() } else { format!("module {{\n{text}\n}}") };
     let (printed, wrapped): (Vec<String>, Vec<String>) = (lines(&printed), lines(&wrapped));
     assert_eq!(printed, wrapped);
 }

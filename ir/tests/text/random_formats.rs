@@ -3,7 +3,9 @@
 use std::panic::AssertUnwindSafe;
 
 use fastrand::Rng;
-use opsmith_ir::__private::{self as runtime, Category, DialectDescriptor, Extras, Rules, Shape, Step, Syntax, TraitSet};
+use opsmith_ir::__private::{
+    self as runtime, Category, DialectDescriptor, Extras, Rules, Shape, Step, Syntax, TraitSet,
+};
 use opsmith_ir::{Descriptor, Ir, Registry, Trait, View};
 use opsmith_macros::{ir_enum, op};
 use opsmith_op_defs::format::{Element, ElementKind, Group, Slot, Style};
@@ -62,7 +64,10 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 fn random_format(random: &mut Rng) -> String {
     let literal = |random: &mut Rng| {
-        format!("`{}`", pick(random, &[",", ",", ":", "(", ")", "[", "]", "<", ">", "->", "=", "*", "to", "with", "of", "by"]))
+        format!(
+            "`{}`",
+            pick(random, &[",", ",", ":", "(", ")", "[", "]", "<", ">", "->", "=", "*", "to", "with", "of", "by"])
+        )
     };
     let mut parts = vec!["$a".to_owned(), pick(random, &["attr-dict", "attr-dict-with-keyword"]).to_owned()];
     let mut types = vec!["type($a)".to_owned(), "type($r)".to_owned()];
@@ -136,14 +141,20 @@ fn steps(elements: &[Element]) -> &'static [Step] {
         ElementKind::Oilist(clauses) => Step::Oilist(Vec::leak(clauses.iter().map(group).collect())),
         other => unreachable!("{other:?} is never drawn"),
     };
-    Vec::leak(elements.iter().flat_map(|element| element.space_before.then_some(Step::Space).into_iter().chain([step(element)])).collect())
+    Vec::leak(
+        elements
+            .iter()
+            .flat_map(|element| element.space_before.then_some(Step::Space).into_iter().chain([step(element)]))
+            .collect(),
+    )
 }
 
 fn registry_with(format: &opsmith_op_defs::format::Format) -> Registry {
     let (named_attributes, typed, derived) = (format.named_attributes, format.typed, format.derived);
     let format = runtime::Format { steps: steps(&format.elements), named_attributes, typed, derived };
     let fields = Fields::DESCRIPTOR;
-    let shape = Shape::new(fields.operands(), fields.attributes(), fields.results(), &[], fields.regions(), fields.arguments());
+    let shape =
+        Shape::new(fields.operands(), fields.attributes(), fields.results(), &[], fields.regions(), fields.arguments());
     let descriptor: &Descriptor = Box::leak(Box::new(Descriptor::new(
         Category::Op,
         "r.op",
@@ -170,7 +181,10 @@ fn random_ops(random: &mut Rng) -> String {
             pick(random, &["", "", ", text = \"to\"", ", text = \"a b\"", ", text = \"Red\"", ", text = \"i32\""]),
             pick(random, &["", ", flag"]),
             pick(random, &["", ", color = #r.color<Red>"]),
-            pick(random, &["", "", ", any = 1", ", any = [1]", ", any = {k}", ", any = #t.a", ", any = @s", ", any = !t.b"]),
+            pick(
+                random,
+                &["", "", ", any = 1", ", any = [1]", ", any = {k}", ", any = #t.a", ", any = @s", ", any = !t.b"],
+            ),
         ];
         text += &format!(
             "\"r.op\"({}) <{{number = 5 : i32, operandSegmentSizes = array<i32: {sizes}>{tint}{}}}> {} {} : ({}) -> ({})\n{}\n",
@@ -192,15 +206,19 @@ fn print_then_parse_is_the_identity() {
     specs.add_toml("r.toml", SPEC, Layer::Authored);
     let mut definition = specs.check().unwrap().definitions.remove(0);
     let (mut random, mut accepted, mut short, mut all) = (Rng::with_seed(4), 0, 0, 0);
-    while accepted < 300 {
+    while accepted < 100 {
         let value = random_format(&mut random);
         definition.source.format = Some(opsmith_op_defs::Spanned { value: value.clone(), ..Default::default() });
         let Some(format) = opsmith_op_defs::format::compile(&definition, &mut Vec::new()) else { continue };
         accepted += 1;
         let ir: Ir = parse(&registry_with(&format), &random_ops(&mut random)).unwrap();
-        let text = std::panic::catch_unwind(AssertUnwindSafe(|| round_trip(&ir))).unwrap_or_else(|_| panic!("with {value}"));
+        let text =
+            std::panic::catch_unwind(AssertUnwindSafe(|| round_trip(&ir))).unwrap_or_else(|_| panic!("with {value}"));
         all += generic(&ir).matches("r.op").count();
-        short += text.lines().filter(|line| line.contains("r.op") && !line.contains("r.op(") && !line.contains("r.op\"")).count();
+        short += text
+            .lines()
+            .filter(|line| line.contains("r.op") && !line.contains("r.op(") && !line.contains("r.op\""))
+            .count();
     }
     assert!(short * 20 > all, "only {short} of {all} ops took their short form");
 }

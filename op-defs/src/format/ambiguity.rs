@@ -64,8 +64,8 @@ struct Next<'a> {
     token: Token<'a>,
     /// What may follow, if the token is a comma. A list looks past a comma to see whether it goes on.
     after_comma: Vec<Token<'a>>,
-/// No space is printed before it.
-hugs: bool,
+    /// No space is printed before it.
+    hugs: bool,
 }
 
 pub(super) fn check(definition: &Definition, elements: &[Element], errors: &mut Vec<SpecError>) {
@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
                 vec![Next { token: Token::Literal(text), after_comma, hugs: !element.space_before }]
             }
             ElementKind::Whitespace("") | ElementKind::Field(_, Style::Implied) => follow,
-ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).collect(),
+            ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).collect(),
             ElementKind::Field(slot, style) => self.fields(&[*slot], *style, origin, follow),
             ElementKind::Fields(slots) => self.fields(slots, Style::Plain, origin, follow),
             ElementKind::Types(slots) => self.types(slots, origin, follow),

@@ -122,10 +122,10 @@ pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<F
     let written = parse::parse(source).map_err(|error| errors.push(error)).ok()?;
     let mut format = resolve::resolve(definition, source.origin, &written, errors);
     spacing::assign(&mut format.elements);
-if errors.len() == errors_before {
+    if errors.len() == errors_before {
         ambiguity::check(definition, &format.elements, errors);
     }
-    
+
     format.key.push_str(&source.value);
     (errors.len() == errors_before).then_some(format)
 }

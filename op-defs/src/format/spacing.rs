@@ -29,21 +29,21 @@ fn walk(elements: &mut [Element], state: &mut State) {
             // The dictionary prints its own space, if it prints anything.
             ElementKind::AttrDict { .. } => state.after_punctuation = false,
             // Whichever way the text came, two words must not touch.
-ElementKind::Optional(group) => {
+            ElementKind::Optional(group) => {
                 let before = *state;
-walk(&mut group.then, state);
-let after_then = *state;
-state.wants_space |= before.wants_space;
-walk(&mut group.otherwise, state);
-state.wants_space |= after_then.wants_space;
+                walk(&mut group.then, state);
+                let after_then = *state;
+                state.wants_space |= before.wants_space;
+                walk(&mut group.otherwise, state);
+                state.wants_space |= after_then.wants_space;
             }
             ElementKind::Oilist(clauses) => {
-for clause in clauses {
-let before = *state;
-walk(&mut clause.then, state);
-state.wants_space |= before.wants_space;
-}
-}
+                for clause in clauses {
+                    let before = *state;
+                    walk(&mut clause.then, state);
+                    state.wants_space |= before.wants_space;
+                }
+            }
             _ => {
                 element.space_before = state.wants_space || !state.after_punctuation;
                 *state = AFTER_A_WORD;

@@ -52,7 +52,7 @@ module @outer attributes {t.flag} {
     %cast = builtin.unrealized_conversion_cast %r#0, %y : i32, f32 to i64 {t.why}
     "t.scope"() ({
       func.call @third() : () -> ()
-    }) : () -> ()
+    }, {}) : () -> ()
     return %r#0, %y : i32, f32
   }
   func.func private @"second one"(i32 {t.note}) -> (i32, f32)

@@ -235,8 +235,9 @@ impl<'a> Printer<'a> {
             }
             (AttrKind::Block, AttrData::Block(block)) => self.block(block),
             // A `:` after it would be read as its own.
-(AttrKind::Any, AttrData::Opaque { ty: None, .. }) if self.frame.op.is_some() => return Err(Declined),
-(AttrKind::Any, _) | (AttrKind::Unit, AttrData::Unit)
+            (AttrKind::Any, AttrData::Opaque { ty: None, .. }) if self.frame.op.is_some() => return Err(Declined),
+            (AttrKind::Any, _)
+            | (AttrKind::Unit, AttrData::Unit)
             | (AttrKind::Bool, AttrData::Int { ty: Type::BOOL, .. })
             | (AttrKind::Type | AttrKind::Id, AttrData::Type(_)) => self.attribute(attr),
             _ => return Err(Declined),
