@@ -3,7 +3,7 @@
 use opsmith_ir::text::{DEBUG_NAMES, Namer};
 use opsmith_ir::{AttrData, Signedness, Trait, Type, TypeData};
 
-use crate::types::{ImageType, SampledImageType};
+use crate::types::{ImageType, PointerType, SampledImageType};
 
 /// `%true`, `%cst4_i32`, `%cst_f32`, `%cst_vec_3xf32` or `%cst`, as in MLIR.
 pub(crate) fn constant(namer: &mut Namer<'_>) {
@@ -43,9 +43,11 @@ fn scalar(namer: &mut Namer<'_>, before: &str, ty: Type) {
     };
 }
 
-/// `%name_addr`, as in MLIR.
+/// `%name_addr`, as in MLIR. A block of GLSL often has no name but its struct's.
 pub(crate) fn address(namer: &mut Namer<'_>) {
-    match symbol_name(namer) {
+    let ir = namer.ir();
+    let type_name = || ir.name_in(ir.type_attrs(ir.cast_type::<PointerType>(namer.ty())?.pointee(ir)));
+    match symbol_name(namer).or_else(type_name) {
         Some(name) => namer.text(name).text("_addr"),
         None => namer.text("addr"),
     };

@@ -315,7 +315,8 @@ impl Assigner<'_> {
         let (first, text) = (*self.hint.first()?, &mut self.names.text);
         let start = text.len();
         text.push(b'%');
-        text.extend(first.is_ascii_digit().then_some(b'_'));
+        // A byte that needs escaping is written in hexadecimal, and so may start with a digit too.
+        text.extend((first.is_ascii_digit() || !continues_suffix(first) && first != b' ').then_some(b'_'));
         for &byte in &self.hint {
             match byte {
                 _ if continues_suffix(byte) => text.push(byte),
