@@ -1,6 +1,7 @@
 //! Checks that constants and specialization constants fit their types.
 
 use opsmith_ir::{Attr, AttrData, Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
+use rustc_hash::FxHashSet;
 
 use super::parts::Parts;
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
@@ -106,9 +107,14 @@ pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), D
 }
 
 fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
-    let mut pending = vec![(value, ty)];
+    if ir.attr_type(value) == Some(ty) && !matches!(ir.type_data(ty), TypeData::Tensor { .. }) {
+        return Ok(());
+    }
+    // Constants share their parts, so each is looked at once.
+    let (mut pending, mut seen) = (vec![(value, ty)], FxHashSet::default());
     while let Some((value, ty)) = pending.pop() {
         match ir.attr_data(value) {
+            _ if !seen.insert((value, ty)) => {}
             AttrData::Array(_) if ir.cast_type::<TensorARMType>(ty).is_some() => {}
             AttrData::Array(items) => {
                 let parts = parts_of(ir, ty)?;
@@ -123,7 +129,8 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             AttrData::Type(_) | AttrData::Block(_) if ir.cast_type::<VoidType>(ty).is_some() => {}
             _ if ir.cast_attr::<NullAttr>(value).is_some() || ir.cast_attr::<UndefAttr>(value).is_some() => {}
             _ => match (ir.cast_attr::<ReplicateAttr>(value), ir.attr_type(value)) {
-                (Some(replicate), _) => check_replicated(ir, replicate.value(ir), ty)?,
+                (Some(_), _) if ir.cast_type::<TensorARMType>(ty).is_some() => {}
+(Some(replicate), _) => pending.extend(parts_of(ir, ty)?.get(0).map(|part| (replicate.value(ir), part))),
                 (None, Some(given)) => check_type(ir, "the value", ty, given)?,
                 (None, None) => return Err(Diagnostic::error(format!("the value is no {}", ir.show_type(ty)))),
             },

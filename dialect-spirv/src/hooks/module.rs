@@ -34,10 +34,9 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
 fn check_body(ir: &Ir, function: Op, may_hold_barred: bool) -> Result<(), Diagnostic> {
     let linkage = ir.attr(function, "linkage_attributes").and_then(|attr| ir.cast_attr::<LinkageAttributesAttr>(attr));
     let is_imported = linkage.is_some_and(|linkage| linkage.linkage_type(ir) == LinkageType::Import);
-    if !is_imported && ir.body_block(function).and_then(|entry| ir.first_op(entry)).is_none() {
-        return Err(
-            Diagnostic::error("can hold a function with no body only if it has Import linkage").at(ir, function)
-        );
+    if is_imported != ir.body_block(function).and_then(|entry| ir.first_op(entry)).is_none() {
+        let fault = if is_imported { "a body and Import linkage" } else { "no body and no Import linkage" };
+        return Err(Diagnostic::error(format!("cannot hold a function that has {fault}")).at(ir, function));
     }
     let blocks = ir.regions(function).iter().filter(|_| may_hold_barred).flat_map(|&region| ir.blocks(region));
     match blocks.flat_map(|block| ir.ops(block)).find(|&op| is_barred(ir.descriptor(op))) {

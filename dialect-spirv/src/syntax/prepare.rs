@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::attrs::UndefAttr;
 use crate::ops::{
-    AddressOf, Constant, EntryPoint, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf, SymbolAlias, Undef,
+    AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf, SymbolAlias, Undef,
 };
 
 impl Staged for ModuleOp {
@@ -108,7 +108,7 @@ impl Scope {
         match ir.value_def(value) {
             ValueDef::Constant(attr) => {
                 let is_inline = match spelling(ir, op, position) {
-                    Spelling::Symbol => true,
+                    Spelling::Symbol => return (ir.attr_type(attr) != Some(ir.value_type(value))).then_some(Lack::Symbol),
                     Spelling::Enum(_) => ir.attr_type(attr) == Some(Type::I32),
                     Spelling::String => matches!(ir.attr_data(attr), AttrData::String(_) | AttrData::Bytes(_)),
                     _ => false,
@@ -170,7 +170,10 @@ impl Aliases {
         for (op, position, lack) in pending.drain(..) {
             let value = ir.operands(op)[position];
             let alias = match (lack, scope.entry) {
-                (Lack::Symbol, _) => self.symbol(ir, value),
+                (Lack::Symbol, _) => match ir.value_def(value) {
+ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
+_ => self.symbol(ir, value),
+},
                 (Lack::Local, Some(entry)) => match self.in_function[value.index()] {
                     Some((block, alias)) if block == entry => alias,
                     _ => {
@@ -222,6 +225,17 @@ impl Aliases {
         let symbol = self.finish(ir, self.body, ir.next_op(source));
         self.symbols.insert(value, symbol);
         symbol
+    }
+
+    /// The symbol for a constant that is too long to stand where `top` uses it.
+    fn constant_symbol(&mut self, ir: &mut Ir, value: Value, attr: Attr, top: Op) -> Value {
+        self.symbols.get(&value).copied().unwrap_or_else(|| {
+            self.start(ir, GlobalConstant::DESCRIPTOR, top, value);
+            self.draft.set_property(0, attr);
+            let symbol = self.finish(ir, self.body, Some(top));
+            self.symbols.insert(value, symbol);
+            symbol
+        })
     }
 
     fn start(&mut self, ir: &Ir, descriptor: &'static Descriptor, near: Op, value: Value) {

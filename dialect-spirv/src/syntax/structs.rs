@@ -14,6 +14,10 @@ use crate::types::StructType;
 
 const OFFSET: &str = "offset";
 
+/// MLIR sorts the decorations of a struct that has no name, and keeps those of a named one as they were written.
+/// Where that is not by rising number, this entry beside them lists their numbers.
+const ORDER: &str = "spirv.order";
+
 /// What the parser knows of the cycles that it is in the middle of.
 #[derive(Default)]
 struct Recursion {
@@ -49,7 +53,7 @@ pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
         parser.expect(",")?;
     }
     parser.state::<Recursion>().open.push(head);
-    let (members, parameters) = parse_body(parser)?;
+    let (members, parameters) = parse_body(parser, head != Attr::EMPTY)?;
     parser.state::<Recursion>().open.pop();
     let ty = define(parser, head, &members, &parameters);
     parser.finish_as(ty.ok_or_else(|| parser.error_at(position, "a recursive struct of this name has another body"))?);
@@ -102,7 +106,7 @@ fn parse_head(parser: &mut Parser<'_>) -> Parsed<Attr> {
     Ok(ir.with_entry(head, TWIN, twin))
 }
 
-fn parse_body(parser: &mut Parser<'_>) -> Parsed<(Vec<Type>, [Option<Attr>; 3])> {
+fn parse_body(parser: &mut Parser<'_>, keeps_order: bool) -> Parsed<(Vec<Type>, [Option<Attr>; 3])> {
     let (mut members, mut dictionaries) = (Vec::new(), Vec::new());
     parser.list("(", ")", |parser| {
         let mut entries = Vec::new();
@@ -122,7 +126,7 @@ fn parse_body(parser: &mut Parser<'_>) -> Parsed<(Vec<Type>, [Option<Attr>; 3])>
                 add_entry(parser, &mut entries, OFFSET, offset)
             })?;
         }
-        dictionaries.push(parser.ir().dictionary(entries));
+        dictionaries.push(dictionary(parser.ir(), entries, keeps_order));
         Ok(())
     })?;
     let mut decorations = Vec::new();
@@ -131,7 +135,24 @@ fn parse_body(parser: &mut Parser<'_>) -> Parsed<(Vec<Type>, [Option<Attr>; 3])>
     }
     parser.expect(">")?;
     let (ir, types) = (parser.ir(), members.iter().map(|&ty| ty.into()).collect::<Vec<Attr>>());
-    Ok((members, [ir.array_attr(&types), ir.array_attr(&dictionaries), ir.dictionary(decorations)].map(Some)))
+    Ok((members, [ir.array_attr(&types), ir.array_attr(&dictionaries), dictionary(ir, decorations, keeps_order)].map(Some)))
+}
+
+fn dictionary(ir: &mut Ir, entries: Vec<NamedAttr>, keeps_order: bool) -> Attr {
+    let listed = entries.iter().filter(|entry| ir.as_str(entry.name) != Some(OFFSET));
+    let numbers: Vec<u32> = listed.filter_map(|entry| number_of(ir, entry)).collect();
+    let dictionary = ir.dictionary(entries);
+    if !keeps_order || numbers.is_sorted() {
+        return dictionary;
+    }
+    let numbers: Vec<Attr> = numbers.into_iter().map(|number| ir.i32_attr(number)).collect();
+    let order = ir.array_attr(&numbers);
+    ir.with_entry(dictionary, ORDER, Some(order))
+}
+
+/// The number of the decoration that an entry gives.
+fn number_of(ir: &Ir, entry: &NamedAttr) -> Option<u32> {
+    Some(enumerant_of(ir, ir.as_str(entry.name)?)?.value())
 }
 
 /// Takes `Decoration`, `Decoration=value`, or a dictionary of what is no decoration.
@@ -225,13 +246,17 @@ fn print_member(printer: &mut Printer<'_>, ty: Type, dictionary: Attr) {
     printer.text("]");
 }
 
-/// Writes `before` and the decorations by rising number, as MLIR orders them, unless there are none.
+/// Writes `before` and the decorations, unless there are none.
 fn print_decorations(printer: &mut Printer<'_>, mut entries: Vec<NamedAttr>, before: &str) {
     let ir = printer.ir();
-    let number_of = |entry: &NamedAttr| Some(enumerant_of(ir, ir.as_str(entry.name)?)?.value());
-    entries.sort_by_cached_key(number_of);
+    let order = entries.iter().position(|entry| ir.as_str(entry.name) == Some(ORDER));
+    let order = order.and_then(|at| ir.as_array(entries.remove(at).value)).unwrap_or_default();
+    entries.sort_by_cached_key(|entry| {
+        let number = number_of(ir, entry);
+        (order.iter().position(|&listed| plain_number(ir, listed) == number).unwrap_or(order.len()), number)
+    });
     printer.text(if entries.is_empty() { "" } else { before }).list(entries, |printer, entry| {
-        let Some(number) = number_of(&entry) else {
+        let Some(number) = number_of(ir, &entry) else {
             let name = ir.as_str(entry.name).unwrap_or_default();
             printer.text("{").word_or_string(name).text(" = ").attribute(entry.value).text("}");
 return;

@@ -271,7 +271,12 @@ impl<'a> Fields<'a> {
                 let ids = self.companion(&field, "ids", Quantifier::Variadic);
                 op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference), only: None });
                 op.attributes.push(Attribute { field: literals, kind: AttrKind::Any, only: None });
-                op.operands.push(Operand { field: ids, spelling: Spelling::Value });
+                let role = self.roles.iter().find(|(name, _)| name.value == ids.name).map(|(_, role)| role.clone());
+                let spelling = match role.and_then(|role| self.role(&role)) {
+                    Some(Holds::Operand(spelling)) => spelling,
+                    _ => Spelling::Value,
+                };
+                op.operands.push(Operand { field: ids, spelling });
                 Argument::Parameterized { attribute, literals: attribute + 1, ids: operand }
             }
             Holds::Attribute(_) | Holds::DialectAttribute(_) => {
