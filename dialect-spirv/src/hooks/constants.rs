@@ -130,7 +130,9 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             _ if ir.cast_attr::<NullAttr>(value).is_some() || ir.cast_attr::<UndefAttr>(value).is_some() => {}
             _ => match (ir.cast_attr::<ReplicateAttr>(value), ir.attr_type(value)) {
                 (Some(_), _) if ir.cast_type::<TensorARMType>(ty).is_some() => {}
-(Some(replicate), _) => pending.extend(parts_of(ir, ty)?.get(0).map(|part| (replicate.value(ir), part))),
+                (Some(replicate), _) => {
+                    pending.extend(parts_of(ir, ty)?.get(0).map(|part| (replicate.value(ir), part)))
+                }
                 (None, Some(given)) => check_type(ir, "the value", ty, given)?,
                 (None, None) => return Err(Diagnostic::error(format!("the value is no {}", ir.show_type(ty)))),
             },

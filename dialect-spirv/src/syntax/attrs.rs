@@ -85,7 +85,9 @@ pub(crate) fn print_target_env(printer: &mut Printer<'_>) -> Printed {
     let count = device.iter().rposition(|(_, field)| printer.has(field)).map_or(0, |last| last + 1);
     for (before, field) in &device[..count] {
         match printer.text(before).attribute_named(field) {
-            Some(id) if *field == "device_id" => printer.integer(plain_number(printer.ir(), id).ok_or(Declined)?).skip(field),
+            Some(id) if *field == "device_id" => {
+                printer.integer(plain_number(printer.ir(), id).ok_or(Declined)?).skip(field)
+            }
             Some(_) => printer.field_as(field, Style::Bare)?,
             None => printer.text("Unknown"),
         };

@@ -1,8 +1,8 @@
 //! Switches, and the controls of selections and loops.
 
+use opsmith_ir::AttrData;
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
-use opsmith_ir::AttrData;
 
 use super::{Parsed, Printed};
 
@@ -64,7 +64,8 @@ impl Control {
     pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
         let (field, owner) = (parser.argument_name(0), parser.descriptor());
         if !parser.eat("control") {
-            if let Some(AttrKind::Enum(descriptor)) = owner.attribute_index(field).map(|at| owner.attributes()[at].kind) {
+            if let Some(AttrKind::Enum(descriptor)) = owner.attribute_index(field).map(|at| owner.attributes()[at].kind)
+            {
                 let none = parser.ir().intern_attr(AttrData::Enum { descriptor, value: 0 });
                 parser.set_attribute(field, none);
             }

@@ -89,14 +89,14 @@ impl Bindings {
     }
 
     pub(crate) fn print(printer: &mut Printer<'_>) -> Printed {
-    let ir = printer.ir();
-    let number = |key| plain_number(ir, printer.attribute_named(key)?);
-    if let Some((set, binding)) = number(SET).and_then(|set| Some((set, number(BINDING)?))) {
-        printer.skip(SET).skip(BINDING).text(" bind(").integer(set).text(", ").integer(binding).text(")");
+        let ir = printer.ir();
+        let number = |key| plain_number(ir, printer.attribute_named(key)?);
+        if let Some((set, binding)) = number(SET).and_then(|set| Some((set, number(BINDING)?))) {
+            printer.skip(SET).skip(BINDING).text(" bind(").integer(set).text(", ").integer(binding).text(")");
+        }
+        if let Some(name) = printer.attribute_named(BUILT_IN).and_then(|name| ir.as_str(name)) {
+            printer.skip(BUILT_IN).text(" built_in(").string(name).text(")");
+        }
+        Ok(())
     }
-    if let Some(name) = printer.attribute_named(BUILT_IN).and_then(|name| ir.as_str(name)) {
-        printer.skip(BUILT_IN).text(" built_in(").string(name).text(")");
-    }
-Ok(())
-}
 }

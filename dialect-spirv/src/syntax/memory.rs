@@ -103,7 +103,11 @@ fn print_pointer(printer: &mut Printer<'_>, field: &str, pointee: Type) -> Print
     // A pointer that is defined further down must get its whole type from this text.
     let is_plain = |pointer: &PointerType| pointer.pointee(ir) == pointee && ir.type_attrs(ty) == Attr::EMPTY;
     let storage_class = ir.cast_type::<PointerType>(ty).filter(is_plain).ok_or(Declined)?.storage_class(ir);
-    printer.text(" ").enumerant(StorageClass::DESCRIPTOR, storage_class.value(), Style::Quoted).text(" ").operand(value);
+    printer
+        .text(" ")
+        .enumerant(StorageClass::DESCRIPTOR, storage_class.value(), Style::Quoted)
+        .text(" ")
+        .operand(value);
     Ok(())
 }
 

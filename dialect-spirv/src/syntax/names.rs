@@ -11,9 +11,9 @@ pub(crate) fn constant(namer: &mut Namer<'_>) {
     let Some(value) = ir.property(namer.op(), 0) else { return };
     match ir.attr_data(value) {
         AttrData::Int { ty: Type::BOOL, bits } => {
-namer.text(if bits == 0 { "false" } else { "true" });
-return;
-}
+            namer.text(if bits == 0 { "false" } else { "true" });
+            return;
+        }
         AttrData::Int { ty, bits } => match ir.type_data(ty) {
             TypeData::Int { signedness: Signedness::Unsigned, .. } => namer.text("cst").integer(bits),
             _ => namer.text("cst").integer(ir.as_signed(value).unwrap_or_default()),

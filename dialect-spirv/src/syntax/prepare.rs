@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::attrs::UndefAttr;
 use crate::ops::{
-    AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf, SymbolAlias, Undef,
+    AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf,
+    SymbolAlias, Undef,
 };
 
 impl Staged for ModuleOp {
@@ -58,7 +59,8 @@ fn has_local_names(ir: &Ir, module: ModuleOp) -> bool {
     ir.walk(module).any(|op| {
         let mut blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
         (is_named(ir.attrs(op)) && !ir.has_trait(op, Trait::Symbol))
-            || blocks.any(|block| is_named(ir.attrs(block)) || ir.arguments(block).iter().any(|&a| is_named(ir.attrs(a))))
+            || blocks
+                .any(|block| is_named(ir.attrs(block)) || ir.arguments(block).iter().any(|&a| is_named(ir.attrs(a))))
     })
 }
 
@@ -70,9 +72,9 @@ fn unspellable_mentions(ir: &Ir, body: Block) -> Vec<Value> {
     }
     let mut values = ir.mentioned_values();
     values.retain(|&value| ir.defining_op(value).is_some_and(|op| is_plain_global(ir, op, body)));
-        let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).collect();
-        named.sort_unstable();
-        values.retain(|value| named.binary_search(value).is_err());
+    let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).collect();
+    named.sort_unstable();
+    values.retain(|value| named.binary_search(value).is_err());
     values
 }
 
@@ -108,7 +110,9 @@ impl Scope {
         match ir.value_def(value) {
             ValueDef::Constant(attr) => {
                 let is_inline = match spelling(ir, op, position) {
-                    Spelling::Symbol => return (ir.attr_type(attr) != Some(ir.value_type(value))).then_some(Lack::Symbol),
+                    Spelling::Symbol => {
+                        return (ir.attr_type(attr) != Some(ir.value_type(value))).then_some(Lack::Symbol);
+                    }
                     Spelling::Enum(_) => ir.attr_type(attr) == Some(Type::I32),
                     Spelling::String => matches!(ir.attr_data(attr), AttrData::String(_) | AttrData::Bytes(_)),
                     _ => false,
@@ -171,9 +175,9 @@ impl Aliases {
             let value = ir.operands(op)[position];
             let alias = match (lack, scope.entry) {
                 (Lack::Symbol, _) => match ir.value_def(value) {
-ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
-_ => self.symbol(ir, value),
-},
+                    ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
+                    _ => self.symbol(ir, value),
+                },
                 (Lack::Local, Some(entry)) => match self.in_function[value.index()] {
                     Some((block, alias)) if block == entry => alias,
                     _ => {

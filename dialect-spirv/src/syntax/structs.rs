@@ -37,12 +37,10 @@ pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
         if !is_open && !parser.in_alias() {
             return Err(parser.error_at(position, "a struct with no body must stand inside the struct that it names"));
         }
-        let ty = parser.ir().declare_type(StructType::DESCRIPTOR, head);
+        let ty = parser.finish_as_reference(head);
         if is_open || parser.ir().type_parameters(ty).is_empty() {
             parser.state::<Recursion>().awaited.insert(head);
         }
-        parser.depends_on_context();
-        parser.finish_as(ty);
         return Ok(());
     }
     if is_open {
@@ -135,7 +133,10 @@ fn parse_body(parser: &mut Parser<'_>, keeps_order: bool) -> Parsed<(Vec<Type>, 
     }
     parser.expect(">")?;
     let (ir, types) = (parser.ir(), members.iter().map(|&ty| ty.into()).collect::<Vec<Attr>>());
-    Ok((members, [ir.array_attr(&types), ir.array_attr(&dictionaries), dictionary(ir, decorations, keeps_order)].map(Some)))
+    Ok((
+        members,
+        [ir.array_attr(&types), ir.array_attr(&dictionaries), dictionary(ir, decorations, keeps_order)].map(Some),
+    ))
 }
 
 fn dictionary(ir: &mut Ir, entries: Vec<NamedAttr>, keeps_order: bool) -> Attr {
@@ -198,7 +199,11 @@ pub(crate) fn print(printer: &mut Printer<'_>) -> Printed {
     if !(has_head && ir.is_declared_type(ty) && printer.is_reference(ty)) {
         printer.text(if has_head { ", (" } else { "(" });
         for (position, (member, &dictionary)) in members.iter().zip(dictionaries).enumerate() {
-            print_member(printer.text(if position == 0 { "" } else { ", " }), member.as_type().ok_or(Declined)?, dictionary);
+            print_member(
+                printer.text(if position == 0 { "" } else { ", " }),
+                member.as_type().ok_or(Declined)?,
+                dictionary,
+            );
         }
         print_decorations(printer.text(")"), ir.entries(decorations).to_vec(), ", ");
     }
@@ -259,7 +264,7 @@ fn print_decorations(printer: &mut Printer<'_>, mut entries: Vec<NamedAttr>, bef
         let Some(number) = number_of(ir, &entry) else {
             let name = ir.as_str(entry.name).unwrap_or_default();
             printer.text("{").word_or_string(name).text(" = ").attribute(entry.value).text("}");
-return;
+            return;
         };
         printer.enumerant(DECORATION, number, Style::Bare);
         match ir.attr_data(entry.value) {

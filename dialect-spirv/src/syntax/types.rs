@@ -178,7 +178,8 @@ pub(crate) fn parse_tensor(parser: &mut Parser<'_>) -> Parsed {
         parser.times()?;
     } else {
         let (position, sizes) = (parser.position(), parser.dimensions()?);
-        let known: Vec<u32> = sizes.iter().filter_map(|&size| u32::try_from(size).ok().filter(|&size| size > 0)).collect();
+        let known: Vec<u32> =
+            sizes.iter().filter_map(|&size| u32::try_from(size).ok().filter(|&size| size > 0)).collect();
         if sizes.is_empty() || known.len() < sizes.len() && sizes.iter().any(|&size| size != Type::DYNAMIC) {
             return Err(parser.error_at(position, "expected '*', or sizes that are all above zero or all '?'"));
         }

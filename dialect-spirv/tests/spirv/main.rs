@@ -2,6 +2,7 @@
 
 mod instances;
 mod rules;
+mod text;
 mod verifier;
 
 use opsmith_spirv::SpirvRegistry;

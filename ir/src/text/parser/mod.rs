@@ -53,6 +53,8 @@ pub struct Parser<'a> {
     /// How often something was read whose meaning depends on where it stands.
     context_reads: usize,
     in_alias: bool,
+    /// The types that were named before their definitions, and where.
+    declared: Vec<(Type, usize)>,
     states: Vec<Box<dyn Any + Send>>,
 }
 
@@ -96,6 +98,7 @@ impl<'a> Parser<'a> {
             known_types: types::KnownTypes::default(),
             context_reads: 0,
             in_alias: false,
+            declared: Vec::new(),
             states: Vec::new(),
         };
         parser.advance(0);
@@ -114,20 +117,14 @@ impl<'a> Parser<'a> {
         }
         self.close_scope()?;
         self.check_loose_symbols()?;
-        if let Some(ty) = self.ir.types().find(|&ty| self.ir.is_declared_type(ty) && self.ir.type_parameters(ty).is_empty()) {
-            return Err(self.error_at(0, format!("an alias refers to '{}', which is never defined", self.ir.show_type(ty))));
-        }
         self.resolve_deferred_locations()?;
         self.check_declared_types()?;
         self.root(block)
     }
 
     fn check_declared_types(&self) -> Parsed {
-        let is_undefined = |&ty: &Type| self.ir.is_declared_type(ty) && self.ir.type_parameters(ty).is_empty();
-        match self.ir.types().find(is_undefined) {
-            Some(ty) => {
-                Err(self.error_at(0, format!("the type '{}' is named but never defined", self.ir.show_type(ty))))
-            }
+        match self.declared.iter().find(|&&(ty, _)| self.ir.type_parameters(ty).is_empty()) {
+            Some(&(_, position)) => Err(self.error_at(position, "this type is never defined")),
             None => Ok(()),
         }
     }
@@ -240,6 +237,16 @@ impl<'a> Parser<'a> {
     /// Says that the text just read would mean something else elsewhere, so that the type around it is not remembered.
     pub fn depends_on_context(&mut self) {
         self.context_reads += 1;
+    }
+
+    /// Makes the type being read a reference to the [declared](Ir::declare_type) one with this dictionary, which the
+    /// text must define somewhere.
+    pub fn finish_as_reference(&mut self, attrs: Attr) -> Type {
+        let ty = self.ir.declare_type(self.frame.draft.descriptor(), attrs);
+        self.declared.push((ty, self.frame.start));
+        self.depends_on_context();
+        self.finish_as(ty);
+        ty
     }
 
     /// Whether this is the definition of an alias, where a recursive type may name one that a later alias defines.
