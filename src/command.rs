@@ -7,12 +7,13 @@ use clap_complete::Shell;
 
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
-use crate::{Tool, generate, output, show, spec_update};
+use crate::{Tool, generate, output, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
 Examples:
   opsmith opt shader.spv                  Print a binary as text
   opsmith opt shader.mlir -o shader.spv   Write text as a binary
+  opsmith verify shader.spv               Check a module
   opsmith show OpIAdd                     Describe an op
 
 The status is 0 for success, 1 for a fault in the input and 2 for a wrong call.";
@@ -28,6 +29,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Opt(Opt),
+    Verify(verify::Verify),
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
@@ -50,6 +52,7 @@ pub(crate) fn run(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
     let Some((parsed, matches)) = parse::<Arguments>(&mut command, arguments)? else { return Ok(()) };
     match parsed.command {
         Command::Opt(opt) => opt.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
+        Command::Verify(command) => command.run(&tool.registry),
         Command::Gen(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::SpecUpdate(command) => command.run(),

@@ -63,13 +63,18 @@ impl Input {
         }
     }
 
-    /// Prints diagnostics. One with a place in this text gets its line and a caret.
+    /// Prints diagnostics.
     pub(crate) fn report(&self, diagnostics: &[Diagnostic]) {
+        self.render(diagnostics).into_iter().for_each(tell);
+    }
+
+    /// The text of each diagnostic. One with a place in this text gets its line and a caret.
+    pub(crate) fn render(&self, diagnostics: &[Diagnostic]) -> Vec<String> {
         let lines: Vec<&str> = match &self.content {
             Content::Text(text) if !diagnostics.is_empty() => text.split('\n').collect(),
             _ => Vec::new(),
         };
-        for diagnostic in diagnostics {
+        let render = |diagnostic: &Diagnostic| {
             let mut out = String::new();
             for part in [diagnostic].into_iter().chain(diagnostic.notes()) {
                 let place = match part.place() {
@@ -85,8 +90,9 @@ impl Input {
                     out += &excerpt(line, (*column as usize).saturating_sub(1));
                 }
             }
-            tell(out.trim_end());
-        }
+            out.trim_end().to_owned()
+        };
+        diagnostics.iter().map(render).collect()
     }
 
     /// Prints an error about this input.

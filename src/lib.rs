@@ -25,6 +25,7 @@ mod opt;
 mod output;
 mod show;
 mod spec_update;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -43,7 +44,7 @@ pub struct Tool {
 impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
-        Tool { name: name.into(), registry, passes: Vec::new() }
+        Tool { name: name.into(), registry, passes: opsmith_spirv::passes::all() }
     }
 
     /// Adds a pass, which takes the place of any other of the same name. That must not be a flag of `opt` itself.

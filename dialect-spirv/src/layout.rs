@@ -54,7 +54,7 @@ pub struct Layouts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Placed {
     pub(crate) ty: Type,
-    is_row_major: bool,
+    pub(crate) is_row_major: bool,
     pub(crate) matrix_stride: Option<u32>,
 }
 

@@ -10,10 +10,12 @@ mod hooks;
 mod instruction;
 mod layout;
 mod module;
+pub mod passes;
 pub mod prelude;
 mod structure;
 mod syntax;
 mod target;
+mod verify;
 
 pub use build::{Carried, FunctionBuilder, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
@@ -25,6 +27,7 @@ pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
 pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
+pub use verify::verify;
 
 mod generated {
     crate::include_ops!(spirv);

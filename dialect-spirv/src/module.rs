@@ -123,28 +123,32 @@ pub(crate) fn set_root(ir: &mut Ir, module: Op) {
     ir.set_root(root);
 }
 
-/// The one `spirv.module` in `ir`.
-pub(crate) fn only_module(ir: &Ir) -> Result<ModuleOp, Diagnostic> {
-    let (mut found, mut pending) = (None, Vec::from_iter(ir.root()));
+/// Every `spirv.module` in `ir`, in order.
+pub(crate) fn all_modules(ir: &Ir) -> Vec<ModuleOp> {
+    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(ir.root()));
     while let Some(op) = pending.pop() {
-        match ir.cast::<ModuleOp>(op) {
-            Some(module) if found.is_none() => found = Some(module),
-            Some(_) => {
-                let message = "a binary holds one 'spirv.module', but this is a second; `opsmith link` joins modules";
-                return Err(Diagnostic::new(ErrorKind::Binary, message).at(ir, op));
-            }
-            None if ir.has_trait(op, Trait::FunctionLike) => {}
-            None => {
-                let first = pending.len();
-                pending.extend(
-                    ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)),
-                );
-                pending[first..].reverse();
-            }
+        if let Some(module) = ir.cast::<ModuleOp>(op) {
+            found.push(module);
+        } else if !ir.has_trait(op, Trait::FunctionLike) {
+            let first = pending.len();
+            pending.extend(ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)));
+            pending[first..].reverse();
         }
     }
-    found.ok_or_else(|| {
-        let error = Diagnostic::new(ErrorKind::Binary, "there is no 'spirv.module'");
-        ir.root().into_iter().fold(error, |error, root| error.at(ir, root))
-    })
+    found
+}
+
+/// The one `spirv.module` in `ir`.
+pub(crate) fn only_module(ir: &Ir) -> Result<ModuleOp, Diagnostic> {
+    match all_modules(ir)[..] {
+        [only] => Ok(only),
+        [_, second, ..] => {
+            let message = "a binary holds one 'spirv.module', but this is a second; `opsmith link` joins modules";
+            Err(Diagnostic::new(ErrorKind::Binary, message).at(ir, second))
+        }
+        [] => {
+            let error = Diagnostic::new(ErrorKind::Binary, "there is no 'spirv.module'");
+            Err(ir.root().into_iter().fold(error, |error, root| error.at(ir, root)))
+        }
+    }
 }

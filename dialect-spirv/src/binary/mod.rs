@@ -27,16 +27,16 @@ const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
 
 /// On a module: its buffers' structs have `Block` only where they say so.
-const EXPLICIT_BLOCKS: &str = "explicit_blocks";
+pub(crate) const EXPLICIT_BLOCKS: &str = "explicit_blocks";
 /// On an extended op: it is an `OpExtInstWithForwardRefsKHR`.
-const FORWARD_REFS: &str = "forward_refs";
+pub(crate) const FORWARD_REFS: &str = "forward_refs";
 /// On a block's argument: how many ops stand before its phi.
 const AFTER_OPS: &str = "after_ops";
 /// On a type: the number that tells it from others that are spelled alike.
 pub(crate) const TWIN: &str = "twin";
 
 /// The float formats that have a builtin type, with the encoding that `OpTypeFloat` gives each.
-const FLOATS: [(FloatKind, Option<FPEncoding>); 10] = [
+pub(crate) const FLOATS: [(FloatKind, Option<FPEncoding>); 10] = [
     (FloatKind::F32, None),
     (FloatKind::F16, None),
     (FloatKind::F64, None),

@@ -8,6 +8,16 @@ use super::Availability;
 use crate::Version;
 use crate::attrs::VceAttr;
 use crate::enums::Capability;
+use crate::ops::ModuleOp;
+
+/// The extensions that are written against a later version than 1.0, which the grammar does not record.
+const LATER_EXTENSIONS: [(&str, Version); 5] = [
+    ("SPV_KHR_vulkan_memory_model", Version(1, 3)),
+    ("SPV_KHR_workgroup_memory_explicit_layout", Version(1, 4)),
+    ("SPV_EXT_mesh_shader", Version(1, 4)),
+    ("SPV_NV_shader_invocation_reorder", Version(1, 4)),
+    ("SPV_EXT_shader_invocation_reorder", Version(1, 4)),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Features {
@@ -58,4 +68,21 @@ impl Features {
 pub(crate) fn availability_of<E: Enumeration>(registry: &Registry, enumerant: E) -> &'static Availability {
     let known = registry.enumerant(E::DESCRIPTOR, enumerant.value());
     known.and_then(|known| known.payload()).unwrap_or(&Availability::ALWAYS)
+}
+
+/// The first version of SPIR-V in which a module may declare the extension `name`.
+pub(crate) fn first_version_for_extension(name: &str) -> Version {
+    LATER_EXTENSIONS.iter().find(|(later, _)| *later == name).map_or(Version(1, 0), |&(_, first)| first)
+}
+
+/// The capabilities that `module` names, without those that they only imply.
+pub(crate) fn declared_capabilities(ir: &Ir, module: ModuleOp) -> Vec<Capability> {
+    let triple = module.vce_triple(ir).and_then(|triple| ir.cast_attr::<VceAttr>(triple));
+    triple.map_or(Vec::new(), |triple| triple.capabilities(ir))
+}
+
+/// The name of a built-in capability, or of a user's.
+pub(crate) fn capability_name(registry: &Registry, capability: Capability) -> String {
+    let known = registry.enumerant(Capability::DESCRIPTOR, capability.value());
+    known.map_or(capability.value().to_string(), |known| known.name().to_owned())
 }

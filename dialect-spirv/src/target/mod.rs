@@ -1,10 +1,27 @@
 //! What a module needs, what a target offers, and the checks of one against the other.
 
 mod availability;
+mod deducible;
 mod env;
-mod features;
+pub(crate) mod features;
+mod infer;
+mod interfaces;
+pub(crate) mod needs;
+pub(crate) mod pointers;
 mod requirement;
+pub(crate) mod scopes;
+pub(crate) mod survey;
 
 pub use availability::{Availability, Client};
 pub use env::{TargetEnv, UnknownTargetEnv};
+pub(crate) use infer::Inference;
+pub(crate) use interfaces::FULL_INTERFACES;
 pub use requirement::Requirement;
+pub(crate) use requirement::Subject;
+
+/// "a", "a or b", "a, b or c".
+pub(crate) fn either(items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
+}

@@ -5,8 +5,8 @@ use std::fmt;
 use opsmith_ir::descriptor::{EnumDescriptor, EnumerantDescriptor};
 use opsmith_ir::{Descriptor, Enumeration, Registry, View};
 
-use super::features::Features;
-use super::{Availability, Client};
+use super::features::{Features, availability_of, capability_name};
+use super::{Availability, Client, TargetEnv, either};
 use crate::enums::{Capability, ExecutionModel};
 use crate::{Instruction, Version};
 
@@ -110,6 +110,39 @@ impl Requirement {
 
     pub(crate) fn has_arrived(&self, features: &Features) -> bool {
         self.availability.has_arrived(features.version, |extension| features.has_extension(extension))
+    }
+
+    /// The best of its capabilities that `env` allows, to add to `chosen`. One that is `preferred` wins ties.
+    pub(crate) fn best_capability(
+        &self,
+        registry: &Registry,
+        env: &TargetEnv,
+        chosen: &Features,
+        preferred: &Features,
+    ) -> Option<Capability> {
+        self.capabilities().filter(|&capability| env.allows_capability(capability)).min_by_key(|&capability| {
+            let mut implied = Features::new(chosen.version);
+            implied.add(registry, capability);
+            let kinds = [Capability::Shader, Capability::Kernel, Capability::Addresses];
+            let changes_kind = kinds.iter().any(|&kind| implied.has(kind) && !chosen.has(kind));
+            let own = availability_of(registry, capability);
+            let is_shared = |name: &&str| name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_");
+            let is_one_vendors = own.min_version.is_none() && !own.extensions.iter().any(is_shared);
+            let is_new = !own.has_arrived(chosen.version, |name| preferred.has_extension(name));
+            (changes_kind, !preferred.has(capability), is_one_vendors, is_new)
+        })
+    }
+
+    /// "the capability Kernel or ImageQuery".
+    pub(crate) fn capabilities_in_words(&self, registry: &Registry) -> String {
+        format!("the capability {}", either(self.capabilities().map(|it| capability_name(registry, it))))
+    }
+
+    /// "SPIR-V 1.3 or the extension SPV_KHR_multiview".
+    pub(crate) fn arrival_in_words(&self) -> String {
+        let extensions = either(self.extensions().iter().map(|&name| name.to_owned()));
+        let extensions = (!extensions.is_empty()).then(|| format!("the extension {extensions}"));
+        either(self.min_version().map(|first| format!("SPIR-V {first}")).into_iter().chain(extensions))
     }
 
     pub(crate) fn is_supported_by(&self, client: Option<Client>) -> bool {

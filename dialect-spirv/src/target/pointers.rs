@@ -1,0 +1,65 @@
+//! Finds where a module treats logical pointers as data.
+
+use opsmith_ir::{Ir, Op, Trait, Value, ValueDef, View};
+
+use super::survey::{Facts, Survey};
+use crate::attrs::NullAttr;
+use crate::ops::{Func, GlobalVariable, UntypedVariableKHR, Variable};
+
+/// One use that only a variable pointer can have.
+pub(crate) struct Variation {
+    pub(crate) op: Op,
+    /// Which kinds of pointer are used so.
+    pub(crate) facts: Facts,
+    /// What `op` does, as the words before "a pointer".
+    pub(crate) verb: &'static str,
+}
+
+/// Every use of a logical pointer that only a variable pointer can have, but for passing one to a function.
+pub(crate) fn variations(survey: &Survey<'_>) -> Vec<Variation> {
+    let (ir, mut found) = (survey.ir, Vec::new());
+    let mut add =
+        |facts: Facts, op, verb| found.extend(facts.has_any(Facts::POINTER).then_some(Variation { op, facts, verb }));
+    let pointer = |value: Value| {
+        let facts = survey.facts_of(value);
+        (facts.has_any(Facts::POINTER) && survey.class_of(value).is_some()).then_some(facts)
+    };
+    let [both, takes, gives] = ["VariesPointers", "TakesVariablePointers", "GivesVariablePointer"].map(Trait::named);
+    for op in survey.with_trait(both).chain(survey.with_trait(gives)) {
+        ir.result(op).and_then(pointer).into_iter().for_each(|facts| add(facts, op, "gives"));
+    }
+    for op in survey.with_trait(takes) {
+        ir.operands(op)
+            .iter()
+            .find_map(|&operand| pointer(operand))
+            .into_iter()
+            .for_each(|facts| add(facts, op, "takes"));
+    }
+    for &(argument, owner) in &survey.arguments {
+        if let (Some(facts), ValueDef::Argument(block)) = (pointer(argument), ir.value_def(argument))
+            && !is_memory_object(ir, argument)
+        {
+            add(facts, ir.first_op(block).unwrap_or(owner), "is in a block whose argument, or phi, is");
+        }
+    }
+    for &(constant, user) in &survey.constants {
+        let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
+        pointer(constant).filter(|_| is_null).into_iter().for_each(|facts| add(facts, user, "uses null as"));
+    }
+    let locals = survey.all::<Variable>().map(|local| (local.id(), survey.pointee(ir.value_type(local.result(ir)))));
+    for (op, data) in locals.chain(survey.globals.iter().map(|global| (global.op, global.data))) {
+        data.into_iter().for_each(|data| add(survey.facts(data), op, "holds"));
+    }
+    found
+}
+
+/// Whether `value` is a variable or a function's parameter.
+pub(crate) fn is_memory_object(ir: &Ir, value: Value) -> bool {
+    match ir.value_def(ir.resolve(value)) {
+        ValueDef::Result(op) => ir.is::<Variable>(op) || ir.is::<GlobalVariable>(op) || ir.is::<UntypedVariableKHR>(op),
+        ValueDef::Argument(block) => {
+            ir.previous_block(block).is_none() && ir.block_owner(block).is_some_and(|owner| ir.is::<Func>(owner))
+        }
+        _ => false,
+    }
+}

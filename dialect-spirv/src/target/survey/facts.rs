@@ -1,0 +1,169 @@
+//! What each type holds, however deep, as a set of bits.
+
+use std::ops::BitOr;
+
+use opsmith_ir::{FloatKind, Op, Type, TypeData, Value};
+
+use super::Survey;
+use crate::decoration::{Decorated, dictionary_of};
+use crate::enums::{DecorationKind as Kind, StorageClass};
+use crate::hooks::parts::Parts;
+use crate::layout::storage_of;
+use crate::types::{
+    AccelerationStructureKHRType, ImageType, MatrixType, RayQueryKHRType, RuntimeArrayType, SampledImageType,
+    SamplerType, TensorARMType,
+};
+
+/// What a type is or holds by value. Nothing is known through a pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Facts(u16);
+
+impl Facts {
+    pub(super) const UNSEEN: Facts = Facts(0);
+    const SEEN: Facts = Facts(1);
+    pub(crate) const INT8: Facts = Facts(1 << 1);
+    pub(crate) const INT16: Facts = Facts(1 << 2);
+    pub(crate) const FLOAT16: Facts = Facts(1 << 3);
+    pub(crate) const NARROW: Facts = Facts(Facts::INT8.0 | Facts::INT16.0 | Facts::FLOAT16.0);
+    pub(crate) const BOOL: Facts = Facts(1 << 4);
+    /// An integer or a 64-bit float, which a rasterizer cannot interpolate.
+    pub(crate) const DISCRETE: Facts = Facts(1 << 5);
+    pub(crate) const STORAGE_BUFFER_POINTER: Facts = Facts(1 << 6);
+    pub(crate) const WORKGROUP_POINTER: Facts = Facts(1 << 7);
+    /// A pointer into any other class but PhysicalStorageBuffer.
+    pub(crate) const FIXED_POINTER: Facts = Facts(1 << 8);
+    pub(crate) const POINTER: Facts =
+        Facts(Facts::STORAGE_BUFFER_POINTER.0 | Facts::WORKGROUP_POINTER.0 | Facts::FIXED_POINTER.0);
+    pub(crate) const RUNTIME_ARRAY: Facts = Facts(1 << 9);
+    /// An image, a sampler or another handle.
+    pub(crate) const HANDLE: Facts = Facts(1 << 10);
+    pub(crate) const BLOCK: Facts = Facts(1 << 11);
+    /// A member's offset or an array's stride.
+    pub(crate) const LAID_OUT: Facts = Facts(1 << 12);
+    pub(crate) const BUILT_IN: Facts = Facts(1 << 13);
+    pub(crate) const MATRIX: Facts = Facts(1 << 14);
+
+    pub(crate) fn has_any(self, other: Facts) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    fn when(self, holds: bool) -> Facts {
+        if holds { self } else { Facts::SEEN }
+    }
+}
+
+impl BitOr for Facts {
+    type Output = Facts;
+
+    fn bitor(self, other: Facts) -> Facts {
+        Facts(self.0 | other.0)
+    }
+}
+
+impl Survey<'_> {
+    #[inline]
+    pub(crate) fn facts(&self, ty: Type) -> Facts {
+        self.facts[ty.index()]
+    }
+
+    #[inline]
+    pub(crate) fn facts_of(&self, value: Value) -> Facts {
+        self.facts(self.ir.value_type(value))
+    }
+
+    /// Whether any type of the module has one of `wanted`.
+    pub(crate) fn any_type_has(&self, wanted: Facts) -> bool {
+        self.types.iter().any(|&(ty, _)| self.facts(ty).has_any(wanted))
+    }
+
+    /// Adds `root` after its parts. Types nest too deeply for recursion.
+    pub(super) fn add_types(&mut self, root: Type, user: Op) {
+        if self.facts(root) != Facts::UNSEEN {
+            return;
+        }
+        let mut pending = vec![(root, false)];
+        while let Some((ty, has_parts)) = pending.pop() {
+            if has_parts {
+                let own = self.own_facts(ty);
+                self.facts[ty.index()] = self.parts(ty).fold(own, |facts, part| facts | self.facts(part));
+                self.types.push((ty, user));
+                self.add_mentions(ty);
+            } else if self.facts(ty) == Facts::UNSEEN {
+                self.facts[ty.index()] = Facts::SEEN;
+                pending.push((ty, true));
+                pending.extend(self.parts(ty).map(|part| (part, false)));
+            }
+        }
+    }
+
+    /// The types that `ty` holds by value.
+    pub(crate) fn parts(&self, ty: Type) -> impl Iterator<Item = Type> {
+        let (alike, members) = match Parts::of(self.ir, ty) {
+            _ if self.ir.cast_type::<TensorARMType>(ty).is_some() => (None, &[][..]),
+            Some(Parts::Members(members)) => (None, members),
+            parts => (parts.and_then(|parts| parts.get(0)), &[][..]),
+        };
+        alike.into_iter().chain(members.iter().filter_map(|member| member.as_type()))
+    }
+
+    fn own_facts(&mut self, ty: Type) -> Facts {
+        match self.ir.type_data(ty) {
+            TypeData::Int { width: 1, .. } => Facts::BOOL | Facts::SEEN,
+            TypeData::Int { width, .. } => {
+                Facts::DISCRETE | Facts::INT8.when(width == 8) | Facts::INT16.when(width == 16)
+            }
+            TypeData::Float(kind) => {
+                Facts::FLOAT16.when(kind == FloatKind::F16) | Facts::DISCRETE.when(kind == FloatKind::F64)
+            }
+            TypeData::Dialect { .. } => self.kind_facts(ty) | self.decoration_facts(ty),
+            _ => Facts::SEEN,
+        }
+    }
+
+    fn kind_facts(&self, ty: Type) -> Facts {
+        use opsmith_ir::View;
+        let handles = [
+            ImageType::DESCRIPTOR,
+            SamplerType::DESCRIPTOR,
+            SampledImageType::DESCRIPTOR,
+            AccelerationStructureKHRType::DESCRIPTOR,
+            RayQueryKHRType::DESCRIPTOR,
+            TensorARMType::DESCRIPTOR,
+        ];
+        let descriptor = self.ir.type_descriptor(ty);
+        let pointer = match storage_of(self.ir, ty) {
+            None | Some(StorageClass::PhysicalStorageBuffer) => Facts::SEEN,
+            Some(StorageClass::StorageBuffer) => Facts::STORAGE_BUFFER_POINTER,
+            Some(StorageClass::Workgroup) => Facts::WORKGROUP_POINTER,
+            Some(_) => Facts::FIXED_POINTER,
+        };
+        pointer
+            | Facts::HANDLE.when(descriptor.is_some_and(|descriptor| handles.contains(&descriptor)))
+            | Facts::RUNTIME_ARRAY.when(descriptor == Some(RuntimeArrayType::DESCRIPTOR))
+            | Facts::MATRIX.when(descriptor == Some(MatrixType::DESCRIPTOR))
+    }
+
+    fn decoration_facts(&mut self, ty: Type) -> Facts {
+        let ir = self.ir;
+        self.marks.add(ir, dictionary_of(ir, Decorated::Type(ty)));
+        let has_stride = self.type_marks(ty).has(Kind::ArrayStride) && storage_of(ir, ty).is_none();
+        let mut facts = Facts::BLOCK.when(self.block_kind(ty).is_some()) | Facts::LAID_OUT.when(has_stride);
+        let count = self.members(ty).len();
+        for position in 0..count {
+            self.marks.add(ir, dictionary_of(ir, Decorated::Member(ty, position)));
+            let marks = self.member_marks(ty, position);
+            let is_laid_out = marks.has(Kind::Offset) || marks.has(Kind::MatrixStride);
+            facts = facts | Facts::LAID_OUT.when(is_laid_out) | Facts::BUILT_IN.when(marks.has(Kind::BuiltIn));
+        }
+        facts
+    }
+
+    /// Each member of a struct, with its position; none for any other type.
+    pub(crate) fn members(&self, ty: Type) -> impl ExactSizeIterator<Item = (usize, Type)> + use<'_> {
+        let members = match Parts::of(self.ir, ty) {
+            Some(Parts::Members(members)) => members,
+            _ => &[],
+        };
+        members.iter().map(|member| member.as_type().unwrap_or(Type::NONE)).enumerate()
+    }
+}

@@ -1,0 +1,100 @@
+//! The decorations in each dictionary, read once.
+
+use std::ops::Range;
+
+use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
+use opsmith_ir::{Attr, Holder, Ir, Type};
+use rustc_hash::FxHashMap;
+
+use super::Survey;
+use crate::decoration::{self, Decorated};
+use crate::enums::{BuiltIn, DecorationKind};
+
+/// One decoration.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub(crate) enumerant: &'static EnumerantDescriptor,
+    /// Its last parameter, where that is a number or an enumerant.
+    pub(crate) number: Option<u32>,
+}
+
+impl Mark {
+    pub(crate) fn kind(self) -> DecorationKind {
+        DecorationKind::from_value(self.enumerant.value())
+    }
+}
+
+/// The decorations of one thing. Those of one kind are side by side.
+#[derive(Clone, Copy)]
+pub(crate) struct Marks<'a>(pub(crate) &'a [Mark]);
+
+impl Marks<'_> {
+    pub(crate) fn has(self, kind: DecorationKind) -> bool {
+        self.0.iter().any(|mark| mark.kind() == kind)
+    }
+
+    pub(crate) fn number(self, kind: DecorationKind) -> Option<u32> {
+        self.0.iter().find(|mark| mark.kind() == kind)?.number
+    }
+
+    pub(crate) fn built_in(self) -> Option<BuiltIn> {
+        self.number(DecorationKind::BuiltIn).map(BuiltIn::from_value)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    marks: Vec<Mark>,
+    by_dictionary: FxHashMap<Attr, Range<u32>>,
+}
+
+impl Table {
+    /// Reads `dictionary`, and says whether it holds any decoration.
+    pub(super) fn add(&mut self, ir: &Ir, dictionary: Attr) -> bool {
+        if self.by_dictionary.contains_key(&dictionary) {
+            return true;
+        }
+        let start = self.marks.len();
+        for (enumerant, value) in decoration::entries(ir, dictionary) {
+            let kind = enumerant.parameters().last().map_or(AttrKind::Unit, |field| field.kind);
+            let number =
+                |attr| decoration::named_enumerant(ir, kind, attr).or(ir.as_unsigned(attr).map(|it| it as u32));
+            let instances = decoration::unpack(ir, enumerant, value).into_iter();
+            self.marks
+                .extend(instances.map(|given| Mark { enumerant, number: given.last().copied().and_then(number) }));
+        }
+        // Most dictionaries hold only a name, and are not worth remembering.
+        if self.marks.len() > start {
+            self.by_dictionary.insert(dictionary, start as u32..self.marks.len() as u32);
+        }
+        self.marks.len() > start
+    }
+}
+
+impl Survey<'_> {
+    /// The decorations in a dictionary of the module.
+    pub(crate) fn marks_in(&self, dictionary: Attr) -> Marks<'_> {
+        let range = self.marks.by_dictionary.get(&dictionary).map_or(0..0, |at| at.start as usize..at.end as usize);
+        Marks(&self.marks.marks[range])
+    }
+
+    pub(crate) fn marks(&self, holder: impl Into<Holder>) -> Marks<'_> {
+        self.marks_in(self.ir.attrs(holder))
+    }
+
+    pub(crate) fn type_marks(&self, ty: Type) -> Marks<'_> {
+        self.marks_in(decoration::dictionary_of(self.ir, Decorated::Type(ty)))
+    }
+
+    pub(crate) fn member_marks(&self, ty: Type, position: usize) -> Marks<'_> {
+        self.marks_in(decoration::dictionary_of(self.ir, Decorated::Member(ty, position)))
+    }
+
+    /// Block or BufferBlock, if `ty` is a struct that has one.
+    pub(crate) fn block_kind(&self, ty: Type) -> Option<DecorationKind> {
+        self.ir.cast_type::<crate::types::StructType>(ty)?;
+        let marks = self.type_marks(ty);
+        let given = [DecorationKind::Block, DecorationKind::BufferBlock].into_iter().find(|&kind| marks.has(kind));
+        given.or(self.implied_blocks.contains(&ty).then_some(DecorationKind::Block))
+    }
+}

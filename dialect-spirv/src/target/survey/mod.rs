@@ -1,0 +1,276 @@
+//! One walk over a module, which gathers what the whole-module checks and the inference of requirements ask about.
+
+mod calls;
+mod facts;
+mod marks;
+
+use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::calls::Function;
+pub(crate) use self::facts::Facts;
+pub(crate) use self::marks::{Mark, Marks};
+use crate::Instruction;
+use crate::enums::{AddressingModel, StorageClass};
+use crate::layout::storage_of;
+use crate::ops::{ExtInst, Func, GlobalVariable, ModuleOp};
+use crate::types::PointerType;
+
+/// What one module holds. It must have passed the op-level verifier.
+pub(crate) struct Survey<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) module: ModuleOp,
+    /// The ops of each kind, in order, by [`Ir::kind_index`].
+    kinds: Vec<Vec<Op>>,
+    /// Each type, after the types that it holds by value, with its first user.
+    pub(crate) types: Vec<(Type, Op)>,
+    /// Each interned constant, with its first user.
+    pub(crate) constants: Vec<(Value, Op)>,
+    /// Each dialect attribute in a constant or a property, with its first user.
+    pub(crate) attrs: Vec<(Attr, Op)>,
+    /// Each op that has decorations.
+    pub(crate) decorated_ops: Vec<Op>,
+    /// Each argument of a block, with the op that holds the block.
+    pub(crate) arguments: Vec<(Value, Op)>,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) functions: Vec<Function>,
+    /// The position of each function and global in its list.
+    positions: FxHashMap<Op, usize>,
+    facts: Vec<Facts>,
+    marks: marks::Table,
+    /// The structs that are blocks only because MLIR's text implies it.
+    implied_blocks: FxHashSet<Type>,
+    /// For each value, the last function that was seen to define or use it, counted from 2; 1 for module scope.
+    last_seen_in: Vec<u32>,
+    seen_attrs: FxHashSet<Attr>,
+    pending: Vec<Attr>,
+}
+
+/// A variable at module scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Global {
+    pub(crate) op: Op,
+    pub(crate) value: Value,
+    pub(crate) class: StorageClass,
+    /// What it holds. An untyped variable need not say.
+    pub(crate) data: Option<Type>,
+}
+
+impl<'a> Survey<'a> {
+    pub(crate) fn new(ir: &'a Ir, module: ModuleOp) -> Self {
+        let mut survey = Survey {
+            ir,
+            module,
+            kinds: Vec::new(),
+            types: Vec::new(),
+            constants: Vec::new(),
+            attrs: Vec::new(),
+            decorated_ops: Vec::new(),
+            arguments: Vec::new(),
+            globals: Vec::new(),
+            functions: Vec::new(),
+            positions: FxHashMap::default(),
+            facts: vec![Facts::UNSEEN; ir.types().len()],
+            marks: marks::Table::default(),
+            implied_blocks: FxHashSet::default(),
+            last_seen_in: vec![0; ir.value_bound()],
+            seen_attrs: FxHashSet::default(),
+            pending: Vec::new(),
+        };
+        let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
+        top_level().for_each(|op| survey.list_symbol(op));
+        survey.note_kind(module.into());
+        for top in top_level() {
+            let function = ir.is::<Func>(top).then(|| survey.positions[&top]);
+            match ir.regions(top) {
+                [] => survey.visit(top, function),
+                _ => ir.walk(top).for_each(|op| survey.visit(op, function)),
+            }
+        }
+        survey
+    }
+
+    fn list_symbol(&mut self, op: Op) {
+        let ir = self.ir;
+        if ir.is::<Func>(op) {
+            self.positions.insert(op, self.functions.len());
+            self.functions.push(Function { op, callees: Vec::new(), globals: Vec::new() });
+        } else if let Some(variable) = ir.cast::<GlobalVariable>(op)
+            && let Some(class) = storage_of(ir, variable.r#type(ir))
+        {
+            let data = self.pointee(variable.r#type(ir)).or(variable.data_type(ir));
+            self.positions.insert(op, self.globals.len());
+            self.globals.push(Global { op, value: variable.result(ir), class, data });
+            let is_buffer =
+                [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant].contains(&class);
+            if is_buffer && ir.attr(self.module, crate::binary::EXPLICIT_BLOCKS).is_none() {
+                self.implied_blocks.extend(data.map(|data| self.without_arrays(data)));
+            }
+        }
+    }
+
+    #[inline]
+    fn note_kind(&mut self, op: Op) {
+        let kind = self.ir.kind_index(op);
+        if kind >= self.kinds.len() {
+            self.kinds.resize(kind + 1, Vec::new());
+        }
+        self.kinds[kind].push(op);
+    }
+
+    #[inline]
+    fn visit(&mut self, op: Op, function: Option<usize>) {
+        let (ir, scope) = (self.ir, function.map_or(1, |function| function as u32 + 2));
+        self.note_kind(op);
+        for &result in ir.results(op) {
+            self.add_type(ir.value_type(result), op);
+            // An alias must be looked at where it is used, and a function may call itself.
+            if !ir.has_trait(op, Trait::Alias) && !ir.has_trait(op, Trait::Symbol) {
+                self.last_seen_in[result.index()] = scope;
+            }
+        }
+        if !ir.has_trait(op, Trait::Alias) {
+            for &operand in ir.operands(op) {
+                if self.last_seen_in[operand.index()] != scope {
+                    self.add_use(operand, op, function);
+                    self.last_seen_in[operand.index()] = scope;
+                }
+            }
+        }
+        for attr in ir.properties(op).flatten() {
+            if !matches!(ir.attr_data(attr), AttrData::Int { .. } | AttrData::Enum { .. } | AttrData::Block(_)) {
+                self.add(attr, op);
+            }
+        }
+        if ir.attrs(op) != Attr::EMPTY && self.marks.add(ir, ir.attrs(op)) {
+            self.decorated_ops.push(op);
+        }
+        for block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
+            for &argument in ir.arguments(block) {
+                self.add_type(ir.value_type(argument), op);
+                self.marks.add(ir, ir.attrs(argument));
+                self.arguments.push((argument, op));
+            }
+        }
+    }
+
+    fn add_use(&mut self, operand: Value, user: Op, function: Option<usize>) {
+        let value = self.ir.resolve(operand);
+        match (self.ir.value_def(value), function) {
+            (ValueDef::Constant(_), _) if self.last_seen_in[value.index()] == 0 => self.add(value.into(), user),
+            (ValueDef::Result(symbol), Some(function)) if self.ir.has_trait(symbol, Trait::Symbol) => {
+                let (function, named) =
+                    (&mut self.functions[function], self.positions.get(&symbol).map(|&at| (at, user)));
+                if !self.ir.is::<Func>(symbol) {
+                    function.globals.extend(named);
+                } else if !is_extended(self.ir, user) {
+                    // Debug information names functions without calling them.
+                    function.callees.extend(named);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn add_type(&mut self, ty: Type, user: Op) {
+        if self.facts[ty.index()] == Facts::UNSEEN {
+            self.add(ty.into(), user);
+        }
+    }
+
+    /// Adds a type, a constant or another attribute, and all that it mentions.
+    pub(crate) fn add(&mut self, root: Attr, user: Op) {
+        let ir = self.ir;
+        self.pending.push(root);
+        while let Some(attr) = self.pending.pop() {
+            match ir.attr_data(attr) {
+                AttrData::Type(ty) => self.add_types(ty, user),
+                AttrData::Value(value) => {
+                    if let (ValueDef::Constant(held), 0) = (ir.value_def(value), self.last_seen_in[value.index()]) {
+                        self.last_seen_in[value.index()] = 1;
+                        self.constants.push((value, user));
+                        self.pending.extend([held, ir.value_type(value).into()]);
+                    }
+                }
+                AttrData::Array(items) if self.seen_attrs.insert(attr) => self.pending.extend(items),
+                AttrData::Dialect { parameters, .. } if self.seen_attrs.insert(attr) => {
+                    self.attrs.push((attr, user));
+                    self.pending.extend(parameters.iter().flatten());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves what `ty` mentions to be added.
+    fn add_mentions(&mut self, ty: Type) {
+        match self.ir.type_data(ty) {
+            TypeData::Function { inputs, results } => {
+                self.pending.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)));
+            }
+            TypeData::Dialect { parameters, .. } => self.pending.extend(parameters.iter().flatten()),
+            _ => {}
+        }
+    }
+
+    /// Every `V`, in order.
+    pub(crate) fn all<V: View<Id = Op>>(&self) -> impl Iterator<Item = V> {
+        self.kinds().filter(|ops| self.ir.is::<V>(ops[0])).flatten().map(|&op| V::wrap(op))
+    }
+
+    /// Every op that has `wanted`.
+    pub(crate) fn with_trait(&self, wanted: Trait) -> impl Iterator<Item = Op> {
+        self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted)).flatten().copied()
+    }
+
+    /// The ops of each kind that the module has.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &[Op]> {
+        self.kinds.iter().filter(|ops| !ops.is_empty()).map(Vec::as_slice)
+    }
+
+    /// The position in [`Survey::globals`] of the variable that `value` stands for.
+    pub(crate) fn global_position(&self, value: Value) -> Option<usize> {
+        self.positions.get(&self.ir.defined_by::<GlobalVariable>(value)?.id()).copied()
+    }
+
+    pub(crate) fn global(&self, value: Value) -> Option<Global> {
+        self.global_position(value).map(|position| self.globals[position])
+    }
+
+    /// The position in [`Survey::functions`] of the function that `value` stands for.
+    pub(crate) fn function_position(&self, value: Value) -> Option<usize> {
+        self.positions.get(&self.ir.defined_by::<Func>(value)?.id()).copied()
+    }
+
+    /// The position of the function around `op`.
+    pub(crate) fn function_around(&self, op: Op) -> Option<usize> {
+        self.positions.get(&self.ir.enclosing(op, Trait::FunctionLike)?).copied()
+    }
+
+    /// Whether pointers outside PhysicalStorageBuffer have no numeric value.
+    pub(crate) fn is_logical(&self) -> bool {
+        let model = self.module.addressing_model(self.ir);
+        model == AddressingModel::Logical || model == AddressingModel::PhysicalStorageBuffer64
+    }
+
+    /// The storage class of `value`, if it is a pointer.
+    pub(crate) fn class_of(&self, value: Value) -> Option<StorageClass> {
+        storage_of(self.ir, self.ir.value_type(value))
+    }
+
+    pub(crate) fn pointee(&self, ty: Type) -> Option<Type> {
+        Some(self.ir.cast_type::<PointerType>(ty)?.pointee(self.ir))
+    }
+
+    /// `ty` without the one array that makes a descriptor into an array of them.
+    pub(crate) fn without_arrays(&self, ty: Type) -> Type {
+        crate::layout::array_element(self.ir, ty).unwrap_or(ty)
+    }
+}
+
+/// Whether `op` belongs to an extended instruction set.
+pub(crate) fn is_extended(ir: &Ir, op: Op) -> bool {
+    ir.is::<ExtInst>(op)
+        || ir.descriptor(op).payload::<Instruction>().is_some_and(|instruction| instruction.set.is_some())
+}

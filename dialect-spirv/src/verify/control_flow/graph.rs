@@ -1,0 +1,126 @@
+//! A function's blocks as they are in a binary, with `spirv.mlir.selection` and `spirv.mlir.loop` laid flat.
+
+use opsmith_ir::{Block, Ir, Op, Region};
+
+use crate::ops::{Branch, Loop, LoopMerge, Merge, Selection, SelectionMerge};
+
+/// The position of a block in a [`Graph`].
+pub(super) type Node = u32;
+
+/// One block of the binary.
+pub(super) struct NodeData {
+    /// The block of the IR that it is, or is a stretch of.
+    pub(super) block: Block,
+    /// The op that ends it.
+    pub(super) end: Op,
+    pub(super) header: Option<Header>,
+    /// Where its successors start in [`Graph::targets`].
+    first_target: u32,
+}
+
+/// What a block declares as the header of a construct.
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub(super) op: Op,
+    pub(super) merge: Node,
+    /// For a loop.
+    pub(super) continue_target: Option<Node>,
+}
+
+/// It is refilled for each function, so that its tables are allocated once.
+pub(super) struct Graph {
+    pub(super) nodes: Vec<NodeData>,
+    targets: Vec<Node>,
+    /// The first node of each block, by [`Block::index`].
+    first_node: Vec<Node>,
+    /// For each node, the blocks of the IR that stand for its merge block and continue target.
+    declared: Vec<Option<(Op, Block, Option<Block>)>>,
+}
+
+impl Graph {
+    pub(super) fn new(ir: &Ir) -> Self {
+        Graph { nodes: Vec::new(), targets: Vec::new(), first_node: vec![0; ir.block_bound()], declared: Vec::new() }
+    }
+
+    pub(super) fn successors(&self, node: Node) -> &[Node] {
+        let end = self.nodes.get(node as usize + 1).map_or(self.targets.len(), |next| next.first_target as usize);
+        &self.targets[self.nodes[node as usize].first_target as usize..end]
+    }
+
+    pub(super) fn header(&self, node: Node) -> Option<Header> {
+        self.nodes[node as usize].header
+    }
+
+    /// Its successors, and then the merge block and the continue target that it declares.
+    pub(super) fn structural_successors(&self, node: Node) -> impl Iterator<Item = Node> {
+        let declared = self.header(node).into_iter().flat_map(|header| [Some(header.merge), header.continue_target]);
+        self.successors(node).iter().copied().chain(declared.flatten())
+    }
+
+    /// Makes it the graph of a function's body. `is_flat` promises that the body holds no construct with a region.
+    pub(super) fn fill(&mut self, ir: &Ir, body: Region, is_flat: bool) {
+        self.nodes.clear();
+        self.targets.clear();
+        self.declared.clear();
+        // Each is a block, and the op in it to go on from.
+        let mut pending: Vec<(Block, Option<Op>)> = Vec::from_iter(ir.entry_block(body).map(|entry| (entry, None)));
+        while let Some((block, resume)) = pending.pop() {
+            if resume.is_none() {
+                self.first_node[block.index()] = self.nodes.len() as Node;
+            }
+            let mut rest = std::iter::successors(resume.or(ir.first_op(block)), |&op| ir.next_op(op));
+            let construct = if is_flat { None } else { rest.find_map(|op| Some((op, construct_entry(ir, op)?))) };
+            let Some(end) = construct.map(|(op, _)| op).or(ir.last_op(block)) else { continue };
+            match construct {
+                Some((op, entry)) => pending.extend([(block, ir.next_op(op)), (entry, None)]),
+                None => pending.extend(ir.next_block(block).map(|next| (next, None))),
+            }
+            self.declared.push(declaration(ir, block, end, resume.is_none(), construct.is_none()));
+            self.nodes.push(NodeData { block, end, header: None, first_target: 0 });
+        }
+        self.link(ir);
+    }
+
+    fn link(&mut self, ir: &Ir) {
+        let node_of = |block: Block| self.first_node[block.index()];
+        for (position, (node, declared)) in self.nodes.iter_mut().zip(&self.declared).enumerate() {
+            node.first_target = self.targets.len() as u32;
+            node.header = declared.map(|(op, merge, continued)| Header {
+                op,
+                merge: node_of(merge),
+                continue_target: continued.map(node_of),
+            });
+            self.targets.extend(ir.successors(node.end).iter().map(|&block| node_of(block)));
+            // The way into a region, and out of it, is to the next node.
+            if ir.is::<Merge>(node.end) || construct_entry(ir, node.end).is_some() {
+                self.targets.push(position as Node + 1);
+            }
+        }
+    }
+}
+
+/// The first block of `op`, if it is a selection or a loop that has any.
+fn construct_entry(ir: &Ir, op: Op) -> Option<Block> {
+    (ir.is::<Selection>(op) || ir.is::<Loop>(op)).then(|| ir.body_block(op)).flatten()
+}
+
+/// The op that makes a stretch of `block` a header, with its merge block and continue target.
+fn declaration(ir: &Ir, block: Block, end: Op, is_first: bool, is_last: bool) -> Option<(Op, Block, Option<Block>)> {
+    if let Some(op) = ir.previous_op(end).filter(|_| is_last) {
+        if let Some(merge) = ir.cast::<SelectionMerge>(op) {
+            return Some((op, merge.merge_block(ir), None));
+        }
+        if let Some(merge) = ir.cast::<LoopMerge>(op) {
+            return Some((op, merge.merge_block(ir), Some(merge.continue_target(ir))));
+        }
+    }
+    let region = ir.parent_region(block)?;
+    let (owner, entry, merge) = (ir.region_owner(region)?, ir.entry_block(region)?, ir.last_block(region)?);
+    if ir.is::<Selection>(owner) && block == entry && is_last && !ir.is::<Branch>(end) {
+        Some((owner, merge, None))
+    } else if ir.is::<Loop>(owner) && Some(block) == ir.next_block(entry) && is_first {
+        Some((owner, merge, ir.previous_block(merge)))
+    } else {
+        None
+    }
+}

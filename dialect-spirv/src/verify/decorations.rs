@@ -1,0 +1,244 @@
+//! What each decoration may be applied to, and which may be applied together.
+
+use opsmith_ir::{Op, Trait, Type, Value, View};
+
+use super::Checker;
+use crate::Version;
+use crate::enums::{BuiltIn, Capability, DecorationKind as Kind, LinkageType, MemoryModel, StorageClass};
+use crate::layout::{array_element, storage_of};
+use crate::ops::{
+    BufferPointerEXT, FConvert, Func, GlobalVariable, RawAccessChainNV, SpecConstant, SpecConstantDataKHR,
+    TypeAnnotation,
+};
+use crate::target::pointers::is_memory_object;
+use crate::target::survey::{Mark, Marks, is_extended};
+use crate::types::{ImageType, SampledImageType, SamplerType, StructType};
+
+/// Something that has decorations.
+#[derive(Clone, Copy)]
+enum Target {
+    Op(Op),
+    Argument(Value),
+    Type(Type),
+    Member(Type, usize),
+}
+
+/// What a decoration is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Fits {
+    Struct,
+    Strided,
+    Member,
+    Variable,
+    VariableOrMember,
+    /// A variable, or a parameter that is a pointer.
+    Memory,
+    MemoryOrMember,
+    ScalarSpecConstant,
+    Value,
+    ValueOrMember,
+    Wrapping,
+    NoMember,
+}
+
+/// Decorations that are not listed may be applied to anything.
+const FITS: &[(Fits, &[Kind])] = &[
+    (Fits::Struct, &[Kind::Block, Kind::BufferBlock, Kind::GLSLShared, Kind::GLSLPacked, Kind::CPacked]),
+    (Fits::Strided, &[Kind::ArrayStride]),
+    (Fits::Member, &[Kind::RowMajor, Kind::ColMajor, Kind::MatrixStride]),
+    (Fits::Variable, &[Kind::Constant, Kind::Index, Kind::Binding, Kind::DescriptorSet, Kind::InputAttachmentIndex]),
+    (Fits::VariableOrMember, &[Kind::Location, Kind::Invariant, Kind::BuiltIn]),
+    (Fits::Memory, &[Kind::Aliased, Kind::RestrictPointer, Kind::AliasedPointer]),
+    (Fits::MemoryOrMember, &[Kind::NoPerspective, Kind::Flat, Kind::Patch, Kind::Centroid, Kind::Sample]),
+    (Fits::MemoryOrMember, &[Kind::Restrict, Kind::Volatile, Kind::Coherent, Kind::NonWritable, Kind::NonReadable]),
+    (Fits::MemoryOrMember, &[Kind::XfbBuffer, Kind::XfbStride, Kind::Component, Kind::Stream, Kind::PerPrimitiveEXT]),
+    (Fits::ScalarSpecConstant, &[Kind::SpecId]),
+    (Fits::Value, &[Kind::Uniform, Kind::UniformId]),
+    (Fits::ValueOrMember, &[Kind::RelaxedPrecision]),
+    (Fits::Wrapping, &[Kind::NoSignedWrap, Kind::NoUnsignedWrap]),
+    (Fits::NoMember, &[Kind::SaturatedConversion, Kind::FuncParamAttr, Kind::FPRoundingMode, Kind::FPFastMathMode]),
+    (Fits::NoMember, &[Kind::LinkageAttributes, Kind::NoContraction, Kind::NonUniform, Kind::CounterBuffer]),
+    (Fits::NoMember, &[Kind::Alignment, Kind::AlignmentId, Kind::MaxByteOffset, Kind::MaxByteOffsetId]),
+];
+
+/// Pairs that contradict each other.
+const EXCLUSIVE: [[Kind; 2]; 4] = [
+    [Kind::Block, Kind::BufferBlock],
+    [Kind::RowMajor, Kind::ColMajor],
+    [Kind::Restrict, Kind::Aliased],
+    [Kind::RestrictPointer, Kind::AliasedPointer],
+];
+
+impl Fits {
+    fn in_words(self) -> &'static str {
+        match self {
+            Fits::Struct => "a struct type",
+            Fits::Strided => "an array or pointer type",
+            Fits::Member => "a member of a struct",
+            Fits::Variable => "a variable",
+            Fits::VariableOrMember => "a variable or a member of a struct",
+            Fits::Memory => "a variable or a pointer parameter",
+            Fits::MemoryOrMember => "a variable, a pointer parameter or a member of a struct",
+            Fits::ScalarSpecConstant => "a scalar specialization constant",
+            Fits::Value => "a value",
+            Fits::ValueOrMember => "a value or a member of a struct",
+            Fits::Wrapping => "integer arithmetic that can overflow",
+            Fits::NoMember => "something other than a member of a struct",
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_decorations(&self) {
+        let (ir, survey) = (self.ir, self.survey);
+        for &op in &survey.decorated_ops {
+            match ir.cast::<TypeAnnotation>(op).and_then(|annotation| annotation.target(ir).as_type()) {
+                Some(ty) => self.check_marks(Target::Type(ty), survey.marks(op), op),
+                None => self.check_marks(Target::Op(op), survey.marks(op), op),
+            }
+        }
+        for &(argument, owner) in &survey.arguments {
+            self.check_marks(Target::Argument(argument), survey.marks(argument), owner);
+        }
+        for &(ty, user) in &survey.types {
+            self.check_marks(Target::Type(ty), survey.type_marks(ty), user);
+            for (position, _) in survey.members(ty) {
+                self.check_marks(Target::Member(ty, position), survey.member_marks(ty, position), user);
+            }
+        }
+    }
+
+    fn check_marks(&self, target: Target, marks: Marks<'_>, op: Op) {
+        if marks.0.is_empty() {
+            return;
+        }
+        let fault = |what: String| match target {
+            Target::Type(ty) | Target::Member(ty, _) => {
+                self.type_fault(ty, op, format!("{} {what}", self.target_name(target)))
+            }
+            _ => self.fault(op, format!("{} {what}", self.target_name(target))),
+        };
+        for same in marks.0.chunk_by(|a, b| a.kind() == b.kind()) {
+            let (mark, name) = (same[0], same[0].enumerant.name());
+            let fits = FITS.iter().find(|(_, kinds)| kinds.contains(&mark.kind())).map(|&(fits, _)| fits);
+            if let Some(reason) = self.objection(target, mark, fits) {
+                fault(format!("cannot be decorated with {name}, {reason}"));
+            } else if same.len() > 1
+                && (fits.is_some() || mark.kind() == Kind::Offset)
+                && mark.kind() != Kind::FuncParamAttr
+            {
+                fault(format!("is decorated with {name} more than once"));
+            }
+        }
+        for [first, second] in EXCLUSIVE.into_iter().filter(|pair| pair.iter().all(|&kind| marks.has(kind))) {
+            fault(format!("cannot be decorated with both {first:?} and {second:?}"));
+        }
+    }
+
+    /// Why `target` cannot have `mark`, as a clause.
+    fn objection(&self, target: Target, mark: Mark, fits: Option<Fits>) -> Option<String> {
+        let (ir, kind) = (self.ir, mark.kind());
+        let is_shader = self.features.has(Capability::Shader);
+        if kind == Kind::BuiltIn && mark.number == Some(BuiltIn::WorkgroupSize.value()) && is_shader {
+            let is_constant =
+                matches!(target, Target::Op(op) if ir.result(op).is_some_and(|result| ir.is_constant(result)));
+            return (!is_constant).then(|| "since in a shader WorkgroupSize is a constant".to_owned());
+        }
+        if let Some(fits) = fits.filter(|&fits| !self.fits(target, fits)) {
+            return Some(format!("which is for {}", fits.in_words()));
+        }
+        let reason = match (kind, target) {
+            (Kind::Coherent | Kind::Volatile, _) if self.survey.module.memory_model(ir) == MemoryModel::Vulkan => {
+                "which the Vulkan memory model replaces with memory operands"
+            }
+            (Kind::NonWritable | Kind::NonReadable, Target::Op(op)) if !self.can_limit_access(op, kind) => {
+                "which is for buffers and storage images"
+            }
+            (Kind::Component, Target::Op(op))
+                if !matches!(self.class_of_op(op), Some(StorageClass::Input | StorageClass::Output)) =>
+            {
+                "which is for inputs and outputs"
+            }
+            (Kind::FPRoundingMode, Target::Op(op)) if is_shader && !ir.is::<FConvert>(op) && !is_extended(ir, op) => {
+                "which in a shader is for 'spirv.FConvert'"
+            }
+            (Kind::LinkageAttributes, Target::Op(op))
+                if mark.number == Some(LinkageType::Import.value()) && self.is_defined(op) =>
+            {
+                "as an import, since it is defined here"
+            }
+            _ => return None,
+        };
+        Some(reason.to_owned())
+    }
+
+    fn fits(&self, target: Target, fits: Fits) -> bool {
+        let ir = self.ir;
+        let is_pointer_object = |value: Value| is_memory_object(ir, value) && self.survey.class_of(value).is_some();
+        match (target, fits) {
+            (Target::Member(..), _) => {
+                [Fits::Member, Fits::VariableOrMember, Fits::MemoryOrMember, Fits::ValueOrMember].contains(&fits)
+            }
+            (_, Fits::NoMember) | (Target::Argument(_), Fits::Value | Fits::ValueOrMember) => true,
+            (Target::Type(ty), Fits::Struct) => ir.cast_type::<StructType>(ty).is_some(),
+            (Target::Type(ty), Fits::Strided) => array_element(ir, ty).is_some() || storage_of(ir, ty).is_some(),
+            (Target::Argument(argument), Fits::Memory | Fits::MemoryOrMember) => is_pointer_object(argument),
+            (Target::Op(op), Fits::Variable | Fits::VariableOrMember) => ir.result(op).is_some_and(is_pointer_object),
+            (Target::Op(op), Fits::Memory | Fits::MemoryOrMember) => {
+                ir.result(op).is_some_and(is_pointer_object)
+                    || ir.is::<RawAccessChainNV>(op)
+                    || ir.is::<BufferPointerEXT>(op)
+            }
+            (Target::Op(op), Fits::ScalarSpecConstant) => ir.is::<SpecConstant>(op) || ir.is::<SpecConstantDataKHR>(op),
+            (Target::Op(op), Fits::Value) => ir.result(op).is_some(),
+            (Target::Op(_), Fits::ValueOrMember) => true,
+            (Target::Op(op), Fits::Wrapping) => ir.has_trait(op, Trait::named("CanOverflow")) || is_extended(ir, op),
+            _ => false,
+        }
+    }
+
+    fn class_of_op(&self, op: Op) -> Option<StorageClass> {
+        self.survey.class_of(self.ir.result(op)?)
+    }
+
+    /// Whether a function has a body, or a variable an initializer.
+    fn is_defined(&self, op: Op) -> bool {
+        let ir = self.ir;
+        let has_body = ir.is::<Func>(op) && ir.body_block(op).is_some_and(|entry| ir.first_op(entry).is_some());
+        has_body || ir.cast::<GlobalVariable>(op).is_some_and(|variable| variable.initializer(ir).is_some())
+    }
+
+    /// Whether the variable `op` may be NonWritable or NonReadable.
+    fn can_limit_access(&self, op: Op, kind: Kind) -> bool {
+        use StorageClass as Class;
+        let ir = self.ir;
+        let Some(data) = ir.result(op).and_then(|result| self.survey.pointee(ir.value_type(result))) else {
+            return true;
+        };
+        let data = self.survey.without_arrays(data);
+        match self.class_of_op(op) {
+            Some(Class::Function | Class::Private) => kind == Kind::NonWritable && self.version() >= Version(1, 4),
+            Some(Class::Input | Class::Output | Class::Workgroup | Class::PushConstant) => false,
+            Some(Class::UniformConstant) => {
+                let samples = [SamplerType::DESCRIPTOR, SampledImageType::DESCRIPTOR]
+                    .map(Some)
+                    .contains(&ir.type_descriptor(data));
+                !samples && ir.cast_type::<ImageType>(data).is_none_or(|image| image.sampled(ir) != 1)
+            }
+            _ => true,
+        }
+    }
+
+    fn target_name(&self, target: Target) -> String {
+        match target {
+            Target::Op(op) => match self.ir.result(op) {
+                Some(result) if is_memory_object(self.ir, result) => self.variable(op),
+                Some(result) => self.named(&format!("the {}", self.op_name(op)), result),
+                None => self.op_name(op),
+            },
+            Target::Argument(argument) => self.named("the argument", argument),
+            Target::Type(ty) => self.type_name(ty),
+            Target::Member(ty, position) => self.member_name(ty, position),
+        }
+    }
+}

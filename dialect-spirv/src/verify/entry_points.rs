@@ -1,0 +1,191 @@
+//! Entry points: their functions, and the globals that they must list.
+
+use opsmith_ir::{Op, TypeData, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Checker;
+use crate::enums::{DecorationKind, ExecutionModeKind as Mode, ExecutionModel, StorageClass};
+use crate::ops::{EntryPoint, ExecutionMode, ExecutionModeId, FunctionCall};
+use crate::target::FULL_INTERFACES;
+use crate::target::survey::{Facts, Global, Survey};
+
+/// The modes that let a stage other than Fragment take derivatives.
+const DERIVATIVE_GROUPS: [Mode; 2] = [Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR];
+
+pub(super) const INTERLOCKS: [Mode; 6] = [
+    Mode::PixelInterlockOrderedEXT,
+    Mode::PixelInterlockUnorderedEXT,
+    Mode::SampleInterlockOrderedEXT,
+    Mode::SampleInterlockUnorderedEXT,
+    Mode::ShadingRateInterlockOrderedEXT,
+    Mode::ShadingRateInterlockUnorderedEXT,
+];
+
+/// A module's entry points, and where they lead.
+pub(super) struct Entries {
+    pub(super) list: Vec<Entry>,
+    /// The ops that set modes, by the position of their function.
+    pub(super) modes: FxHashMap<usize, Vec<(Op, Mode)>>,
+    /// For each function, one entry point of each [`Stage`] that reaches it.
+    reached_by: Vec<SmallVec<[u32; 2]>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) op: EntryPoint,
+    pub(super) function: usize,
+    pub(super) stage: Stage,
+}
+
+/// All about an entry point that decides which ops it may reach.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stage {
+    pub(super) model: ExecutionModel,
+    pub(super) groups_derivatives: bool,
+    pub(super) has_interlock: bool,
+    pub(super) replaces_depth: bool,
+}
+
+impl Entries {
+    pub(super) fn new(survey: &Survey<'_>) -> Self {
+        let (ir, mut modes) = (survey.ir, FxHashMap::<usize, Vec<_>>::default());
+        let plain = survey.all::<ExecutionMode>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        let with_ids = survey.all::<ExecutionModeId>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        for (op, function, mode) in plain.chain(with_ids) {
+            survey.function_position(function).into_iter().for_each(|at| modes.entry(at).or_default().push((op, mode)));
+        }
+        let mut entries =
+            Entries { list: Vec::new(), modes, reached_by: vec![SmallVec::new(); survey.functions.len()] };
+        for op in survey.all::<EntryPoint>() {
+            let Some(function) = survey.function_position(op.function(ir)) else { continue };
+            let has_any = |wanted: &[Mode]| entries.modes_of(function).any(|mode| wanted.contains(&mode));
+            let stage = Stage {
+                model: op.execution_model(ir),
+                groups_derivatives: has_any(&DERIVATIVE_GROUPS),
+                has_interlock: has_any(&INTERLOCKS),
+                replaces_depth: has_any(&[Mode::DepthReplacing]),
+            };
+            entries.add(survey, Entry { op, function, stage });
+        }
+        entries
+    }
+
+    fn add(&mut self, survey: &Survey<'_>, entry: Entry) {
+        let (position, mut pending) = (self.list.len() as u32, vec![entry.function]);
+        self.list.push(entry);
+        while let Some(function) = pending.pop() {
+            if self.reaching(function).all(|other| other.stage != entry.stage) {
+                self.reached_by[function].push(position);
+                pending.extend(survey.functions[function].callees.iter().map(|&(callee, _)| callee));
+            }
+        }
+    }
+
+    /// One entry point of each stage that reaches `function`.
+    pub(super) fn reaching(&self, function: usize) -> impl Iterator<Item = &Entry> {
+        self.reached_by[function].iter().map(|&position| &self.list[position as usize])
+    }
+
+    pub(super) fn modes_of(&self, function: usize) -> impl Iterator<Item = Mode> {
+        self.modes.get(&function).into_iter().flatten().map(|&(_, mode)| mode)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_entry_points(&self) {
+        let (ir, survey) = (self.ir, self.survey);
+        let (uses, mut used_by) = (survey.global_uses(), FxHashMap::default());
+        for entry in &self.entries.list {
+            self.check_entry_function(entry);
+            self.check_interface(entry, used_by.entry(entry.function).or_insert_with(|| uses.of(entry.function)));
+        }
+        for &(callee, call) in survey.functions.iter().flat_map(|function| &function.callees) {
+            if ir.is::<FunctionCall>(call) && used_by.contains_key(&callee) {
+                let callee = self.named("the function", ir.results(survey.functions[callee].op)[0]);
+                self.fault(call, format!("{callee} is an entry point, so it cannot be called"));
+            }
+        }
+    }
+
+    fn check_entry_function(&self, entry: &Entry) {
+        let (ir, function) = (self.ir, entry.op.function(self.ir));
+        let fault = |what: &str| self.fault(entry.op, format!("{} {what}", self.entry_name(entry.op)));
+        if let TypeData::Function { inputs, results } = ir.type_data(ir.value_type(function)) {
+            if !results.is_empty() {
+                fault("cannot return a value");
+            }
+            if !inputs.is_empty() && entry.stage.model != ExecutionModel::Kernel {
+                fault("cannot have parameters; only a kernel can");
+            }
+        }
+        if self.survey.marks(function).has(DecorationKind::LinkageAttributes) {
+            fault("cannot also be imported or exported");
+        }
+    }
+
+    /// The globals that `entry` lists.
+    pub(super) fn interface(&self, entry: &Entry) -> impl Iterator<Item = Global> {
+        let mut seen = FxHashSet::default();
+        let listed = entry.op.interface(self.ir).iter().filter_map(|&value| self.survey.global(value));
+        listed.filter(move |global| seen.insert(global.op))
+    }
+
+    fn check_interface(&self, entry: &Entry, used: &[usize]) {
+        let survey = self.survey;
+        let fault = |verb: &str, global: &Global, rest: &str| {
+            self.fault(entry.op, format!("{} {verb} {}{rest}", self.entry_name(entry.op), self.variable(global.op)));
+        };
+        let is_full = self.version() >= FULL_INTERFACES;
+        let belongs = |global: &Global| is_full || [StorageClass::Input, StorageClass::Output].contains(&global.class);
+        let mut listed = FxHashSet::default();
+        for position in entry.op.interface(self.ir).iter().filter_map(|&value| survey.global_position(value)) {
+            let global = &survey.globals[position];
+            if !listed.insert(position) && is_full {
+                fault("lists", global, " twice");
+            } else if !belongs(global) {
+                fault("lists", global, ", but before SPIR-V 1.4 an interface holds only inputs and outputs");
+            }
+        }
+        for global in used.iter().filter(|used| !listed.contains(*used)).map(|&position| &survey.globals[position]) {
+            if belongs(global) {
+                fault("uses", global, ", but does not list it in its interface");
+            }
+        }
+        let mut payloads = self.interface(entry).filter(|global| global.class == StorageClass::TaskPayloadWorkgroupEXT);
+        payloads
+            .nth(1)
+            .into_iter()
+            .for_each(|second| fault("can have only one task payload, but also lists", &second, ""));
+        self.check_interface_blocks(entry);
+    }
+
+    fn check_interface_blocks(&self, entry: &Entry) {
+        let survey = self.survey;
+        let (mut workgroup_blocks, mut workgroup_others) = (Vec::new(), Vec::new());
+        for global in self.interface(entry) {
+            let Some(data) = global.data.map(|data| survey.without_arrays(data)) else { continue };
+            let has_built_ins = survey.facts(data).has_any(Facts::BUILT_IN) && survey.members(data).len() > 0;
+            if has_built_ins && survey.block_kind(data).is_none() {
+                self.fault(global.op, format!("{} holds built-ins, so it must be a Block", self.type_name(data)));
+            }
+            if global.class == StorageClass::Workgroup {
+                if survey.block_kind(data).is_some() { &mut workgroup_blocks } else { &mut workgroup_others }
+                    .push(global.op);
+            }
+        }
+        if !self.features.has(crate::enums::Capability::WorkgroupMemoryExplicitLayoutKHR) || workgroup_blocks.is_empty()
+        {
+            return;
+        }
+        for op in workgroup_others {
+            self.fault(op, format!("{} must be a block, since other workgroup variables are", self.variable(op)));
+        }
+        for &op in workgroup_blocks
+            .iter()
+            .filter(|&&op| workgroup_blocks.len() > 1 && !survey.marks(op).has(DecorationKind::Aliased))
+        {
+            self.fault(op, format!("{} must be Aliased, since workgroup blocks overlap", self.variable(op)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The target level of checking: what only a whole module, and the environment that it is for, can decide.
+//!
+//! Each family of checks is a set of methods of [`Checker`], in a file of its own.
+
+mod availability;
+mod context;
+mod control_flow;
+mod decorations;
+mod entry_points;
+mod instructions;
+mod memory;
+mod models;
+mod modes;
+mod types;
+mod vulkan;
+
+use std::cell::RefCell;
+
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Location, Op, Type, View};
+use rustc_hash::FxHashMap;
+
+use self::entry_points::Entries;
+use crate::module::Declaration;
+use crate::ops::ModuleOp;
+use crate::target::features::Features;
+use crate::target::survey::Survey;
+use crate::{Client, Module, TargetEnv, Version};
+
+impl Module {
+    /// Checks it at op level and then, if it passes, against `env`. The error lists every independent fault.
+    pub fn verify(&self, env: TargetEnv) -> Result<(), Error> {
+        let verdict = self.verify_ops().and_then(|()| check(self, self.op(), self.declarations(), &env));
+        verdict.map_err(|error| context::add_sources(self, error))
+    }
+}
+
+/// Checks a whole program at op level and then, if it passes, each `spirv.module` in it against a target.
+///
+/// `choose` is given the [target around the module](TargetEnv::around), if it has one, and returns the one to use.
+pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Result<(), Error> {
+    let verdict = ir.verify_ops().and_then(|()| {
+        let faults = crate::module::all_modules(ir)
+            .into_iter()
+            .filter_map(|module| check(ir, module, &[], &choose(TargetEnv::around(ir, module))).err());
+        Error::check(faults.flat_map(Error::into_diagnostics).collect())
+    });
+    verdict.map_err(|error| context::add_sources(ir, error))
+}
+
+struct Checker<'a> {
+    ir: &'a Ir,
+    survey: &'a Survey<'a>,
+    env: &'a TargetEnv,
+    /// What the module declares.
+    features: Features,
+    entries: Entries,
+    /// Where a binary declares each type.
+    type_locations: FxHashMap<Type, Location>,
+    found: RefCell<Vec<Diagnostic>>,
+}
+
+fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEnv) -> Result<(), Error> {
+    let Some(features) = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) else {
+        let fault = Diagnostic::new(ErrorKind::Availability, "the module does not say what it requires");
+        let advice = "write `requires #spirv.vce<v1.0, [Shader], []>`, or let `--spirv-update-vce` work it out";
+        return Err(fault.with_note(advice).at(ir, module).into());
+    };
+    let (mut survey, mut type_locations) = (Survey::new(ir, module), FxHashMap::default());
+    for &declaration in declarations {
+        match declaration {
+            Declaration::Type(ty, location) => {
+                type_locations.insert(ty, location);
+                survey.add(ty.into(), module.id());
+            }
+            Declaration::Constant(constant, _) => survey.add(constant.into(), module.id()),
+        }
+    }
+    let (entries, found) = (Entries::new(&survey), RefCell::default());
+    let checker = Checker { ir, survey: &survey, env, features, entries, type_locations, found };
+    checker.check_availability();
+    checker.check_types();
+    checker.check_decorations();
+    checker.check_entry_points();
+    checker.check_modes();
+    checker.check_models();
+    checker.check_memory();
+    checker.check_instructions();
+    checker.check_control_flow();
+    if env.client() == Some(Client::Vulkan) {
+        checker.check_for_vulkan();
+    }
+    Error::check(checker.found.into_inner())
+}
+
+impl Checker<'_> {
+    fn version(&self) -> Version {
+        self.features.version
+    }
+
+    #[cold]
+    fn report(&self, op: impl Into<Op>, diagnostic: Diagnostic) {
+        self.found.borrow_mut().push(diagnostic.at(self.ir, op));
+    }
+
+    #[cold]
+    fn fault(&self, op: impl Into<Op>, message: impl Into<String>) {
+        self.report(op, Diagnostic::new(ErrorKind::Target, message));
+    }
+
+    /// Reports a fault of `ty` where it is declared, or failing that where it is first used.
+    #[cold]
+    fn report_type(&self, ty: Type, user: Op, diagnostic: Diagnostic) {
+        match self.type_locations.get(&ty) {
+            Some(&location) => self.found.borrow_mut().push(diagnostic.at_location(self.ir, location)),
+            None => self.report(user, diagnostic),
+        }
+    }
+
+    #[cold]
+    fn type_fault(&self, ty: Type, user: Op, message: impl Into<String>) {
+        self.report_type(ty, user, Diagnostic::new(ErrorKind::Target, message));
+    }
+}

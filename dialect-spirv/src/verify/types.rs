@@ -1,0 +1,88 @@
+//! Rules for types and constants that depend on decorations or on the rest of the module.
+
+use opsmith_ir::{Op, Type, TypeData};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Checker;
+use crate::Version;
+use crate::attrs::NullAttr;
+use crate::enums::{DecorationKind as Kind, Dim, StorageClass};
+use crate::layout::{array_element, storage_of};
+use crate::target::survey::Facts;
+use crate::types::{ImageType, SampledImageType, StructType};
+
+// SPIR-V's universal limits.
+const MAX_MEMBERS: usize = 16_383;
+const MAX_STRUCT_DEPTH: usize = 255;
+const MAX_PARAMETERS: usize = 255;
+
+impl Checker<'_> {
+    pub(super) fn check_types(&self) {
+        let (ir, survey) = (self.ir, self.survey);
+        let (mut depths, mut has_no_null) = (FxHashMap::default(), FxHashSet::default());
+        for &(ty, user) in &survey.types {
+            let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
+            if ir.cast_type::<StructType>(ty).is_some() {
+                self.check_struct(ty, user);
+                let depth = 1 + survey.parts(ty).filter_map(|part| depths.get(&part)).max().unwrap_or(&0);
+                depths.insert(ty, depth);
+                if depth == MAX_STRUCT_DEPTH + 1 {
+                    fault(&format!("nests structs more than {MAX_STRUCT_DEPTH} deep"));
+                }
+            } else if array_element(ir, ty).is_some_and(|element| survey.block_kind(element).is_some()) {
+                if survey.type_marks(ty).has(Kind::ArrayStride) {
+                    fault("is an array of blocks, which are not in one piece of memory, so it cannot have ArrayStride");
+                }
+            } else if matches!(ir.type_data(ty), TypeData::Function { inputs, .. } if inputs.len() > MAX_PARAMETERS) {
+                fault(&format!("has more than {MAX_PARAMETERS} parameters"));
+            } else if self.version() >= Version(1, 6) && self.is_sampled_buffer(ty) {
+                fault("samples a buffer, which SPIR-V 1.6 does not allow");
+            }
+            let is_address = storage_of(ir, ty) == Some(StorageClass::PhysicalStorageBuffer);
+            let is_unfit = is_address || survey.facts(ty).has_any(Facts::HANDLE | Facts::RUNTIME_ARRAY);
+            if is_unfit && ir.cast_type::<crate::types::TensorARMType>(ty).is_none()
+                || survey.parts(ty).any(|part| has_no_null.contains(&part))
+            {
+                has_no_null.insert(ty);
+            }
+        }
+        for &(constant, user) in &survey.constants {
+            let ty = ir.value_type(constant);
+            let has_no_null = has_no_null.contains(&ty) || ir.cast_type::<crate::types::VoidType>(ty).is_some();
+            if has_no_null && ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some()) {
+                self.fault(user, format!("{} has no null value", self.type_name(ty)));
+            }
+        }
+    }
+
+    fn check_struct(&self, ty: Type, user: Op) {
+        let survey = self.survey;
+        let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
+        let is_built_in = |ty, position| survey.member_marks(ty, position).has(Kind::BuiltIn);
+        if survey.members(ty).len() > MAX_MEMBERS && !self.features.has(crate::enums::Capability::LongCompositesINTEL) {
+            fault(&format!("has more than {MAX_MEMBERS} members"));
+        }
+        if survey.facts(ty).has_any(Facts::BUILT_IN) {
+            let plain = survey.members(ty).find(|&(position, _)| !is_built_in(ty, position));
+            let nests = |&(_, member): &(usize, Type)| survey.members(member).len() > 0 && is_built_in(member, 0);
+            if survey.members(ty).any(|member| nests(&member)) {
+                fault("holds a struct of built-ins, which cannot be a member of another");
+            } else if let Some((position, _)) = plain.filter(|_| survey.members(ty).any(|(at, _)| is_built_in(ty, at)))
+            {
+                let member = self.member_name(ty, position);
+                self.type_fault(ty, user, format!("{member} must be a built-in, since other members are"));
+            }
+        }
+        let holds_block = survey.parts(ty).any(|member| survey.facts(member).has_any(Facts::BLOCK));
+        if holds_block && survey.block_kind(ty).is_some() {
+            fault("is a block, so it cannot hold another Block or BufferBlock");
+        }
+    }
+
+    fn is_sampled_buffer(&self, ty: Type) -> bool {
+        let image = self.ir.cast_type::<SampledImageType>(ty).map(|sampled| sampled.image_type(self.ir));
+        image
+            .and_then(|image| self.ir.cast_type::<ImageType>(image))
+            .is_some_and(|image| image.dim(self.ir) == Dim::Buffer)
+    }
+}

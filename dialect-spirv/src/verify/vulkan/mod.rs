@@ -1,0 +1,41 @@
+//! What Vulkan asks of a module beyond SPIR-V's own rules.
+
+mod block_layout;
+mod built_in_table;
+mod built_ins;
+mod descriptors;
+mod locations;
+mod scopes;
+mod storage;
+
+use super::Checker;
+use crate::enums::{ExecutionModeKind as Mode, ExecutionModel as Model};
+use crate::target::needs::VULKAN_RULES;
+
+impl Checker<'_> {
+    pub(super) fn check_for_vulkan(&self) {
+        self.check_spec_rules(VULKAN_RULES, "in Vulkan, ");
+        self.check_stages();
+        self.check_descriptors();
+        self.check_storage();
+        self.check_block_layouts();
+        self.check_locations();
+        self.check_built_ins();
+        self.check_vulkan_scopes();
+    }
+
+    fn check_stages(&self) {
+        let has_size_constant = self.workgroup_size_constant().is_some();
+        for entry in &self.entries.list {
+            let gives_size = |mode| [Mode::LocalSize, Mode::LocalSizeId, Mode::TileShadingRateQCOM].contains(&mode);
+            let has_size = has_size_constant || self.entries.modes_of(entry.function).any(gives_size);
+            if [Model::GLCompute, Model::TaskEXT, Model::MeshEXT].contains(&entry.stage.model) && !has_size {
+                let size = "the mode LocalSize or LocalSizeId, or a WorkgroupSize constant";
+                self.fault(entry.op, format!("in Vulkan, {} needs {size}", self.entry_name(entry.op)));
+            }
+        }
+        for call in self.survey.callees_first(self.entries.list.iter().map(|entry| entry.function)).1 {
+            self.fault(call, "in Vulkan, a function cannot call itself, directly or through others");
+        }
+    }
+}
