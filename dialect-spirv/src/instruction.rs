@@ -1,7 +1,7 @@
 //! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
 
-use opsmith_ir::{Descriptor, Diagnostic};
 use opsmith_ir::descriptor::{Code, Payload};
+use opsmith_ir::{Descriptor, Diagnostic};
 
 use crate::binary::{Decoder, Encoder};
 use crate::target::Availability;

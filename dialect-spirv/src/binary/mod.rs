@@ -25,6 +25,8 @@ pub const ID_BOUND: u32 = 0x3F_FFFF;
 
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
+/// The most words that one instruction can have.
+const MAX_WORDS: usize = u16::MAX as usize;
 
 /// On a module: its buffers' structs have `Block` only where they say so.
 pub(crate) const EXPLICIT_BLOCKS: &str = "explicit_blocks";
@@ -32,6 +34,12 @@ pub(crate) const EXPLICIT_BLOCKS: &str = "explicit_blocks";
 pub(crate) const FORWARD_REFS: &str = "forward_refs";
 /// On a block's argument: how many ops stand before its phi.
 const AFTER_OPS: &str = "after_ops";
+/// On a debug op that stands outside any block: it comes right after its block's terminator.
+const AFTER_TERMINATOR: &str = "after_terminator";
+/// The same before a function's first label: how many parameters it comes after.
+const AFTER_PARAMETERS: &str = "after_parameters";
+/// On a composite or a struct that a binary continues sooner than it must: how many ids each instruction takes.
+const CONTINUED_AFTER: &str = "continued_after";
 /// On a type: the number that tells it from others that are spelled alike.
 pub(crate) const TWIN: &str = "twin";
 

@@ -111,7 +111,8 @@ fn is_loose(descriptor: &Descriptor, instruction: &Instruction) -> bool {
 }
 
 /// Stands in for the payload of an op that has neither an opcode nor a hook.
-static STRUCTURAL: Instruction = Instruction::new(None, "", None, false, false, &Availability::ALWAYS, &InstructionExtras::NONE);
+static STRUCTURAL: Instruction =
+    Instruction::new(None, "", None, false, false, &Availability::ALWAYS, &InstructionExtras::NONE);
 
 /// One instruction.
 #[derive(Clone, Copy)]

@@ -22,7 +22,8 @@ pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
 pub(crate) fn structure(ty: Type, ir: &Ir) -> Result<(), Diagnostic> {
     let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), FxHashSet::default());
     while let Some(whole) = pending.pop() {
-        match Parts::of(ir, whole) {
+        // Only the oldest struct of a cycle has to find it, which keeps a long chain linear.
+        match Parts::of(ir, whole).filter(|_| whole >= ty) {
             Some(Parts::Members(members)) => {
                 pending.extend(members.iter().filter_map(|member| member.as_type()).filter(|&part| seen.insert(part)));
             }

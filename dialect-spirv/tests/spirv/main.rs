@@ -1,6 +1,8 @@
 //! Tests of the SPIR-V dialect through its public API.
 
+mod binary;
 mod instances;
+mod peers;
 mod rules;
 mod text;
 mod verifier;

@@ -134,7 +134,15 @@ properties! {
     i64 => |ir, attr| ir.as_signed(attr);
     f32 => |ir, attr| float_bits(ir, attr).map(|bits| f32::from_bits(bits as u32));
     f64 => |ir, attr| float_bits(ir, attr).map(f64::from_bits);
-    &'a str => |ir, attr| ir.as_str(attr);
+    &'a str => |ir, attr| readable_text(ir, attr);
+}
+
+/// A binary's string need not be UTF-8. The attribute keeps all its bytes, and an accessor gives those up to the fault.
+fn readable_text(ir: &Ir, attr: Attr) -> Option<&str> {
+    match ir.attr_data(attr) {
+        AttrData::Bytes(bytes) => bytes.utf8_chunks().next().map(|chunk| chunk.valid()),
+        _ => ir.as_str(attr),
+    }
 }
 
 fn float_bits(ir: &Ir, attr: Attr) -> Option<u64> {

@@ -40,9 +40,8 @@ pub(crate) fn undef(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn composite(cx: &mut Decoder<'_>) -> Result {
     let (ty, mut values) = (cx.own_type(), Vec::new());
-    while cx.has_more_or(opcode::CONSTANT_COMPOSITE_CONTINUED)? {
-        values.push(cx.defined_value()?);
-    }
+    let read = &mut |cx: &mut Decoder<'_>| cx.defined_value().map(|value| values.push(value));
+    cx.draft.attrs = cx.read_continued(opcode::CONSTANT_COMPOSITE_CONTINUED, read)?;
     check_constituents(&cx.ir, ty, &values)?;
     let items = (0..).zip(values).map(|(index, value)| cx.constituent(index, value)).collect::<Result<Vec<_>>>()?;
     let bits_of = |&item: &Attr| match cx.ir.attr_data(item) {
@@ -65,18 +64,14 @@ pub(crate) fn replicate(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn spec_composite(cx: &mut Decoder<'_>) -> Result {
     cx.redraft::<SpecConstantComposite>();
-    while cx.has_more_or(opcode::SPEC_CONSTANT_COMPOSITE_CONTINUED)? {
-        let constituent = cx.defined_value()?;
-        cx.draft.add_operand(0, constituent);
-    }
+    let read = &mut |cx: &mut Decoder<'_>| cx.defined_value().map(|value| cx.draft.add_operand(0, value));
+    cx.draft.attrs = cx.read_continued(opcode::SPEC_CONSTANT_COMPOSITE_CONTINUED, read)?;
     Ok(())
 }
 
 pub(crate) fn composite_construct(cx: &mut Decoder<'_>) -> Result {
-    while cx.has_more_or(opcode::COMPOSITE_CONSTRUCT_CONTINUED)? {
-        let constituent = cx.value()?;
-        cx.draft.add_operand(0, constituent);
-    }
+    let read = &mut |cx: &mut Decoder<'_>| cx.value().map(|value| cx.draft.add_operand(0, value));
+    cx.draft.attrs = cx.read_continued(opcode::COMPOSITE_CONSTRUCT_CONTINUED, read)?;
     Ok(())
 }
 
@@ -190,8 +185,10 @@ impl Decoder<'_> {
 
     /// Defines the result id as the constant that holds `value`.
     pub(super) fn define_constant(&mut self, value: Attr) -> Result {
-        if self.is_set_apart() {
+        let attrs = self.draft.attrs;
+        if self.is_set_apart() || attrs != Attr::EMPTY {
             self.redraft::<GlobalConstant>();
+            self.draft.attrs = attrs;
             self.set("value", value);
         } else {
             let constant = self.ir.intern_constant(self.own_type(), value);

@@ -18,12 +18,15 @@ pub(super) struct Import {
     /// Its index in the table; `None` if its instructions are kept by number.
     pub(super) set: Option<u32>,
     is_non_semantic: bool,
+    /// Optimizers leave its scopes and lines between blocks, which `spirv-val` lets pass.
+    is_debug: bool,
 }
 
 pub(crate) fn import(cx: &mut Decoder<'_>) -> Result {
-    let name = cx.string()?;
+    let name = cx.identifier()?;
     let text = cx.ir.as_str(name).unwrap_or_default();
     let (known, is_non_semantic) = (cx.table.set(text), is_non_semantic(text));
+    let is_debug = text.contains("DebugInfo");
     if known.is_none() && !is_non_semantic {
         return Err(unknown(format!("unknown extended instruction set {text:?}"), "spirv_op"));
     }
@@ -37,7 +40,7 @@ pub(crate) fn import(cx: &mut Decoder<'_>) -> Result {
         }
     }
     cx.ids.set(cx.result_id, Id::Import(cx.preamble.imports.len() as u32));
-    cx.preamble.imports.push(Import { id: cx.result_id, start: cx.start, name, set, is_non_semantic });
+    cx.preamble.imports.push(Import { id: cx.result_id, start: cx.start, name, set, is_non_semantic, is_debug });
     Ok(())
 }
 
@@ -52,7 +55,7 @@ pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
         cx.extend_prologue();
     }
     if cx.block.is_none() {
-        if !is_commentary || (import.is_non_semantic && cx.function.op.is_some()) {
+        if !is_commentary || (cx.function.op.is_some() && !import.is_debug) {
             return Err(cx.outside_block());
         }
         if cx.function.op.is_none() && (!import.is_non_semantic || cx.section < Section::Declaration) {
@@ -70,8 +73,9 @@ pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
         Some(entry) => {
             cx.entry = entry;
             cx.read_body()?;
-            let block = cx.block.unwrap_or(cx.module);
-            cx.ir.last_op(block).into_iter().for_each(|op| cx.ir.set_attr(op, FORWARD_REFS, Attr::UNIT));
+            if let Id::Value(result) = cx.ids.get(cx.result_id) {
+                cx.ir.set_attr(result, FORWARD_REFS, Attr::UNIT);
+            }
             Ok(())
         }
         None if import.is_non_semantic || import.set.is_none() => {

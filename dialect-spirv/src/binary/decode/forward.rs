@@ -104,9 +104,7 @@ impl Decoder<'_> {
 
         for opcode in [TYPE_STRUCT_CONTINUED, CONSTANT_COMPOSITE_CONTINUED, SPEC_CONSTANT_COMPOSITE_CONTINUED] {
             self.at = self.end;
-            while self.has_more_or(opcode)? {
-                self.at = self.end;
-            }
+            self.read_continued(opcode, &mut |cx| cx.word().map(drop))?;
         }
         Ok(())
     }

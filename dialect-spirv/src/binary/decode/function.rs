@@ -1,15 +1,15 @@
 //! Functions and their blocks.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, AttrData, Block, Enumeration, Op, Region, Type, TypeData, Value};
+use opsmith_ir::{Attr, AttrData, Block, Descriptor, Enumeration, Op, Region, Type, TypeData, Value, View};
 
 use super::Decoder;
 use super::ids::Id;
 use super::phis::Phi;
 use crate::binary::table::Section;
-use crate::binary::{AFTER_OPS, Result, fault};
+use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault};
 use crate::enums::FunctionControl;
-use crate::ops::{Func, Line, NoLine};
+use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge};
 
 /// The function or graph that is being read.
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(super) struct Function {
     prologue_ops: (u32, bool),
     /// The word after the last `OpLine`.
     line_end: usize,
-    /// Lines and debug scopes that stand between blocks, and go to the start of the next one.
+    /// Ops that stand outside blocks, and go to the start of the next one.
     pub(super) strays: Vec<Op>,
     /// The labels that were used before their definition, and where.
     pub(super) early_labels: Vec<(u32, usize)>,
@@ -105,6 +105,8 @@ pub(crate) fn end(cx: &mut Decoder<'_>) -> Result {
         cx.section = Section::Function;
     } else if cx.section == Section::Function {
         return Err(cx.fault_at(cx.function.start, "a function with no body must come before any that has one".into()));
+    } else if cx.function.strays.iter().any(|&op| cx.ir.attr(op, AFTER_PARAMETERS).is_some()) {
+        return Err(fault("a function with no body cannot hold debug instructions"));
     } else {
         let entry = cx.ir.create_block();
         cx.start_block(entry, body);
@@ -185,15 +187,29 @@ impl Decoder<'_> {
     }
 
     pub(super) fn end_body(&mut self) {
-        let last = self.function.body.and_then(|body| self.ir.last_block(body));
-        for op in self.function.strays.drain(..) {
-            // A line here is about nothing, and a debug scope goes in front of the last terminator.
-            match last.filter(|_| !self.ir.is::<Line>(op) && !self.ir.is::<NoLine>(op)) {
-                Some(block) => self.ir.move_op(op, block, self.ir.last_op(block)),
-                None => self.ir.erase(op),
+        // A line that is left over is about nothing.
+        self.function.strays.drain(..).for_each(|line| self.ir.erase(line));
+        (self.function.op, self.function.body, self.block) = (None, None, None);
+    }
+
+    /// The IR has no place between blocks, so a line goes to the next block, and a debug op says where it stood.
+    #[cold]
+    pub(super) fn insert_between_blocks(&mut self, op: Op, descriptor: &Descriptor) {
+        let previous = self.function.body.and_then(|body| self.ir.last_block(body));
+        match previous.and_then(|block| Some((block, self.ir.last_op(block)?))) {
+            _ if [Line::DESCRIPTOR, NoLine::DESCRIPTOR].contains(&descriptor) => self.function.strays.push(op),
+            Some((block, terminator)) => {
+                let is_merge = |&op: &Op| self.ir.is::<SelectionMerge>(op) || self.ir.is::<LoopMerge>(op);
+                let merge = self.ir.previous_op(terminator).filter(is_merge);
+                self.ir.move_op(op, block, merge.or(Some(terminator)));
+                self.ir.set_attr(op, AFTER_TERMINATOR, Attr::UNIT);
+            }
+            None => {
+                let count = self.ir.i32_attr(self.function.parameters.len() as u32);
+                self.ir.set_attr(op, AFTER_PARAMETERS, count);
+                self.function.strays.push(op);
             }
         }
-        (self.function.op, self.function.body, self.block) = (None, None, None);
     }
 
     /// The function's body, if a block may start or the function may end here.

@@ -288,7 +288,7 @@ impl<'a> Decoder<'a> {
     fn insert(&mut self, op: Op, descriptor: &Descriptor) {
         match self.block {
             Some(block) => self.ir.move_op(op, block, None),
-            None if self.function.op.is_some() => self.function.strays.push(op),
+            None if self.function.op.is_some() => self.insert_between_blocks(op, descriptor),
             None => self.ir.move_op(op, self.module, None),
         }
         if descriptor.has(Trait::Terminator) {

@@ -1,11 +1,11 @@
 //! Reading words as the fields that a descriptor lists.
 
-use opsmith_ir::descriptor::{Argument, AttrKind, EnumDescriptor, EnumerantDescriptor, Field, Quantifier};
+use opsmith_ir::descriptor::{Argument, AttrKind, Category, EnumDescriptor, EnumerantDescriptor, Field, Quantifier};
 use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, Ir, Signedness, Type, TypeData};
 
 use super::ids::Id;
 use super::{Decoder, unknown};
-use crate::binary::{Result, fault};
+use crate::binary::{CONTINUED_AFTER, MAX_WORDS, Result, fault};
 
 impl<'a> Decoder<'a> {
     /// The IR that is being filled.
@@ -43,6 +43,12 @@ impl<'a> Decoder<'a> {
     pub fn string(&mut self) -> Result<Attr> {
         let bytes = self.bytes()?;
         Ok(self.ir.intern_attr(str::from_utf8(bytes).map_or(AttrData::Bytes(bytes), AttrData::String)))
+    }
+
+    /// Reads the name of an extension or a set.
+    pub(super) fn identifier(&mut self) -> Result<Attr> {
+        let name = str::from_utf8(self.bytes()?).map_err(|_| fault("the name is not UTF-8"))?;
+        Ok(self.ir.string_attr(name))
     }
 
     pub(super) fn bytes(&mut self) -> Result<&'a [u8]> {
@@ -123,7 +129,9 @@ impl<'a> Decoder<'a> {
     fn field(&mut self, field: &Field<AttrKind>) -> Result<Option<Attr>> {
         match field.quantifier {
             _ if field.kind == AttrKind::Unit => Ok(None),
-            Quantifier::Optional | Quantifier::Variadic if !self.has_more() => Ok(None),
+            Quantifier::Optional if !self.has_more() => Ok(None),
+            // An empty list is absent from an op, but is one of a type's parameters.
+            Quantifier::Variadic if !self.has_more() && self.draft.descriptor().category() == Category::Op => Ok(None),
             Quantifier::One | Quantifier::Optional => self.attribute(field.kind).map(Some),
             Quantifier::Variadic => {
                 let mut items = smallvec::SmallVec::<[Attr; 8]>::new();
@@ -202,14 +210,32 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    /// Whether there are more words, here or in instructions with the opcode `continuation` that come next.
-    pub(super) fn has_more_or(&mut self, continuation: u32) -> Result<bool> {
-        while !self.has_more() && self.end < self.words.len() && self.word_at(self.end) & 0xFFFF == continuation {
-            let first = (self.start, self.entry);
-            self.open(self.end)?;
+    /// Reads ids to the end of the instruction, and of those with the opcode `continuation` that come next.
+    /// Gives a dictionary that says where they were cut, unless the encoder would cut there anyway.
+    pub(super) fn read_continued(
+        &mut self,
+        continuation: u32,
+        read: &mut dyn FnMut(&mut Self) -> Result,
+    ) -> Result<Attr> {
+        let (first, mut sizes, mut is_usual) = ((self.start, self.entry), Vec::new(), true);
+        loop {
+            let (size, is_full) = (self.end - self.at, self.end - self.start == MAX_WORDS);
             (self.start, self.entry) = first;
+            while self.has_more() {
+                read(self)?;
+            }
+            if self.end == self.words.len() || self.word_at(self.end) & 0xFFFF != continuation {
+                break;
+            }
+            is_usual &= is_full;
+            sizes.push(self.ir.i32_attr(size as u32));
+            self.open(self.end)?;
         }
-        Ok(self.has_more())
+        if is_usual {
+            return Ok(Attr::EMPTY);
+        }
+        let sizes = self.ir.array_attr(&sizes);
+        Ok(self.ir.with_entry(Attr::EMPTY, CONTINUED_AFTER, Some(sizes)))
     }
 }
 

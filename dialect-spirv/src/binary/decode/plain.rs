@@ -83,7 +83,8 @@ impl Decoder<'_> {
             _ if has_result || skipped != 0 => return None,
             _ => (None, 0, words),
         };
-        let operands = operands.get_mut(..words.len()).filter(|_| (least.into()..=most.into()).contains(&words.len()))?;
+        let operands =
+            operands.get_mut(..words.len()).filter(|_| (least.into()..=most.into()).contains(&words.len()))?;
         for (operand, id) in operands.iter_mut().zip(words) {
             let Id::Value(value) = self.ids.get(word(id)) else { return None };
             *operand = value;

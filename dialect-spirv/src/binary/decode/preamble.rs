@@ -20,7 +20,7 @@ pub(super) struct Preamble {
     pub(super) imports: Vec<Import>,
     /// The import strings that give a set another version than its default.
     pub(super) versions: Vec<Attr>,
-    /// Strings and sources, which wait for the names that come after them.
+    /// Strings, sources and the like, which wait for the names and decorations that come after them.
     debug: Vec<usize>,
     /// Entry points and the like, which wait for the whole module.
     last: Vec<usize>,
@@ -35,7 +35,7 @@ pub(crate) fn capability(cx: &mut Decoder<'_>) -> Result {
 }
 
 pub(crate) fn extension(cx: &mut Decoder<'_>) -> Result {
-    let extension = cx.string()?;
+    let extension = cx.identifier()?;
     cx.preamble.extensions.push(extension);
     Ok(())
 }
@@ -76,6 +76,7 @@ impl Decoder<'_> {
     pub(super) fn defer(&mut self, section: Section) -> bool {
         match section {
             Section::Source | Section::Processed => self.preamble.debug.push(self.start),
+            Section::Annotation if !self.entry.is_structure => self.preamble.debug.push(self.start),
             Section::Declaration => return false,
             _ if self.entry.is_structure => return false,
             _ => self.preamble.last.push(self.start),

@@ -84,9 +84,8 @@ pub(crate) fn graph(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn structure(cx: &mut Decoder<'_>) -> Result {
     let mut members = Vec::new();
-    while cx.has_more_or(opcode::TYPE_STRUCT_CONTINUED)? {
-        members.push(Attr::from(cx.ty()?));
-    }
+    let attrs =
+        cx.read_continued(opcode::TYPE_STRUCT_CONTINUED, &mut |cx| cx.ty().map(|ty| members.push(ty.into())))?;
     let mut member_attrs = vec![Attr::EMPTY; members.len()];
     let notes = cx.notes_with_members(cx.result_id, &mut member_attrs)?;
     let name = cx.ir.entry(notes, Ir::NAME);
@@ -101,7 +100,7 @@ pub(crate) fn structure(cx: &mut Decoder<'_>) -> Result {
         debug_assert!(is_new, "each struct on a cycle has a name and a twin number of its own");
         return cx.define_type(declared);
     }
-    let attrs = cx.ir.with_entry(Attr::EMPTY, Ir::NAME, name);
+    let attrs = cx.ir.with_entry(attrs, Ir::NAME, name);
     let ty = cx.ir.intern_type(TypeData::Dialect { descriptor: StructType::DESCRIPTOR, parameters, attrs });
     cx.define_twin(ty)
 }

@@ -54,7 +54,8 @@ impl Encoder<'_> {
             return self.write_replicated(ty, replicate.value(ir), is_shared);
         }
         self.begin_constant(opcode::CONSTANT_COMPOSITE, ty)?;
-        self.continuation = Some(opcode::CONSTANT_COMPOSITE_CONTINUED);
+        let attrs = if is_shared { Attr::EMPTY } else { ir.attrs(self.op) };
+        self.allow_continuation(opcode::CONSTANT_COMPOSITE_CONTINUED, attrs);
         match ir.attr_data(value) {
             AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => {
                 self.scalar(ty, bits, [opcode::CONSTANT_FALSE, opcode::CONSTANT_TRUE, opcode::CONSTANT])?

@@ -229,8 +229,11 @@ impl Encoder<'_> {
         let outer = (std::mem::take(&mut self.words), self.opcode, self.continuation);
         let missing = std::mem::take(&mut self.declarations.missing);
         self.begin(opcode);
-        self.continuation = (opcode == opcode::CONSTANT_COMPOSITE).then_some(opcode::CONSTANT_COMPOSITE_CONTINUED);
-        self.words.extend(ty.into_iter().chain([0]).chain(operands.iter().copied()));
+        self.words.extend(ty.into_iter().chain([0]));
+        if opcode == opcode::CONSTANT_COMPOSITE {
+            self.allow_continuation(opcode::CONSTANT_COMPOSITE_CONTINUED, Attr::EMPTY);
+        }
+        self.words.extend_from_slice(operands);
         let (id, _) = self.finish(1 + usize::from(ty.is_some()), Some([None; 3]))?;
         (self.words, self.opcode, self.continuation) = outer;
         self.declarations.missing = missing;

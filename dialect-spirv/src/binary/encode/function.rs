@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Encoder;
 use super::declare::Item;
 use crate::binary::table::{Entry, Placement};
-use crate::binary::{AFTER_OPS, Result, fault, opcode};
+use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault, opcode};
 use crate::ops::{Func, GraphOutputs, Loop, LoopMerge, Merge, Selection};
 
 /// The function that is being written.
@@ -23,6 +23,8 @@ pub(super) struct Body {
     edges: FxHashMap<Block, SmallVec<[Edge; 2]>>,
     /// The blocks to put after the current branch, each a label and the label that it branches to.
     detours: Vec<(u32, u32)>,
+    /// The debug ops to put after the current block's terminator.
+    trailing: Vec<Op>,
     steps: Vec<Step>,
 }
 
@@ -53,10 +55,19 @@ impl<'a> Encoder<'a> {
         self.short(opcode::FUNCTION, &operands);
         self.define(op, Some(self.words.len() - 3))?;
         let parameters = ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
+        let starting = ir.body_block(op).into_iter().flat_map(|entry| ir.ops(entry));
+        let starting =
+            starting.take_while(|&op| self.entry(op).is_some_and(|entry| entry.placement != Placement::Block));
+        let place = |op| Some((ir.as_unsigned(ir.attr(op, AFTER_PARAMETERS)?)?, op));
+        let mut early = starting.filter_map(place).collect::<Vec<_>>().into_iter().peekable();
         for (position, &input) in inputs.iter().enumerate() {
+            while let Some((_, op)) = early.next_if(|&(after, _)| after <= position as u64) {
+                self.write_instruction(op)?;
+            }
             let operands = [self.type_id(input)?, self.define_argument(parameters.get(position))];
             self.short(opcode::FUNCTION_PARAMETER, &operands);
         }
+        early.try_for_each(|(_, op)| self.write_instruction(op))?;
         if has_body {
             let blocks = self.order.blocks(ir, ir.regions(op)[0]);
             self.write_label(blocks[0]);
@@ -153,6 +164,11 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Whether `op` has been written before the function's first label.
+    fn is_written_early(&self, op: Op) -> bool {
+        self.ir.attr(op, AFTER_PARAMETERS).is_some() && self.id_of(Item::Op(op)).is_some()
+    }
+
     fn is_construct(&self, op: Op) -> bool {
         (self.ir.is::<Selection>(op) || self.ir.is::<Loop>(op)) && self.ir.body_block(op).is_some()
     }
@@ -177,6 +193,10 @@ impl<'a> Encoder<'a> {
                     self.write_instruction(op)?;
                     std::mem::swap(&mut self.words, &mut self.body.hoisted);
                 }
+                Some(Placement::Any | Placement::Own) if ir.attr(op, AFTER_TERMINATOR).is_some() => {
+                    self.body.trailing.push(op)
+                }
+                Some(Placement::Any | Placement::Own) if self.is_written_early(op) => {}
                 Some(Placement::Any | Placement::Line | Placement::Variable | Placement::Own) => {
                     let is_in_prologue = self.words.len() == self.body.prologue_end;
                     self.write_instruction(op)?;
@@ -190,6 +210,7 @@ impl<'a> Encoder<'a> {
                 }
             }
         }
+        std::mem::take(&mut self.body.trailing).into_iter().try_for_each(|op| self.write_instruction(op))?;
         while let Some((label, target)) = self.body.detours.pop() {
             self.short(opcode::LABEL, &[label]);
             self.short(opcode::BRANCH, &[target]);

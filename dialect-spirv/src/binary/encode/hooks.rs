@@ -1,10 +1,10 @@
 //! The `encode` hooks of the built-in specs: ops whose words are not just their arguments in order.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{AttrData, View};
+use opsmith_ir::{Attr, AttrData, View};
 
-use super::{Encoder, MAX_WORDS};
-use crate::binary::{FORWARD_REFS, Result, fault, members, opcode};
+use super::Encoder;
+use crate::binary::{FORWARD_REFS, MAX_WORDS, Result, fault, members, opcode};
 use crate::ops::{
     EntryPoint, ExtInst, GlobalVariable, GraphEntryPointARM, Source, SourceContinued, SpecConstant, Switch,
 };
@@ -16,13 +16,13 @@ fn own<V: View<Id = opsmith_ir::Op>>(cx: &Encoder<'_>) -> V {
 }
 
 pub(crate) fn structure(cx: &mut Encoder<'_>) -> Result {
-    cx.continuation = Some(opcode::TYPE_STRUCT_CONTINUED);
+    cx.allow_continuation(opcode::TYPE_STRUCT_CONTINUED, cx.ty.map_or(Attr::EMPTY, |ty| cx.ir.type_attrs(ty)));
     let members = cx.ty.map_or(&[][..], |ty| members(cx.ir, StructType::wrap(ty)));
     members.iter().try_for_each(|&member| cx.attribute(AttrKind::Type, member))
 }
 
 pub(crate) fn composite_construct(cx: &mut Encoder<'_>) -> Result {
-    cx.continuation = Some(opcode::COMPOSITE_CONSTRUCT_CONTINUED);
+    cx.allow_continuation(opcode::COMPOSITE_CONSTRUCT_CONTINUED, cx.ir.attrs(cx.op));
     cx.write_arguments()
 }
 
@@ -54,7 +54,8 @@ pub(crate) fn spec_constant(cx: &mut Encoder<'_>) -> Result {
 }
 
 pub(crate) fn spec_composite(cx: &mut Encoder<'_>) -> Result {
-    (cx.opcode, cx.continuation) = (opcode::SPEC_CONSTANT_COMPOSITE, Some(opcode::SPEC_CONSTANT_COMPOSITE_CONTINUED));
+    cx.opcode = opcode::SPEC_CONSTANT_COMPOSITE;
+    cx.allow_continuation(opcode::SPEC_CONSTANT_COMPOSITE_CONTINUED, cx.ir.attrs(cx.op));
     cx.write_arguments()
 }
 

@@ -17,12 +17,9 @@ use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type};
 use self::operands::UNDEFINED;
 use super::order::BlockOrder;
 use super::table::{Entry, Section};
-use super::{FORWARD_REFS, HEADER_WORDS, MAGIC, MAX_SIZE, Result, fault, opcode};
+use super::{CONTINUED_AFTER, FORWARD_REFS, HEADER_WORDS, MAGIC, MAX_SIZE, MAX_WORDS, Result, fault, opcode};
 use crate::ops::ModuleOp;
 use crate::types::VoidType;
-
-/// The most words that one instruction can have.
-const MAX_WORDS: usize = u16::MAX as usize;
 
 /// An encoded module.
 #[derive(Clone, Debug)]
@@ -84,6 +81,16 @@ fn too_large() -> Diagnostic {
     Diagnostic::new(ErrorKind::Limit, "a binary may be at most 1 GiB long")
 }
 
+/// How an instruction is continued.
+#[derive(Clone, Copy)]
+struct Continuation {
+    opcode: u32,
+    /// Where the ids that may move to the next instruction start.
+    first_id: usize,
+    /// The dictionary that may say where to cut.
+    attrs: Attr,
+}
+
 /// The context of an `encode` hook: one op or type, and the instruction that it becomes.
 ///
 /// The result type and id have been written. The hook writes all other words.
@@ -98,8 +105,7 @@ pub struct Encoder<'a> {
     /// Where in `words` the op's last instruction starts.
     start: usize,
     opcode: u32,
-    /// The opcode that takes the words that are too many for this instruction.
-    continuation: Option<u32>,
+    continuation: Option<Continuation>,
     /// The instruction's ids may be defined further on.
     allows_forward: bool,
     sections: [Vec<u32>; Section::COUNT],
@@ -176,30 +182,44 @@ impl<'a> Encoder<'a> {
     #[inline]
     fn end(&mut self, start: usize) -> Result {
         match self.words.len() - start {
-            count @ ..=MAX_WORDS => self.words[start] = (count as u32) << 16 | self.opcode,
+            count @ ..=MAX_WORDS if self.continuation.is_none_or(|it| it.attrs == Attr::EMPTY) => {
+                self.words[start] = (count as u32) << 16 | self.opcode
+            }
             _ => self.split(start)?,
         }
         Ok(())
     }
 
+    /// Lets the ids from here on move to instructions with `opcode`, as `attrs` say or where they are too many.
+    fn allow_continuation(&mut self, opcode: u32, attrs: Attr) {
+        self.continuation = Some(Continuation { opcode, first_id: self.words.len(), attrs });
+    }
+
     #[cold]
     fn split(&mut self, start: usize) -> Result {
-        let count = self.words.len() - start;
-        let error = Diagnostic::new(
-            ErrorKind::Limit,
-            format!("an instruction may have at most {MAX_WORDS} words, but this one needs {count}"),
-        );
-        let continuation = match self.continuation {
-            Some(continuation) if self.preamble.allows_long_composites => continuation,
-            Some(_) => return Err(error.with_note("the capability LongCompositesINTEL lets it be continued")),
-            None => return Err(error),
+        let (ir, count) = (self.ir, self.words.len() - start);
+        let Some(Continuation { opcode, first_id, attrs }) =
+            self.continuation.filter(|_| self.preamble.allows_long_composites || count <= MAX_WORDS)
+        else {
+            let message = format!("an instruction may have at most {MAX_WORDS} words, but this one needs {count}");
+            let advice = self.continuation.map(|_| "the capability LongCompositesINTEL lets it be continued");
+            return Err(advice.into_iter().fold(Diagnostic::new(ErrorKind::Limit, message), Diagnostic::with_note));
         };
-        let rest = self.words.split_off(start + MAX_WORDS);
-        self.end(start)?;
-        for part in rest.chunks(MAX_WORDS - 1) {
-            self.short(continuation, part);
+        let sizes = ir.entry(attrs, CONTINUED_AFTER).and_then(|sizes| ir.as_array(sizes)).unwrap_or_default();
+        let mut sizes = sizes.iter().filter_map(|&size| ir.as_unsigned(size));
+        let ids = self.words.split_off(first_id);
+        let (mut rest, mut start, mut first) = (&ids[..], start, self.opcode);
+        loop {
+            let room = (MAX_WORDS - (self.words.len() - start)).min(rest.len());
+            let size = sizes.next().map_or(room, |size| size.min(room as u64) as usize);
+            self.words.extend_from_slice(rest.split_off(..size).unwrap_or_default());
+            self.words[start] = ((self.words.len() - start) as u32) << 16 | first;
+            if rest.is_empty() {
+                return Ok(());
+            }
+            (start, first) = (self.words.len(), opcode);
+            self.words.push(0);
         }
-        Ok(())
     }
 
     /// Writes a whole instruction that is known to fit.

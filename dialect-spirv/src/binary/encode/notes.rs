@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Encoder;
 use crate::binary::table::Section;
-use crate::binary::{AFTER_OPS, FORWARD_REFS, Result, TWIN, fault, opcode};
+use crate::binary::{
+    AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, CONTINUED_AFTER, FORWARD_REFS, Result, TWIN, fault, opcode,
+};
 use crate::decoration::{self, ALTERNATE_OPCODE, Form};
 
 #[derive(Default)]
@@ -84,7 +86,8 @@ impl Encoder<'_> {
         let key = match self.ir.as_str(name).unwrap_or_default() {
             Ir::NAME => Key::Name,
             decoration::INDIRECT => Key::Indirect,
-            TWIN | FORWARD_REFS | AFTER_OPS | ALTERNATE_OPCODE => Key::Silent,
+            TWIN | CONTINUED_AFTER | FORWARD_REFS | ALTERNATE_OPCODE => Key::Silent,
+            AFTER_OPS | AFTER_PARAMETERS | AFTER_TERMINATOR => Key::Silent,
             text if text.contains('.') => Key::Silent,
             text => Key::Decoration(decoration::enumerant_of(self.ir, text).ok_or_else(|| {
                 fault(format!("the attribute `{text}` is not a decoration, so a binary cannot hold it"))

@@ -60,7 +60,11 @@ impl Encoder<'_> {
         {
             // Copying a fixed size and cutting back is faster than copying the right size.
             let end = self.words.len() + count;
-            if count <= 8 { self.words.extend_from_slice(&words[..8]) } else { self.words.extend_from_slice(&words) }
+            if count <= 8 {
+                self.words.extend_from_slice(&words[..8])
+            } else {
+                self.words.extend_from_slice(&words)
+            }
             self.words.truncate(end);
             op = next;
         }
