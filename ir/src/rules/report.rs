@@ -97,27 +97,10 @@ pub(crate) fn show_enumerant(ir: &Ir, of: &EnumDescriptor, value: u32) -> String
     if value == 0 { name(0) } else { of.parts(value).map(name).collect::<Vec<_>>().join("|") }
 }
 
-/// An attribute, briefly.
+/// An attribute for a message, where an enumerant needs no more than its name.
 pub(crate) fn show_attr(ir: &Ir, attr: Attr) -> String {
     match ir.attr_data(attr) {
-        AttrData::Int { .. } if attr == Attr::TRUE || attr == Attr::FALSE => (attr == Attr::TRUE).to_string(),
-        AttrData::Int { ty, .. } => format!("{} : {}", ir.as_signed(attr).unwrap_or_default(), ir.show_type(ty)),
         AttrData::Enum { descriptor, value } => show_enumerant(ir, descriptor, value),
-        AttrData::Type(ty) => ir.show_type(ty),
-        AttrData::String(text) if text.len() <= 80 => format!("{text:?}"),
-        AttrData::String(_) | AttrData::Bytes(_) => "a string".to_owned(),
-        AttrData::Array(items) if items.len() <= 8 && items.iter().all(|&item| ir.as_array(item).is_none()) => {
-            format!("[{}]", items.iter().map(|&item| show_attr(ir, item)).collect::<Vec<_>>().join(", "))
-        }
-        AttrData::Array(items) => format!("an array of {}", items.len()),
-        AttrData::Dialect { descriptor, .. } => format!("a #{}", descriptor.name()),
-        AttrData::Block(_) => "a block".to_owned(),
-        AttrData::Unit => "a unit attribute".to_owned(),
-        AttrData::Dictionary(_) => "a dictionary".to_owned(),
-        AttrData::SymbolRef(_) => "a symbol's name".to_owned(),
-        _ => match ir.attr_type(attr) {
-            Some(ty) => format!("a value of type {}", ir.show_type(ty)),
-            None => "another kind of attribute".to_owned(),
-        },
+        _ => ir.show_attr(attr),
     }
 }

@@ -7,6 +7,9 @@ use rustc_hash::FxHashSet;
 use crate::ir::Run;
 use crate::{Ir, Op};
 
+/// Ops such as line markers can all differ, and remembering those would only cost memory.
+const MOST_SIGNATURES: usize = 1 << 14;
+
 /// A signature of up to eight words. It is built in registers, and compared without a loop.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ShortKey([u64; 4]);
@@ -81,6 +84,9 @@ impl Memo {
 
     /// Records that the signature which was last looked up has passed.
     pub(super) fn insert_last(&mut self) {
+        if self.all.len() == MOST_SIGNATURES {
+            self.all.clear();
+        }
         self.all.insert(self.words[..].into());
     }
 }

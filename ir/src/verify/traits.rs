@@ -171,7 +171,8 @@ impl Verifier<'_> {
         let is_excused = is_declaration || descriptor.has(Trait::NoTerminator) || descriptor.has(Trait::Unregistered);
         let is_only_block = ir.entry_block(region) == ir.last_block(region);
         match last {
-            _ if is_excused && is_only_block => {}
+            // A second block where there may be only one has been reported.
+            _ if is_excused && (is_only_block || descriptor.has(Trait::SingleBlock)) => {}
             // A terminator further up has been reported as not being last.
             Some(_) if ir.ops(block).any(|op| ir.has_trait(op, Trait::Terminator)) => {}
             Some(last) => self.fault(last, "is the last in its block, but is not a terminator".to_owned()),

@@ -101,10 +101,10 @@ impl Scope<'_, '_> {
     /// Both sides of a comparison. A bare name may be an enumerant, so the other side goes first.
     fn sides(self, left: &Syntax, right: &Syntax) -> Result<(Term, Term), SpecError> {
         let (resolved, scope) = self.resolve(left);
-        if matches!(&resolved.form, Form::Name(name) if name != "self" && scope.field(name).is_none()) {
-            if let Ok(right) = self.term(right, None) {
-                return Ok((self.term(left, Some(&right.kind))?, right));
-            }
+        if matches!(&resolved.form, Form::Name(name) if name != "self" && scope.field(name).is_none())
+            && let Ok(right) = self.term(right, None)
+        {
+            return Ok((self.term(left, Some(&right.kind))?, right));
         }
         let left = self.term(left, None)?;
         let right = self.term(right, Some(&left.kind))?;
