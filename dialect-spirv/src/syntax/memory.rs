@@ -47,6 +47,26 @@ pub(crate) fn print_store(printer: &mut Printer<'_>) -> Printed {
     Ok(())
 }
 
+/// A block write shows the type of its value, and points to one component of that.
+pub(crate) fn parse_block_write(parser: &mut Parser<'_>) -> Parsed {
+    let pointer = Pointer::parse(parser, "pointer")?;
+    parser.expect(",")?;
+    parser.field("value")?;
+    let ty = parse_pointee(parser)?;
+    parser.set_type("value", ty);
+    let component = parser.ir().element_type(ty);
+    pointer.points_to(parser, component)
+}
+
+/// MLIR leaves out the storage class here, and then cannot read its own text.
+pub(crate) fn print_block_write(printer: &mut Printer<'_>) -> Printed {
+    let (ir, value) = (printer.ir(), *printer.values("value").first().ok_or(Declined)?);
+    let ty = ir.value_type(value);
+    print_pointer(printer, "pointer", ir.element_type(ty))?;
+    printer.text(", ").operand(value).attr_dict().text(" : ").ty(ty);
+    Ok(())
+}
+
 pub(crate) fn parse_copy(parser: &mut Parser<'_>) -> Parsed {
     let target = Pointer::parse(parser, "target")?;
     parser.expect(",")?;
