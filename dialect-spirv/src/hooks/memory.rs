@@ -1,6 +1,6 @@
 //! Checks on variables, loads, stores and copies.
 
-use opsmith_ir::{Attr, Diagnostic, Ir, Op, Value};
+use opsmith_ir::{Attr, Diagnostic, Ir, Op, Type, Value};
 
 use super::constants::is_constant;
 use super::types::is_unsized;
@@ -112,7 +112,10 @@ fn mask_bits(ir: &Ir, mask: Option<Attr>) -> u32 {
 
 /// The storage class that a typed or untyped pointer points into.
 pub(crate) fn storage_class(ir: &Ir, pointer: Value) -> Option<StorageClass> {
-    let ty = ir.value_type(pointer);
+    storage_class_of_type(ir, ir.value_type(pointer))
+}
+
+pub(super) fn storage_class_of_type(ir: &Ir, ty: Type) -> Option<StorageClass> {
     match ir.cast_type::<PointerType>(ty) {
         Some(pointer) => Some(pointer.storage_class(ir)),
         None => Some(ir.cast_type::<UntypedPointerKHRType>(ty)?.storage_class(ir)),

@@ -1,6 +1,7 @@
 //! Tests of the SPIR-V dialect through its public API.
 
 mod binary;
+mod inference;
 mod instances;
 mod peers;
 mod rules;
