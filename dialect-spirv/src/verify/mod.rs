@@ -65,6 +65,11 @@ fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEn
         let advice = "write `requires #spirv.vce<v1.0, [Shader], []>`, or let `--spirv-update-vce` work it out";
         return Err(fault.with_note(advice).at(ir, module).into());
     };
+    let declared_type = |declaration: &Declaration| match *declaration {
+        Declaration::Type(ty, _) => Some(ty),
+        Declaration::Constant(..) => None,
+    };
+    ir.verify_types(module.id(), &declarations.iter().filter_map(declared_type).collect::<Vec<_>>())?;
     let (mut survey, mut type_locations) = (Survey::new(ir, module), FxHashMap::default());
     for &declaration in declarations {
         match declaration {

@@ -2,6 +2,7 @@
 
 use opsmith_spirv::ir::text::{Case, ParseOptions};
 use opsmith_spirv::ir::{DominatorTree, Draft, Error, ErrorKind, Ir, Op, Registry, Type, View};
+use opsmith_spirv::{Module, TargetEnv};
 
 mod demo {
     opsmith_spirv::include_ops!("tests/spirv/demo.toml");
@@ -103,6 +104,20 @@ fn an_op_must_have_its_fields() {
         ir.move_op(op, ir.parent_block(ops[0]).unwrap(), Some(ops[0]));
         assert!(ir.verify_ops().unwrap_err().to_string().contains(expected));
     }
+}
+
+#[test]
+fn a_type_that_a_binary_declares_is_checked_even_if_unused() {
+    let module = |columns: u32| {
+        let header = [0x0723_0203, 0x1_0000, 0, 4, 0];
+        // The capabilities Shader and Linkage, the memory model, a float, a vector and a matrix.
+        let body: [&[u32]; 6] = [&[17, 1], &[17, 5], &[14, 0, 1], &[22, 1, 32], &[23, 2, 1, 2], &[24, 3, 2, columns]];
+        let words = body.iter().flat_map(|words| [&[words[0] | (words.len() as u32) << 16], &words[1..]].concat());
+        let words: Vec<u32> = header.into_iter().chain(words).collect();
+        Module::from_words(&registry(), &words).and_then(|module| module.verify(TargetEnv::Universal1_6))
+    };
+    module(2).unwrap();
+    assert!(module(5).unwrap_err().to_string().contains("2, 3 or 4 columns"));
 }
 
 #[test]

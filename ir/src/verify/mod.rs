@@ -16,7 +16,7 @@ use self::scopes::Scopes;
 use self::signature::Verdict;
 use crate::descriptor::{Descriptor, VerifyHook};
 use crate::ir::Run;
-use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait};
+use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
 #[derive(Clone, Default)]
@@ -52,6 +52,14 @@ impl Ir {
             Err(error) if error.diagnostics().iter().any(was_spared) => self.verify_from(root, false),
             verdict => verdict,
         }
+    }
+
+    /// Checks types that `owner` declares, which [`Ir::verify_ops`] passes over if no op uses them.
+    pub fn verify_types(&self, owner: Op, types: &[Type]) -> Result<(), Error> {
+        let mut verified = Verified::default();
+        let mut verifier = Verifier::new(self, &mut verified);
+        types.iter().for_each(|&ty| verifier.check_interned(owner, ty.into()));
+        verifier.finish()
     }
 
     fn verify_from(&self, root: Op, spares_hooks: bool) -> Result<(), Error> {
