@@ -1,10 +1,11 @@
 //! The passes over SPIR-V modules. Each is also a method of [`Module`](crate::Module).
 
+mod lower_abi;
 mod update_vce;
 
 use opsmith_ir::Pass;
 
 /// Every pass, for a tool to offer as flags.
 pub fn all() -> Vec<Pass> {
-    vec![update_vce::pass()]
+    vec![lower_abi::pass(), update_vce::pass()]
 }

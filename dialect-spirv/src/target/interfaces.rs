@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::survey::Survey;
 use crate::Version;
 use crate::enums::StorageClass;
-use crate::ops::EntryPoint;
+use crate::ops::{EntryPoint, ModuleOp};
 
 /// The first version in which an entry point lists every global that it uses, and not only inputs and outputs.
 pub(crate) const FULL_INTERFACES: Version = Version(1, 4);
@@ -28,6 +28,13 @@ pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoin
         (interface != entry.interface(ir)).then_some((entry, interface))
     });
     changed.collect()
+}
+
+/// Makes the interface of each entry point of `module` right for `version`.
+pub(crate) fn complete_interfaces(ir: &mut Ir, module: ModuleOp, version: Version) {
+    for (entry, interface) in completed(&Survey::new(ir, module), version) {
+        set(ir, entry, &interface);
+    }
 }
 
 pub(super) fn set(ir: &mut Ir, entry: EntryPoint, interface: &[Value]) {
