@@ -11,5 +11,7 @@ use opsmith_spirv::SpirvRegistry;
 static ALLOCATOR: allocator::HugePages = allocator::HugePages;
 
 fn main() -> std::process::ExitCode {
-    opsmith::Tool::new("opsmith", Registry::spirv()).run()
+    let registry =
+        opsmith_kernel::register(&Registry::spirv()).expect("the kernel dialects clash with none that is built in");
+    opsmith::Tool::new("opsmith", registry).pass(opsmith_kernel::pass()).run()
 }

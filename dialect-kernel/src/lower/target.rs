@@ -1,0 +1,112 @@
+//! What the target can express, and the type that it gives each value.
+
+use opsmith_spirv::ir::{FloatKind, Signedness, TypeData};
+use opsmith_spirv::prelude::*;
+use opsmith_spirv::{Requirement, Version};
+
+use super::memory::Buffer;
+use super::{Options, refusal, tensors};
+use crate::gpu;
+
+pub(super) struct Target {
+    env: TargetEnv,
+    pub(super) options: Options,
+}
+
+/// The `#spirv.target_env` among the module's own targets.
+pub(super) fn own_attribute(ir: &Ir, module: gpu::ops::Module) -> Option<Attr> {
+    ir.as_array(module.targets(ir)?)?.iter().copied().find(|&attr| ir.cast_attr::<attrs::TargetEnvAttr>(attr).is_some())
+}
+
+impl Target {
+    pub(super) fn of(ir: &Ir, module: gpu::ops::Module, options: &Options) -> Target {
+        let least = || {
+            TargetEnv::new(
+                ir.registry(),
+                Version(1, 0),
+                &[Capability::Shader],
+                &["SPV_KHR_storage_buffer_storage_class"],
+            )
+        };
+        let own = own_attribute(ir, module).and_then(|attr| TargetEnv::from_attr(ir, attr));
+        Target { env: own.or_else(|| TargetEnv::around(ir, module)).unwrap_or_else(least), options: options.clone() }
+    }
+
+    pub(super) fn has(&self, capability: Capability) -> bool {
+        self.env.allows_capability(capability)
+    }
+
+    /// Whether the result is an OpenCL kernel and not a shader.
+    pub(super) fn is_opencl(&self) -> bool {
+        self.has(Capability::Kernel) && !self.has(Capability::Shader)
+    }
+
+    pub(super) fn models(&self) -> (AddressingModel, MemoryModel) {
+        match (self.is_opencl(), self.has(Capability::Int64)) {
+            (true, true) => (AddressingModel::Physical64, MemoryModel::OpenCL),
+            (true, false) => (AddressingModel::Physical32, MemoryModel::OpenCL),
+            (false, _) => (AddressingModel::Logical, MemoryModel::GLSL450),
+        }
+    }
+
+    pub(super) fn check_op(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+        self.check(ir, &Requirement::of_op(ir, op), || format!("'{}'", ir.descriptor(op).name()))
+    }
+
+    /// Says what the target lacks for `subject`, if anything.
+    pub(super) fn check(&self, ir: &Ir, needs: &[Requirement], subject: impl Fn() -> String) -> Result<(), Diagnostic> {
+        let Some(unmet) = needs.iter().find(|&need| !self.env.allows(std::slice::from_ref(need))) else {
+            return Ok(());
+        };
+        let name = |capability: Capability| {
+            ir.registry().enumerant(Capability::DESCRIPTOR, capability.value()).map_or("?", |known| known.name())
+        };
+        let lacking = if unmet.capabilities().next().is_some() && !unmet.capabilities().any(|one| self.has(one)) {
+            format!("the capability {}", unmet.capabilities().map(name).collect::<Vec<_>>().join(" or "))
+        } else {
+            let version = unmet.min_version().map(|Version(major, minor)| format!("SPIR-V {major}.{minor}"));
+            let extensions = unmet.extensions().iter().map(|extension| format!("the extension {extension}"));
+            version.into_iter().chain(extensions).collect::<Vec<_>>().join(" or ")
+        };
+        Err(refusal(format!("{} needs {lacking}, which the target lacks", subject())))
+    }
+
+    pub(super) fn convert_type(&self, ir: &mut Ir, ty: Type) -> Result<Option<Type>, Diagnostic> {
+        Ok(Some(match ir.type_data(ty) {
+            TypeData::MemRef { .. } => Buffer::of(ir, self, ty)?.pointer,
+            TypeData::Tensor { .. } => tensors::array_type(ir, self, ty)?,
+            TypeData::Int { .. } | TypeData::Index | TypeData::Float(_) | TypeData::Vector { .. } => {
+                self.value_type(ir, ty)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The type in which a scalar or a vector is computed with. A narrow integer that the target lacks is held in the
+    /// low bits of an `i32`, whose other bits mean nothing.
+    pub(super) fn value_type(&self, ir: &mut Ir, ty: Type) -> Result<Type, Diagnostic> {
+        let unknown = |ir: &Ir| refusal(format!("SPIR-V has no type like {}", ir.show_type(ty)));
+        let element = ir.element_type(ty);
+        let element = match ir.type_data(element) {
+            TypeData::Index => Type::I32,
+            TypeData::Int { signedness: Signedness::Signless, width } => match width {
+                8 if self.has(Capability::Int8) => element,
+                16 if self.has(Capability::Int16) => element,
+                1 | 64 => element,
+                2..=32 => Type::I32,
+                _ => return Err(unknown(ir)),
+            },
+            TypeData::Float(FloatKind::F16 | FloatKind::F32 | FloatKind::F64 | FloatKind::BF16) => element,
+            _ => return Err(unknown(ir)),
+        };
+        let converted = match (ir.type_data(ty), ir.shape(ty)) {
+            (TypeData::Vector { .. }, Some(&[count @ (2..=4 | 8 | 16)])) => ir.vector(element, count as u32),
+            (TypeData::Vector { .. }, Some([1])) | (TypeData::Int { .. } | TypeData::Index | TypeData::Float(_), _) => {
+                element
+            }
+            _ => return Err(unknown(ir)),
+        };
+        self.check(ir, &Requirement::of_type(ir, converted), || ir.show_type(ty))?;
+        Ok(converted)
+    }
+}
