@@ -19,7 +19,8 @@ pub struct Selection {
 /// A loop construct: an entry block, the header, the body's blocks, the continue block and the merge block.
 #[spirv_op(
     name = "mlir.loop",
-    traits = [InFunctionScope, NoRegionArguments],
+    // MLIR drops the parameters of a loop's control. Such text can be read, though not made into a binary.
+    traits = [InFunctionScope, NoRegionArguments, OptionalParameters],
     verify = crate::hooks::control_flow::loop_blocks,
     format = "`` custom<crate::syntax::control_flow::Control>($loop_control, $loop_control_literals) \
               (`->` type($results)^)? attr-dict-with-keyword $body",

@@ -60,6 +60,8 @@ built_in_traits! {
     Unregistered = 18,
     /// Its verify hook reads only its types and attribute fields, so it need not run again on an op with the same.
     VerifiedByTypes = 19,
+    /// Its enumerants may go without their literal parameters.
+    OptionalParameters = 20,
 }
 
 impl Trait {

@@ -108,6 +108,9 @@ pub(super) fn check_enum_parameters(ir: &Ir, op: Op, broken: &mut Vec<Diagnostic
     for argument in descriptor.arguments() {
         let &Argument::Parameterized { attribute, literals, ids } = argument else { continue };
         let stored = ir.property(op, literals);
+        if stored.is_none() && descriptor.has(crate::Trait::OptionalParameters) {
+            continue;
+        }
         let given = Parameters {
             literals: stored.and_then(|attr| ir.as_array(attr)).unwrap_or(stored.as_slice()),
             ids: ir.operand_field(op, ids).len(),

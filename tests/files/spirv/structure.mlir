@@ -33,7 +33,7 @@ spirv.module @"a module" Logical GLSL450 requires #spirv.vce<v1.4, [Shader, Link
     ^merge(%result: f32):
       spirv.mlir.merge %result : f32
     }
-    spirv.mlir.loop control(Unroll) {
+    spirv.mlir.loop control(DependencyLength) {
       spirv.Branch ^header
     ^header:
       spirv.BranchConditional %less [9, 1], ^continue, ^merge
