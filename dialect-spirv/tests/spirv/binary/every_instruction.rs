@@ -84,6 +84,8 @@ fn operand_count(ir: &Ir, op: Op) -> usize {
     descriptor.arguments().iter().map(of_argument).sum::<usize>()
         + ir.field_operands(op).len()
         + ir.successors(op).len()
+        // Its storage class is a word in the binary, and part of the result's type in the IR.
+        + usize::from(ir.is::<ops::GenericCastToPtrExplicit>(op))
 }
 
 #[test]
