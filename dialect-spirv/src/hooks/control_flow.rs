@@ -20,16 +20,12 @@ pub(crate) fn branch_conditional(op: BranchConditional, ir: &Ir) -> Result<(), D
 pub(crate) fn switch(op: Switch, ir: &Ir) -> Result<(), Diagnostic> {
     let targets = op.targets(ir).len();
     let Some(literals) = op.literals(ir) else { return require(targets == 0, "must have a literal for each target") };
-    let AttrData::Dense { ty, bits } = ir.attr_data(literals) else {
+    let AttrData::Dense { ty, .. } = ir.attr_data(literals) else {
         return Err(Diagnostic::error("the literals must be a dense vector"));
     };
     require(ir.element_type(ty) == ir.value_type(op.selector(ir)), "the literals must have the selector's type")?;
-    require(ir.shape(ty) == Some(&[targets as i64]), "must have a literal for each target")?;
-    let mut sorted = bits.to_vec();
-    sorted.sort_unstable();
-    // Equal elements are stored once.
-    let repeated = sorted.windows(2).find(|pair| pair[0] == pair[1]).or((bits.len() < targets).then_some(bits));
-    repeated.map_or(Ok(()), |case| Err(Diagnostic::error(format!("has the case {} twice", case[0]))))
+    // Cases may repeat: spirv-val lets them, and MLIR's deserializer makes such switches of narrow negative cases.
+    require(ir.shape(ty) == Some(&[targets as i64]), "must have a literal for each target")
 }
 
 pub(crate) fn selection_merge(op: SelectionMerge, ir: &Ir) -> Result<(), Diagnostic> {

@@ -35,18 +35,18 @@ pub(crate) fn parse_switch(parser: &mut Parser<'_>) -> Parsed {
 
 pub(crate) fn print_switch(printer: &mut Printer<'_>) -> Printed {
     let (ir, &selector) = (printer.ir(), printer.values("selector").first().ok_or(Declined)?);
+    let count = ir.successors(printer.op()).len().checked_sub(1).ok_or(Declined)?;
+    let fits = |ty| ir.element_type(ty) == ir.value_type(selector) && ir.shape(ty) == Some(&[count as i64]);
     let cases = match printer.attribute_named("literals").map(|literals| ir.attr_data(literals)) {
-        Some(AttrData::Dense { ty, bits }) if ir.element_type(ty) == ir.value_type(selector) => bits,
-        Some(_) => return Err(Declined),
-        None => &[],
+        Some(AttrData::Dense { ty, bits }) if fits(ty) => bits,
+        None if count == 0 => &[],
+        _ => return Err(Declined),
     };
-    if ir.successors(printer.op()).len() != cases.len() + 1 {
-        return Err(Declined);
-    }
     printer.skip("literals").text(" ").operand(selector).text(" : ").ty(ir.value_type(selector));
     printer.text(", [").newline().text("  default: ").successor(0);
-    for (position, &case) in cases.iter().enumerate() {
-        printer.text(",").newline().text("  ").integer(case).text(": ").successor(position + 1);
+    // Elements that are all equal are stored once.
+    for (position, &case) in (1..=count).zip(cases.iter().cycle()) {
+        printer.text(",").newline().text("  ").integer(case).text(": ").successor(position);
     }
     if !cases.is_empty() {
         printer.newline();

@@ -19,7 +19,7 @@ impl Staged for ModuleOp {
         let Some(body) = ir.body_block(*self) else { return false };
         let lacks_alias = |top: Op| {
             let scope = Scope::of(ir, top, body);
-            ir.walk(top).any(|op| (0..ir.operands(op).len()).any(|position| scope.lack(ir, op, position).is_some()))
+            ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some())
         };
         ir.ops(body).any(|top| repeats_name(ir, top).is_some() || lacks_alias(top))
             || !unspellable_mentions(ir, body).is_empty()
@@ -104,9 +104,20 @@ impl Scope {
         Scope { body, entry: ir.body_block(top).filter(|_| ir.has_trait(top, Trait::IsolatedFromAbove)) }
     }
 
+    /// The positions of the operands of `op` that text cannot spell yet, and what each needs.
     #[inline]
-    fn lack(self, ir: &Ir, op: Op, position: usize) -> Option<Lack> {
-        let value = ir.operands(op)[position];
+    fn lacks(self, ir: &Ir, op: Op) -> impl Iterator<Item = (usize, Lack)> {
+        // Most operands are local, and are passed over here.
+        let is_outer = move |&(_, &value): &(usize, &Value)| match ir.value_def(value) {
+            ValueDef::Result(source) => ir.parent_block(source) == Some(self.body),
+            def => matches!(def, ValueDef::Constant(_)),
+        };
+        let outer = ir.operands(op).iter().enumerate().filter(is_outer);
+        outer.filter_map(move |(position, &value)| Some((position, self.lack(ir, op, position, value)?)))
+    }
+
+    /// What `value`, a constant or a result at module scope, needs at `position` among the operands of `op`.
+    fn lack(self, ir: &Ir, op: Op, position: usize, value: Value) -> Option<Lack> {
         match ir.value_def(value) {
             ValueDef::Constant(attr) => {
                 let is_inline = match spelling(ir, op, position) {
@@ -119,7 +130,7 @@ impl Scope {
                 };
                 (!is_inline).then_some(Lack::Local)
             }
-            ValueDef::Result(source) if ir.parent_block(source) == Some(self.body) => {
+            ValueDef::Result(source) => {
                 let is_symbol = ir.has_trait(source, Trait::Symbol);
                 match spelling(ir, op, position) {
                     Spelling::Symbol => (!is_symbol).then_some(Lack::Symbol),
@@ -168,7 +179,7 @@ impl Aliases {
         let scope = Scope::of(ir, top, self.body);
         let mut pending = std::mem::take(&mut self.pending);
         for op in ir.walk(top) {
-            pending.extend((0..ir.operands(op).len()).filter_map(|at| Some((op, at, scope.lack(ir, op, at)?))));
+            scope.lacks(ir, op).for_each(|(position, lack)| pending.push((op, position, lack)));
         }
         let first = scope.entry.and_then(|entry| ir.first_op(entry));
         for (op, position, lack) in pending.drain(..) {

@@ -181,10 +181,11 @@ fn parse_decoration(parser: &mut Parser<'_>, entries: &mut Vec<NamedAttr>) -> Pa
 
 fn add_entry(parser: &mut Parser<'_>, entries: &mut Vec<NamedAttr>, key: &str, value: Attr) -> Parsed {
     let name = parser.ir().string_attr(key);
-    if entries.iter().any(|entry| entry.name == name && entry.value != value) {
-        return Err(parser.error("a decoration is given twice; give it once, with an array of its values"));
+    match entries.iter().find(|entry| entry.name == name) {
+        Some(entry) if entry.value == value => {}
+        Some(_) => return Err(parser.error("a decoration is given twice; give it once, with an array of its values")),
+        None => entries.push(NamedAttr { name, value }),
     }
-    entries.push(NamedAttr { name, value });
     Ok(())
 }
 

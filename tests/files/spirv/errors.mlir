@@ -140,15 +140,6 @@ spirv.func @f(%x: i8) "None" {
 
 // -----
 
-spirv.func @f(%x: i8) "None" {
-  // expected-error@+1 {{has the case 255 twice}}
-  spirv.Switch %x : i8, [default: ^end, 255: ^end, -1: ^end]
-^end:
-  spirv.Return
-}
-
-// -----
-
 spirv.func @f() "None" {
   // expected-error@+1 {{must stand right before a 'spirv.BranchConditional'}}
   spirv.SelectionMerge ^end

@@ -26,7 +26,7 @@ spirv.module @"a module" Logical GLSL450 requires #spirv.vce<v1.4, [Shader, Link
     spirv.CopyMemory "Private" %odd, "Function" %local ["Aligned", 4], ["Volatile"] : si32
     %value = spirv.Load "Function" %local ["Nontemporal"] {t.load} : si32
     %picked = spirv.mlir.selection control(DontFlatten) -> f32 {
-      spirv.Switch %value : si32, [default: ^merge(%half : f32), -1: ^call, 7: ^call]
+      spirv.Switch %value : si32, [default: ^merge(%half : f32), -1: ^call, 4294967295: ^call]
     ^call:
       %called = spirv.FunctionCall @outside(%half) : (f32) -> f32
       spirv.Branch ^merge(%called : f32)
