@@ -2,8 +2,8 @@
 //!
 //! `check-packages` and `build-time` give it a manifest, in which `opsmith-spirv` is renamed to `spirv`.
 
-use spirv::ir::{Registry, View};
-use spirv::spirv_op;
+use spirv::ir::{Error, Registry, View};
+use spirv::{Module, SpirvRegistry, spirv_op};
 
 /// Sums a value across a quad.
 #[spirv_op(name = "ACME.QuadSum", opcode = 65000, traits = [Pure, AllTypesMatch(value, result)])]
@@ -14,7 +14,21 @@ pub struct QuadSum {
 
 spirv::include_ops!("quad_max.toml");
 
-fn main() {
-    let r = Registry::new().with_dialect(&DIALECT).unwrap().with::<QuadSum>().unwrap();
-    println!("{} {}", ops::QuadMax::DESCRIPTOR.name(), r.definitions().len());
+fn main() -> Result<(), Error> {
+    let registry = Registry::spirv().with::<QuadSum>()?.with_dialect(&DIALECT)?;
+    let quad_max = ops::QuadMax::DESCRIPTOR.name();
+    let text = format!(
+        r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{
+          spirv.func @f(%x: f32) -> f32 "None" {{
+            %sum = spirv.ACME.QuadSum(%x) : (f32) -> f32
+            %max = {quad_max}(%sum) : (f32) -> f32
+            spirv.ReturnValue %max : f32
+          }}
+        }}"#
+    );
+    let bytes = Module::parse(&registry, &text)?.to_bytes()?;
+    let text = Module::from_bytes(&registry, &bytes)?.to_string();
+    assert_eq!(Module::parse(&registry, &text)?.to_bytes()?, bytes);
+    println!("{text}");
+    Ok(())
 }
