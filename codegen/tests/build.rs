@@ -42,7 +42,6 @@ fn the_path_to_the_runtime_can_be_given() {
     assert_eq!(build.crate_path("a; b").generate().unwrap_err().to_string(), "the crate path \"a; b\" is no Rust path");
 }
 
-#[cfg(feature = "grammar")]
 #[test]
 fn an_extended_set_comes_from_its_grammar() {
     let folder = tempfile::tempdir().unwrap();

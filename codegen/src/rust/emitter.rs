@@ -26,7 +26,7 @@ pub(crate) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>) -> Self {
         let Paths { ir, spirv } = paths;
-        let mut private = quote!(use #ir::__private as __ir;);
+        let mut private = quote!(use #ir::__private as __ir; use ::core::{convert::Into as _, iter::{IntoIterator as _, Iterator as _}};);
         if dialect.name == "spirv" {
             private.extend([quote!(use #spirv::__private as __spirv;)]);
         }

@@ -55,7 +55,10 @@ fn attributes_are_read_with_their_rust_types() {
     let op = ir.collect::<Settings>()[0];
     assert_eq!((op.count(ir), op.big(ir), op.ratio(ir), op.on(ir)), (2, -5, 0.5, true));
     assert_eq!((op.title(ir), op.heading(ir), op.label(ir).text(ir)), ("t", "t", "l"));
-    assert_eq!((op.flags(ir), op.sizes(ir), op.loud(ir), op.extra(ir)), (Flags::Fast | Flags::Exact, vec![1], true, None));
+    assert_eq!(
+        (op.flags(ir), op.sizes(ir), op.loud(ir), op.extra(ir)),
+        (Flags::Fast | Flags::Exact, vec![1], true, None)
+    );
     assert_eq!(ir.cast_type::<Pair>(op.ty(ir)).map(|pair| pair.lanes(ir)), Some(2));
     assert_eq!([Flags::None, Flags::Fast, Flags::Exact, Flags::Late].map(Flags::value), [0, 1, 2, 16]);
 }

@@ -50,7 +50,8 @@ fn an_op_brings_its_type_enum_and_capabilities() -> Result<(), Error> {
     assert_eq!(m.decoration(result, StrideACME), Some(StrideACME::with(16)));
     m.verify(TargetEnv::Universal1_6)?;
 
-    let only_implied = through_binary(&Registry::spirv().with::<Fill>()?, ", BaseACME", &FILL.replace("stride_acme = 16 : i32", ""))?;
+    let only_implied =
+        through_binary(&Registry::spirv().with::<Fill>()?, ", BaseACME", &FILL.replace("stride_acme = 16 : i32", ""))?;
     let error = only_implied.verify(TargetEnv::Universal1_6).unwrap_err();
     assert!(error.to_string().contains("TilesACME"), "{error}");
     Ok(())

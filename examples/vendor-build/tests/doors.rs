@@ -32,7 +32,7 @@ fn every_door_gives_the_same_op() -> Result<(), Error> {
     let doors = [vendor_macro::registry()?, Registry::spirv().with_dialect(&DIALECT)?, vendor_build::registry()?];
     for (from, to, is_valid) in [
         ("", "", true),
-        ("<Subgroup> %x : f32", "(<Subgroup>, %x) {relaxed_precision} : (f32) -> f32", true),
+        (" <Subgroup> %x : f32", "(<Subgroup>, %x) {relaxed_precision} : (f32) -> f32", true),
         ("f32", "i32", false),
         ("f32", "f64", false),
         ("<Subgroup>", "<Device>", false),
@@ -52,5 +52,8 @@ fn every_door_gives_the_same_op() -> Result<(), Error> {
 fn the_tool_knows_the_instruction() {
     let sample = "../vendor-macro/quad_sum.mlir";
     let output = Command::new(env!("CARGO_BIN_EXE_acme-build-opt")).arg(sample).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("spirv.ACME.QuadSum <Subgroup> %arg0 : f32"), "{output:?}");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("spirv.ACME.QuadSum <Subgroup> %arg0 : f32"),
+        "{output:?}"
+    );
 }

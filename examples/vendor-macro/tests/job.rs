@@ -45,5 +45,8 @@ fn each_part_of_the_definition_is_enforced() {
 #[test]
 fn the_tool_knows_the_instruction() {
     let output = Command::new(env!("CARGO_BIN_EXE_acme-macro-opt")).arg("quad_sum.mlir").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("spirv.ACME.QuadSum <Subgroup> %arg0 : f32"), "{output:?}");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("spirv.ACME.QuadSum <Subgroup> %arg0 : f32"),
+        "{output:?}"
+    );
 }

@@ -18,6 +18,11 @@ struct WrongParameters {
     result: Output,
 }
 
+#[spirv_enumerant(kind = BuiltIn, value = 65000)]
+struct ParametersOfAPlainEnum {
+    wide: Attr<i64>,
+}
+
 #[spirv_enum]
 enum Faulty {
     First = 1,

@@ -6,7 +6,29 @@ use super::names::{self, NameKind};
 use super::scope::{Scope, conditions, refuse, refuse_availability};
 use crate::model::{Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
-use crate::{Origin, SpecError};
+use crate::{Origin, Spanned, SpecError};
+
+/// The places in a module that `section` can name.
+const SECTIONS: [&str; 18] = [
+    "capability",
+    "extension",
+    "import",
+    "memory_model",
+    "image_addressing",
+    "entry_point",
+    "execution_mode",
+    "source",
+    "name",
+    "processed",
+    "annotation",
+    "declaration",
+    "graph",
+    "function",
+    "block",
+    "any",
+    "variable",
+    "line",
+];
 
 pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &mut Vec<SpecError>) -> Definition {
     entry.require_reason_for_corrections(errors);
@@ -153,7 +175,7 @@ fn encoding(
         aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
-        section: entry.text("section").filter(|name| NameKind::Identifier.check(name, errors)).map(|name| name.value),
+        section: entry.text("section").map(|name| section(name, errors)),
         availability: scope.availability(entry, "capabilities", errors),
     })
 }
@@ -161,4 +183,12 @@ fn encoding(
 fn no_binary_form(scope: &Scope, origin: Origin) -> SpecError {
     SpecError::new(origin, format!("the dialect `{}` has no binary form", scope.dialect))
         .help("only definitions in the `spirv` dialect are encoded")
+}
+
+fn section(name: Spanned<String>, errors: &mut Vec<SpecError>) -> String {
+    if !SECTIONS.contains(&name.value.as_str()) {
+        let error = SpecError::new(name.origin, format!("unknown section `{}`", name.value));
+        errors.push(error.help(format!("the sections are {}", SECTIONS.join(", "))).suggest(&name.value, SECTIONS));
+    }
+    name.value
 }

@@ -26,12 +26,12 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
         }
         // An entry that describes an enum defines it, and so keeps its meaning if the base gains one of that name.
         let describes = ["summary", "mnemonic", "rust_name"].iter().any(|key| entry.get(key).is_some());
-        let inherited = if describes || (entry.set.is_some() && entry.name() != CAPABILITY) {
+        let inherited = if describes {
             None
         } else if scope.open_names || entry.name().contains("::") {
             scope.find_enum(None, entry.key, "enum", &[]).map_err(|error| errors.push(error)).ok()
         } else {
-            scope.known_enum(None, entry.name()).cloned()
+            scope.known_enum(entry.set, entry.name()).cloned()
         };
         match inherited {
             Some(reference) => extended.push((reference, members)),
@@ -60,6 +60,12 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
     }
     for (reference, members) in extended {
         let added = enumerants(scope, &reference.name, &members, errors);
+        // Ops that were generated with the enum have no fields for parameters unless it had some then.
+        for enumerant in added.iter().filter(|enumerant| !reference.has_parameters && !enumerant.parameters.is_empty())
+        {
+            let message = format!("the enumerants of `{}` take no parameters", reference.name);
+            errors.push(SpecError::new(enumerant.parameters[0].field.origin, message));
+        }
         dialect.added_enumerants.extend(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
     }
 }

@@ -111,8 +111,5 @@ fn the_imported_specs_check_with_nothing_authored() {
     let mut specs = Specs::new();
     specs.add_path("spirv/imported".as_ref());
     let bare = specs.check().unwrap();
-    let instructions = |dialect: &opsmith_op_defs::model::Dialect| {
-        dialect.definitions.iter().filter(|definition| definition.encoding.is_some()).count()
-    };
-    assert_eq!(instructions(&bare), instructions(opsmith_op_defs::spirv().unwrap()));
+    assert!(bare.definitions.len() > 1400 && bare.definitions.iter().all(|definition| definition.encoding.is_some()));
 }

@@ -49,6 +49,8 @@ const CASES: &[(&str, &str)] = &[
     ("[enum.Capability.enumerant.New]\nvalue = 1", "3:28: `New` has the value of `Shader`, 1"),
     ("[enum.Capability.enumerant.New]\nvalue = 2\ncapabilities = []", "5:16: `capabilities` is called `implies`"),
     ("[enum.New.enumerant.A]", "3:21: `A` needs a `value`"),
+    ("[op.New]\nopcode = 2\nsection = 'anotation'", "5:12: unknown section `anotation` (did you mean `annotation`?)"),
+    ("[op.New]\noperands = [{ name = 'x', kind = 'FooAttr' }]", "4:35: unknown attribute `FooAttr`"),
     ("set = 'GL'", "3:8: unknown extended set `GL`"),
     ("[set.GL]", "3:6: the set `GL` needs an `import`"),
 ];
