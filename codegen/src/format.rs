@@ -11,7 +11,8 @@ use crate::rust::Emitter;
 pub(crate) fn syntax(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
     let hooks = [&definition.hooks.parse, &definition.hooks.print, &definition.hooks.name];
     if definition.format.is_none() && hooks.iter().all(|hook| hook.is_none()) {
-        return quote!(&__ir::Syntax::LONG);
+        let long = emitter.share_constant("__ir::Syntax", "LONG");
+        return quote!(&#long);
     }
     let mut key = definition.format.as_ref().map_or(String::new(), |format| format.key.clone());
     key.extend(hooks.iter().flat_map(|hook| [" hook ", hook.as_ref().map_or("", |path| &path.value)]));

@@ -43,7 +43,8 @@ pub(crate) fn rules(emitter: &mut Emitter<'_>, definition: &Definition) -> Token
     let has_nodes =
         has_deferred || !(logic.checks.is_empty() && logic.derivations.is_empty() && logic.projections.is_empty());
     if !has_nodes && logic.parents.is_empty() && read_values.is_empty() {
-        return quote!(&__ir::Rules::NONE);
+        let none = emitter.share_constant("__ir::Rules", "NONE");
+        return quote!(&#none);
     }
     let owner = if emitter.pool.has_user_types { definition.name.as_str() } else { "" };
     let key = format!("rules {:p} {read_values:?} {owner}", Arc::as_ptr(logic));

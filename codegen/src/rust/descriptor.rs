@@ -54,7 +54,7 @@ fn extras(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
         && attribute_kinds.is_empty()
         && needs.is_empty()
     {
-        return quote!(__ir::Extras::NONE);
+        return emitter.share_constant("__ir::Extras", "NONE");
     }
     let category = category(definition.category);
     let verify = option(hooks.verify.as_ref().map(|path| {

@@ -67,6 +67,16 @@ impl<'a> Emitter<'a> {
         name
     }
 
+    /// The name of a static that holds `ty::constant`. A borrow of the constant itself is one more body for rustc
+    /// to check and evaluate at each use.
+    pub(crate) fn share_constant(&mut self, ty: &str, constant: &str) -> TokenStream {
+        let name = self.share_by(format!("{ty}::{constant}"), |_| {
+            let (ty, constant) = (written_path(ty), identifier(constant));
+            (ty.clone(), quote!(#ty::#constant))
+        });
+        quote!(#name)
+    }
+
     /// Declares a struct that users see, with the given attributes, fields and earlier names, and returns its path.
     pub(super) fn declare(
         &mut self,

@@ -21,7 +21,7 @@ pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) ->
             [&hooks.decode, &hooks.encode].map(|hook| option(hook.as_ref().map(|path| emitter.hook(path))));
         quote!(__spirv::InstructionExtras { section: #section, decode: #decode, encode: #encode })
     } else {
-        quote!(__spirv::InstructionExtras::NONE)
+        emitter.share_constant("__spirv::InstructionExtras", "NONE")
     };
     let opcode = option(encoding.map(|encoding| encoding.opcode).map(|opcode| quote!(#opcode)));
     let name = encoding.map_or(&definition.mnemonic, |encoding| &encoding.name);
