@@ -7,7 +7,7 @@ use clap_complete::Shell;
 
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
-use crate::{Tool, generate, output, show, spec_update, verify};
+use crate::{Tool, generate, link, output, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +30,7 @@ struct Arguments {
 enum Command {
     Opt(Opt),
     Verify(verify::Verify),
+    Link(link::Link),
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
@@ -53,6 +54,7 @@ pub(crate) fn run(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
     match parsed.command {
         Command::Opt(opt) => opt.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
         Command::Verify(command) => command.run(&tool.registry),
+        Command::Link(command) => command.run(&tool.registry),
         Command::Gen(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::SpecUpdate(command) => command.run(),

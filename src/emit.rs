@@ -37,6 +37,8 @@ pub(crate) enum Form {
     /// A SPIR-V binary (.spv)
     #[value(alias = "spv")]
     Binary,
+    /// A Graphviz drawing of the control flow (.dot)
+    Dot,
 }
 
 impl Emit {
@@ -46,7 +48,8 @@ impl Emit {
 
     /// The form that was asked for, unless it cannot go where it was sent.
     pub(crate) fn form(&self) -> Outcome<Form> {
-        let by_extension = self.path().filter(|path| has_extension(path, "spv")).map(|_| Form::Binary);
+        let has = |&(extension, _): &(&str, Form)| self.path().is_some_and(|path| has_extension(path, extension));
+        let by_extension = [("spv", Form::Binary), ("dot", Form::Dot)].into_iter().find(has).map(|(_, form)| form);
         match self.emit.or(by_extension).unwrap_or(Form::Text) {
             Form::Binary if self.path().is_none() && io::stdout().is_terminal() => {
                 Err(Failure::usage("a binary is not written to a terminal; pass -o OUT.spv"))
@@ -69,6 +72,7 @@ impl Emit {
                 ir.prepare_text();
                 output::write_with(self.path(), &|writer| ir.write_text(writer, &self.print_options()))?;
             }
+            Form::Dot => output::write(self.path(), opsmith_spirv::to_dot(&ir).as_bytes())?,
             Form::Binary => {
                 let binary = binary::encode(&ir).map_err(fail)?;
                 output::write_with(self.path(), &|writer| binary.write_to(writer))?;

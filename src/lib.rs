@@ -21,6 +21,7 @@ mod emit;
 mod failure;
 mod generate;
 mod input;
+mod link;
 mod opt;
 mod output;
 mod show;

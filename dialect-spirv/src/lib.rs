@@ -6,12 +6,15 @@ extern crate self as opsmith_spirv;
 pub mod binary;
 mod build;
 mod decoration;
+mod dot;
 mod hooks;
 mod instruction;
+mod laid_out;
 mod layout;
 mod module;
 pub mod passes;
 pub mod prelude;
+mod rebuild;
 mod structure;
 mod syntax;
 mod target;
@@ -19,6 +22,7 @@ mod verify;
 
 pub use build::{Carried, FunctionBuilder, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
+pub use dot::to_dot;
 pub use instruction::{Instruction, InstructionSet, Version};
 pub use layout::{Layout, Layouts, TypeLayout};
 pub use module::{Module, SpirvRegistry};
@@ -26,6 +30,7 @@ pub use opsmith_ir as ir;
 pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
+pub use passes::link::Linked;
 pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 

@@ -33,7 +33,7 @@ pub(crate) const EXPLICIT_BLOCKS: &str = "explicit_blocks";
 /// On an extended op: it is an `OpExtInstWithForwardRefsKHR`.
 pub(crate) const FORWARD_REFS: &str = "forward_refs";
 /// On a block's argument: how many ops stand before its phi.
-const AFTER_OPS: &str = "after_ops";
+pub(crate) const AFTER_OPS: &str = "after_ops";
 /// On a debug op that stands outside any block: it comes right after its block's terminator.
 const AFTER_TERMINATOR: &str = "after_terminator";
 /// The same before a function's first label: how many parameters it comes after.

@@ -54,6 +54,10 @@ fn lower(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
             ops::ExecutionMode::build(builder, symbol, mode)?;
         }
     }
+    if !is_kernel {
+        // The new globals are buffers, which need a layout. Whatever it warns of, `verify` reports.
+        super::layout::decorate(ir, module, Layout::Std430)?;
+    }
     target::complete_interfaces(ir, module, env.version());
     Ok(())
 }
@@ -119,7 +123,6 @@ fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> 
     if ir.cast_type::<PointerType>(ty).is_none() {
         let storage = abi.storage_class(ir).ok_or_else(|| lacks(ir, "a storage class"))?;
         let block = ir.structure("", &[("", ty)]);
-        let block = ir.laid_out(block, Layout::Std430).map_err(|error| error.map(|fault| fault.at(ir, function)))?;
         ty = ir.pointer(storage, block);
     }
     let global = GlobalVariable::build_as(&mut ir.before(function), ty)?;

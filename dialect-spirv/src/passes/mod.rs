@@ -1,11 +1,15 @@
 //! The passes over SPIR-V modules. Each is also a method of [`Module`](crate::Module).
 
+mod layout;
+pub(crate) mod link;
 mod lower_abi;
+mod remap;
+mod strip;
 mod update_vce;
 
 use opsmith_ir::Pass;
 
 /// Every pass, for a tool to offer as flags.
 pub fn all() -> Vec<Pass> {
-    vec![lower_abi::pass(), update_vce::pass()]
+    vec![layout::pass(), strip::pass(), lower_abi::pass(), update_vce::pass()]
 }

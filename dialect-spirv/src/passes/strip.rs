@@ -1,0 +1,92 @@
+//! `--strip-debuginfo`.
+
+use opsmith_ir::{Attr, Ir, Location, Op, Pass, Trait, View};
+
+use super::remap::Remap;
+use crate::binary::AFTER_OPS;
+use crate::module::all_modules;
+use crate::ops::{
+    EntryPoint, GraphEntryPointARM, Line, ModuleProcessed, NoLine, Source, SourceContinued, SourceExtension,
+    TypeAnnotation,
+};
+use crate::{Instruction, Module};
+
+/// Names, and the note of how many debug instructions came before a phi.
+const DROPPED: &[&str] = &[Ir::NAME, AFTER_OPS];
+
+pub(super) fn pass() -> Pass {
+    Pass::new(
+        "strip-debuginfo",
+        "Remove locations, and SPIR-V's names, sources, lines and debug instructions",
+        |ir, _| {
+            strip(ir);
+            Ok(())
+        },
+    )
+}
+
+impl Module {
+    /// Removes locations, names, sources, lines and the instructions of the debug-info sets. Entry points and linked
+    /// symbols keep the names that clients know them by.
+    pub fn strip_debug_info(&mut self) {
+        strip(self);
+    }
+}
+
+fn strip(ir: &mut Ir) {
+    for module in all_modules(ir) {
+        for op in ir.walk(module).collect::<Vec<_>>() {
+            let described = if ir.has_trait(op, Trait::Alias) {
+                ir.result(op).and_then(|alias| ir.defining_op(ir.resolve(alias)))
+            } else {
+                None
+            };
+            if is_debug_info(ir, described.unwrap_or(op)) {
+                ir.erase(op);
+            } else {
+                keep_entry_name(ir, op);
+            }
+        }
+    }
+    let snapshot = ir.clone();
+    let mut remap = Remap::in_place(&snapshot, DROPPED);
+    for module in all_modules(ir) {
+        remap.apply(ir, module.id());
+    }
+    for op in snapshot.root().into_iter().flat_map(|root| snapshot.walk(root)) {
+        ir.set_location(op, Location::UNKNOWN);
+        for block in snapshot.regions(op).iter().flat_map(|&region| snapshot.blocks(region)) {
+            snapshot
+                .arguments(block)
+                .iter()
+                .for_each(|&argument| ir.set_argument_location(argument, Location::UNKNOWN));
+        }
+        if ir.is::<TypeAnnotation>(op) && ir.attrs(op) == Attr::EMPTY && snapshot.attrs(op) != Attr::EMPTY {
+            ir.erase(op);
+        }
+    }
+}
+
+pub(super) fn is_debug_info(ir: &Ir, op: Op) -> bool {
+    let descriptor = ir.descriptor(op);
+    let core = [
+        Line::DESCRIPTOR,
+        NoLine::DESCRIPTOR,
+        Source::DESCRIPTOR,
+        SourceContinued::DESCRIPTOR,
+        SourceExtension::DESCRIPTOR,
+        ModuleProcessed::DESCRIPTOR,
+    ];
+    let set = descriptor.payload::<Instruction>().and_then(|instruction| instruction.set);
+    core.contains(&descriptor) || set.is_some_and(|set| set.import.contains("DebugInfo"))
+}
+
+/// An entry point with no name of its own goes by its function's, which is about to be removed.
+fn keep_entry_name(ir: &mut Ir, op: Op) {
+    let of_function = ir.cast::<EntryPoint>(op).map(|entry| entry.entry_name(ir));
+    let name = of_function.or_else(|| Some(ir.cast::<GraphEntryPointARM>(op)?.entry_name(ir))).map(str::to_owned);
+    if let Some((name, field)) = name.zip(ir.descriptor(op).attribute_index("name")) {
+        let name = ir.string_attr(&name);
+        ir.set_property(op, field, name);
+    }
+}
