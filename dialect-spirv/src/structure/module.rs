@@ -45,6 +45,7 @@ pub struct GlobalVariable {
 }
 
 /// Holds the name and decorations of a type that cannot carry them, since SPIR-V allows only one of it.
+/// An empty one keeps a type that nothing else mentions.
 #[spirv_op(
     traits = [InModuleScope],
     format = "$target attr-dict",

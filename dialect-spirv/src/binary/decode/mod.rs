@@ -12,6 +12,7 @@ mod phis;
 mod plain;
 pub(crate) mod preamble;
 pub(crate) mod types;
+mod unused;
 
 use opsmith_ir::descriptor::{Category, Quantifier};
 use opsmith_ir::{

@@ -93,6 +93,7 @@ impl Decoder<'_> {
             self.revisit(start, Decoder::read)?;
         }
         self.check_all_defined()?;
+        self.keep_decorated_types();
 
         let version = Version::from_value(self.word_at(1));
         let (ir, preamble, location) = (&mut self.ir, &self.preamble, self.source.at(0));
