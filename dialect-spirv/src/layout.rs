@@ -182,7 +182,7 @@ impl Layouts {
         let stride = placed.matrix_stride.map_or(line.next_multiple_of(alignment.into()), u64::from);
         Ok(TypeLayout {
             matrix_stride: Some(fit(stride)?),
-            extent: fit(lines.saturating_sub(1) * stride + line)?,
+            extent: fit(if placed.is_row_major { lines.saturating_sub(1) * stride + line } else { lines * stride })?,
             ..TypeLayout::plain(fit(lines * stride)?, alignment)
         })
     }

@@ -35,7 +35,7 @@ pub struct Module {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Declaration {
     Type(Type, Location),
-    Constant(Value, Location),
+    Constant(Value),
 }
 
 impl Module {

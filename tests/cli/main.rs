@@ -4,6 +4,7 @@ mod opt;
 mod output;
 mod reference;
 mod specs;
+mod verify;
 
 use std::fs;
 use std::io::Write;
@@ -96,7 +97,7 @@ fn a_wrong_call_has_status_two() {
 #[test]
 fn help_has_examples_and_completions_know_the_flags() {
     let shell = Shell::new();
-    for command in ["", "opt", "gen", "show", "spec-update"] {
+    for command in ["", "opt", "verify", "gen", "show", "spec-update"] {
         assert_mentions(&shell.succeed(&format!("{command} --help")), &["Examples:", &format!("  opsmith {command}")]);
     }
     assert_mentions(&shell.succeed("completions bash"), &["spec-update", "--mlir-print-op-generic"]);

@@ -100,6 +100,7 @@ impl Solver<'_> {
             if !requirement.is_supported_by(self.env.client()) {
                 self.refuse(need, None);
             } else if requirement.has_capability(&self.chosen) {
+                continue;
             } else if let (Some(&waiver), None) = (waiver, requirement.capabilities().find(|&it| self.declared.has(it)))
             {
                 self.chosen.extensions.insert(waiver.to_owned());
@@ -115,8 +116,13 @@ impl Solver<'_> {
         self.named.retain(|&(capability, _)| {
             let mut others = Features::new(Version(1, 0));
             all.iter().filter(|(other, _)| *other != capability).for_each(|&(other, _)| others.add(registry, other));
-            !others.has(capability) || [Capability::Shader, Capability::Kernel].contains(&capability)
+            !others.has(capability)
         });
+        for kind in [Capability::Shader, Capability::Kernel] {
+            if let Some(&(_, op)) = all.first().filter(|_| self.chosen.has(kind)) {
+                self.name(kind, op);
+            }
+        }
     }
 
     /// What the chosen capabilities need in turn.

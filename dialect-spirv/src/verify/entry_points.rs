@@ -164,14 +164,18 @@ impl Checker<'_> {
         let survey = self.survey;
         let (mut workgroup_blocks, mut workgroup_others) = (Vec::new(), Vec::new());
         for global in self.interface(entry) {
-            let Some(data) = global.data.map(|data| survey.without_arrays(data)) else { continue };
+            let Some(data) = global.data else { continue };
             let has_built_ins = survey.facts(data).has_any(Facts::BUILT_IN) && survey.members(data).len() > 0;
             if has_built_ins && survey.block_kind(data).is_none() {
                 self.fault(global.op, format!("{} holds built-ins, so it must be a Block", self.type_name(data)));
             }
             if global.class == StorageClass::Workgroup {
-                if survey.block_kind(data).is_some() { &mut workgroup_blocks } else { &mut workgroup_others }
-                    .push(global.op);
+                if survey.block_kind(survey.without_arrays(data)).is_some() {
+                    &mut workgroup_blocks
+                } else {
+                    &mut workgroup_others
+                }
+                .push(global.op);
             }
         }
         if !self.features.has(crate::enums::Capability::WorkgroupMemoryExplicitLayoutKHR) || workgroup_blocks.is_empty()

@@ -5,10 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use crate::Version;
-use crate::enums::{
-    Capability, FunctionControl, LoopControlKind, MemoryModel, MemorySemantics, Scope, SelectionControl,
-};
-use crate::ops::{BranchConditional, Func, Loop, LoopMerge, SampledImage, Selection, SelectionMerge, Switch};
+use crate::enums::{Capability, LoopControlKind, MemoryModel, MemorySemantics, Scope};
+use crate::ops::{BranchConditional, Loop, LoopMerge, SampledImage, Switch};
 use crate::target::scopes;
 use crate::target::survey::is_extended;
 
@@ -75,17 +73,6 @@ impl Checker<'_> {
             if let Some(hint) = unrolling.into_iter().find(|&hint| control.contains(hint | LoopControlKind::DontUnroll))
             {
                 self.fault(op, format!("a loop cannot have both {hint:?} and DontUnroll"));
-            }
-        }
-        let flat = survey.all::<SelectionMerge>().map(|op| (op.id(), op.selection_control(ir)));
-        for (op, control) in flat.chain(survey.all::<Selection>().map(|op| (op.id(), op.selection_control(ir)))) {
-            if control.contains(SelectionControl::Flatten | SelectionControl::DontFlatten) {
-                self.fault(op, "a selection cannot have both Flatten and DontFlatten");
-            }
-        }
-        for function in survey.all::<Func>() {
-            if function.function_control(ir).contains(FunctionControl::Inline | FunctionControl::DontInline) {
-                self.fault(function, "a function cannot have both Inline and DontInline");
             }
         }
     }

@@ -10,8 +10,7 @@ use crate::target::pointers::{self, Variation};
 use crate::target::survey::{Facts, Global};
 
 /// The classes that the client or another stage can see, where a boolean would need a size.
-const VISIBLE: [Class; 7] = [
-    Class::UniformConstant,
+const VISIBLE: [Class; 6] = [
     Class::Input,
     Class::Output,
     Class::Uniform,
@@ -21,9 +20,8 @@ const VISIBLE: [Class; 7] = [
 ];
 
 /// The classes whose contents come from outside the shader.
-const SUPPLIED: [Class; 10] = [
+const SUPPLIED: [Class; 9] = [
     Class::Input,
-    Class::PushConstant,
     Class::TaskPayloadWorkgroupEXT,
     Class::RayPayloadKHR,
     Class::IncomingRayPayloadKHR,

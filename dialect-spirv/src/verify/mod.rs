@@ -77,7 +77,7 @@ fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEn
                 type_locations.insert(ty, location);
                 survey.add(ty.into(), module.id());
             }
-            Declaration::Constant(constant, _) => survey.add(constant.into(), module.id()),
+            Declaration::Constant(constant) => survey.add(constant.into(), module.id()),
         }
     }
     let (entries, found) = (Entries::new(&survey), RefCell::default());

@@ -8,6 +8,7 @@ use super::entry_points::{Entry, Stage};
 use crate::enums::{ExecutionModel as Model, Scope, StorageClass};
 use crate::ops::{BeginInvocationInterlockEXT, ControlBarrier, EndInvocationInterlockEXT, Store};
 use crate::target::needs::cases;
+use crate::target::survey::Facts;
 use crate::target::{either, scopes};
 use crate::{Requirement, Version};
 
@@ -45,7 +46,9 @@ impl Checker<'_> {
     /// What ops ask of an entry point beyond its model.
     fn check_modes_for_ops(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        for op in survey.with_trait(Trait::named("UsesDerivatives")) {
+        // Like spirv-val, this asks for a grouping only where the derivatives choose a level of detail.
+        let samples = |&op: &Op| ir.operands(op).iter().any(|&operand| survey.facts_of(operand).has_any(Facts::HANDLE));
+        for op in survey.with_trait(Trait::named("UsesDerivatives")).filter(samples) {
             let lacks_groups = |stage: Stage| WORKGROUP_MODELS.contains(&stage.model) && !stage.groups_derivatives;
             self.forbid(
                 op,

@@ -5,6 +5,7 @@ mod inference;
 mod instances;
 mod peers;
 mod rules;
+mod target;
 mod text;
 mod verifier;
 

@@ -71,7 +71,7 @@ impl Scope {
                 self.add_capability(&capability.name, aliases.collect(), capability.value);
             }
             for model in known.enumerants.iter().filter(|_| known.name == EXECUTION_MODEL) {
-                self.models.extend(model.aliases.iter().map(|name| (name.clone(), model.value)));
+                self.models.extend(model.aliases.iter().chain([&model.name]).map(|name| (name.clone(), model.value)));
             }
         }
     }

@@ -193,7 +193,7 @@ impl Decoder<'_> {
         } else {
             let constant = self.ir.intern_constant(self.own_type(), value);
             self.ids.set(self.result_id, Id::Value(constant));
-            self.declarations.push(Declaration::Constant(constant, self.location()));
+            self.declarations.push(Declaration::Constant(constant));
             self.is_absorbed = true;
         }
         Ok(())

@@ -9,7 +9,7 @@ use super::{Flow, Search};
 impl Flow<'_> {
     pub(super) fn check_branches(&self, tree: &Constructs, search: &Search, merged_by: &[Option<Node>]) {
         // From the entry of each case to that of the case that it falls through to.
-        let mut falls = FxHashMap::default();
+        let (mut falls, mut is_sound) = (FxHashMap::default(), true);
         for &from in search.postorder.iter().rev() {
             let (here, targets) = (tree.list[tree.inner[from as usize]], self.graph.successors(from));
             let closes = targets.iter().copied().find(|&to| search.latches[to as usize] == Some(from));
@@ -30,12 +30,13 @@ impl Flow<'_> {
                     Kind::Continue => here.in_loop == Some(entered.header),
                     Kind::Case if here.kind == Kind::Case && here.header == entered.header => {
                         if falls.insert(here.entry, to).is_some_and(|other| other != to) {
+                            is_sound = false;
                             self.fault(from, format!("makes {} fall through to a second case", here.in_words(self)));
                         }
                         true
                     }
                     Kind::Case => from == entered.header,
-                    _ => match merged_by.filter(|&header| tree.inner[header as usize] != 0) {
+                    _ => match merged_by {
                         Some(header) => {
                             (here.header == header && here.kind != Kind::Continue)
                                 || [here.in_loop, here.in_switch].contains(&Some(header))
@@ -51,7 +52,7 @@ impl Flow<'_> {
                 }
             }
         }
-        if !falls.is_empty() {
+        if is_sound && !falls.is_empty() {
             tree.list
                 .iter()
                 .filter(|it| it.kind == Kind::Switch)

@@ -1,6 +1,6 @@
 //! The offsets and strides of buffers and push constants.
 
-use opsmith_ir::{Diagnostic, ErrorKind, Op, Type};
+use opsmith_ir::{Diagnostic, ErrorKind, Op, Trait, Type};
 use rustc_hash::FxHashSet;
 
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
@@ -69,11 +69,18 @@ impl Checker<'_> {
             let is_checked = is_laid_out(global.class) || global.class == Class::Workgroup;
             (is_checked && survey.block_kind(block).is_some()).then_some((block, global.class, global.op))
         });
-        let addressed = survey.types.iter().filter_map(|&(ty, user)| {
-            let class = storage_of(ir, ty).filter(|&class| class == Class::PhysicalStorageBuffer)?;
-            Some((survey.pointee(ty)?, class, user))
-        });
-        let mut all: Vec<_> = variables.chain(addressed).collect();
+        let mut all: Vec<_> = variables.collect();
+        let reaches_memory = |ops: &&[Op]| {
+            ir.has_trait(ops[0], Trait::named("AccessesMemory"))
+                || ir.descriptor(ops[0]).operand_index("base_ptr").is_some()
+        };
+        if survey.types.iter().any(|&(ty, _)| storage_of(ir, ty) == Some(Class::PhysicalStorageBuffer)) {
+            all.extend(survey.kinds().filter(reaches_memory).flatten().filter_map(|&op| {
+                let pointer = *ir.operands(op).first()?;
+                let class = survey.class_of(pointer).filter(|&class| class == Class::PhysicalStorageBuffer)?;
+                Some((survey.pointee(ir.value_type(pointer))?, class, op))
+            }));
+        }
         if survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
             let chains =
                 survey.kinds().filter_map(|ops| Some((ops, ir.descriptor(ops[0]).attribute_index("base_type")?)));

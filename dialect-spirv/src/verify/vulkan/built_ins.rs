@@ -41,7 +41,9 @@ impl Checker<'_> {
             let ty = survey.pointee(ir.value_type(value)).unwrap_or(ir.value_type(value));
             let name = || if ir.is_constant(value) { self.named("the constant", value) } else { self.variable(op) };
             let is_level = [BuiltIn::TessLevelOuter, BuiltIn::TessLevelInner].contains(&built_in);
-            if let Some(what) = self.type_mismatch(built_in, ty, true) {
+            // Whether the others are arrays depends on the stage that uses them.
+            let is_fixed = row_of(built_in).is_some_and(|row| !row.may_be_arrayed());
+            if let Some(what) = self.type_mismatch(built_in, ty, false).filter(|_| is_fixed) {
                 self.fault(op, format!("in Vulkan, {} {what}", name()));
             } else if is_level && !survey.marks(op).has(DecorationKind::Patch) {
                 self.fault(
@@ -78,9 +80,8 @@ impl Checker<'_> {
         members.chain([survey.marks(global.op)]).filter_map(|marks| marks.built_in())
     }
 
-    fn type_mismatch(&self, built_in: BuiltIn, ty: Type, is_variable: bool) -> Option<String> {
+    fn type_mismatch(&self, built_in: BuiltIn, ty: Type, may_be_arrayed: bool) -> Option<String> {
         let (ir, row) = (self.ir, row_of(built_in)?);
-        let may_be_arrayed = is_variable && row.outputs & ARRAYED != 0;
         let fits = row.shape.fits(ir, ty)
             || (may_be_arrayed && array_element(ir, ty).is_some_and(|it| row.shape.fits(ir, it)));
         (!fits).then(|| {
@@ -101,6 +102,11 @@ impl Checker<'_> {
 
     fn check_built_in_stage(&self, global: &Global, user: Op, entry: &Entry) {
         let model = entry.stage.model;
+        let own = self.survey.marks(global.op).built_in().filter(|&it| row_of(it).is_some_and(Row::may_be_arrayed));
+        let is_arrayed = stage_of(model) & ARRAYED != 0;
+        if let Some(what) = own.zip(global.data).and_then(|(own, data)| self.type_mismatch(own, data, is_arrayed)) {
+            return self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
+        }
         for (built_in, row) in self.built_ins_of(global).filter_map(|built_in| Some((built_in, row_of(built_in)?))) {
             let (stages, name) = (row.stages_in(global.class), || self.entry_name(entry.op));
             let own =
@@ -152,6 +158,11 @@ impl Checker<'_> {
 }
 
 impl Row {
+    fn may_be_arrayed(&self) -> bool {
+        matches!(self.shape, Shape::One(_) | Shape::Vector(..) | Shape::Array(Scalar::Float, None))
+            && self.outputs & ARRAYED != 0
+    }
+
     fn stages_in(&self, class: Class) -> Stages {
         match class {
             Class::Input => self.inputs,

@@ -17,7 +17,7 @@ const SINGLE: [Class; 4] =
 impl Checker<'_> {
     pub(super) fn check_descriptors(&self) {
         let survey = self.survey;
-        for global in &survey.globals {
+        for global in &self.variables().collect::<Vec<_>>() {
             let fault = |what: &str| self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
             let marks = survey.marks(global.op);
             // The descriptor heaps are built-ins, and have no binding.

@@ -44,7 +44,7 @@ type Owners = FxHashMap<(Space, u64), Global>;
 impl Checker<'_> {
     pub(super) fn check_locations(&self) {
         let survey = self.survey;
-        survey.globals.iter().for_each(|global| self.check_interface_marks(global));
+        self.variables().for_each(|variable| self.check_interface_marks(&variable));
         let mut counts = FxHashMap::default();
         for &(ty, _) in &survey.types {
             counts.insert(ty, self.location_count(ty, &counts));

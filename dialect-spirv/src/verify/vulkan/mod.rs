@@ -9,8 +9,10 @@ mod scopes;
 mod storage;
 
 use super::Checker;
-use crate::enums::{ExecutionModeKind as Mode, ExecutionModel as Model};
+use crate::enums::{ExecutionModeKind as Mode, ExecutionModel as Model, StorageClass};
+use crate::ops::Variable;
 use crate::target::needs::VULKAN_RULES;
+use crate::target::survey::Global;
 
 impl Checker<'_> {
     pub(super) fn check_for_vulkan(&self) {
@@ -22,6 +24,21 @@ impl Checker<'_> {
         self.check_locations();
         self.check_built_ins();
         self.check_vulkan_scopes();
+    }
+
+    /// The globals, and the local variables that have decorations.
+    fn variables(&self) -> impl Iterator<Item = Global> {
+        let (ir, survey) = (self.ir, self.survey);
+        let locals = survey.decorated_ops.iter().filter_map(|&op| ir.cast::<Variable>(op)).map(|local| {
+            let value = local.result(ir);
+            Global {
+                op: local.into(),
+                value,
+                class: StorageClass::Function,
+                data: survey.pointee(ir.value_type(value)),
+            }
+        });
+        survey.globals.iter().copied().chain(locals)
     }
 
     fn check_stages(&self) {

@@ -96,8 +96,8 @@ impl Checker<'_> {
         let is_null = ir.constant_of(initializer).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
         let what = match global.class {
             Class::Workgroup if !is_null => "is in workgroup memory, so only null can be its initializer",
-            Class::Uniform | Class::UniformConstant | Class::StorageBuffer => {
-                "is a descriptor, so it cannot have an initializer"
+            Class::Uniform | Class::UniformConstant | Class::StorageBuffer | Class::PushConstant => {
+                "is supplied by the client, so it cannot have an initializer"
             }
             _ => return,
         };
