@@ -100,7 +100,8 @@ fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
         let (pointer, builder) = (ir.value_type(global), &mut ir.before(start));
         let mut value = AddressOf::build_as(builder, pointer, global)?;
         if pointer != builder.value_type(argument) {
-            let first = builder.constant(0u32);
+            let zero = builder.i32_attr(0);
+            let first = ops::Constant::build(builder, zero)?;
             let member = AccessChain::build(builder, value, &[first])?;
             value = Load::build(builder, member)?;
         }

@@ -1,6 +1,8 @@
 //! Tests of the SPIR-V dialect through its public API.
 
 mod binary;
+mod building;
+mod editing;
 mod inference;
 mod instances;
 mod peers;
