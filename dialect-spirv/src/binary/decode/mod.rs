@@ -229,7 +229,7 @@ impl<'a> Decoder<'a> {
         let instruction = self.entry.instruction;
         self.result_type = if instruction.has_type { Some(self.ty()?) } else { None };
         self.result_id = if instruction.has_result { self.new_id()? } else { 0 };
-        self.allows_forward = self.entry.is_loose;
+        self.allows_forward = self.entry.is_loose || self.entry.placement == Placement::In(Section::Annotation);
         self.read_body()
     }
 

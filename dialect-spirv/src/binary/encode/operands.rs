@@ -293,8 +293,8 @@ impl<'a> Encoder<'a> {
                 AttrData::Int { bits, .. } | AttrData::Float { bits, .. },
             ) => self.number(Type::I64, bits)?,
             (AttrKind::Integer(_) | AttrKind::Bool | AttrKind::Enum(_), AttrData::Int { bits, .. }) => {
-                let is_negative = self.ir.as_signed(attr).and_then(|number| i32::try_from(number).ok());
-                let word = u32::try_from(bits).ok().or(is_negative.map(i32::cast_unsigned));
+                let negative = || Some(i32::try_from(self.ir.as_signed(attr)?).ok()?.cast_unsigned());
+                let word = u32::try_from(bits).ok().or_else(negative);
                 self.word(word.ok_or_else(|| fault(format!("the number {bits} does not fit in a word")))?);
             }
             (AttrKind::Float(_), AttrData::Float { ty: Type::F32, bits }) => self.word(bits as u32),

@@ -123,11 +123,17 @@ fn every_op_comes_back_from_binary_and_text_and_is_what_spirv_dis_sees() {
 fn check_listing(listing: &str, ir: &Ir, op: Op) -> Result<(), String> {
     let instruction = instruction(ir.descriptor(op)).unwrap();
     let skipped = usize::from(instruction.has_result_type() && instruction.set().is_none());
+    // It shows the instructions of a non-semantic set that it does not know by their numbers.
+    let is_non_semantic = instruction.set().is_some_and(|set| set.import().starts_with("NonSemantic."));
+    let number = instruction.opcode().filter(|_| is_non_semantic).map(|number| number.to_string());
     let is_it = |line: &str| {
         // Each string counts as one operand.
         let line = line.replace("\\\\", "").replace("\\\"", "");
         let line: String = line.split('"').step_by(2).collect::<Vec<_>>().join("text");
-        let mut tokens = line.split_whitespace().skip_while(|&token| token != instruction.name());
+        let is_name = |token: &str| {
+            token == instruction.name() || (line.contains("OpExtInst ") && Some(token) == number.as_deref())
+        };
+        let mut tokens = line.split_whitespace().skip_while(|&token| !is_name(token));
         tokens.next().is_some() && tokens.count() == skipped + operand_count(ir, op)
     };
     if listing.lines().any(is_it) { Ok(()) } else { Err(format!("is not in this listing:\n{listing}")) }
