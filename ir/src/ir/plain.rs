@@ -101,5 +101,7 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.slots.reserve(4 * ops);
+        self.links.reserve(ops / 8);
+        self.blocks.reserve(ops / 8);
     }
 }

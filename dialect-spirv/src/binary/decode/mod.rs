@@ -143,7 +143,7 @@ impl<'a> Decoder<'a> {
             allows_forward: false,
             section: Section::Capability,
             block: None,
-            ids: Ids::new(u32::from_le_bytes(words[3])),
+            ids: Ids::new(u32::from_le_bytes(words[3]), words.len()),
             plans: Default::default(),
             order: Default::default(),
             declarations: Vec::new(),

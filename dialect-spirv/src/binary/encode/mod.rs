@@ -68,6 +68,8 @@ impl Binary {
 pub fn encode(ir: &Ir) -> std::result::Result<Binary, Error> {
     let module = crate::module::only_module(ir)?;
     let mut encoder = Encoder::new(ir, module);
+    // A vector that grows is moved, and loses its huge pages.
+    encoder.section(Section::Function).reserve(5 * ir.op_bound());
     let version = encoder.write_module().map_err(|error| error.at(ir, encoder.op))?;
     // Zero is the generator number of a tool that has registered none.
     let binary = Binary { header: [MAGIC, version, 0, encoder.next_id, 0], sections: encoder.sections };
