@@ -71,7 +71,9 @@ impl Default for Registry {
 impl Registry {
     /// A registry of the `builtin` and `func` dialects.
     pub fn new() -> Self {
-        [&crate::builtin::DIALECT, &crate::func::DIALECT].iter().fold(Registry(Arc::default()), |registry, dialect| registry.with_built_in(dialect))
+        [&crate::builtin::DIALECT, &crate::func::DIALECT]
+            .iter()
+            .fold(Registry(Arc::default()), |registry, dialect| registry.with_built_in(dialect))
     }
 
     /// Adds a dialect that users' definitions may shadow. It must come before any of theirs.

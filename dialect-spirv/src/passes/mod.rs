@@ -1,15 +1,17 @@
 //! The passes over SPIR-V modules. Each is also a method of [`Module`](crate::Module).
 
+mod export;
 mod layout;
 pub(crate) mod link;
 mod lower_abi;
 mod remap;
 mod strip;
+mod structurize;
 mod update_vce;
 
 use opsmith_ir::Pass;
 
 /// Every pass, for a tool to offer as flags.
 pub fn all() -> Vec<Pass> {
-    vec![layout::pass(), strip::pass(), lower_abi::pass(), update_vce::pass()]
+    vec![layout::pass(), strip::pass(), lower_abi::pass(), update_vce::pass(), structurize::pass(), export::pass()]
 }

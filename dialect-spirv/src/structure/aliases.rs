@@ -5,7 +5,7 @@ use opsmith_macros::spirv_op;
 /// The pointer to a global variable, as a value that ops can use in text.
 #[spirv_op(
     name = "mlir.addressof",
-    traits = [Alias, Pure],
+    traits = [Alias, Pure, InMlir22],
     verify = crate::hooks::module::address_of,
     format = "$variable attr-dict `:` type($result)",
     name_hint = crate::syntax::names::address,
@@ -18,7 +18,7 @@ pub struct AddressOf {
 /// Any other symbol, such as a specialization constant, as a value that ops can use in text.
 #[spirv_op(
     name = "mlir.referenceof",
-    traits = [Alias, Pure],
+    traits = [Alias, Pure, InMlir22],
     verify = crate::hooks::module::reference_of,
     format = "$spec_const attr-dict `:` type($result)",
     name_hint = crate::syntax::names::reference,

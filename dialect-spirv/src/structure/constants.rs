@@ -4,7 +4,7 @@ use opsmith_macros::spirv_op;
 
 /// Spells a constant in text. Decoded and built code uses interned constants in its place.
 #[spirv_op(
-    traits = [ConstantLike, Pure],
+    traits = [ConstantLike, Pure, InMlir22],
     verify = crate::hooks::constants::constant,
     infer = crate::hooks::constants::type_of_value,
     format = "custom<crate::syntax::constants::TypedValue>($value, type($result)) attr-dict",
@@ -29,7 +29,7 @@ pub struct GlobalConstant {
 
 /// A scalar constant that the client may replace by its `spec_id` when it makes a pipeline.
 #[spirv_op(
-    traits = [Symbol, SpecConstantLike, InModuleScope],
+    traits = [Symbol, SpecConstantLike, InModuleScope, InMlir22],
     verify = crate::hooks::constants::spec_constant,
     encode = crate::binary::encode::hooks::spec_constant,
     infer = crate::hooks::constants::type_of_value,
@@ -42,7 +42,7 @@ pub struct SpecConstant {
 
 /// A composite of constants and specialization constants.
 #[spirv_op(
-    traits = [Symbol, SpecConstantLike, InModuleScope],
+    traits = [Symbol, SpecConstantLike, InModuleScope, InMlir22],
     verify = crate::hooks::constants::spec_composite, encode = crate::binary::encode::hooks::spec_composite,
     format = "symbol-name ` ` `(` $constituents `)` attr-dict `:` type($type)",
 )]
@@ -53,7 +53,7 @@ pub struct SpecConstantComposite {
 
 /// A specialization constant that is computed by the one op in its region.
 #[spirv_op(
-    traits = [SpecConstantLike, SingleBlock, NoRegionArguments],
+    traits = [SpecConstantLike, SingleBlock, NoRegionArguments, InMlir22],
     verify = crate::hooks::constants::spec_operation,
     encode = crate::binary::encode::hooks::spec_operation,
     parse = crate::syntax::constants::parse_operation,
@@ -67,7 +67,7 @@ pub struct SpecConstantOperation {
 /// Gives a `spirv.SpecConstantOperation` its result.
 #[spirv_op(
     name = "mlir.yield",
-    traits = [Terminator, Pure, "HasParent(spirv.SpecConstantOperation)"],
+    traits = [Terminator, Pure, "HasParent(spirv.SpecConstantOperation)", InMlir22],
     format = "attr-dict $value `:` type($value)",
 )]
 pub struct Yield {

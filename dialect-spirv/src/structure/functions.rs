@@ -5,7 +5,7 @@ use opsmith_macros::spirv_op;
 /// A function. Its parameters are its entry block's arguments; an imported one has no ops.
 #[spirv_op(
     name = "func",
-    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope],
+    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, InMlir22],
     verify = crate::hooks::function::func,
     parse = crate::syntax::declarations::parse_function,
     print = crate::syntax::declarations::print_function,
@@ -19,7 +19,7 @@ pub struct Func {
 /// A dataflow graph over tensors. Its inputs are its block's arguments.
 #[spirv_op(
     name = "ARM.Graph",
-    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock],
+    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock, InMlir22],
     verify = crate::hooks::function::graph,
     parse = crate::syntax::declarations::parse_function,
     print = crate::syntax::declarations::print_function,
@@ -33,7 +33,7 @@ pub struct Graph {
 /// Ends a graph and gives its outputs.
 #[spirv_op(
     name = "ARM.GraphOutputs",
-    traits = [Terminator, "HasParent(spirv.ARM.Graph)"],
+    traits = [Terminator, "HasParent(spirv.ARM.Graph)", InMlir22],
     verify = crate::hooks::function::graph_outputs,
     format = "$values attr-dict `:` type($values)",
 )]

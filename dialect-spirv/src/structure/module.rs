@@ -8,7 +8,7 @@ use crate::ops::{EntryPoint, GraphEntryPointARM};
 /// A SPIR-V module: one block of declarations and functions, with what it requires of a target.
 #[spirv_op(
     name = "module",
-    traits = [SymbolTable, IsolatedFromAbove, GraphRegion, SingleBlock, NoTerminator, NoRegionArguments],
+    traits = [SymbolTable, IsolatedFromAbove, GraphRegion, SingleBlock, NoTerminator, NoRegionArguments, InMlir22],
     verify = crate::hooks::module::module,
     format = "(symbol($sym_name)^)? bare($addressing_model) bare($memory_model) (`requires` $vce_triple^)? \
               attr-dict-with-keyword $body",
@@ -25,7 +25,7 @@ pub struct ModuleOp {
 
 /// A variable at module scope. Its type is a pointer, which gives its storage class.
 #[spirv_op(
-    traits = [Symbol, InModuleScope],
+    traits = [Symbol, InModuleScope, InMlir22],
     rules = [
         "storage(type) not in [Function, Generic] else \"a global variable cannot have the Function or Generic storage class\"",
         "pointee(type) is Data",

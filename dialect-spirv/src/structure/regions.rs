@@ -5,7 +5,7 @@ use opsmith_macros::spirv_op;
 /// A selection construct: its first block is the header, and its last is where the arms meet.
 #[spirv_op(
     name = "mlir.selection",
-    traits = [InFunctionScope, NoRegionArguments],
+    traits = [InFunctionScope, NoRegionArguments, InMlir22],
     verify = crate::hooks::control_flow::selection,
     format = "`` custom<crate::syntax::control_flow::Control>($selection_control) \
               (`->` type($results)^)? attr-dict-with-keyword $body",
@@ -20,7 +20,7 @@ pub struct Selection {
 #[spirv_op(
     name = "mlir.loop",
     // MLIR drops the parameters of a loop's control. Such text can be read, though not made into a binary.
-    traits = [InFunctionScope, NoRegionArguments, OptionalParameters],
+    traits = [InFunctionScope, NoRegionArguments, OptionalParameters, InMlir22],
     verify = crate::hooks::control_flow::loop_blocks,
     format = "`` custom<crate::syntax::control_flow::Control>($loop_control, $loop_control_literals) \
               (`->` type($results)^)? attr-dict-with-keyword $body",
@@ -34,7 +34,7 @@ pub struct Loop {
 /// Leaves a selection or a loop from its last block, and gives it its results.
 #[spirv_op(
     name = "mlir.merge",
-    traits = [Terminator, Pure, "HasParent(spirv.mlir.selection, spirv.mlir.loop)"],
+    traits = [Terminator, Pure, "HasParent(spirv.mlir.selection, spirv.mlir.loop)", InMlir22],
     verify = crate::hooks::control_flow::merge,
     format = "attr-dict ($values^ `:` type($values))?",
 )]

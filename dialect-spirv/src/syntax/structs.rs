@@ -16,7 +16,7 @@ const OFFSET: &str = "offset";
 
 /// MLIR sorts the decorations of a struct that has no name, and keeps those of a named one as they were written.
 /// Where that is not by rising number, this entry beside them lists their numbers.
-const ORDER: &str = "spirv.order";
+pub(crate) const ORDER: &str = "spirv.order";
 
 /// What the parser knows of the cycles that it is in the middle of.
 #[derive(Default)]

@@ -128,9 +128,16 @@ impl Ir {
         if self.staged_ops(root).iter().any(|(_, staged)| staged.needs_preparing(self)) {
             let mut copy = self.clone();
             copy.prepare_text();
-            return printer::print(&copy, root, options, writer);
+            return printer::print(&copy, root, options, writer).map(drop);
         }
-        printer::print(self, root, options, writer)
+        printer::print(self, root, options, writer).map(drop)
+    }
+
+    /// The ops that text cannot show in a short form. The program must have been [prepared](Ir::prepare_text).
+    #[doc(hidden)]
+    pub fn ops_in_long_form(&self) -> Vec<Op> {
+        let print = |root| printer::print(self, root, &PrintOptions::default(), &mut io::sink()).ok();
+        self.root().and_then(print).unwrap_or_default()
     }
 
     /// The program as text.

@@ -65,9 +65,12 @@ pub struct Printer<'a> {
     /// In a message, how many more types and attributes may be written.
     budget: Option<usize>,
     inferred: format::Inferred,
+    /// The ops that have had to go without their short form.
+    long_forms: Vec<Op>,
 }
 
-pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: &mut dyn io::Write) -> io::Result<()> {
+/// Returns the ops that went without their short form.
+pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: &mut dyn io::Write) -> io::Result<Vec<Op>> {
     let mut printer = Printer::new(ir, options.clone());
     let mut used = aliases::Used::new(ir);
     printer.names = names::Names::assign(ir, root, options.generic, &mut used);
@@ -78,7 +81,7 @@ pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: &mut dyn 
     printer.define_locations(false, writer)?;
     printer.tree(root, writer)?;
     printer.define_locations(true, writer)?;
-    writer.write_all(&printer.out)
+    writer.write_all(&printer.out).map(|()| printer.long_forms)
 }
 
 pub(super) fn brief(ir: &Ir, attr: Attr) -> String {
@@ -116,6 +119,7 @@ impl<'a> Printer<'a> {
             context_writes: 0,
             budget: None,
             inferred: Default::default(),
+            long_forms: Vec::new(),
         }
     }
 

@@ -240,6 +240,7 @@ impl Printer<'_> {
         if self.short_form(start).is_ok() {
             return;
         }
+        self.long_forms.push(self.op());
         self.deferred.clear();
         self.frame.restart();
         if descriptor.syntax.opens_like_long_form() && self.ir.attr(self.op(), DEBUG_NAMES).is_none() {
