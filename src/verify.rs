@@ -80,7 +80,8 @@ fn environments() -> impl TypedValueParser<Value = TargetEnv> {
 
 impl BlockLayouts {
     fn apply(&self, env: TargetEnv) -> TargetEnv {
-        let flags: [(bool, fn(TargetEnv) -> TargetEnv); _] = [
+        type Loosen = fn(TargetEnv) -> TargetEnv;
+        let flags: [(bool, Loosen); _] = [
             (self.relax_block_layout, TargetEnv::with_relaxed_block_layout),
             (self.uniform_buffer_standard_layout, TargetEnv::with_uniform_buffer_standard_layout),
             (self.scalar_block_layout, TargetEnv::with_scalar_block_layout),

@@ -1,6 +1,6 @@
 //! Works out the least version, capabilities and extensions that a module can declare, and its interfaces.
 
-use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, View};
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, View};
 
 use super::deducible::Deducible;
 use super::features::{Features, declared_capabilities, first_version_for_extension};
@@ -64,7 +64,7 @@ impl Inference<'_> {
         let extensions: Vec<&str> = chosen.extensions.iter().map(String::as_str).collect();
         let triple = VceAttr::get(ir, enums::Version::from_value(chosen.version.word()), &capabilities, &extensions);
         let field = ModuleOp::DESCRIPTOR.attribute_index("vce_triple").expect("a module has this field");
-        ir.set_property(module.id(), field, Attr::from(triple));
+        ir.set_property(module.id(), field, triple);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Finds where a module treats logical pointers as data.
 
-use opsmith_ir::{Ir, Op, Trait, Value, ValueDef, View};
+use opsmith_ir::{Ir, Op, Trait, Type, Value, ValueDef, View};
 
 use super::survey::{Facts, Survey};
 use crate::attrs::NullAttr;
@@ -25,7 +25,7 @@ pub(crate) fn variations(survey: &Survey<'_>) -> Vec<Variation> {
         (facts.has_any(Facts::POINTER) && survey.class_of(value).is_some()).then_some(facts)
     };
     let [both, takes, gives] = ["VariesPointers", "TakesVariablePointers", "GivesVariablePointer"].map(Trait::named);
-    for op in survey.with_trait(both).chain(survey.with_trait(gives)) {
+    for op in survey.giving(both, Facts::POINTER).chain(survey.giving(gives, Facts::POINTER)) {
         ir.result(op).and_then(pointer).into_iter().for_each(|facts| add(facts, op, "gives"));
     }
     for op in survey.with_trait(takes) {
@@ -46,7 +46,10 @@ pub(crate) fn variations(survey: &Survey<'_>) -> Vec<Variation> {
         let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
         pointer(constant).filter(|_| is_null).into_iter().for_each(|facts| add(facts, user, "uses null as"));
     }
-    let locals = survey.all::<Variable>().map(|local| (local.id(), survey.pointee(ir.value_type(local.result(ir)))));
+    let holds_pointer =
+        |&(ty, _): &(Type, Op)| survey.pointee(ty).is_some_and(|it| survey.facts(it).has_any(Facts::POINTER));
+    let locals = survey.types.iter().any(holds_pointer).then(|| survey.all::<Variable>()).into_iter().flatten();
+    let locals = locals.map(|local| (local.id(), survey.pointee(ir.value_type(local.result(ir)))));
     for (op, data) in locals.chain(survey.globals.iter().map(|global| (global.op, global.data))) {
         data.into_iter().for_each(|data| add(survey.facts(data), op, "holds"));
     }

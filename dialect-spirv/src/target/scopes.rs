@@ -26,6 +26,9 @@ pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
         let (is_memory, is_execution) = (name.starts_with("memory"), name.starts_with("execution"));
         found.push(ScopeUse { op, value, known: known(value), is_memory, is_execution });
     }
+    if survey.enumerants.iter().all(|&(of, value, _)| value & scoped_bits(of) == 0) {
+        return found;
+    }
     for ops in survey.kinds() {
         for argument in ir.descriptor(ops[0]).arguments() {
             let Argument::Parameterized { attribute, ids, .. } = *argument else { continue };
@@ -67,13 +70,7 @@ fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize) -> &[Value] {
     let Some(AttrData::Enum { descriptor, value }) = ir.property(op, attribute).map(|mask| ir.attr_data(mask)) else {
         return &[];
     };
-    let scoped = if descriptor == MemoryAccessKind::DESCRIPTOR {
-        (MemoryAccessKind::MakePointerAvailable | MemoryAccessKind::MakePointerVisible).value()
-    } else if descriptor == ImageOperandsKind::DESCRIPTOR {
-        (ImageOperandsKind::MakeTexelAvailable | ImageOperandsKind::MakeTexelVisible).value()
-    } else {
-        0
-    };
+    let scoped = scoped_bits(descriptor);
     if value & scoped == 0 {
         return &[];
     }
@@ -82,4 +79,15 @@ fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize) -> &[Value] {
     let values = ir.operand_field(op, ids);
     let end = values.len().saturating_sub(higher.map(|bit| bit.parameters().len()).sum());
     &values[end.saturating_sub((value & scoped).count_ones() as usize)..end]
+}
+
+/// The bits of a mask that a scope follows.
+fn scoped_bits(descriptor: &EnumDescriptor) -> u32 {
+    if descriptor == MemoryAccessKind::DESCRIPTOR {
+        (MemoryAccessKind::MakePointerAvailable | MemoryAccessKind::MakePointerVisible).value()
+    } else if descriptor == ImageOperandsKind::DESCRIPTOR {
+        (ImageOperandsKind::MakeTexelAvailable | ImageOperandsKind::MakeTexelVisible).value()
+    } else {
+        0
+    }
 }

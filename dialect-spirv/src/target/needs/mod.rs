@@ -78,6 +78,7 @@ pub(crate) fn of_module(survey: &Survey<'_>, wants_advice: bool) -> Vec<Need> {
     let (found, seen) = Default::default();
     let mut finder = Finder { survey, ir: survey.ir, found, seen, ty: None, wants_advice };
     survey.kinds().for_each(|ops| finder.kind(ops));
+    survey.enumerants.iter().for_each(|&(of, value, user)| finder.enumerant(of, value, user, false));
     for &(ty, user) in &survey.types {
         finder.ty = Some(ty);
         types::requirements(survey.ir, ty, &mut |requirement| finder.need(requirement, user));
@@ -207,18 +208,6 @@ impl Finder<'_> {
         if !descriptor.deferred_checks(CONDITIONS).is_empty() {
             for &op in ops {
                 cases(ir, descriptor, Checked::Op(op)).for_each(|requirement| self.need(requirement, op));
-            }
-        }
-        let fields = descriptor.attributes().iter().enumerate();
-        for (index, _) in fields.filter(|(_, field)| matches!(field.kind, AttrKind::Enum(_))) {
-            let mut previous = None;
-            for &op in ops {
-                let attr = ir.property(op, index);
-                if attr != std::mem::replace(&mut previous, attr)
-                    && let Some((of, value)) = attr.and_then(|attr| enumerant_in(ir, attr))
-                {
-                    self.enumerant(of, value, op, false);
-                }
             }
         }
         if descriptor.operands().iter().any(|field| matches!(field.kind, Spelling::Enum(_))) {

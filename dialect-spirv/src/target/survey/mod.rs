@@ -4,6 +4,7 @@ mod calls;
 mod facts;
 mod marks;
 
+use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +23,10 @@ pub(crate) struct Survey<'a> {
     pub(crate) module: ModuleOp,
     /// The ops of each kind, in order, by [`Ir::kind_index`].
     kinds: Vec<Vec<Op>>,
+    /// What the results of each kind hold, all together, so that a check can pass over a common kind whole.
+    result_facts: Vec<Facts>,
+    /// Each enumerant or mask that is a property of an op, with its first user.
+    pub(crate) enumerants: Vec<(&'static EnumDescriptor, u32, Op)>,
     /// Each type, after the types that it holds by value, with its first user.
     pub(crate) types: Vec<(Type, Op)>,
     /// Each interned constant, with its first user.
@@ -62,6 +67,8 @@ impl<'a> Survey<'a> {
             ir,
             module,
             kinds: Vec::new(),
+            result_facts: Vec::new(),
+            enumerants: Vec::new(),
             types: Vec::new(),
             constants: Vec::new(),
             attrs: Vec::new(),
@@ -80,6 +87,9 @@ impl<'a> Survey<'a> {
         let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
         top_level().for_each(|op| survey.list_symbol(op));
         survey.note_kind(module.into());
+        let models =
+            ir.properties(module.id()).flatten().filter(|&attr| matches!(ir.attr_data(attr), AttrData::Enum { .. }));
+        models.for_each(|attr| survey.add_property(attr, module.id()));
         for top in top_level() {
             let function = ir.is::<Func>(top).then(|| survey.positions[&top]);
             match ir.regions(top) {
@@ -114,6 +124,7 @@ impl<'a> Survey<'a> {
         let kind = self.ir.kind_index(op);
         if kind >= self.kinds.len() {
             self.kinds.resize(kind + 1, Vec::new());
+            self.result_facts.resize(kind + 1, Facts::UNSEEN);
         }
         self.kinds[kind].push(op);
     }
@@ -122,14 +133,17 @@ impl<'a> Survey<'a> {
     fn visit(&mut self, op: Op, function: Option<usize>) {
         let (ir, scope) = (self.ir, function.map_or(1, |function| function as u32 + 2));
         self.note_kind(op);
+        let (kind, descriptor) = (ir.kind_index(op), ir.descriptor(op));
         for &result in ir.results(op) {
-            self.add_type(ir.value_type(result), op);
+            let ty = ir.value_type(result);
+            self.add_type(ty, op);
+            self.result_facts[kind] = self.result_facts[kind] | self.facts(ty);
             // An alias must be looked at where it is used, and a function may call itself.
-            if !ir.has_trait(op, Trait::Alias) && !ir.has_trait(op, Trait::Symbol) {
+            if !descriptor.has(Trait::Alias) && !descriptor.has(Trait::Symbol) {
                 self.last_seen_in[result.index()] = scope;
             }
         }
-        if !ir.has_trait(op, Trait::Alias) {
+        if !descriptor.has(Trait::Alias) {
             for &operand in ir.operands(op) {
                 if self.last_seen_in[operand.index()] != scope {
                     self.add_use(operand, op, function);
@@ -137,11 +151,7 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        for attr in ir.properties(op).flatten() {
-            if !matches!(ir.attr_data(attr), AttrData::Int { .. } | AttrData::Enum { .. } | AttrData::Block(_)) {
-                self.add(attr, op);
-            }
-        }
+        ir.properties(op).flatten().for_each(|attr| self.add_property(attr, op));
         if ir.attrs(op) != Attr::EMPTY && self.marks.add(ir, ir.attrs(op)) {
             self.decorated_ops.push(op);
         }
@@ -151,6 +161,19 @@ impl<'a> Survey<'a> {
                 self.marks.add(ir, ir.attrs(argument));
                 self.arguments.push((argument, op));
             }
+        }
+    }
+
+    #[inline]
+    fn add_property(&mut self, attr: Attr, user: Op) {
+        match self.ir.attr_data(attr) {
+            AttrData::Int { .. } | AttrData::Block(_) => {}
+            _ if self.seen_attrs.contains(&attr) => {}
+            AttrData::Enum { descriptor, value } => {
+                self.seen_attrs.insert(attr);
+                self.enumerants.push((descriptor, value, user));
+            }
+            _ => self.add(attr, user),
         }
     }
 
@@ -222,6 +245,12 @@ impl<'a> Survey<'a> {
     /// Every op that has `wanted`.
     pub(crate) fn with_trait(&self, wanted: Trait) -> impl Iterator<Item = Op> {
         self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted)).flatten().copied()
+    }
+
+    /// The ops that have `wanted`, but for the kinds of which no op has a result with any of `facts`.
+    pub(crate) fn giving(&self, wanted: Trait, facts: Facts) -> impl Iterator<Item = Op> {
+        let may_give = move |op: Op| self.result_facts[self.ir.kind_index(op)].has_any(facts);
+        self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted) && may_give(ops[0])).flatten().copied()
     }
 
     /// The ops of each kind that the module has.

@@ -75,7 +75,9 @@ impl Graph {
                 Some((op, entry)) => pending.extend([(block, ir.next_op(op)), (entry, None)]),
                 None => pending.extend(ir.next_block(block).map(|next| (next, None))),
             }
-            self.declared.push(declaration(ir, block, end, resume.is_none(), construct.is_none()));
+            let by_region = || declared_by_region(ir, block, end, resume.is_none(), construct.is_none());
+            let by_op = if construct.is_none() { declared_by_op(ir, end) } else { None };
+            self.declared.push(if is_flat { by_op } else { by_op.or_else(by_region) });
             self.nodes.push(NodeData { block, end, header: None, first_target: 0 });
         }
         self.link(ir);
@@ -104,16 +106,23 @@ fn construct_entry(ir: &Ir, op: Op) -> Option<Block> {
     (ir.is::<Selection>(op) || ir.is::<Loop>(op)).then(|| ir.body_block(op)).flatten()
 }
 
-/// The op that makes a stretch of `block` a header, with its merge block and continue target.
-fn declaration(ir: &Ir, block: Block, end: Op, is_first: bool, is_last: bool) -> Option<(Op, Block, Option<Block>)> {
-    if let Some(op) = ir.previous_op(end).filter(|_| is_last) {
-        if let Some(merge) = ir.cast::<SelectionMerge>(op) {
-            return Some((op, merge.merge_block(ir), None));
-        }
-        if let Some(merge) = ir.cast::<LoopMerge>(op) {
-            return Some((op, merge.merge_block(ir), Some(merge.continue_target(ir))));
-        }
+/// The merge op in front of `end`, with its merge block and continue target.
+fn declared_by_op(ir: &Ir, end: Op) -> Option<(Op, Block, Option<Block>)> {
+    let op = ir.previous_op(end)?;
+    match ir.cast::<SelectionMerge>(op) {
+        Some(merge) => Some((op, merge.merge_block(ir), None)),
+        None => ir.cast::<LoopMerge>(op).map(|merge| (op, merge.merge_block(ir), Some(merge.continue_target(ir)))),
     }
+}
+
+/// The same for a selection or a loop whose header is the stretch of `block` up to `end`.
+fn declared_by_region(
+    ir: &Ir,
+    block: Block,
+    end: Op,
+    is_first: bool,
+    is_last: bool,
+) -> Option<(Op, Block, Option<Block>)> {
     let region = ir.parent_region(block)?;
     let (owner, entry, merge) = (ir.region_owner(region)?, ir.entry_block(region)?, ir.last_block(region)?);
     if ir.is::<Selection>(owner) && block == entry && is_last && !ir.is::<Branch>(end) {

@@ -192,7 +192,7 @@ impl Blocks<'_> {
             _ => None,
         };
         let (alignment, start) = (component.unwrap_or(span.alignment), (base + offset % STRADDLE) % STRADDLE);
-        if offset % alignment != 0 {
+        if !offset.is_multiple_of(alignment) {
             Some(format!("is at offset {offset}, which is not a multiple of its alignment, {alignment}"))
         } else if free == u64::MAX {
             Some(format!("is at offset {offset}, after a runtime array"))

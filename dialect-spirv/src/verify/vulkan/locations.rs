@@ -112,10 +112,12 @@ impl Checker<'_> {
                     fault(format!("is never interpolated, so it cannot have the decoration {kind:?}"))
                 });
             }
-            (Model::Fragment, Class::Input, Some(data)) if !marks.has(Kind::Flat) => {
-                if self.component_count(data).is_some() && survey.facts(data).has_any(Facts::DISCRETE) {
-                    fault("must be Flat, since integers and 64-bit floats cannot be interpolated".to_owned());
-                }
+            (Model::Fragment, Class::Input, Some(data))
+                if !marks.has(Kind::Flat)
+                    && self.component_count(data).is_some()
+                    && survey.facts(data).has_any(Facts::DISCRETE) =>
+            {
+                fault("must be Flat, since integers and 64-bit floats cannot be interpolated".to_owned());
             }
             _ => {}
         }
