@@ -36,7 +36,8 @@ impl Flow<'_> {
                         true
                     }
                     Kind::Case => from == entered.header,
-                    _ => match merged_by {
+                    // A header that cannot be reached has no construct, so its merge block is an ordinary one.
+                    _ => match merged_by.filter(|&header| tree.inner[header as usize] != 0) {
                         Some(header) => {
                             (here.header == header && here.kind != Kind::Continue)
                                 || [here.in_loop, here.in_switch].contains(&Some(header))
