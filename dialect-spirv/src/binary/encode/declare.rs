@@ -24,6 +24,9 @@ pub(super) enum Item {
     Op(Op),
 }
 
+/// What tells apart types whose words are the same: their own dictionary, and a struct's members' and decorations.
+type Dictionaries = [Option<Attr>; 3];
+
 #[derive(Default)]
 pub(super) struct Declarations {
     /// Each item, and whether it has been tried.
@@ -37,7 +40,7 @@ pub(super) struct Declarations {
     /// The ids of items that are neither types nor the results of ops. Zero for an op that has no result.
     ids: FxHashMap<Item, u32>,
     /// Types and constants by their words, less the result id, and their dictionaries. `ui32` meets `i32` here.
-    shared: FxHashMap<(Box<[u32]>, [Option<Attr>; 3]), u32>,
+    shared: FxHashMap<(Box<[u32]>, Dictionaries), u32>,
     spare_words: Vec<u32>,
 }
 
@@ -207,7 +210,7 @@ impl Encoder<'_> {
 
     /// Ends the type or constant that is being written, whose id goes at `place`. Gives the id, and whether it is new:
     /// with `identity`, it is that of an earlier one that has the same words and dictionaries.
-    pub(super) fn finish(&mut self, place: usize, identity: Option<[Option<Attr>; 3]>) -> Result<(u32, bool)> {
+    pub(super) fn finish(&mut self, place: usize, identity: Option<Dictionaries>) -> Result<(u32, bool)> {
         if self.declarations.is_incomplete() {
             return Ok((0, false));
         }
