@@ -1,6 +1,7 @@
 //! The command line, as a user calls it.
 
 mod link;
+mod manual;
 mod opt;
 mod output;
 mod reference;
