@@ -79,7 +79,8 @@ impl Rewriter<'_> {
                 self.ir.set_property(op, field, Attr::from(front));
             }
         }
-        self.branch(front, block, &self.ir.arguments(front).to_vec(), near)
+        let passed = self.ir.arguments(front).to_vec();
+        self.branch(front, block, &passed, near)
     }
 
     /// A new block through which every branch back to `header` goes.
@@ -87,7 +88,8 @@ impl Rewriter<'_> {
         let block = self.nest.flow.blocks[header];
         let latch = self.intercept(block, &self.edges_to(header, header, true));
         self.ir.move_block(latch, region, None);
-        self.branch(latch, block, &self.ir.arguments(latch).to_vec(), near);
+        let passed = self.ir.arguments(latch).to_vec();
+        self.branch(latch, block, &passed, near);
         latch
     }
 
