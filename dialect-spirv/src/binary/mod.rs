@@ -82,7 +82,7 @@ fn members(ir: &Ir, of: StructType) -> &[opsmith_ir::Attr] {
 }
 
 /// The struct that MLIR would give a `Block` decoration, for a global of type `pointer`, if it has none yet.
-fn undecorated_block(ir: &Ir, pointer: Type) -> Option<Type> {
+pub(crate) fn undecorated_block(ir: &Ir, pointer: Type) -> Option<Type> {
     use crate::enums::StorageClass;
     use crate::types::{ArrayType, PointerType, RuntimeArrayType};
 

@@ -10,12 +10,13 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, QuadControlKHR],
   spirv.SpecConstant @n = 4 : i32
   // expected-error @below {{MLIR 22 has no type whose size is not a plain 32-bit constant}}
   spirv.GlobalVariable @items : !spirv.ptr<!spirv.array<@n x f32>, Private>
-  spirv.func @f(%x: f32) -> !spirv.struct<(f32)> "None" {
+  spirv.func @f(%x: f32) "None" {
     // expected-error @below {{MLIR 22 has no op 'spirv.DPdx'}}
     %0 = spirv.DPdx %x : f32
     %1 = spirv.Constant [1.0 : f32] : !spirv.struct<(f32)>
     // expected-error @below {{MLIR 22 has no constant of type !spirv.struct<(f32)>}}
-    spirv.ReturnValue %1 : !spirv.struct<(f32)>
+    %2 = spirv.Variable init(%1) : !spirv.ptr<!spirv.struct<(f32)>, Function>
+    spirv.Return
   }
 }
 

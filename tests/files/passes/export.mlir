@@ -43,4 +43,25 @@ spirv.module PhysicalStorageBuffer64 GLSL450 requires #spirv.vce<v1.5, [Shader, 
   ^bb2:
     spirv.Return
   }
+  // A constant struct is built, and the selection's result reaches the loop's header through the continue block.
+  spirv.func @carry(%0: i1) "None" {
+    %1 = spirv.Constant [1.0 : f32, #spirv.null] : !spirv.struct<(f32, !spirv.matrix<2 x vector<2xf32>>)>
+    %2 = spirv.CompositeExtract %1[0 : i32] : !spirv.struct<(f32, !spirv.matrix<2 x vector<2xf32>>)>
+    spirv.Branch ^bb1(%2 : f32)
+  ^bb1(%3: f32):
+    // expected-warning @below {{dropped loop controls that have parameters}}
+    spirv.LoopMerge ^bb6, ^bb5 control(Unroll|DependencyLength, 4)
+    spirv.BranchConditional %0, ^bb2, ^bb6
+  ^bb2:
+    spirv.SelectionMerge ^bb4
+    spirv.BranchConditional %0, ^bb3, ^bb4(%3 : f32)
+  ^bb3:
+    spirv.Branch ^bb4(%2 : f32)
+  ^bb4(%4: f32):
+    spirv.Branch ^bb5
+  ^bb5:
+    spirv.Branch ^bb1(%4 : f32)
+  ^bb6:
+    spirv.Return
+  }
 }

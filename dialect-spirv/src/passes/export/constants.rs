@@ -1,13 +1,18 @@
 //! Constants as MLIR spells them: numbers, dense vectors and arrays of those, with no names, nulls or shared parts.
+//! It has no constant structs or matrices, so a function builds those from their parts.
 
 use opsmith_ir::descriptor::Spelling;
-use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
+use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Draft, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
 use rustc_hash::FxHashMap;
 
 use super::ops_of;
 use super::report::Report;
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
-use crate::ops::{Constant, ConstantCompositeReplicateEXT, ModuleOp, SpecConstant, Undef};
+use crate::hooks::parts::Parts;
+use crate::ops::{
+    CompositeConstruct, Constant, ConstantCompositeReplicateEXT, Func, ModuleOp, SpecConstant, SpecConstantOperation,
+    Undef, Variable,
+};
 use crate::rebuild::{Rebuilder, Rules};
 use crate::types::{ArrayType, CooperativeMatrixKHRType, TensorARMType};
 
@@ -36,8 +41,16 @@ pub(super) fn see_through(ir: &mut Ir, module: ModuleOp) -> Vec<Op> {
 }
 
 pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
-    let (mut constants, mut symbols) = (Rebuilder::new(Speller), FxHashMap::default());
+    let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), FxHashMap::default());
+    let mut in_function = Rebuilder::new(Speller { start: None });
     for op in ops_of(ir, module) {
+        if ir.has_trait(op, Trait::Symbol) {
+            let entry = ir.body_block(op).filter(|_| ir.is::<Func>(op));
+            in_function =
+                Rebuilder::new(Speller { start: entry.and_then(|entry| Some(entry).zip(ir.first_op(entry))) });
+        }
+        let is_wrapped = ir.parent_op(op).is_some_and(|parent| ir.is::<SpecConstantOperation>(parent));
+        let constants = if is_wrapped || ir.is::<Variable>(op) { &mut plain } else { &mut in_function };
         for position in 0..ir.operands(op).len() {
             let operand = ir.operands(op)[position];
             let (ValueDef::Constant(held), ty) = (ir.value_def(operand), ir.value_type(operand)) else { continue };
@@ -59,11 +72,15 @@ pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
                 (Some(Spelling::Symbol), AttrData::Int { .. } | AttrData::Float { .. }) => {
                     *symbols.entry(held).or_insert_with(|| as_symbol(ir, ty, held, op))
                 }
-                _ => ir.intern_constant(ty, held),
+                _ => as_operand(ir, ty, held),
             };
             ir.set_operand(op, position, new);
         }
     }
+}
+
+fn as_operand(ir: &mut Ir, ty: Type, spelled: Attr) -> Value {
+    spelled.as_value().unwrap_or_else(|| ir.intern_constant(ty, spelled))
 }
 
 /// A specialization constant with no id, which nothing can change. It is the only constant that MLIR can name.
@@ -104,40 +121,64 @@ fn dense_element(ir: &Ir, ty: Type) -> Option<Type> {
     matrix.or(tensor).or(matches!(ir.type_data(ty), TypeData::Vector { .. }).then(|| ir.element_type(ty)))
 }
 
-/// Spells a constant, given as its type and its attribute.
-struct Speller;
+/// Spells a constant, given as its type and its attribute, as another attribute or as the value of a new op.
+struct Speller {
+    /// The entry block and the first op of the function, if an op may stand for a constant here.
+    start: Option<(Block, Op)>,
+}
+
+impl Speller {
+    fn construct(&self, ir: &mut Ir, ty: Type, parts: &[Attr]) -> Option<Attr> {
+        let (entry, first) = self.start?;
+        let mut draft = Draft::new(CompositeConstruct::DESCRIPTOR, ir.location(first));
+        for (index, &part) in (0..).zip(parts) {
+            let part_type = Parts::of(ir, ty)?.get(index)?;
+            draft.add_operand(0, as_operand(ir, part_type, part));
+        }
+        draft.result_types.push(ty);
+        let op = ir.create_op(&draft);
+        ir.move_op(op, entry, Some(first));
+        ir.result(op).map(Attr::from)
+    }
+}
 
 impl Rules for Speller {
     type Node = (Type, Attr);
 
     fn parts(&mut self, ir: &mut Ir, (ty, held): Self::Node) -> Vec<Self::Node> {
-        let element = ir.cast_type::<ArrayType>(ty).map(|array| array.element_type(ir)).or(dense_element(ir, ty));
-        match (ir.attr_data(held), element) {
-            (AttrData::Value(value), _) => ir.constant_of(value).map(|held| (ty, held)).into_iter().collect(),
-            (AttrData::Array(items), Some(element)) => items.iter().map(|&item| (element, item)).collect(),
-            (_, Some(element)) if is_zero(ir, held) => vec![(element, held)],
+        let (dense, parts) = (dense_element(ir, ty), Parts::of(ir, ty));
+        let part = |index: u64, held: Attr| Some((dense.or_else(|| parts?.get(index))?, held));
+        match ir.attr_data(held) {
+            AttrData::Value(value) => ir.constant_of(value).map(|held| (ty, held)).into_iter().collect(),
+            AttrData::Array(items) => (0..).zip(items).filter_map(|(index, &item)| part(index, item)).collect(),
+            _ if is_zero(ir, held) => {
+                let count = if dense.is_some() { Some(1) } else { parts.and_then(Parts::count) };
+                (0..count.filter(|&count| count <= MOST_ZEROS).unwrap_or(0))
+                    .filter_map(|index| part(index, held))
+                    .collect()
+            }
             _ => Vec::new(),
         }
     }
 
     fn rebuild(&mut self, ir: &mut Ir, (ty, held): Self::Node, parts: &[Attr]) -> Result<Attr, Diagnostic> {
-        let length = ir.cast_type::<ArrayType>(ty).map(|array| ir.constant_bits(array.length(ir)));
+        let (is_array, is_dense) = (ir.cast_type::<ArrayType>(ty).is_some(), dense_element(ir, ty).is_some());
         let bits = |&part: &Attr| match ir.attr_data(part) {
             AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => Some(bits),
             _ => None,
         };
-        let numbers: Option<Vec<u64>> = parts.iter().map(bits).collect();
-        let spelled = match (parts, length, ir.type_data(ty)) {
-            (_, _, _) if held.as_value().is_some() => parts.first().copied(),
-            ([], _, TypeData::Int { .. }) if is_zero(ir, held) => Some(ir.int_attr(ty, 0)),
-            ([], _, TypeData::Float(_)) if is_zero(ir, held) => Some(ir.intern_attr(AttrData::Float { ty, bits: 0 })),
-            ([], None, TypeData::Dialect { .. }) if dense_element(ir, ty).is_none() => None,
-            ([], ..) => Some(held).filter(|&held| is_numbers(ir, held)),
-            (&[zero], Some(length), _) if is_zero(ir, held) => {
-                length.filter(|&length| length <= MOST_ZEROS).map(|length| ir.array_attr(&vec![zero; length as usize]))
+        let spelled = match (parts, ir.type_data(ty)) {
+            _ if held.as_value().is_some() => parts.first().copied(),
+            ([], TypeData::Int { .. }) if is_zero(ir, held) => Some(ir.int_attr(ty, 0)),
+            ([], TypeData::Float(_)) if is_zero(ir, held) => Some(ir.intern_attr(AttrData::Float { ty, bits: 0 })),
+            ([], TypeData::Dialect { .. }) if !is_array && !is_dense => None,
+            ([], _) => Some(held).filter(|&held| is_numbers(ir, held)),
+            _ if is_dense => {
+                let numbers: Option<Vec<u64>> = parts.iter().map(bits).collect();
+                numbers.map(|bits| ir.intern_attr(AttrData::Dense { ty, bits: &bits }))
             }
-            (_, Some(_), _) => Some(ir.array_attr(parts)),
-            _ => numbers.map(|bits| ir.intern_attr(AttrData::Dense { ty, bits: &bits })),
+            _ if is_array && parts.iter().all(|part| part.as_value().is_none()) => Some(ir.array_attr(parts)),
+            _ => self.construct(ir, ty, parts),
         };
         spelled.ok_or_else(|| Diagnostic::error("MLIR cannot spell this constant"))
     }

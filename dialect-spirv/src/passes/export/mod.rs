@@ -3,6 +3,7 @@
 mod constants;
 mod dictionaries;
 mod peer;
+mod quirks;
 mod report;
 mod symbols;
 mod types;
@@ -15,9 +16,8 @@ use super::strip::is_debug_info;
 use super::structurize::structurize;
 use crate::Module;
 use crate::attrs::VceAttr;
-use crate::enums::LoopControl;
 use crate::module::only_module;
-use crate::ops::{Loop, LoopMerge, ModuleOp, SelectionMerge, TypeAnnotation};
+use crate::ops::{LoopMerge, ModuleOp, SelectionMerge, TypeAnnotation};
 use report::Report;
 
 pub(super) fn pass() -> Pass {
@@ -57,10 +57,12 @@ fn export(ir: &mut Ir) -> Result<Vec<Diagnostic>, Error> {
     for reason in structurize(ir, module) {
         report.add_error(reason.prefixed("MLIR 22 has no merge instructions, and "));
     }
-    for op in ops_of(ir, module) {
-        drop_loop_parameters(ir, op, &mut report);
+    let ops = ops_of(ir, module);
+    for &op in &ops {
+        quirks::avoid(ir, op, &mut report);
         check_op(ir, op, &mut report);
     }
+    quirks::warn_of_nested_blocks(ir, &ops, &mut report);
     report.check()?;
 
     ir.prepare_text();
@@ -118,20 +120,6 @@ fn remove_debug_info(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
             report.dropped(op, "sources, lines and other debug instructions");
         }
         ir.erase(op);
-    }
-}
-
-/// MLIR would write the bits of a loop's control without their parameters, which is no valid instruction.
-fn drop_loop_parameters(ir: &mut Ir, op: Op, report: &mut Report) {
-    let Some(control) = ir.cast::<Loop>(op).and_then(|_| ir.property(op, 0)) else { return };
-    let AttrData::Enum { descriptor, value } = ir.attr_data(control) else { return };
-    let is_plain = |&bit: &u32| ir.registry().enumerant(descriptor, bit).is_some_and(|it| it.parameters().is_empty());
-    let kept = descriptor.parts(value).filter(is_plain).fold(LoopControl::None.value(), |all, bit| all | bit);
-    if kept != value {
-        report.dropped(op, "loop controls that have parameters");
-        let control = ir.intern_attr(AttrData::Enum { descriptor, value: kept });
-        ir.set_property(op, 0, control);
-        ir.set_property(op, 1, None);
     }
 }
 
