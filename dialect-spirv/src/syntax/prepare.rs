@@ -17,19 +17,20 @@ use crate::ops::{
 impl Staged for ModuleOp {
     fn needs_preparing(&self, ir: &Ir) -> bool {
         let Some(body) = ir.body_block(*self) else { return false };
-        let lacks_alias = |top: Op| {
+        let shows_names = ir.attr(*self, DEBUG_NAMES).is_some();
+        let lacks_something = |top: Op| {
             let scope = Scope::of(ir, top, body);
-            ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some())
+            ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some() || !shows_names && has_local_names(ir, op))
         };
-        ir.ops(body).any(|top| repeats_name(ir, top).is_some() || lacks_alias(top))
+        ir.ops(body).any(|top| repeats_name(ir, top).is_some() || lacks_something(top))
             || !unspellable_mentions(ir, body).is_empty()
-            || (ir.attr(*self, DEBUG_NAMES).is_none() && has_local_names(ir, *self))
+            || !shows_names && has_local_names(ir, (*self).into())
     }
 
     fn prepare(&self, ir: &mut Ir) {
         let Some(body) = ir.body_block(*self) else { return };
         let is_decoded = matches!(ir.place(ir.location((*self).into())), Some(Place::Binary { .. }));
-        if is_decoded || has_local_names(ir, *self) {
+        if is_decoded || ir.walk(*self).any(|op| has_local_names(ir, op)) {
             ir.set_attr(*self, DEBUG_NAMES, Attr::UNIT);
         }
         let mut aliases = Aliases::new(ir, body);
@@ -54,14 +55,13 @@ fn repeats_name(ir: &Ir, op: Op) -> Option<usize> {
     (Some(ir.property(op, field)?) == ir.attr(*ir.operands(op).first()?, Ir::NAME)).then_some(field)
 }
 
-fn has_local_names(ir: &Ir, module: ModuleOp) -> bool {
+/// Whether the op's result, or one of its blocks or their arguments, has a name.
+#[inline]
+fn has_local_names(ir: &Ir, op: Op) -> bool {
     let is_named = |attrs: Attr| attrs != Attr::EMPTY && ir.entry(attrs, Ir::NAME).is_some();
-    ir.walk(module).any(|op| {
-        let mut blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
-        (is_named(ir.attrs(op)) && !ir.has_trait(op, Trait::Symbol))
-            || blocks
-                .any(|block| is_named(ir.attrs(block)) || ir.arguments(block).iter().any(|&a| is_named(ir.attrs(a))))
-    })
+    let has_names = |block| is_named(ir.attrs(block)) || ir.arguments(block).iter().any(|&a| is_named(ir.attrs(a)));
+    (is_named(ir.attrs(op)) && !ir.has_trait(op, Trait::Symbol))
+        || ir.regions(op).iter().any(|&region| ir.blocks(region).any(has_names))
 }
 
 /// The values that types and attributes mention, and that have no `@name` to be mentioned by.

@@ -174,6 +174,25 @@ impl Ir {
         op
     }
 
+    /// Another op like `model`, which has no regions or successors, with as many other operands.
+    #[inline]
+    pub(crate) fn repeat_op(&mut self, model: Op, operands: &[Value], location: Location) -> Op {
+        let (op, data) = (Op::new(self.ops.len()), self.ops[model.index()].clone());
+        // Runs are a few slots long, which a loop copies faster than a call does.
+        for slot in self.fixed_slots(model) {
+            self.slots.push(self.slots[slot]);
+        }
+        for slot in data.result_slots() {
+            let result = self.define_value(None, self.value_type(self.slots[slot]), ValueDef::Result(op));
+            self.slots.push(result);
+        }
+        let first = self.slots.len() as u32;
+        operands.iter().for_each(|&operand| self.slots.push(operand));
+        self.ops.push(OpData { operands: first, block: None, previous: None, next: None, location, ..data });
+        self.link_uses(op);
+        op
+    }
+
     /// The parts of `op`, to change and give to [`Ir::update_op`].
     pub fn draft_of(&self, op: Op) -> Draft {
         let mut draft = Draft::new(self.descriptor(op), self.location(op));

@@ -200,6 +200,24 @@ impl Ir {
         Run { descriptor, kind: data.kind, slots, fixed_count, result_count, has_links: data.links != 0 }
     }
 
+    /// The number that this IR knows the op's descriptor by.
+    #[inline]
+    pub(crate) fn kind_of(&self, op: Op) -> u32 {
+        self.ops[op.index()].kind.into()
+    }
+
+    /// The op's attribute fields and the ends of its operand fields, as raw slots to compare.
+    #[inline]
+    pub(crate) fn fixed_part(&self, op: Op) -> &[Value] {
+        &self.slots[self.fixed_slots(op)]
+    }
+
+    #[inline]
+    pub(super) fn fixed_slots(&self, op: Op) -> Range<usize> {
+        let properties = self.property_slots(op);
+        properties.start - self.descriptor(op).shape.stored_ends..properties.end
+    }
+
     #[inline]
     fn links(&self, op: Op) -> &Links {
         &self.links[self.ops[op.index()].links as usize]

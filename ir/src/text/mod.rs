@@ -76,6 +76,8 @@ pub struct PrintOptions {
     pub generic: bool,
     /// Print locations.
     pub locations: bool,
+    /// Print the ops as they are, because [`Ir::prepare_text`] has been called or its additions are not wanted.
+    pub as_is: bool,
 }
 
 /// An interface for a [symbol table](Trait::SymbolTable) whose text holds ops that its IR need not.
@@ -125,7 +127,7 @@ impl Ir {
     /// Writes the program as text, a piece at a time.
     pub fn write_text(&self, writer: &mut dyn io::Write, options: &PrintOptions) -> io::Result<()> {
         let Some(root) = self.root() else { return Ok(()) };
-        if self.staged_ops(root).iter().any(|(_, staged)| staged.needs_preparing(self)) {
+        if !options.as_is && self.staged_ops(root).iter().any(|(_, staged)| staged.needs_preparing(self)) {
             let mut copy = self.clone();
             copy.prepare_text();
             return printer::print(&copy, root, options, writer).map(drop);

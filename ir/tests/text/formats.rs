@@ -1,7 +1,7 @@
 //! Each directive, each hook, and the ways back to the long form.
 
 use opsmith_ir::text::{Declined, Namer, Parser, Printer};
-use opsmith_ir::{Diagnostic, Registry};
+use opsmith_ir::{Diagnostic, Registry, func};
 use opsmith_macros::{ir_attr, ir_enum, ir_type, op};
 
 use crate::{assert_stable, parse, round_trip};
@@ -197,4 +197,37 @@ fn mistakes_name_their_place_and_cause() {
         let error = parse(&registry(), text).err().unwrap().to_string();
         assert!(error.starts_with(&format!("<text>:{expected}")), "{error}");
     }
+}
+
+#[test]
+fn lines_that_look_alike_keep_their_differences() {
+    let lines = r#"
+        %c_1 = d.constant 1 : i32
+        %c_2 = d.constant 2 : i32
+        %c_3 = d.constant 3 : i8
+        %0 = d.add %c_1, %c_1 : i32
+        %1 = d.add %c_1, %c_2 : i32
+        %2 = d.add %c_2, %c_1 : i32
+        %3 = d.add %c_2, %5 : i32
+        %4 = d.add(%c_2, %c_3) : (i32, i8) -> i32
+        %5 = d.add %c_2, %c_2 : i32
+        d.show(%0) {text = "%0"} : (i32) -> ()
+        d.show(%0) {text = "%1"} : (i32) -> ()
+        d.show #opsmith.value<4 : i32>
+        d.show #opsmith.value<5 : i32>
+        "#;
+    assert_stable(&registry(), lines);
+    let print = |more: &str| parse(&registry(), &format!("{lines}{more}\n// the end")).map(|ir| ir.to_string());
+    assert!(print("%6 = d.add %c_1, %c_3 : i32\n%7 = d.constant 1 : i32").is_err());
+    let continued =
+        print("%6 = d.flip(%0 : i32) to i8\n%7 = d.flip(%0 : i32) to i8\n loc(\"a\")\n%8 = d.constant 1 : i32");
+    assert_eq!(continued.unwrap().matches("d.flip").count(), 2);
+}
+
+#[test]
+fn a_repeated_call_finds_the_symbol_of_its_own_module() {
+    let module = "module {\n func.func @f() {\n call @f() : () -> ()\n func.return\n }\n}\n";
+    let ir = parse(&registry(), &module.repeat(2).replace("call", "func.call")).unwrap();
+    let callees: Vec<_> = ir.collect::<func::Call>().into_iter().map(|call| call.callee(&ir)).collect();
+    assert_eq!(callees, ir.collect::<func::Func>().into_iter().map(|func| func.result(&ir)).collect::<Vec<_>>());
 }

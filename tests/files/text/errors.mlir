@@ -188,3 +188,18 @@ func.func private @f(i32 f32)
 
 // expected-error@+1 {{undefined location alias '#gone'}}
 "t.a"() : () -> () loc(#gone)
+
+// -----
+
+module @a {}
+// expected-error@+1 {{redefinition of symbol named "a"}}
+module @a {}
+
+// -----
+
+module @a {}
+func.func @f() {
+  // expected-error@+1 {{'func.call' op}}
+  call @a() : () -> ()
+  return
+}

@@ -173,7 +173,7 @@ impl Parser<'_> {
                 let word = &self.text[self.at..self.scan(self.at, continues_word)];
                 self.peek().is_ascii_digit() || self.registry.find_enumerant(of, word).is_some()
             }
-            Style::Quoted => self.at_string() && !self.starts_line(),
+            Style::Quoted => self.at_string() && !self.may_start_op(),
             _ => self.at("<"),
         }
     }

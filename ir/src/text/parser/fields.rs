@@ -246,16 +246,12 @@ impl<'a> Parser<'a> {
     }
 
     fn at_kind(&self, kind: AttrKind, style: Style) -> bool {
-        // A word, a string or a label at the start of a line begins the next op or block, unless a comma leads to it.
-        let may_be_next_op = || {
-            self.starts_line() && !matches!(self.byte(self.previous_end.saturating_sub(1)), b',' | b'(' | b'[' | b'<')
-        };
         match (kind, style) {
             (AttrKind::Enum(of), _) => self.at_enumerant(of, style),
             (AttrKind::Integer(_) | AttrKind::Float(_), _) => self.at_number(),
             (AttrKind::Bool, _) => self.at("true") || self.at("false"),
             (AttrKind::String, Style::Symbol) => self.at("@"),
-            _ if may_be_next_op() => false,
+            _ if self.may_start_op() => false,
             (AttrKind::String, _) => self.at_string() || style == Style::Bare && self.peek_word().is_some(),
             (AttrKind::Type, _) => self.at_type(),
             (AttrKind::Block, _) => self.at("^"),

@@ -222,6 +222,10 @@ impl Parser<'_> {
     }
 
     fn infer_results(&mut self, derived: u64) -> Parsed {
+        if self.descriptor().extras.infer.is_some() {
+            // A hook may look at more than the operands' types.
+            self.depends_on_context();
+        }
         let (descriptor, frame) = (self.descriptor(), &mut *self.frame);
         crate::rules::infer_results(self.ir, &mut frame.draft)
             .map_err(|error| error.at_location(self.ir, frame.draft.location))?;

@@ -32,6 +32,7 @@ impl Parser<'_> {
         if !self.eat("loc") {
             return Ok(None);
         }
+        self.depends_on_context();
         self.expect("(")?;
         let position = self.at;
         let trailing = if self.at("#") {

@@ -13,6 +13,7 @@ mod locations;
 mod names;
 mod numbers;
 mod ops;
+mod repeats;
 mod tokens;
 mod types;
 
@@ -52,6 +53,9 @@ pub struct Parser<'a> {
     known_types: types::KnownTypes<'a>,
     /// How often something was read whose meaning depends on where it stands.
     context_reads: usize,
+    /// How many of those were symbols.
+    symbol_reads: usize,
+    repeats: repeats::Repeats,
     in_alias: bool,
     /// The types that were named before their definitions, and where.
     declared: Vec<(Type, usize)>,
@@ -97,6 +101,8 @@ impl<'a> Parser<'a> {
             locations: locations::Locations::default(),
             known_types: types::KnownTypes::default(),
             context_reads: 0,
+            symbol_reads: 0,
+            repeats: repeats::Repeats::default(),
             in_alias: false,
             declared: Vec::new(),
             states: Vec::new(),
@@ -234,7 +240,8 @@ impl<'a> Parser<'a> {
         self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("added above")
     }
 
-    /// Says that the text just read would mean something else elsewhere, so that the type around it is not remembered.
+    /// Says that the text just read could mean something else elsewhere, even with operands of the same types. The
+    /// parser otherwise remembers what the text of a type or an op stood for, and may not call the hook again.
     pub fn depends_on_context(&mut self) {
         self.context_reads += 1;
     }

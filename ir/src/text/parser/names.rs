@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::locations::Trailing;
 use super::tokens::suggest;
 use super::{Parsed, Parser};
-use crate::text::words::{VALUE_ATTR, number_after};
+use crate::text::words::{VALUE_ATTR, continues_suffix, number_after};
 use crate::{Attr, Block, Diagnostic, Region, Type, Value, ValueDef};
 
 /// The use of a value, and where it was written.
@@ -91,7 +91,7 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// Numbers up to this index a vector, which is no larger than a text that defines them all.
+    /// Numbers below this index a vector, and larger ones go in the table with the names.
     const DENSE: u32 = 1 << 20;
 
     #[inline]
@@ -100,6 +100,12 @@ impl<'a> Names<'a> {
             Key::Number(number @ ..Self::DENSE) => *self.numbered.get(number as usize)?,
             _ => self.named.get(&key).copied(),
         }
+    }
+
+    /// The first value that `key` stands for.
+    #[inline]
+    pub(super) fn value(&self, key: Key<'a>) -> Option<Value> {
+        self.get(key).map(|definition| definition.first)
     }
 
     #[inline]
@@ -136,6 +142,24 @@ impl<'a> Key<'a> {
     pub(super) fn new(prefix: &str, name: &'a str) -> Self {
         number_after(prefix, name).map_or(Key::Text(name), Key::Number)
     }
+
+    /// The name after the `%` at `position`, and where it ends.
+    #[inline(always)]
+    pub(super) fn after_sign(text: &'a str, position: usize) -> Option<(Self, usize)> {
+        let (bytes, start) = (text.as_bytes(), position + 1);
+        let (mut end, mut number) = (start, 0u32);
+        while let Some(digit @ 0..10) = bytes.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+            (end, number) = (end + 1, number.wrapping_mul(10).wrapping_add(digit.into()));
+        }
+        if end == start {
+            end += bytes[start..].iter().take_while(|&&byte| continues_suffix(byte)).count();
+        } else if end == start + 1 || end < start + 10 && bytes[start] != b'0' {
+            return Some((Key::Number(number), end));
+        } else {
+            return Some((Key::new("", &text[start..end]), end));
+        }
+        (end > start).then(|| (Key::Text(&text[start..end]), end))
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -153,6 +177,7 @@ impl<'a> Parser<'a> {
         names.scopes.push(scope);
         if is_symbol_table {
             names.symbol_scopes.push(SymbolScope::default());
+            self.repeats.forget();
         }
     }
 
@@ -190,7 +215,10 @@ impl<'a> Parser<'a> {
             );
         }
         match scope.is_symbol_table.then(|| self.names.symbol_scopes.pop()).flatten() {
-            Some(table) => self.check_symbols(&table.symbols),
+            Some(table) => {
+                self.repeats.forget();
+                self.check_symbols(&table.symbols)
+            }
             None => Ok(()),
         }
     }
@@ -212,7 +240,7 @@ impl<'a> Parser<'a> {
 
     /// The `%name` or `^name` at `position`, for a message.
     fn name_at(&self, position: usize) -> &str {
-        let end = self.scan(position + 1, |byte| crate::text::words::continues_suffix(byte) || byte == b'#');
+        let end = self.scan(position + 1, |byte| continues_suffix(byte) || byte == b'#');
         self.text.get(position..end).unwrap_or_default()
     }
 
@@ -220,7 +248,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn at_operand(&mut self) -> bool {
         match self.peek() {
-            b'%' => !self.starts_line() || !self.look_ahead(|parser| parser.result_names(&mut Vec::new()).is_ok()),
+            b'%' => !self.may_start_op() || !self.look_ahead(|parser| parser.result_names(&mut Vec::new()).is_ok()),
             b'#' => self.at(VALUE_ATTR),
             _ => false,
         }
@@ -244,16 +272,9 @@ impl<'a> Parser<'a> {
     /// Takes a `%name` that is known to be next.
     #[inline]
     pub(super) fn value_key(&mut self) -> Parsed<Key<'a>> {
-        let (start, mut end, mut number) = (self.at + 1, self.at + 1, 0u32);
-        while self.byte(end).is_ascii_digit() {
-            number = number.wrapping_mul(10).wrapping_add(u32::from(self.byte(end) - b'0'));
-            end += 1;
-        }
-        if end == start + 1 || end > start && end < start + 10 && self.byte(start) != b'0' {
-            self.advance(end);
-            return Ok(Key::Number(number));
-        }
-        self.prefixed_name().map(|name| Key::new("", name))
+        let (key, end) = Key::after_sign(self.text, self.at).ok_or_else(|| self.error("expected a name after '%'"))?;
+        self.advance(end);
+        Ok(key)
     }
 
     #[cold]
@@ -282,7 +303,8 @@ impl<'a> Parser<'a> {
             return Ok(Operand { position, ..*self.names.forward.entry((key, number)).or_insert_with(reserve) });
         };
         let results = self.ir.defining_op(first).filter(|_| number < count).map_or(&[][..], |op| self.ir.results(op));
-        match results.iter().skip_while(|&&result| result != first).nth(number as usize) {
+        match results.iter().position(|&result| result == first).and_then(|start| results.get(start + number as usize))
+        {
             Some(&value) => Ok(Operand { value, position }),
             None => Err(self.error_at(position, format!("'{}' is out of range of {count}", self.name_at(position)))),
         }
@@ -303,6 +325,12 @@ impl<'a> Parser<'a> {
         let (name, ty, known) = (self.name_at(operand.position), self.ir.show_type(ty), self.ir.show_type(known));
         let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{known}'");
         Err(self.error_at(operand.position, message))
+    }
+
+    /// Whether `key` has been used and waits for its definition.
+    #[inline]
+    pub(super) fn is_awaited(&self, key: Key<'a>) -> bool {
+        self.has_forward_uses() && self.names.forward.contains_key(&(key, 0))
     }
 
     #[inline]
@@ -390,6 +418,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn symbol_named(&mut self, name: Attr, position: usize) -> Value {
         self.depends_on_context();
+        self.symbol_reads += 1;
         if let Some(symbol) = self.names.symbols().symbols.get(&name) {
             return symbol.target;
         }

@@ -3,9 +3,10 @@
 use super::attrs::Entry;
 use super::locations::{Owner, Trailing};
 use super::names::Key;
+use super::repeats::Line;
 use super::{Argument, Parsed, Parser};
 use crate::descriptor::Category;
-use crate::text::words::{ARGUMENT_ATTRS, BLOCK_OP, DEBUG_NAMES, debug_name_in};
+use crate::text::words::{ARGUMENT_ATTRS, BLOCK_OP, DEBUG_NAMES, SYMBOL_NAME, debug_name_in};
 use crate::{Attr, Block, Descriptor, Diagnostic, Draft, ErrorKind, Ir, Op, Region, Trait, Type};
 
 /// A name in front of `=`, and how many results it stands for.
@@ -33,10 +34,35 @@ impl<'a> Parser<'a> {
                 &several
             }
         };
-        let derived = if self.at_string() { self.generic_form().map(|()| 0) } else { self.custom_form() }?;
-        let op = self.finish_op(names, derived)?;
+        // A name that is a debug name, or that has been used already, becomes a part of the op.
+        let can_repeat = match *names {
+            [] => true,
+            [ResultName { key: Key::Text(_), .. }] if self.names.are_debug_names() => false,
+            [ResultName { key, count, .. }] => count == 1 && !self.is_awaited(key),
+            _ => false,
+        };
+        let line = if can_repeat { self.scan_line() } else { None };
+        let op = match line.and_then(|line| self.repeat_line(line, names.len())) {
+            Some(op) => {
+                if let [name] = names {
+                    self.define(name.key, self.ir.results(op)[0], 1, name.position)?;
+                }
+                op
+            }
+            None => self.new_operation(names, line)?,
+        };
         self.ir.move_op(op, block, None);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn new_operation(&mut self, names: &[ResultName<'a>], line: Option<Line>) -> Parsed<Op> {
+        let derived = if self.at_string() { self.generic_form().map(|()| 0) } else { self.custom_form() }?;
+        let op = self.finish_op(names, derived)?;
+        if let Some(line) = line {
+            self.remember_line(line, op);
+        }
+        Ok(op)
     }
 
     /// Takes an op in the generic form that has no names for its results, and appends it to `block`.
@@ -127,6 +153,13 @@ impl<'a> Parser<'a> {
         {
             let name = self.ir.string_attr(name);
             self.name_unless_named(name);
+        }
+        // A module's name is a symbol's too, though no value stands behind it.
+        if descriptor.has(Trait::SymbolTable)
+            && let Some(name) =
+                descriptor.attribute_index(SYMBOL_NAME).and_then(|field| self.frame.draft.properties()[field])
+        {
+            self.define_symbol(name, self.frame.start)?;
         }
         self.finish_attributes()?;
         self.finish_links();

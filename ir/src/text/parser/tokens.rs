@@ -38,10 +38,29 @@ impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self, end: usize) {
         self.previous_end = end;
         let next = end + usize::from(self.byte(end) == b' ');
-        self.at = if matches!(self.byte(next), 0..=b' ' | b'/') { self.skip_space(next) } else { next };
+        self.at = if matches!(self.byte(next), 0..=b' ' | b'/') { self.skip_more_space(next) } else { next };
     }
 
-    fn skip_space(&self, mut position: usize) -> usize {
+    #[inline(never)]
+    fn skip_more_space(&self, position: usize) -> usize {
+        self.skip_space(position)
+    }
+
+    #[inline]
+    pub(super) fn skip_space(&self, mut position: usize) -> usize {
+        // Indentation is most of the space in a text, so it goes eight bytes at a time.
+        position += usize::from(self.byte(position) == b'\n');
+        while let Some(chunk) = self.text.as_bytes()[position..].first_chunk() {
+            let spaces = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+            position += spaces;
+            if spaces < 8 {
+                break;
+            }
+        }
+        if matches!(self.byte(position), 0..=b' ' | b'/') { self.skip_rare_space(position) } else { position }
+    }
+
+    fn skip_rare_space(&self, mut position: usize) -> usize {
         loop {
             position = self.scan(position, |byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r'));
             if self.byte(position) != b'/' || self.byte(position + 1) != b'/' {
@@ -57,10 +76,17 @@ impl<'a> Parser<'a> {
         self.at == self.previous_end
     }
 
-    /// Whether the next token is the first of its line, and so may start the next op.
+    /// Whether the next token is the first of its line.
     #[inline]
-    pub(super) fn starts_line(&self) -> bool {
+    fn starts_line(&self) -> bool {
         self.text.as_bytes()[self.previous_end..self.at].contains(&b'\n')
+    }
+
+    /// Whether the next token could start the next op or block: it is the first of its line, and no comma or bracket
+    /// leads up to it.
+    #[inline]
+    pub(super) fn may_start_op(&self) -> bool {
+        self.starts_line() && !matches!(self.byte(self.previous_end.saturating_sub(1)), b',' | b'(' | b'[' | b'<')
     }
 
     /// Runs `look` and then goes back.

@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
 
     /// Whether the name just taken, after `!` or `#`, is an alias and not a dialect's.
     pub(super) fn is_alias(&self, name: &str) -> bool {
-        !name.contains('.') && !(self.is_adjacent() && self.at("<"))
+        !(name.contains('.') || self.is_adjacent() && self.at("<"))
     }
 
     /// Takes the rest of a type or attribute that no descriptor describes, and gives all after its sign.

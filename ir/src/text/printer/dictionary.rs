@@ -105,7 +105,10 @@ impl<'a> Printer<'a> {
                         self.text(" = [").list(items, |printer, &item| _ = printer.reference(item)).text("]")
                     }
                     (AttrKind::Value | AttrKind::Id | AttrKind::Block, None) => self.text(" = ").reference(attr),
-                    _ => return self.item(Item::Attribute(attr)),
+                    _ => {
+                        self.item(Item::Attribute(attr));
+                        self
+                    }
                 }
             }
             Item::Operands(index) => {

@@ -55,7 +55,11 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn operand(&mut self, value: Value) -> &mut Self {
         self.frame.values += 1;
-        self.value_use(value)
+        let start = self.out.len();
+        if self.value_use(value).names.of(value).is_local() {
+            self.repeats.names.push((value, start..self.out.len()));
+        }
+        self
     }
 
     /// Writes a symbol's own `@name`.

@@ -14,8 +14,10 @@ use crate::{Attr, Descriptor, Ir, Op, Type};
 pub(super) struct Inferred {
     copy: Option<Box<Ir>>,
     /// By the op's kind, its attribute fields, and each operand's type and constant.
-    answers: FxHashMap<(&'static Descriptor, SmallVec<[Option<Attr>; 8]>), Option<Type>>,
+    answers: FxHashMap<(&'static Descriptor, Inputs), Option<Type>>,
 }
+
+type Inputs = SmallVec<[Option<Attr>; 8]>;
 
 impl Printer<'_> {
     #[inline]
@@ -170,8 +172,8 @@ impl Printer<'_> {
 
     /// The type that the parser would infer for the first result of `op`.
     pub fn inferred_type(&mut self, op: Op) -> Option<Type> {
-        let ir = self.ir;
-        let mut inputs: SmallVec<[Option<Attr>; 8]> = ir.properties(op).collect();
+        let ir = self.depends_on_context().ir;
+        let mut inputs: Inputs = ir.properties(op).collect();
         for &operand in ir.operands(op) {
             inputs.extend([Some(ir.value_type(operand).into()), ir.constant_of(operand)]);
         }

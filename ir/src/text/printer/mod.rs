@@ -15,6 +15,7 @@ mod generic;
 mod locations;
 mod names;
 mod ops;
+mod repeats;
 mod types;
 
 use std::{fmt, io};
@@ -67,6 +68,7 @@ pub struct Printer<'a> {
     inferred: format::Inferred,
     /// The ops that have had to go without their short form.
     long_forms: Vec<Op>,
+    repeats: repeats::Repeats,
 }
 
 /// Returns the ops that went without their short form.
@@ -120,6 +122,7 @@ impl<'a> Printer<'a> {
             budget: None,
             inferred: Default::default(),
             long_forms: Vec::new(),
+            repeats: Default::default(),
         }
     }
 
@@ -138,6 +141,13 @@ impl<'a> Printer<'a> {
         self.ir
     }
 
+    /// Says that the text, or the choice to decline, depends on more than the fields and types of what is printed. The
+    /// printer otherwise remembers the text for the next that is like it, and may not call the hook again.
+    pub fn depends_on_context(&mut self) -> &mut Self {
+        self.context_writes += 1;
+        self
+    }
+
     /// Writes `text` as it is.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
@@ -147,6 +157,7 @@ impl<'a> Printer<'a> {
 
     /// Starts a new line, as far indented as the op.
     pub fn newline(&mut self) -> &mut Self {
+        self.depends_on_context();
         self.out.push(b'\n');
         self.pad(self.indent);
         self
@@ -154,7 +165,10 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn pad(&mut self, width: usize) {
-        self.out.resize(self.out.len() + width, b' ');
+        // Growing by a fixed amount and cutting back is much faster than a call.
+        let end = self.out.len() + width;
+        self.out.extend_from_slice(&[b' '; 32]);
+        self.out.resize(end, b' ');
     }
 
     /// Writes an integer.
@@ -200,15 +214,23 @@ impl<'a> Printer<'a> {
 }
 
 #[inline]
-fn push_number(out: &mut Vec<u8>, mut number: u64) {
-    let start = out.len();
-    // Growing by a fixed amount and cutting back is much faster than copying a few bytes.
-    out.extend_from_slice(&[0; 20]);
-    out.truncate(start + number.checked_ilog10().unwrap_or(0) as usize + 1);
-    for digit in out[start..].iter_mut().rev() {
-        *digit = b'0' + (number % 10) as u8;
-        number /= 10;
+fn push_number(out: &mut Vec<u8>, number: u64) {
+    // The digits of most numbers fit in a word, which is written whole and then cut back.
+    let (mut digits, mut count, mut rest) = (0u64, 0, number);
+    while count == 0 || rest > 0 && count < 8 {
+        (digits, count, rest) = (digits << 8 | (u64::from(b'0') + rest % 10), count + 1, rest / 10);
     }
+    if rest > 0 {
+        push_leading_digits(out, rest);
+    }
+    let end = out.len() + count;
+    out.extend_from_slice(&digits.to_le_bytes());
+    out.truncate(end);
+}
+
+#[cold]
+fn push_leading_digits(out: &mut Vec<u8>, number: u64) {
+    push_number(out, number);
 }
 
 fn push_hexadecimal(out: &mut Vec<u8>, byte: u8) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::aliases::Used;
 use super::{Span, bytes_of, push_number, push_word_or_string};
 use crate::interner::hash_of;
-use crate::text::words::{DEBUG_NAMES, continues_suffix, debug_name_in, number_after};
+use crate::text::words::{DEBUG_NAMES, SYMBOL_NAME, continues_suffix, debug_name_in, number_after};
 use crate::{Attr, Block, Ir, Op, Region, Trait, Type, Value};
 
 /// What a name hook writes a name with: the SSA name of an op's result, or a type's alias.
@@ -286,6 +286,9 @@ impl Assigner<'_> {
         used.op(ir, op);
         if !descriptor.regions().is_empty() {
             parents.push(op);
+            // A module's name is taken, though no value stands behind it.
+            let name = descriptor.attribute_index(SYMBOL_NAME).and_then(|field| bytes_of(ir, ir.property(op, field)?));
+            self.symbols.extend(name.map(|name| hash_of((self.context.table, name))));
         }
         let results = ir.results(op);
         let Some(first) = results.first() else { return };

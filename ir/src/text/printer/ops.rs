@@ -206,13 +206,12 @@ impl Printer<'_> {
     /// Writes an op, but for its regions.
     #[inline]
     fn line(&mut self, op: Op, dialect: &str) {
-        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        let (mut implies_debug_name, mut is_symbol) = (false, false);
         self.pad(self.indent);
-        self.frame = Frame::new(descriptor, Some(op), ir.attrs(op));
-        if let results @ &[first, ..] = ir.results(op) {
+        if let results @ &[first, ..] = self.ir.results(op) {
             let name = self.names.of(first);
-            self.frame.implies_debug_name = name.implies_debug_name();
-            if !name.is_symbol() {
+            (implies_debug_name, is_symbol) = (name.implies_debug_name(), name.is_symbol());
+            if !is_symbol {
                 self.names.write(&mut self.out, name);
                 if results.len() > 1 {
                     self.text(":").integer(results.len() as u64);
@@ -220,15 +219,29 @@ impl Printer<'_> {
                 self.text(" = ");
             }
         }
-        if self.options.generic || generic::is_required(ir, op) {
-            self.generic_form();
-        } else {
-            self.custom_form(dialect);
+        let has_key = !is_symbol && self.take_key(op, dialect, implies_debug_name);
+        if !has_key || !self.repeat(op) {
+            self.new_op(op, dialect, implies_debug_name, has_key);
         }
         if self.options.locations {
             self.op_location(op);
         }
         self.out.push(b'\n');
+    }
+
+    #[inline(never)]
+    fn new_op(&mut self, op: Op, dialect: &str, implies_debug_name: bool, has_key: bool) {
+        let (ir, start, context_writes) = (self.ir, self.out.len(), self.context_writes);
+        self.frame = Frame::new(ir.descriptor(op), Some(op), ir.attrs(op));
+        self.frame.implies_debug_name = implies_debug_name;
+        self.repeats.names.clear();
+        if self.options.generic || generic::is_required(ir, op) {
+            return self.generic_form();
+        }
+        self.custom_form(dialect);
+        if has_key && context_writes == self.context_writes {
+            self.remember_pattern(op, start);
+        }
     }
 
     #[inline]
@@ -240,8 +253,11 @@ impl Printer<'_> {
         if self.short_form(start).is_ok() {
             return;
         }
+        // The list must have every such op, so none may be copied from another.
+        self.depends_on_context();
         self.long_forms.push(self.op());
         self.deferred.clear();
+        self.repeats.names.clear();
         self.frame.restart();
         if descriptor.syntax.opens_like_long_form() && self.ir.attr(self.op(), DEBUG_NAMES).is_none() {
             self.out.truncate(name_start);
@@ -262,7 +278,7 @@ impl Printer<'_> {
         }
         if self.out.get(start) == Some(&b'(') && !syntax.opens_like_long_form() {
             // A space tells it from the long form.
-            self.out.insert(start, b' ');
+            self.depends_on_context().out.insert(start, b' ');
             self.deferred.iter_mut().for_each(|place| place.offset += 1);
         }
         self.check_complete()
