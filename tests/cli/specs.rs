@@ -22,7 +22,6 @@ fn check_writes_nothing_and_fails_until_the_update_is_made() {
 
 /// If this fails because the specs offer something new, run `cargo run -- spec-update --lock-only`.
 #[test]
-#[ignore = "the specs are still being authored"]
 fn the_built_in_specs_match_their_lock_file() {
     let mut check = Shell::new().command("spec-update --lock-only --check");
     let output = check.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
