@@ -9,6 +9,7 @@ mod peers;
 mod rules;
 mod target;
 mod text;
+mod text_round_trip;
 mod verifier;
 
 use opsmith_spirv::SpirvRegistry;

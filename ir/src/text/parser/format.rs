@@ -3,7 +3,7 @@
 use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::text::Style;
-use crate::text::format::{Group, Slot, Step, bit};
+use crate::text::format::{Group, Slot, Step, bit, holds_literals};
 
 impl Parser<'_> {
     pub(super) fn steps(&mut self, steps: &'static [Step]) -> Parsed {
@@ -31,6 +31,18 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An enumerant that is no mask has an array of literals even where the text shows none, as a builder's does.
+    #[inline]
+    pub(super) fn complete_literals(&mut self, named: u64) {
+        let descriptor = self.descriptor();
+        for field in 0..descriptor.attributes().len() {
+            let is_left_out = named & bit(field) != 0 && !self.frame.has(Slot::Attribute(field));
+            if is_left_out && holds_literals(descriptor, field) == Some(false) {
+                self.frame.draft.set_property(field, self.ir.array_attr(&[]));
+            }
+        }
     }
 
     fn functional_type(&mut self, inputs: &[Slot], outputs: &[Slot]) -> Parsed {

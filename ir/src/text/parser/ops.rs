@@ -123,7 +123,11 @@ impl<'a> Parser<'a> {
             (Some(hook), _) if !looks_long => {
                 hook(self).map(|()| 0).map_err(|error| error.at_location(self.ir, self.source.at(start)))
             }
-            (_, Some(format)) if !looks_long => self.steps(format.steps).map(|()| format.derived),
+            (_, Some(format)) if !looks_long => {
+                self.steps(format.steps)?;
+                self.complete_literals(format.named_attributes);
+                Ok(format.derived)
+            }
             _ => self.long_form().map(|()| 0),
         }
     }
