@@ -2,22 +2,20 @@ use crate::{Layer, Specs};
 
 /// The mistakes reported for an op with a field of each sort, as "text pointed at: message".
 fn mistakes(format: &str) -> Vec<String> {
-    let spec = format!(
-        r#"format_version = 1
+    let spec = r#"format_version = 1
         dialect = "t"
         [op.A]
         operands = [
-            {{ name = "a", kind = "Value" }},
-            {{ name = "b", kind = "Value", quantifier = "?" }},
-            {{ name = "c", kind = "Value", quantifier = "*" }},
-            {{ name = "n", kind = "I32", quantifier = "?" }},
+            { name = "a", kind = "Value" },
+            { name = "b", kind = "Value", quantifier = "?" },
+            { name = "c", kind = "Value", quantifier = "*" },
+            { name = "n", kind = "I32", quantifier = "?" },
         ]
-        results = [{{ name = "r" }}]
-        regions = [{{ name = "body" }}]
-        rules = ["type(r) == type(a)", "type(b) == type(a)", "type(c) == type(a)"]"#
-    );
+        results = [{ name = "r" }]
+        regions = [{ name = "body" }]
+        rules = ["type(r) == type(a)", "type(b) == type(a)", "type(c) == type(a)"]"#;
     let mut specs = Specs::new();
-    specs.add_toml("t.toml", &spec, Layer::Authored);
+    specs.add_toml("t.toml", spec, Layer::Authored);
     let mut definition = specs.check().unwrap().definitions.remove(0);
     let origin = crate::Origin { source: 0, start: 0, end: format.len() as u32 };
     definition.source.format = Some(crate::Spanned { value: format.to_owned(), origin });
