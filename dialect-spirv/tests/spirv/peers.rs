@@ -12,7 +12,7 @@ pub(crate) fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Option<Result
                 if error.kind() == ErrorKind::NotFound && std::env::var_os("OPSMITH_REQUIRE_PEERS").is_none() =>
             {
                 // The test harness hides what `eprintln!` writes.
-                writeln!(std::io::stderr(), "skipped: {tool} is not installed").unwrap();
+                let _ = writeln!(std::io::stderr(), "skipped: {tool} is not installed");
                 return None;
             }
             child => child.unwrap_or_else(|error| panic!("cannot run {tool}: {error}")),
