@@ -4,7 +4,7 @@ mod definition;
 mod entry;
 mod enums;
 mod fields;
-mod names;
+pub(crate) mod names;
 pub(crate) mod schema;
 mod scope;
 

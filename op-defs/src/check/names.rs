@@ -24,7 +24,7 @@ const KEYWORDS: [&str; 53] = [
     "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
-fn is_keyword(name: &str) -> bool {
+pub(crate) fn is_keyword(name: &str) -> bool {
     KEYWORDS.binary_search(&name).is_ok()
 }
 
@@ -115,6 +115,9 @@ impl NameKind {
             NameKind::Identifier => (is_identifier(text), "name", IDENTIFIER),
             NameKind::RustItem if is_keyword(text) => (false, "Rust name", "it is a keyword"),
             NameKind::RustItem => (is_identifier(text), "Rust name", IDENTIFIER),
+            NameKind::RustPath if text.split("::").any(|part| !is_path(part) && is_keyword(part)) => {
+                (false, "Rust path", "write `r#` before a name that is a keyword")
+            }
             NameKind::RustPath => (is_path(text), "Rust path", "write names joined by `::`, such as `crate::hooks::f`"),
             NameKind::Mnemonic => (
                 text.split('.').all(|part| !part.is_empty() && is_word(part)),
@@ -130,11 +133,13 @@ impl NameKind {
     }
 }
 
-fn is_path(text: &str) -> bool {
+/// Whether `text` can go into generated Rust as a path.
+pub(crate) fn is_path(text: &str) -> bool {
+    let names_a_scope = |name: &str| matches!(name, "crate" | "self" | "super" | "Self");
     let text = text.strip_prefix("::").unwrap_or(text);
     text.split("::").all(|segment| match segment.strip_prefix("r#") {
-        Some(name) => is_identifier(name) && !matches!(name, "crate" | "self" | "super" | "Self"),
-        None => is_identifier(segment),
+        Some(name) => is_identifier(name) && !names_a_scope(name),
+        None => is_identifier(segment) && (!is_keyword(segment) || names_a_scope(segment)),
     })
 }
 

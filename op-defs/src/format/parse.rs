@@ -1,5 +1,6 @@
 //! Reads a format's text into a tree, without looking at the definition.
 
+use crate::check::names::is_path;
 use crate::{Origin, Spanned, SpecError};
 
 /// How deeply groups and directives may nest.
@@ -201,8 +202,7 @@ impl<'a> Reader<'a> {
         let start = self.position;
         let path = self.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':'));
         let origin = self.since(start);
-        let is_name = |part: &str| part.starts_with(|first: char| !first.is_ascii_digit()) && !part.contains(':');
-        if !path.strip_prefix("::").unwrap_or(path).split("::").all(is_name) {
+        if !is_path(path) {
             return Err(SpecError::new(origin, "expected the path of a Rust type, such as `crate::syntax::Cases`"));
         }
         self.expect(b'>', "'>'")?;

@@ -1,9 +1,10 @@
 //! Compiles type constraints, such as `VectorOf<Int<8|16>, 4>`, to conditions on a subject type.
 
 use super::expr::{Expr, Operation, TypeRef};
-use super::names::{Declared, Meaning, is_identifier, parse_rules};
+use super::names::{Declared, Meaning, parse_rules};
 use super::scope::{Scope, Use, check_arity, list};
 use super::syntax::{Form, Syntax};
+use crate::check::names::is_path;
 use crate::model::{ConstraintSource, Definition, Quantifier, RustPath};
 use crate::{Origin, SpecError};
 
@@ -93,8 +94,7 @@ impl Scope<'_, '_> {
     /// The type that rustc will find under `name`, where that is allowed and `name` is no likely misspelling.
     pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<TypeRef, SpecError> {
         let error = SpecError::new(origin, format!("there is no constraint or type `{name}`"));
-        let is_path = name.trim_start_matches("::").split("::").all(is_identifier);
-        if !is_path || !self.names.rust_paths && !name.contains("::") {
+        if !is_path(name) || !self.names.rust_paths && !name.contains("::") {
             return Err(error.suggest(name, self.names.constraint_names()));
         }
         match error.if_misspelt(name, self.names.constraint_names()) {

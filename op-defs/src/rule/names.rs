@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::constraint::{BUILT_IN_CONSTRAINTS, Constraint};
 use super::expr::TypeRef;
 use super::syntax::{RuleSyntax, Syntax, parse_rule, parse_term};
+use crate::check;
 use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, EnumRef, Enumerant, RustPath, TraitSource};
 use crate::{Spanned, SpecError};
 
@@ -137,7 +138,5 @@ pub(super) fn parse_rules(rules: &[Spanned<String>]) -> Result<Vec<RuleSyntax>, 
 
 /// Whether `name` can go into generated Rust as it is.
 pub(super) fn is_identifier(name: &str) -> bool {
-    name != "_"
-        && name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    check::names::is_identifier(name) && !check::names::is_keyword(name)
 }
