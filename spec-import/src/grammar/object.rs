@@ -27,6 +27,8 @@ impl<'a> Object<'a> {
                 let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
                 let after = last_instruction(text, line).map(|name| format!(", in or after instruction {name}"));
                 let after = after.unwrap_or_default();
+                // The reader gives column 0 at the start of a line.
+                let column = column.max(1);
                 Err(Error::new(format!("{}:{line}:{column}: malformed JSON{after}: {cause}", file.display())))
             }
         }

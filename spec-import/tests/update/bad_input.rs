@@ -43,6 +43,8 @@ fn malformed_json_has_a_line_and_a_column() {
     let update = project.prepare(&grammar());
     project.write("grammar/spirv.core.grammar.json", "{\"instructions\": [\n{\"opname\": \"OpMix\",\n  oops}]}");
     assert_mentions(project.run(update.clone()).unwrap_err(), &["spirv.core.grammar.json:3:3", "`OpMix`"]);
+    project.write("grammar/spirv.core.grammar.json", "");
+    assert_mentions(project.run(update.clone()).unwrap_err(), &["spirv.core.grammar.json:1:1"]);
     project.write("grammar/spirv.core.grammar.json", "[".repeat(200_000));
     assert_mentions(project.run(update).unwrap_err(), &["recursion limit"]);
     assert!(!project.path("specs").exists());
