@@ -5,6 +5,7 @@ mod manual;
 mod opt;
 mod output;
 mod reference;
+mod saved_files;
 mod specs;
 mod verify;
 
@@ -23,6 +24,25 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
   }
 }
 ";
+
+const SPEC: &str = r#"format_version = 1
+dialect = "toy"
+
+[op.Print]
+summary = """
+Prints a value,
+and a new line."""
+operands = [{ name = "value" }]
+format = """
+$value attr-dict
+`:` type($value)"""
+"#;
+
+const GRAMMAR: &str = r#"{
+    "magic_number": "0x07230203", "major_version": 1, "minor_version": 0, "revision": 1,
+    "instructions": [{ "opname": "OpRest", "opcode": 1 }],
+    "operand_kinds": [{ "category": "Id", "kind": "IdRef" }]
+}"#;
 
 /// A temporary folder to run the tool in.
 struct Shell(TempDir);

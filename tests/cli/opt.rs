@@ -20,13 +20,6 @@ fn input_is_told_by_content_and_output_by_name() {
 }
 
 #[test]
-fn text_saved_on_windows_is_the_same_text() {
-    let shell = Shell::new();
-    shell.write("windows.mlir", format!("\u{feff}{}", MODULE.trim_end().replace('\n', "\r\n")));
-    assert_eq!(shell.succeed("opt windows.mlir"), shell.succeed("opt in.mlir"));
-}
-
-#[test]
 fn unreadable_input_names_its_cause() {
     let shell = Shell::new();
     let cases: [(&str, &[u8], &str); _] = [

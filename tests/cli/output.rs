@@ -1,6 +1,39 @@
 //! Output is whole or absent.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::*;
+
+/// A call of each kind that prints its result, in the folder of [`with_every_input`].
+const PRINTING: [&str; 11] = [
+    "opt in.mlir",
+    "opt in.mlir --emit binary",
+    "opt in.mlir --emit dot",
+    "opt in.mlir --split-input-file",
+    "link in.mlir in.mlir",
+    "gen toy.toml",
+    "show Print --specs toy.toml",
+    "spec-update core.json --specs specs",
+    "completions bash",
+    "--help",
+    "--version",
+];
+
+fn with_every_input() -> Shell {
+    let shell = Shell::new();
+    shell.write("bad.mlir", "?");
+    shell.write("toy.toml", SPEC);
+    shell.write("core.json", GRAMMAR);
+    shell.succeed("spec-update core.json --specs specs");
+    shell
+}
+
+/// Everything under `folder`, with the content of what is a file.
+fn files_in(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
+    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| files_in(&path).into_iter().chain([(path.clone(), fs::read_to_string(path).ok())])).collect()
+}
 
 #[test]
 fn a_failure_leaves_the_old_output_and_no_other_file() {
@@ -23,25 +56,73 @@ fn an_input_can_be_replaced_by_its_output() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_tool_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = Shell::new().command("opt in.mlir").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+fn a_closed_pipe_ends_every_command_quietly() {
+    let shell = with_every_input();
+    let calls =
+        PRINTING.map(|line| (line, 0)).into_iter().chain([("verify in.mlir bad.mlir --message-format json", 1)]);
+    for (line, status) in calls {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = shell.command(line);
+        let output = command.stdout(writer.try_clone().unwrap()).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(status), shell.pipe(line, b"").stderr), "{line}");
+        assert_eq!(command.stderr(writer).status().unwrap().code(), Some(status), "{line} 2>&1");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_standard_output_is_an_error() {
+    let shell = with_every_input();
+    for line in PRINTING {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let output = shell.command(line).stdout(full).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{line}");
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &["No space left"]);
+    }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_write_that_runs_out_of_room_leaves_the_old_output() {
-    let shell = Shell::new();
-    shell.write("out.mlir", "old");
-    let mut limited = Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" opt in.mlir -o out.mlir"]);
-    let output = limited.arg(env!("CARGO_BIN_EXE_opsmith")).current_dir(&shell.0).output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["cannot write out.mlir"]);
-    assert_eq!(shell.read("out.mlir"), b"old");
-    assert_eq!(fs::read_dir(&shell.0).unwrap().count(), 2);
+    let shell = with_every_input();
+    shell.write("out", "old");
+    shell.succeed("gen toy.toml --emit markdown -o pages");
+    shell.write("pages/index.md", "old");
+    shell.write("newer.json", GRAMMAR.replace("\"revision\": 1", "\"revision\": 2"));
+    let before = files_in(shell.0.path());
+    for (line, place) in [
+        ("opt in.mlir -o out", "out: "),
+        ("opt in.mlir --emit binary -o out", "out: "),
+        ("link in.mlir in.mlir -o out", "out: "),
+        ("gen toy.toml -o out", "out: "),
+        ("gen toy.toml --emit markdown -o pages", "index.md: "),
+        ("spec-update newer.json --specs specs", "grammar.toml: "),
+        ("spec-update core.json --specs fresh/specs", "grammar.toml: "),
+    ] {
+        let mut limited = Command::new("sh");
+        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}")]);
+        let output = limited.arg(env!("CARGO_BIN_EXE_opsmith")).current_dir(&shell.0).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{line}");
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &[place, "File too large"]);
+        assert_eq!(files_in(shell.0.path()), before, "{line}");
+    }
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_named() {
+    let shell = with_every_input();
+    let before = files_in(shell.0.path());
+    for start in [
+        "opt in.mlir -o",
+        "link in.mlir in.mlir -o",
+        "gen toy.toml -o",
+        "gen toy.toml --emit markdown -o",
+        "spec-update core.json --specs",
+    ] {
+        assert_mentions(&shell.fail(&format!("{start} in.mlir/out"), 1), &["error: ", "in.mlir"]);
+        assert_eq!(files_in(shell.0.path()), before, "{start}");
+    }
 }
 
 #[cfg(unix)]

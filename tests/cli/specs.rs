@@ -2,12 +2,6 @@
 
 use super::*;
 
-const GRAMMAR: &str = r#"{
-    "magic_number": "0x07230203", "major_version": 1, "minor_version": 0, "revision": 1,
-    "instructions": [{ "opname": "OpRest", "opcode": 1 }],
-    "operand_kinds": [{ "category": "Id", "kind": "IdRef" }]
-}"#;
-
 #[test]
 fn check_writes_nothing_and_fails_until_the_update_is_made() {
     let shell = Shell::new();
