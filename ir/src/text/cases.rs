@@ -54,6 +54,16 @@ impl<'a> Case<'a> {
     /// `expected-error-re`, `{{.*}}` in that part stands for any text. A note need not be expected.
     pub fn check_diagnostics(&self, file: &str, diagnostics: &[Diagnostic]) -> Result<(), Error> {
         let mut expectations = self.expectations(file)?;
+        // The first row is for what has no line in the case.
+        let line_count = self.text.lines().count();
+        let row_of = |line: Option<u32>| match line.and_then(|line| line.checked_sub(self.first_line)) {
+            Some(offset) if (offset as usize) < line_count => offset as usize + 1,
+            _ => 0,
+        };
+        let mut rows = vec![Vec::new(); line_count + 1];
+        for (index, expectation) in expectations.iter().enumerate() {
+            rows[row_of(expectation.line)].push(index);
+        }
         let mut differences = Vec::new();
         for diagnostic in diagnostics {
             for reported in std::iter::once(diagnostic).chain(diagnostic.notes()) {
@@ -62,8 +72,10 @@ impl<'a> Case<'a> {
                     _ => None,
                 };
                 let mut is_expected = reported.severity() == Severity::Note;
-                for expectation in expectations.iter_mut().filter(|expectation| expectation.covers(reported, line)) {
-                    (expectation.is_met, is_expected) = (true, true);
+                for &index in &rows[row_of(line)] {
+                    if expectations[index].covers(reported, line) {
+                        (expectations[index].is_met, is_expected) = (true, true);
+                    }
                 }
                 if !is_expected {
                     let message = format!("unexpected {}: {}", reported.severity(), reported.message());
