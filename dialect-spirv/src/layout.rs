@@ -1,11 +1,11 @@
 //! Where the parts of a type lie in a buffer, by Vulkan's rules.
 
-use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData, Value};
+use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::defaults::Defaults;
 use crate::enums::StorageClass;
 use crate::hooks::parts::Parts;
-use crate::ops::SpecConstant;
 use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType, UntypedPointerKHRType};
 
 /// A set of rules for aligning the parts of a type.
@@ -28,7 +28,7 @@ pub struct TypeLayout {
     pub size: u32,
     /// What its offset must be a multiple of.
     pub alignment: u32,
-    /// Whether `size` is all of it: it does not end in a runtime array, or in one whose length is computed.
+    /// Whether `size` is all of it: it does not end in a runtime array, or in one whose length has no default.
     pub is_sized: bool,
     /// For an array, the distance between its elements.
     pub stride: Option<u32>,
@@ -43,11 +43,13 @@ pub struct TypeLayout {
 /// Works out layouts, and remembers them, so that types with shared parts cost no more than their number.
 ///
 /// Offsets, strides and majorness that a type already has are kept, and the rest are chosen by the [`Layout`].
-/// An array whose length is a specialization constant has its default length. A boolean takes one byte.
+/// An array whose length is a specialization constant, or is computed from some, has its default length.
+/// A boolean takes one byte.
 #[derive(Clone, Debug)]
 pub struct Layouts {
     layout: Layout,
     known: FxHashMap<Placed, Result<TypeLayout, Diagnostic>>,
+    defaults: Defaults,
 }
 
 /// A type, with what the struct member around it says of its matrices.
@@ -113,7 +115,7 @@ impl Layout {
 impl Layouts {
     /// An empty table, for the types of one [`Ir`].
     pub fn new(layout: Layout) -> Self {
-        Layouts { layout, known: FxHashMap::default() }
+        Layouts { layout, known: FxHashMap::default(), defaults: Defaults::default() }
     }
 
     /// The layout of `ty`. It is an error if `ty` cannot be in a buffer or takes 4 GiB or more.
@@ -155,10 +157,11 @@ impl Layouts {
         known.as_ref().map_err(Clone::clone)
     }
 
-    fn compute(&self, ir: &Ir, placed: Placed) -> Result<TypeLayout, Diagnostic> {
+    fn compute(&mut self, ir: &Ir, placed: Placed) -> Result<TypeLayout, Diagnostic> {
         let ty = placed.ty;
         if let Some(element) = placed.element(ir) {
-            self.array(ir, ty, self.part(element)?)
+            let length = ir.cast_type::<ArrayType>(ty).and_then(|array| self.defaults.of(ir, array.length(ir)));
+            self.array(ir, ty, length, self.part(element)?)
         } else if let Some(ty) = ir.cast_type(ty) {
             self.structure(ir, ty)
         } else if let Some(matrix) = ir.cast_type(ty) {
@@ -187,12 +190,11 @@ impl Layouts {
         })
     }
 
-    fn array(&self, ir: &Ir, ty: Type, element: &TypeLayout) -> Result<TypeLayout, Diagnostic> {
+    fn array(&self, ir: &Ir, ty: Type, length: Option<u64>, element: &TypeLayout) -> Result<TypeLayout, Diagnostic> {
         let alignment = self.layout.aggregate(element.alignment);
         // A stride cannot be zero, even between empty structs.
         let natural = u64::from(element.size.max(1)).next_multiple_of(alignment.into());
         let stride = number_in(ir, ir.type_attrs(ty), "array_stride").map_or(natural, u64::from);
-        let length = ir.cast_type::<ArrayType>(ty).and_then(|array| default_length(ir, array.length(ir)));
         let last = Parts::of(ir, ty).and_then(Parts::count).map(|count| count.saturating_sub(1).saturating_mul(stride));
         Ok(TypeLayout {
             is_sized: length.is_some() && element.is_sized,
@@ -211,7 +213,7 @@ impl Layouts {
                 Some(offset) => offset.into(),
                 None if whole.is_sized => u64::from(whole.size).next_multiple_of(part.alignment.into()),
                 None => {
-                    let reason = "a runtime array, or an array whose length is computed, must come last";
+                    let reason = "a runtime array, or an array whose length has no default value, must come last";
                     return Err(fault(format!("member {index} of {} has no place: {reason}", ir.show_type(ty.into()))));
                 }
             };
@@ -231,11 +233,6 @@ impl TypeLayout {
         let offsets = Vec::new();
         TypeLayout { size, alignment, is_sized: true, stride: None, matrix_stride: None, offsets, extent: size }
     }
-}
-
-fn default_length(ir: &Ir, length: Value) -> Option<u64> {
-    let default = || ir.as_unsigned(ir.defined_by::<SpecConstant>(length)?.default_value(ir));
-    ir.constant_bits(length).or_else(default)
 }
 
 fn scalar_size(ir: &Ir, ty: Type) -> Result<u32, Diagnostic> {

@@ -6,6 +6,7 @@ extern crate self as opsmith_spirv;
 pub mod binary;
 mod build;
 mod decoration;
+mod defaults;
 mod dot;
 mod hooks;
 mod instruction;
