@@ -26,13 +26,16 @@ pub(crate) struct LaidOut(Rebuilder<Decorator>);
 struct Decorator {
     chosen: Layout,
     tables: FxHashMap<Layout, Layouts>,
+    /// For each array that has been asked about, what is inside all its dimensions.
+    innermost: FxHashMap<Type, Type>,
     has_met_boolean: bool,
 }
 
 impl LaidOut {
     /// With [`Layout::Std140`], only uniform blocks get that layout, and other buffers get [`Layout::Std430`].
     pub(crate) fn new(chosen: Layout) -> Self {
-        LaidOut(Rebuilder::new(Decorator { chosen, tables: FxHashMap::default(), has_met_boolean: false }))
+        let (tables, innermost) = Default::default();
+        LaidOut(Rebuilder::new(Decorator { chosen, tables, innermost, has_met_boolean: false }))
     }
 
     pub(crate) fn of(&mut self, ir: &mut Ir, ty: Type, role: Role) -> Result<Type, Diagnostic> {
@@ -40,7 +43,7 @@ impl LaidOut {
     }
 
     /// The role of a `pointee` in `storage`. The struct of a variable is a block whether or not it says so.
-    pub(crate) fn role(&self, ir: &Ir, storage: StorageClass, pointee: Type, is_variable: bool) -> Role {
+    pub(crate) fn role(&mut self, ir: &Ir, storage: StorageClass, pointee: Type, is_variable: bool) -> Role {
         self.0.rules.role(ir, storage, pointee, is_variable)
     }
 
@@ -51,9 +54,9 @@ impl LaidOut {
 }
 
 impl Decorator {
-    fn role(&self, ir: &Ir, storage: StorageClass, pointee: Type, is_variable: bool) -> Role {
-        let innermost = || std::iter::successors(Some(pointee), |&ty| array_element(ir, ty)).last().unwrap_or(pointee);
-        let has = |kind| ir.has(Decorated::Type(innermost()), kind);
+    fn role(&mut self, ir: &Ir, storage: StorageClass, pointee: Type, is_variable: bool) -> Role {
+        let innermost = self.innermost(ir, pointee);
+        let has = |kind| ir.has(Decorated::Type(innermost), kind);
         let for_storage = if self.chosen == Layout::Std140 { Layout::Std430 } else { self.chosen };
         let layout = match storage {
             StorageClass::PhysicalStorageBuffer => return Role::Data(for_storage),
@@ -63,9 +66,20 @@ impl Decorator {
             StorageClass::ShaderRecordBufferKHR => for_storage,
             _ => return Role::Plain,
         };
-        let is_implied = is_variable && ir.cast_type::<StructType>(innermost()).is_some();
+        let is_implied = is_variable && ir.cast_type::<StructType>(innermost).is_some();
         let is_block = is_implied || has(DecorationKind::Block) || has(DecorationKind::BufferBlock);
         if is_block { Role::Descriptors(layout) } else { Role::Data(layout) }
+    }
+
+    fn innermost(&mut self, ir: &Ir, mut ty: Type) -> Type {
+        let mut arrays = Vec::new();
+        while let Some(element) = self.innermost.get(&ty).copied().or_else(|| array_element(ir, ty)) {
+            arrays.push(std::mem::replace(&mut ty, element));
+        }
+        for array in arrays {
+            self.innermost.insert(array, ty);
+        }
+        ty
     }
 
     fn table(&mut self, layout: Layout) -> &mut Layouts {
@@ -128,8 +142,8 @@ impl Rules for Decorator {
         }
     }
 
-    fn rebuild(&mut self, ir: &mut Ir, (placed, role): Self::Node, parts: &[Attr]) -> Result<Attr, Diagnostic> {
-        let (ty, parts) = (placed.ty, parts.iter().filter_map(|part| part.as_type()).collect::<Vec<_>>());
+    fn rebuild(&mut self, ir: &mut Ir, (placed, role): Self::Node, attrs: &[Attr]) -> Result<Attr, Diagnostic> {
+        let (ty, parts) = (placed.ty, attrs.iter().filter_map(|part| part.as_type()).collect::<Vec<_>>());
         self.has_met_boolean |= role != Role::Plain && ir.element_type(ty) == Type::BOOL;
         Ok(Attr::from(if array_element(ir, ty).is_some() {
             self.array(ir, (placed, role), parts[0])?
@@ -137,9 +151,8 @@ impl Rules for Decorator {
             self.structure(ir, structure, role, &parts)?
         } else if let Some(pointer) = ir.cast_type(ty) {
             with_pointee(ir, pointer, parts[0])
-        } else if let TypeData::Function { inputs, .. } = ir.type_data(ty) {
-            let (inputs, results) = parts.split_at(inputs.len());
-            ir.function_type(inputs, results)
+        } else if let TypeData::Function { .. } = ir.type_data(ty) {
+            return Ok(ir.with_parts(None, ty.into(), attrs));
         } else {
             ty
         }))

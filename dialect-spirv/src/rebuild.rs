@@ -34,11 +34,6 @@ impl<R: Rules> Rebuilder<R> {
         Rebuilder { rules, done: FxHashMap::default() }
     }
 
-    /// Says what `node` becomes, whatever the rules would make of it.
-    pub(crate) fn set(&mut self, node: R::Node, result: Attr) {
-        self.done.insert(node, result);
-    }
-
     pub(crate) fn get(&mut self, ir: &mut Ir, root: R::Node) -> Result<Attr, Diagnostic> {
         if let Some(&known) = self.done.get(&root) {
             return Ok(known);

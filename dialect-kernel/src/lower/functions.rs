@@ -13,8 +13,6 @@ use crate::KERNEL;
 use crate::gpu::enums::Dimension;
 use crate::gpu::ops as gpu;
 
-const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
-const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
 const KNOWN_BLOCK_SIZE: &str = "known_block_size";
 
 const IDS: &[(Kind, BuiltIn)] = &[
@@ -61,7 +59,7 @@ fn function(b: &mut Builder<'_>, target: &Target, op: &Matched<Op>) -> Result<Va
     let lowered = b.defined_by::<Func>(symbol).ok_or_else(|| refusal("it is not a function"))?;
     if b.attr(op.view, KERNEL).is_some() {
         let abi = entry_point_abi(b, target, op.view)?;
-        b.set_attr(lowered, ENTRY_POINT_ABI, abi);
+        b.set_attr(lowered, EntryPointAbiAttr::ATTRIBUTE, abi);
         if !target.is_opencl() {
             bind_arguments(b, op)?;
         }
@@ -74,7 +72,7 @@ fn function(b: &mut Builder<'_>, target: &Target, op: &Matched<Op>) -> Result<Va
 }
 
 fn entry_point_abi(ir: &mut Ir, target: &Target, kernel: Op) -> Result<Attr, Diagnostic> {
-    if let Some(abi) = ir.attr(kernel, ENTRY_POINT_ABI) {
+    if let Some(abi) = ir.attr(kernel, EntryPointAbiAttr::ATTRIBUTE) {
         return Ok(abi);
     }
     let size: Vec<u32> = match ir.attr(kernel, KNOWN_BLOCK_SIZE).map(|size| ir.attr_data(size)) {
@@ -82,7 +80,8 @@ fn entry_point_abi(ir: &mut Ir, target: &Target, kernel: Op) -> Result<Attr, Dia
         _ if target.is_opencl() => Vec::new(),
         _ => {
             return Err(refusal(format!(
-                "a shader needs its workgroup size, from `{ENTRY_POINT_ABI}` or `{KNOWN_BLOCK_SIZE}`"
+                "a shader needs its workgroup size, from `{}` or `{KNOWN_BLOCK_SIZE}`",
+                EntryPointAbiAttr::ATTRIBUTE
             )));
         }
     };
@@ -100,10 +99,10 @@ fn bind_arguments(ir: &mut Ir, kernel: &Matched<Op>) -> Result<(), Diagnostic> {
         if !is_buffer && (ir.bit_width(ty).is_none_or(|width| width == 1) || changes_layout) {
             return Err(refusal(format!("an argument of type {} must be passed in a memref", ir.show_type(original))));
         }
-        if ir.attr(argument, INTERFACE_VAR_ABI).is_none() {
+        if ir.attr(argument, InterfaceVarAbiAttr::ATTRIBUTE).is_none() {
             let abi = InterfaceVarAbiAttr::with(0, binding);
             let abi = if is_buffer { abi.get(ir) } else { abi.storage_class(StorageClass::StorageBuffer).get(ir) };
-            ir.set_attr(argument, INTERFACE_VAR_ABI, abi);
+            ir.set_attr(argument, InterfaceVarAbiAttr::ATTRIBUTE, abi);
         }
     }
     Ok(())
@@ -111,7 +110,9 @@ fn bind_arguments(ir: &mut Ir, kernel: &Matched<Op>) -> Result<(), Diagnostic> {
 
 /// The size that the kernel around `op` declares.
 fn fixed_size(b: &mut Builder<'_>, op: Matched<gpu::BlockDim>) -> Result<Value, Error> {
-    let abi = b.enclosing(op.view.into(), Trait::FunctionLike).and_then(|kernel| b.attr(kernel, ENTRY_POINT_ABI));
+    let abi = b
+        .enclosing(op.view.into(), Trait::FunctionLike)
+        .and_then(|kernel| b.attr(kernel, EntryPointAbiAttr::ATTRIBUTE));
     let sizes = abi.and_then(|abi| b.cast_attr::<EntryPointAbiAttr>(abi)).map(|abi| abi.workgroup_size(b));
     let size = sizes.and_then(|sizes| sizes.get(op.view.dimension(b).value() as usize).copied());
     Ok(b.constant(size.ok_or_else(|| refusal("it is not in a kernel with a workgroup size"))?))

@@ -1,6 +1,6 @@
 //! A new module, and its globals, functions and entry points.
 
-use opsmith_ir::{Builder, Draft, Error, Ir, Location, Parameter, Registry, Type, Value, View};
+use opsmith_ir::{Attr, Builder, Draft, Error, Ir, Location, Parameter, Registry, Type, Value, View};
 
 use crate::attrs::VceAttr;
 use crate::enums::{
@@ -30,15 +30,15 @@ impl Module {
             ("vce_triple", VceAttr::get(&mut ir, version, capabilities, &[])),
         ];
         let mut draft = Draft::new(ModuleOp::DESCRIPTOR, Location::UNKNOWN);
-        for (name, value) in fields {
-            draft.set_property(ModuleOp::DESCRIPTOR.attribute_index(name).expect("a field of the module op"), value);
-        }
         let body = ir.create_region();
         ir.append_block(body);
         draft.regions.push(body);
-        let op = ir.create_op(&draft);
-        crate::module::set_root(&mut ir, op);
-        Module::decoded(ir, ModuleOp::wrap(op), Vec::new())
+        let op = ModuleOp::wrap(ir.create_op(&draft));
+        for (name, value) in fields {
+            op.set_field(&mut ir, name, Some(value));
+        }
+        crate::module::set_root(&mut ir, op.id());
+        Module::decoded(ir, op, Vec::new())
     }
 
     /// A builder at the end of the module, for any op that stands at module scope.
@@ -97,6 +97,14 @@ impl Module {
             }
         }
         Ok(entry_point)
+    }
+}
+
+impl ModuleOp {
+    /// Sets or clears one of its attribute fields.
+    pub(crate) fn set_field(self, ir: &mut Ir, name: &str, value: Option<Attr>) {
+        let field = ModuleOp::DESCRIPTOR.attribute_index(name).expect("a field of the module op");
+        ir.set_property(self.id(), field, value);
     }
 }
 

@@ -6,16 +6,25 @@ use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
 use crate::enums::{Capability, Decoration, ExecutionMode, ExecutionModel};
 use crate::module::all_modules;
 use crate::ops::{self, AccessChain, AddressOf, EntryPoint, Func, GlobalVariable, Load, ModuleOp};
+use crate::target::survey::Tables;
 use crate::types::PointerType;
 use crate::{Decorations, Layout, Module, SpirvTypes, TargetEnv, target};
 
-const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
-const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
+impl EntryPointAbiAttr {
+    /// The attribute by which a function asks to become an entry point.
+    pub const ATTRIBUTE: &'static str = "spirv.entry_point_abi";
+}
+
+impl InterfaceVarAbiAttr {
+    /// The attribute by which an entry function's argument says where it is bound.
+    pub const ATTRIBUTE: &'static str = "spirv.interface_var_abi";
+}
 
 pub(super) fn pass() -> Pass {
     let summary = "Turn entry functions' arguments and ABI attributes into globals, entry points and execution modes";
     Pass::new("spirv-lower-abi-attrs", summary, |ir, _| {
-        all_modules(ir).into_iter().try_for_each(|module| lower(ir, module))
+        let tables = &mut Tables::default();
+        all_modules(ir).into_iter().try_for_each(|module| lower(ir, module, tables))
     })
 }
 
@@ -24,13 +33,13 @@ impl Module {
     /// for. In a shader each argument becomes a global, bound where its `spirv.interface_var_abi` says.
     pub fn lower_abi_attrs(&mut self) -> Result<(), Error> {
         let module = self.op();
-        lower(self, module)
+        lower(self, module, &mut Tables::default())
     }
 }
 
-fn lower(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
+fn lower(ir: &mut Ir, module: ModuleOp, tables: &mut Tables) -> Result<(), Error> {
     let Some(body) = ir.body_block(module) else { return Ok(()) };
-    let abi_of = |function: Func| Some((function, ir.cast_attr(ir.attr(function, ENTRY_POINT_ABI)?)?));
+    let abi_of = |function: Func| Some((function, ir.cast_attr(ir.attr(function, EntryPointAbiAttr::ATTRIBUTE)?)?));
     let entries: Vec<(Func, EntryPointAbiAttr)> = ir.ops(body).filter_map(|op| abi_of(ir.cast(op)?)).collect();
     if entries.is_empty() {
         return Ok(());
@@ -46,7 +55,7 @@ fn lower(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
         }
         let (modes, symbol, location) =
             (modes(ir, &env, function, abi)?, function.result(ir), ir.location(function.into()));
-        ir.set_attr(function, ENTRY_POINT_ABI, None);
+        ir.set_attr(function, EntryPointAbiAttr::ATTRIBUTE, None);
         let builder = &mut ir.at_end(body);
         builder.set_source(location);
         EntryPoint::build(builder, model, symbol, &[])?;
@@ -58,7 +67,7 @@ fn lower(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
         // The new globals are buffers, which need a layout. Whatever it warns of, `verify` reports.
         super::layout::decorate(ir, module, Layout::Std430)?;
     }
-    target::complete_interfaces(ir, module, env.version());
+    target::complete_interfaces(ir, module, env.version(), tables);
     Ok(())
 }
 
@@ -118,7 +127,8 @@ fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
 
 fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> Result<Value, Error> {
     let lacks = |ir: &Ir, what: &str| fault(ir, function, &format!("needs {what} for its argument {position}"));
-    let abi = ir.attr(argument, INTERFACE_VAR_ABI).and_then(|abi| ir.cast_attr::<InterfaceVarAbiAttr>(abi));
+    let abi =
+        ir.attr(argument, InterfaceVarAbiAttr::ATTRIBUTE).and_then(|abi| ir.cast_attr::<InterfaceVarAbiAttr>(abi));
     let abi = abi.ok_or_else(|| lacks(ir, "a `spirv.interface_var_abi`"))?;
     let mut ty: Type = ir.value_type(argument);
     if ir.cast_type::<PointerType>(ty).is_none() {
@@ -128,7 +138,7 @@ fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> 
     }
     let global = GlobalVariable::build_as(&mut ir.before(function), ty)?;
     let name = format!("{}_arg_{position}", ir.name(function).unwrap_or_default());
-    let attrs = ir.with_entry(ir.attrs(argument), INTERFACE_VAR_ABI, None);
+    let attrs = ir.with_entry(ir.attrs(argument), InterfaceVarAbiAttr::ATTRIBUTE, None);
     ir.set_attrs(global, attrs);
     if ir.name(global).is_none() {
         ir.set_name(global, &name);

@@ -2,7 +2,7 @@
 
 use opsmith_ir::{Attr, Ir, Location, Op, Pass, Trait, View};
 
-use super::remap::Remap;
+use super::remap::{Remap, blocks_of};
 use crate::binary::AFTER_OPS;
 use crate::module::all_modules;
 use crate::ops::{
@@ -48,20 +48,24 @@ fn strip(ir: &mut Ir) {
             }
         }
     }
-    let snapshot = ir.clone();
-    let mut remap = Remap::in_place(&snapshot, DROPPED);
+    let mut annotations = Vec::new();
+    for op in ir.root().into_iter().flat_map(|root| ir.walk(root)).collect::<Vec<_>>() {
+        ir.set_location(op, Location::UNKNOWN);
+        for block in blocks_of(ir, op) {
+            for argument in ir.arguments(block).to_vec() {
+                ir.set_argument_location(argument, Location::UNKNOWN);
+            }
+        }
+        if ir.is::<TypeAnnotation>(op) && ir.attrs(op) != Attr::EMPTY {
+            annotations.push(op);
+        }
+    }
+    let mut remap = Remap::in_place(DROPPED);
     for module in all_modules(ir) {
         remap.apply(ir, module.id());
     }
-    for op in snapshot.root().into_iter().flat_map(|root| snapshot.walk(root)) {
-        ir.set_location(op, Location::UNKNOWN);
-        for block in snapshot.regions(op).iter().flat_map(|&region| snapshot.blocks(region)) {
-            snapshot
-                .arguments(block)
-                .iter()
-                .for_each(|&argument| ir.set_argument_location(argument, Location::UNKNOWN));
-        }
-        if ir.is::<TypeAnnotation>(op) && ir.attrs(op) == Attr::EMPTY && snapshot.attrs(op) != Attr::EMPTY {
+    for op in annotations {
+        if ir.attrs(op) == Attr::EMPTY {
             ir.erase(op);
         }
     }

@@ -3,6 +3,7 @@
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Pass};
 
 use crate::target::Inference;
+use crate::target::survey::Tables;
 use crate::{Module, TargetEnv};
 
 const LOWER: &str = "lower-version";
@@ -14,9 +15,11 @@ pub(super) fn pass() -> Pass {
             let message = format!("`--spirv-update-vce` has no option {option:?}; its one option is `{LOWER}`");
             return Err(Diagnostic::new(ErrorKind::Transform, message).into());
         }
+        let tables = &mut Tables::default();
         crate::module::all_modules(ir).into_iter().try_for_each(|module| {
             let env = &TargetEnv::around(ir, module).unwrap_or_default();
-            Inference { env, lowers_version: context.option().is_some(), completes_interfaces: false }.run(ir, module)
+            Inference { env, lowers_version: context.option().is_some(), completes_interfaces: false }
+                .run(ir, module, tables)
         })
     });
     pass.with_option(LOWER)
@@ -40,6 +43,6 @@ impl Module {
     fn infer(&mut self, inference: Inference<'_>) -> Result<(), Error> {
         self.verify_ops()?;
         let module = self.op();
-        inference.run(self, module)
+        inference.run(self, module, &mut Tables::default())
     }
 }

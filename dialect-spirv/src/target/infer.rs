@@ -6,7 +6,7 @@ use super::deducible::Deducible;
 use super::features::{Features, declared_capabilities, first_version_for_extension};
 use super::interfaces::{self, FULL_INTERFACES};
 use super::needs::{self, Need};
-use super::survey::Survey;
+use super::survey::{Survey, Tables};
 use super::{Requirement, TargetEnv};
 use crate::Version;
 use crate::attrs::VceAttr;
@@ -36,8 +36,8 @@ struct Solver<'a> {
 
 impl Inference<'_> {
     /// Replaces what `module` declares. After an error it is unchanged.
-    pub(crate) fn run(&self, ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
-        let survey = Survey::new(ir, module);
+    pub(crate) fn run(&self, ir: &mut Ir, module: ModuleOp, tables: &mut Tables) -> Result<(), Error> {
+        let survey = Survey::with_tables(ir, module, tables);
         let triple = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple));
         let declared = triple.unwrap_or_else(|| Features::new(Version(1, 0)));
         let chosen = Features::new(if self.lowers_version { Version(1, 0) } else { declared.version });
@@ -56,6 +56,7 @@ impl Inference<'_> {
         } else {
             Vec::new()
         };
+        survey.give_back(tables);
         for (entry, interface) in interfaces {
             interfaces::set(ir, entry, &interface);
         }
@@ -63,8 +64,7 @@ impl Inference<'_> {
         capabilities.sort_by_key(|capability| capability.value());
         let extensions: Vec<&str> = chosen.extensions.iter().map(String::as_str).collect();
         let triple = VceAttr::get(ir, enums::Version::from_value(chosen.version.word()), &capabilities, &extensions);
-        let field = ModuleOp::DESCRIPTOR.attribute_index("vce_triple").expect("a module has this field");
-        ir.set_property(module.id(), field, triple);
+        module.set_field(ir, "vce_triple", Some(triple));
         Ok(())
     }
 }

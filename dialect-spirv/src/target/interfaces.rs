@@ -1,9 +1,9 @@
 //! Completes the lists of globals that entry points use.
 
 use opsmith_ir::{Ir, Value, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::survey::Survey;
+use super::survey::{Survey, Tables};
 use crate::Version;
 use crate::enums::StorageClass;
 use crate::ops::{EntryPoint, ModuleOp};
@@ -11,16 +11,18 @@ use crate::ops::{EntryPoint, ModuleOp};
 /// The first version in which an entry point lists every global that it uses, and not only inputs and outputs.
 pub(crate) const FULL_INTERFACES: Version = Version(1, 4);
 
+/// Whether the globals of `class` belong in an interface.
+pub(crate) fn is_listed(class: StorageClass, version: Version) -> bool {
+    version >= FULL_INTERFACES || class == StorageClass::Input || class == StorageClass::Output
+}
+
 /// The interface of each entry point whose list is not right for `version`. What is listed and unused stays.
 pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoint, Vec<Value>)> {
-    let (ir, uses, mut by_function) = (survey.ir, survey.global_uses(), FxHashMap::default());
-    let belongs = |&position: &usize| {
-        version >= FULL_INTERFACES
-            || [StorageClass::Input, StorageClass::Output].contains(&survey.globals[position].class)
-    };
+    let belongs = |&position: &usize| is_listed(survey.globals[position].class, version);
+    let (ir, mut uses) = (survey.ir, survey.global_uses(&|class| is_listed(class, version)));
     let changed = survey.all::<EntryPoint>().filter_map(|entry| {
         let function = survey.function_position(entry.function(ir))?;
-        let used = by_function.entry(function).or_insert_with(|| uses.of(function));
+        let used = uses.of(function);
         let listed = entry.interface(ir).iter().filter_map(|&value| survey.global_position(value));
         let mut seen = FxHashSet::default();
         let all = listed.chain(used.iter().copied()).filter(belongs).filter(|&position| seen.insert(position));
@@ -31,8 +33,11 @@ pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoin
 }
 
 /// Makes the interface of each entry point of `module` right for `version`.
-pub(crate) fn complete_interfaces(ir: &mut Ir, module: ModuleOp, version: Version) {
-    for (entry, interface) in completed(&Survey::new(ir, module), version) {
+pub(crate) fn complete_interfaces(ir: &mut Ir, module: ModuleOp, version: Version, tables: &mut Tables) {
+    let survey = Survey::with_tables(ir, module, tables);
+    let interfaces = completed(&survey, version);
+    survey.give_back(tables);
+    for (entry, interface) in interfaces {
         set(ir, entry, &interface);
     }
 }

@@ -15,7 +15,7 @@ pub(crate) mod survey;
 pub use availability::{Availability, Client};
 pub use env::{TargetEnv, UnknownTargetEnv};
 pub(crate) use infer::Inference;
-pub(crate) use interfaces::{FULL_INTERFACES, complete_interfaces};
+pub(crate) use interfaces::{FULL_INTERFACES, complete_interfaces, is_listed};
 pub use requirement::Requirement;
 pub(crate) use requirement::Subject;
 

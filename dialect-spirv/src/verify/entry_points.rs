@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::Checker;
 use crate::enums::{DecorationKind, ExecutionModeKind as Mode, ExecutionModel, StorageClass};
 use crate::ops::{EntryPoint, ExecutionMode, ExecutionModeId, FunctionCall};
-use crate::target::FULL_INTERFACES;
 use crate::target::survey::{Facts, Global, Survey};
+use crate::target::{FULL_INTERFACES, is_listed};
 
 /// The modes that let a stage other than Fragment take derivatives.
 const DERIVATIVE_GROUPS: [Mode; 2] = [Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR];
@@ -95,13 +95,15 @@ impl Entries {
 impl Checker<'_> {
     pub(super) fn check_entry_points(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let (uses, mut used_by) = (survey.global_uses(), FxHashMap::default());
+        let mut uses = survey.global_uses(&|class| is_listed(class, self.version()));
+        let mut is_entry = vec![false; survey.functions.len()];
         for entry in &self.entries.list {
+            is_entry[entry.function] = true;
             self.check_entry_function(entry);
-            self.check_interface(entry, used_by.entry(entry.function).or_insert_with(|| uses.of(entry.function)));
+            self.check_interface(entry, uses.of(entry.function));
         }
         for &(callee, call) in survey.functions.iter().flat_map(|function| &function.callees) {
-            if ir.is::<FunctionCall>(call) && used_by.contains_key(&callee) {
+            if ir.is::<FunctionCall>(call) && is_entry[callee] {
                 let callee = self.named("the function", ir.results(survey.functions[callee].op)[0]);
                 self.fault(call, format!("{callee} is an entry point, so it cannot be called"));
             }
@@ -137,20 +139,17 @@ impl Checker<'_> {
             self.fault(entry.op, format!("{} {verb} {}{rest}", self.entry_name(entry.op), self.variable(global.op)));
         };
         let is_full = self.version() >= FULL_INTERFACES;
-        let belongs = |global: &Global| is_full || [StorageClass::Input, StorageClass::Output].contains(&global.class);
         let mut listed = FxHashSet::default();
         for position in entry.op.interface(self.ir).iter().filter_map(|&value| survey.global_position(value)) {
             let global = &survey.globals[position];
             if !listed.insert(position) && is_full {
                 fault("lists", global, " twice");
-            } else if !belongs(global) {
+            } else if !is_listed(global.class, self.version()) {
                 fault("lists", global, ", but before SPIR-V 1.4 an interface holds only inputs and outputs");
             }
         }
         for global in used.iter().filter(|used| !listed.contains(*used)).map(|&position| &survey.globals[position]) {
-            if belongs(global) {
-                fault("uses", global, ", but does not list it in its interface");
-            }
+            fault("uses", global, ", but does not list it in its interface");
         }
         let mut payloads = self.interface(entry).filter(|global| global.class == StorageClass::TaskPayloadWorkgroupEXT);
         payloads

@@ -23,13 +23,14 @@ use self::entry_points::Entries;
 use crate::module::Declaration;
 use crate::ops::ModuleOp;
 use crate::target::features::Features;
-use crate::target::survey::Survey;
+use crate::target::survey::{Survey, Tables};
 use crate::{Client, Module, TargetEnv, Version};
 
 impl Module {
     /// Checks it at op level and then, if it passes, against `env`. The error lists every independent fault.
     pub fn verify(&self, env: TargetEnv) -> Result<(), Error> {
-        let verdict = self.verify_ops().and_then(|()| check(self, self.op(), self.declarations(), &env));
+        let verdict =
+            self.verify_ops().and_then(|()| check(self, self.op(), self.declarations(), &env, &mut Scratch::default()));
         verdict.map_err(|error| context::add_sources(self, error))
     }
 }
@@ -39,9 +40,10 @@ impl Module {
 /// `choose` is given the [target around the module](TargetEnv::around), if it has one, and returns the one to use.
 pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Result<(), Error> {
     let verdict = ir.verify_ops().and_then(|()| {
+        let scratch = &mut Scratch::default();
         let faults = crate::module::all_modules(ir)
             .into_iter()
-            .filter_map(|module| check(ir, module, &[], &choose(TargetEnv::around(ir, module))).err());
+            .filter_map(|module| check(ir, module, &[], &choose(TargetEnv::around(ir, module)), scratch).err());
         Error::check(faults.flat_map(Error::into_diagnostics).collect())
     });
     verdict.map_err(|error| context::add_sources(ir, error))
@@ -59,7 +61,20 @@ struct Checker<'a> {
     found: RefCell<Vec<Diagnostic>>,
 }
 
-fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEnv) -> Result<(), Error> {
+/// What is allocated once for all the modules of a program.
+#[derive(Default)]
+struct Scratch {
+    tables: Tables,
+    graph: control_flow::Graph,
+}
+
+fn check(
+    ir: &Ir,
+    module: ModuleOp,
+    declarations: &[Declaration],
+    env: &TargetEnv,
+    scratch: &mut Scratch,
+) -> Result<(), Error> {
     let Some(features) = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) else {
         let fault = Diagnostic::new(ErrorKind::Availability, "the module does not say what it requires");
         let advice = "write `requires #spirv.vce<v1.0, [Shader], []>`, or let `--spirv-update-vce` work it out";
@@ -70,7 +85,7 @@ fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEn
         Declaration::Constant(..) => None,
     };
     ir.verify_types(module.id(), &declarations.iter().filter_map(declared_type).collect::<Vec<_>>())?;
-    let (mut survey, mut type_locations) = (Survey::new(ir, module), FxHashMap::default());
+    let (mut survey, mut type_locations) = (Survey::with_tables(ir, module, &mut scratch.tables), FxHashMap::default());
     for &declaration in declarations {
         match declaration {
             Declaration::Type(ty, location) => {
@@ -90,11 +105,13 @@ fn check(ir: &Ir, module: ModuleOp, declarations: &[Declaration], env: &TargetEn
     checker.check_models();
     checker.check_memory();
     checker.check_instructions();
-    checker.check_control_flow();
+    checker.check_control_flow(&mut scratch.graph);
     if env.client() == Some(Client::Vulkan) {
         checker.check_for_vulkan();
     }
-    Error::check(checker.found.into_inner())
+    let found = checker.found.into_inner();
+    survey.give_back(&mut scratch.tables);
+    Error::check(found)
 }
 
 impl Checker<'_> {

@@ -7,6 +7,7 @@ mod inference;
 mod instances;
 mod peers;
 mod rules;
+mod scale;
 mod target;
 mod text;
 mod text_round_trip;

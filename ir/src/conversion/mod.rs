@@ -1,6 +1,7 @@
 //! Dialect conversion: retypes a program, then replaces each op of the source dialects by the best pattern that works.
 
 mod driver;
+mod parts;
 mod retype;
 
 use std::ops::Deref;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::TypeRule;
-use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Type, TypeData, Value, ValueDef};
+use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, ValueDef};
 
 pub(super) fn retype(ir: &mut Ir, rules: &[TypeRule<'_>], ops: &[Op]) -> Result<(), Error> {
     let mut converter = Converter { rules, done: FxHashMap::default() };
@@ -82,50 +82,26 @@ impl Converter<'_, '_> {
 
     /// `attr` with its converted parts. A part that is still open lies on a cycle, and counts as unchanged.
     fn rebuild(&self, ir: &mut Ir, attr: Attr) -> Result<Attr, Diagnostic> {
-        let part = |attr: Attr| self.done.get(&attr).copied().unwrap_or(attr);
-        let old = parts(ir, attr);
-        if old.iter().all(|&attr| part(attr) == attr) {
+        let (mut parts, mut has_changed) = (parts(ir, attr), false);
+        for part in &mut parts {
+            let converted = self.done.get(part).copied().unwrap_or(*part);
+            has_changed |= std::mem::replace(part, converted) != converted;
+        }
+        if !has_changed {
             return Ok(attr);
         }
-        let new: Vec<Attr> = old.into_iter().map(part).collect();
-        let Some(ty) = attr.as_type() else { return Ok(ir.array_attr(&new)) };
-        if ir.is_declared_type(ty) {
+        if let Some(ty) = attr.as_type().filter(|&ty| ir.is_declared_type(ty)) {
             let message = format!("the recursive type {} needs a rule of its own", ir.show_type(ty));
             return Err(Diagnostic::new(ErrorKind::Transform, message));
         }
-        let types: Vec<Type> = new.iter().filter_map(|attr| attr.as_type()).collect();
-        let shape = ir.shape(ty).map(<[i64]>::to_vec);
-        let parameters: Vec<Option<Attr>> =
-            ir.type_parameters(ty).iter().map(|parameter| parameter.map(part)).collect();
-        let data = match ir.type_data(ty) {
-            TypeData::Vector { .. } => {
-                TypeData::Vector { shape: shape.as_deref().unwrap_or_default(), element: types[0] }
-            }
-            TypeData::Tensor { .. } => TypeData::Tensor { shape: shape.as_deref(), element: types[0] },
-            TypeData::MemRef { space, .. } => TypeData::MemRef { shape: shape.as_deref(), element: types[0], space },
-            TypeData::Function { inputs, .. } => {
-                let (inputs, results) = types.split_at(inputs.len());
-                TypeData::Function { inputs, results }
-            }
-            TypeData::Dialect { descriptor, attrs, .. } => {
-                TypeData::Dialect { descriptor, parameters: &parameters, attrs }
-            }
-            _ => return Ok(attr),
-        };
-        Ok(ir.intern_type(data).into())
+        Ok(ir.with_parts(None, attr, &parts))
     }
 }
 
-/// The attributes directly inside an array or a type.
+/// Only arrays and types are entered: a literal would need new bits with its new type.
 fn parts(ir: &Ir, attr: Attr) -> Vec<Attr> {
-    let ty = match ir.attr_data(attr) {
-        AttrData::Array(items) => return items.to_vec(),
-        AttrData::Type(ty) => ty,
-        _ => return Vec::new(),
-    };
-    match ir.type_data(ty) {
-        TypeData::Function { inputs, results } => inputs.iter().chain(results).map(|&ty| ty.into()).collect(),
-        TypeData::Dialect { parameters, .. } => parameters.iter().flatten().copied().collect(),
-        _ => Some(ir.element_type(ty)).filter(|&element| element != ty).map(Attr::from).into_iter().collect(),
+    match ir.attr_data(attr) {
+        AttrData::Array(_) | AttrData::Type(_) => ir.parts_of(attr),
+        _ => Vec::new(),
     }
 }

@@ -93,8 +93,7 @@ fn make_root(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
 
 fn check_requirements(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let op = Op::from(module);
-    let imports = ir.descriptor(op).attribute_index("imports");
-    imports.into_iter().for_each(|field| ir.set_property(op, field, None));
+    module.set_field(ir, "imports", None);
     let Some(triple) = module.vce_triple(ir).filter(|&triple| ir.cast_attr::<VceAttr>(triple).is_some()) else {
         return report.lacks(ir, op, "way to serialize a module with no `requires`; --spirv-update-vce adds it");
     };

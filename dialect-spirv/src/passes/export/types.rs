@@ -150,10 +150,7 @@ impl Rules for Converter<'_> {
     fn rebuild(&mut self, ir: &mut Ir, ty: Type, parts: &[Attr]) -> Result<Attr, Diagnostic> {
         self.check_kind(ir, ty);
         let new = match ir.type_data(ty) {
-            TypeData::Function { inputs, .. } => {
-                let (count, types) = (inputs.len(), parts.iter().filter_map(|it| it.as_type()).collect::<Vec<_>>());
-                ir.function_type(&types[..count], &types[count..])
-            }
+            TypeData::Function { .. } => return Ok(ir.with_parts(None, ty.into(), parts)),
             _ if ir.cast_type::<StructType>(ty).is_some() => self.rebuild_struct(ir, ty, parts),
             TypeData::Dialect { descriptor, parameters, attrs } if descriptor.has(peer::IN_MLIR) => {
                 let (mut parameters, mut parts) = (parameters.to_vec(), parts.iter().copied());

@@ -101,7 +101,7 @@ fn is_untyped(ir: &Ir, pointer: Value) -> bool {
     ir.cast_type::<UntypedPointerKHRType>(ir.value_type(pointer)).is_some()
 }
 
-fn role_behind(ir: &Ir, types: &LaidOut, pointer: Value, ty: Type, is_variable: bool) -> Role {
+fn role_behind(ir: &Ir, types: &mut LaidOut, pointer: Value, ty: Type, is_variable: bool) -> Role {
     storage_of(ir, ir.value_type(pointer)).map_or(Role::Plain, |storage| types.role(ir, storage, ty, is_variable))
 }
 

@@ -3,7 +3,7 @@
 //! A pointer's type does not say which block it points into, and one struct may be laid out in two ways.
 
 use opsmith_ir::{Ir, Op, Trait, Type, TypeData, Use, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointee;
 use crate::hooks::parts::Parts;
@@ -13,17 +13,26 @@ use crate::ops::{
     PtrAccessChain, ReturnValue, Select,
 };
 
+/// What would otherwise be worked out again for each of many uses.
+#[derive(Default)]
+struct Met {
+    /// The functions whose calls have been followed.
+    returning: FxHashSet<Op>,
+    /// For each branch, the arguments of all its successors in a row.
+    receivers: FxHashMap<Op, Vec<Value>>,
+}
+
 /// Follows each of `retyped` to the pointers that are made from it. The first base to reach a pointer settles its type;
 /// if another disagrees, the verifier says so.
 pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
     retyped.retain(|&value| pointee(ir, value).is_some());
     retyped.sort_by_key(|&value| !ir.defining_op(value).is_some_and(|op| ir.is::<GlobalVariable>(op)));
-    let mut settled = FxHashSet::default();
+    let (mut settled, mut met) = (FxHashSet::default(), Met::default());
     for root in retyped {
         let mut pending = Vec::from_iter(settled.insert(root).then_some(root));
         while let Some(base) = pending.pop() {
             for used in ir.uses(base).collect::<Vec<_>>() {
-                let (ty, derived) = derived_from(ir, base, used);
+                let (ty, derived) = derived_from(ir, base, used, &mut met);
                 for value in derived.into_iter().filter(|&value| settled.insert(value)) {
                     ir.set_value_type(value, ty);
                     pending.push(value);
@@ -35,7 +44,7 @@ pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
 }
 
 /// The pointers that one use of `base` gives rise to, and their type.
-fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use) -> (Type, Vec<Value>) {
+fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use, met: &mut Met) -> (Type, Vec<Value>) {
     let ty = ir.value_type(base);
     if let Some(first) = first_index(ir, op) {
         let step =
@@ -54,11 +63,16 @@ fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use) -> (Type, V
     } else if let Some(callee) = called(ir, op) {
         Vec::from_iter(ir.body_block(callee).map(|entry| ir.arguments(entry)[position - 1]))
     } else if let Some(function) = returned_from(ir, op) {
+        if !met.returning.insert(function) {
+            return (ty, Vec::new());
+        }
         let calls = ir.uses(ir.results(function)[0]).filter(|used| ir.is::<FunctionCall>(used.op));
         calls.filter_map(|call| ir.result(call.op)).collect()
+    } else if let Some(at) = position.checked_sub(ir.field_operands(op).len()) {
+        let receivers = || ir.successors(op).iter().flat_map(|&block| ir.arguments(block)).copied().collect();
+        Vec::from_iter(met.receivers.entry(op).or_insert_with(receivers).get(at).copied())
     } else {
-        let arguments = ir.successors(op).iter().flat_map(|&block| ir.arguments(block));
-        Vec::from_iter(position.checked_sub(ir.field_operands(op).len()).and_then(|at| arguments.copied().nth(at)))
+        Vec::new()
     };
     (ty, derived)
 }

@@ -12,7 +12,7 @@ pub(super) fn resolve(ir: &Ir, items: &[Item], substitutions: &mut Substitutions
     let merged: FxHashSet<Op> = substitutions.erased.iter().copied().collect();
     let linked = items.iter().filter(|item| !merged.contains(&item.op)).filter_map(|item| linkage(ir, item.op));
     let (imports, exports): (Vec<_>, Vec<_>) = linked.partition(|(_, _, kind)| *kind == LinkageType::Import);
-    let (mut exported, mut errors) = (FxHashMap::default(), Vec::new());
+    let (mut exported, mut alike, mut errors) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
     for (op, name, kind) in exports.iter().chain(&imports) {
         let first = if *kind == LinkageType::Import {
             exported.get(name).copied()
@@ -23,7 +23,7 @@ pub(super) fn resolve(ir: &Ir, items: &[Item], substitutions: &mut Substitutions
         let types = [*op, definition].map(|op| ir.result(op).map_or(Type::NONE, |symbol| ir.value_type(symbol)));
         if *kind != LinkageType::Import && [*kind, first_kind].contains(&LinkageType::Export) {
             errors.push(clash(ir, *op, definition, format!("{name:?} is exported twice")));
-        } else if unify(ir, types, &mut substitutions.types) {
+        } else if unify(ir, types, &mut alike, &mut substitutions.types) {
             substitutions.replace(ir, *op, definition);
         } else {
             let [wanted, found] = types.map(|ty| ir.show_type(ty));
@@ -46,11 +46,19 @@ fn linkage(ir: &Ir, op: Op) -> Option<(Op, String, LinkageType)> {
     }
 }
 
-/// Whether two types differ only in their names. If so, the second's structs and arrays come to stand for the first's.
-fn unify(ir: &Ir, [imported, exported]: [Type; 2], same: &mut FxHashMap<Type, Type>) -> bool {
-    let (mut pending, mut seen) = (vec![(Attr::from(imported), Attr::from(exported))], FxHashSet::default());
+/// Whether two types differ only in their names. If so, their like parts come to stand for one another in `same`.
+///
+/// `alike` has the pairs that earlier calls have met. Those are not compared again: after a mismatch nothing is linked
+/// anyway, though another import with the same fault may then go unreported.
+fn unify(
+    ir: &Ir,
+    [imported, exported]: [Type; 2],
+    alike: &mut FxHashSet<(Attr, Attr)>,
+    same: &mut FxHashMap<Type, Type>,
+) -> bool {
+    let mut pending = vec![(Attr::from(imported), Attr::from(exported))];
     while let Some((ours, theirs)) = pending.pop() {
-        if ours == theirs || !seen.insert((ours, theirs)) {
+        if ours == theirs || alike.contains(&(ours, theirs)) {
             continue;
         }
         match shape(ir, ours).zip(shape(ir, theirs)) {
@@ -59,17 +67,26 @@ fn unify(ir: &Ir, [imported, exported]: [Type; 2], same: &mut FxHashMap<Type, Ty
             }
             _ => return false,
         }
-    }
-    for (ours, theirs) in seen.into_iter().filter_map(|(ours, theirs)| ours.as_type().zip(theirs.as_type())) {
-        // Two modules may each import from the other, so each set of like types keeps the one that was made first.
-        let [ours, theirs] = [ours, theirs].map(|ty| same.get(&ty).copied().unwrap_or(ty));
-        if ours != theirs && ir.type_descriptor(ours).is_some() {
-            let (kept, dropped) = (ours.min(theirs), ours.max(theirs));
-            same.values_mut().filter(|target| **target == dropped).for_each(|target| *target = kept);
-            same.insert(dropped, kept);
+        alike.insert((ours, theirs));
+        if let Some((ours, theirs)) = ours.as_type().zip(theirs.as_type()) {
+            // Two modules may each import from the other, so each set of like types keeps the one that was made first.
+            let (ours, theirs) = (first_like(same, ours), first_like(same, theirs));
+            if ours != theirs {
+                same.insert(ours.max(theirs), ours.min(theirs));
+            }
         }
     }
     true
+}
+
+/// The type that stands for `ty`. Each call halves the way to it.
+fn first_like(same: &mut FxHashMap<Type, Type>, mut ty: Type) -> Type {
+    while let Some(&next) = same.get(&ty) {
+        let further = same.get(&next).copied().unwrap_or(next);
+        same.insert(ty, further);
+        ty = further;
+    }
+    ty
 }
 
 /// What kind of thing `attr` is, and its parts without their names. `None` for one that is like no other.

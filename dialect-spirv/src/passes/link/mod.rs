@@ -12,6 +12,7 @@ use crate::enums::{BuiltIn, Capability, Decoration, DecorationKind, ExecutionMod
 use crate::ops::{EntryPoint, ModuleOp};
 use crate::target::complete_interfaces;
 use crate::target::features::Features;
+use crate::target::survey::Tables;
 use crate::{Decorations, Module, TargetEnv};
 
 /// What [`Module::link`] made.
@@ -34,6 +35,7 @@ struct Item {
 #[derive(Default)]
 struct Substitutions {
     values: FxHashMap<Value, Value>,
+    /// Each leads to one that was made earlier, and in the end to the one that stands for all that are like it.
     types: FxHashMap<Type, Type>,
     erased: Vec<Op>,
 }
@@ -56,7 +58,7 @@ impl Module {
         imports::resolve(ir, &items, &mut substitutions)?;
         substitutions.apply(ir, op);
         if let Some(features) = op.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) {
-            complete_interfaces(ir, op, features.version);
+            complete_interfaces(ir, op, features.version, &mut Tables::default());
         }
         module.verify_ops()?;
         Ok(Linked { module, warnings })
@@ -75,10 +77,12 @@ impl Substitutions {
     }
 
     fn apply(&self, ir: &mut Ir, module: ModuleOp) {
+        if self.erased.is_empty() {
+            return;
+        }
         self.erased.iter().for_each(|&op| ir.erase(op));
-        let snapshot = ir.clone();
-        let mut remap = Remap::in_place(&snapshot, &[]);
-        self.values.keys().for_each(|&old| remap.substitute(old, self.value(old)));
+        let mut remap = Remap::in_place(&[]);
+        self.values.iter().for_each(|(&old, &new)| remap.substitute(old, new));
         self.types.iter().for_each(|(&old, &new)| remap.substitute(old, new));
         remap.apply(ir, module.id());
     }
@@ -124,7 +128,7 @@ fn side_by_side(inputs: &[&Module]) -> (Module, Vec<Item>) {
         ("imports", (!imports.is_empty()).then(|| ir.array_attr(&imports))),
     ];
     for (name, value) in fields {
-        ir.set_property(op.id(), ModuleOp::DESCRIPTOR.attribute_index(name).expect("a field of the module op"), value);
+        op.set_field(ir, name, value);
     }
     (module, items)
 }

@@ -4,9 +4,10 @@ use opsmith_ir::Op;
 use rustc_hash::FxHashSet;
 
 use super::Survey;
+use crate::enums::StorageClass;
 
-/// The longest list of globals that is kept for every function.
-const SHORT: usize = 64;
+/// How many steps of merging lists of globals each function, call and use pays for.
+const STEPS_EACH: usize = 64;
 
 /// A function, with what it names. Each is a position in the survey's list, and the op that names it.
 pub(crate) struct Function {
@@ -15,12 +16,18 @@ pub(crate) struct Function {
     pub(crate) globals: Vec<(usize, Op)>,
 }
 
-/// Finds the globals that a function and all that it calls use.
+/// Finds the globals of some classes that a function and all that it calls use.
 ///
-/// Short answers are worked out once, callees first, so that many entry points do not each walk the code they share.
+/// Lists are merged callees first, so that many entry points do not each walk the code that they share. Since a long
+/// chain of calls could make that quadratic, merging has a budget, and what is left over is walked on demand.
 pub(crate) struct GlobalUses<'a> {
     functions: &'a [Function],
-    short: Vec<Option<Vec<usize>>>,
+    /// By global.
+    is_wanted: Vec<bool>,
+    /// Each is in rising order, and the first is empty. A function that adds nothing shares its callee's.
+    lists: Vec<Vec<usize>>,
+    /// By function, the position of its list.
+    list_of: Vec<Option<usize>>,
 }
 
 impl Survey<'_> {
@@ -50,40 +57,85 @@ impl Survey<'_> {
         (order, recursive_calls)
     }
 
-    pub(crate) fn global_uses(&self) -> GlobalUses<'_> {
-        let mut short: Vec<Option<Vec<usize>>> = vec![None; self.functions.len()];
-        for position in self.callees_first(0..self.functions.len()).0 {
-            let function = &self.functions[position];
-            let own = function.globals.iter().map(|&(global, _)| global).collect();
-            let all = function.callees.iter().try_fold(own, |mut all: Vec<usize>, &(callee, _)| {
-                all.extend(short[callee].as_ref()?);
-                Some(all)
-            });
-            short[position] = all.map(sorted).filter(|all| all.len() <= SHORT);
+    pub(crate) fn global_uses(&self, is_wanted: &dyn Fn(StorageClass) -> bool) -> GlobalUses<'_> {
+        let (functions, list_of) = (&self.functions[..], vec![None; self.functions.len()]);
+        let mut uses = GlobalUses { functions, is_wanted: Vec::new(), lists: vec![Vec::new()], list_of };
+        for global in &self.globals {
+            uses.is_wanted.push(is_wanted(global.class));
         }
-        GlobalUses { functions: &self.functions, short }
+        let mut budget = 0;
+        for function in functions {
+            budget += STEPS_EACH * (1 + function.callees.len() + function.globals.len());
+        }
+        for position in self.callees_first(0..functions.len()).0 {
+            uses.list_of[position] = uses.merge(&functions[position], &mut budget);
+        }
+        uses
     }
 }
 
 impl GlobalUses<'_> {
     /// The positions of the globals that `root` uses, in rising order.
-    pub(crate) fn of(&self, root: usize) -> Vec<usize> {
-        let (mut found, mut pending, mut seen) = (Vec::new(), vec![root], FxHashSet::from_iter([root]));
-        while let Some(position) = pending.pop() {
-            if let Some(all) = &self.short[position] {
-                found.extend(all);
-                continue;
-            }
-            let function = &self.functions[position];
-            found.extend(function.globals.iter().map(|&(global, _)| global));
-            pending.extend(function.callees.iter().map(|&(callee, _)| callee).filter(|&callee| seen.insert(callee)));
-        }
-        sorted(found)
+    pub(crate) fn of(&mut self, root: usize) -> &[usize] {
+        let list = self.list_of[root].unwrap_or_else(|| self.add_list(self.walk(root)));
+        self.list_of[root] = Some(list);
+        &self.lists[list]
     }
-}
 
-fn sorted(mut positions: Vec<usize>) -> Vec<usize> {
-    positions.sort_unstable();
-    positions.dedup();
-    positions
+    /// The list of `function`, if each callee has one and the budget allows.
+    fn merge(&mut self, function: &Function, budget: &mut usize) -> Option<usize> {
+        let mut longest = 0;
+        for &(callee, _) in &function.callees {
+            let list = self.list_of[callee]?;
+            if self.lists[list].len() > self.lists[longest].len() {
+                longest = list;
+            }
+        }
+        let mut found = Vec::new();
+        self.add_own(function, &mut found);
+        for &(callee, _) in &function.callees {
+            if let Some(list) = self.list_of[callee].filter(|&list| list != longest) {
+                *budget = budget.checked_sub(self.lists[list].len())?;
+                found.extend_from_slice(&self.lists[list]);
+            }
+        }
+        if found.iter().all(|global| self.lists[longest].binary_search(global).is_ok()) {
+            return Some(longest);
+        }
+        *budget = budget.checked_sub(self.lists[longest].len())?;
+        found.extend_from_slice(&self.lists[longest]);
+        Some(self.add_list(found))
+    }
+
+    fn walk(&self, root: usize) -> Vec<usize> {
+        let (mut found, mut pending) = (Vec::new(), vec![root]);
+        let (mut seen, mut seen_lists) = (FxHashSet::from_iter([root]), FxHashSet::default());
+        while let Some(position) = pending.pop() {
+            match self.list_of[position] {
+                Some(list) if seen_lists.insert(list) => found.extend_from_slice(&self.lists[list]),
+                Some(_) => {}
+                None => {
+                    self.add_own(&self.functions[position], &mut found);
+                    for &(callee, _) in &self.functions[position].callees {
+                        pending.extend(seen.insert(callee).then_some(callee));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn add_own(&self, function: &Function, found: &mut Vec<usize>) {
+        for &(global, _) in &function.globals {
+            found.extend(self.is_wanted[global].then_some(global));
+        }
+    }
+
+    fn add_list(&mut self, mut globals: Vec<usize>) -> usize {
+        globals.sort_unstable();
+        globals.dedup();
+        globals.shrink_to_fit();
+        self.lists.push(globals);
+        self.lists.len() - 1
+    }
 }

@@ -8,7 +8,7 @@ use super::Survey;
 use crate::decoration::{Decorated, dictionary_of};
 use crate::enums::{DecorationKind as Kind, StorageClass};
 use crate::hooks::parts::Parts;
-use crate::layout::storage_of;
+use crate::layout::{array_element, storage_of};
 use crate::types::{
     AccelerationStructureKHRType, ImageType, MatrixType, RayQueryKHRType, RuntimeArrayType, SampledImageType,
     SamplerType, TensorARMType,
@@ -86,6 +86,9 @@ impl Survey<'_> {
             if has_parts {
                 let own = self.own_facts(ty);
                 self.facts[ty.index()] = self.parts(ty).fold(own, |facts, part| facts | self.facts(part));
+                if let Some(element) = array_element(self.ir, ty) {
+                    self.innermost.insert(ty, self.innermost(element));
+                }
                 self.types.push((ty, user));
                 self.add_mentions(ty);
             } else if self.facts(ty) == Facts::UNSEEN {

@@ -42,6 +42,8 @@ pub(crate) struct Survey<'a> {
     /// The position of each function and global in its list.
     positions: FxHashMap<Op, usize>,
     facts: Vec<Facts>,
+    /// For each array, what is inside all its dimensions.
+    innermost: FxHashMap<Type, Type>,
     marks: marks::Table,
     /// The structs that are blocks only because MLIR's text implies it.
     implied_blocks: FxHashSet<Type>,
@@ -49,6 +51,13 @@ pub(crate) struct Survey<'a> {
     last_seen_in: Vec<u32>,
     seen_attrs: FxHashSet<Attr>,
     pending: Vec<Attr>,
+}
+
+/// The parts of a survey that are as large as the whole `Ir`. A file of many modules passes them from one to the next.
+#[derive(Default)]
+pub(crate) struct Tables {
+    facts: Vec<Facts>,
+    last_seen_in: Vec<u32>,
 }
 
 /// A variable at module scope.
@@ -63,6 +72,14 @@ pub(crate) struct Global {
 
 impl<'a> Survey<'a> {
     pub(crate) fn new(ir: &'a Ir, module: ModuleOp) -> Self {
+        Survey::with_tables(ir, module, &mut Tables::default())
+    }
+
+    /// Takes `tables` until [`Survey::give_back`].
+    pub(crate) fn with_tables(ir: &'a Ir, module: ModuleOp, tables: &mut Tables) -> Self {
+        let Tables { mut facts, mut last_seen_in } = std::mem::take(tables);
+        facts.resize(ir.types().len(), Facts::UNSEEN);
+        last_seen_in.resize(ir.value_bound(), 0);
         let mut survey = Survey {
             ir,
             module,
@@ -77,10 +94,11 @@ impl<'a> Survey<'a> {
             globals: Vec::new(),
             functions: Vec::new(),
             positions: FxHashMap::default(),
-            facts: vec![Facts::UNSEEN; ir.types().len()],
+            facts,
+            innermost: FxHashMap::default(),
             marks: marks::Table::default(),
             implied_blocks: FxHashSet::default(),
-            last_seen_in: vec![0; ir.value_bound()],
+            last_seen_in,
             seen_attrs: FxHashSet::default(),
             pending: Vec::new(),
         };
@@ -98,6 +116,17 @@ impl<'a> Survey<'a> {
             }
         }
         survey
+    }
+
+    /// Forgets the types and constants, which are all that two modules can share.
+    pub(crate) fn give_back(mut self, tables: &mut Tables) {
+        for &(ty, _) in &self.types {
+            self.facts[ty.index()] = Facts::UNSEEN;
+        }
+        for &(constant, _) in &self.constants {
+            self.last_seen_in[constant.index()] = 0;
+        }
+        *tables = Tables { facts: self.facts, last_seen_in: self.last_seen_in };
     }
 
     fn list_symbol(&mut self, op: Op) {
@@ -290,6 +319,11 @@ impl<'a> Survey<'a> {
 
     pub(crate) fn pointee(&self, ty: Type) -> Option<Type> {
         Some(self.ir.cast_type::<PointerType>(ty)?.pointee(self.ir))
+    }
+
+    /// `ty` without all the arrays around it.
+    pub(crate) fn innermost(&self, ty: Type) -> Type {
+        self.innermost.get(&ty).copied().unwrap_or(ty)
     }
 
     /// `ty` without the one array that makes a descriptor into an array of them.

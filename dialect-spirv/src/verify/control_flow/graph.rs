@@ -28,7 +28,8 @@ pub(super) struct Header {
 }
 
 /// It is refilled for each function, so that its tables are allocated once.
-pub(super) struct Graph {
+#[derive(Default)]
+pub(in crate::verify) struct Graph {
     pub(super) nodes: Vec<NodeData>,
     targets: Vec<Node>,
     /// The first node of each block, by [`Block::index`].
@@ -38,10 +39,6 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new(ir: &Ir) -> Self {
-        Graph { nodes: Vec::new(), targets: Vec::new(), first_node: vec![0; ir.block_bound()], declared: Vec::new() }
-    }
-
     pub(super) fn successors(&self, node: Node) -> &[Node] {
         let end = self.nodes.get(node as usize + 1).map_or(self.targets.len(), |next| next.first_target as usize);
         &self.targets[self.nodes[node as usize].first_target as usize..end]
@@ -59,6 +56,7 @@ impl Graph {
 
     /// Makes it the graph of a function's body. `is_flat` promises that the body holds no construct with a region.
     pub(super) fn fill(&mut self, ir: &Ir, body: Region, is_flat: bool) {
+        self.first_node.resize(ir.block_bound(), 0);
         self.nodes.clear();
         self.targets.clear();
         self.declared.clear();

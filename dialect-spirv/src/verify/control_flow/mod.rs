@@ -11,7 +11,8 @@ mod graph;
 use opsmith_ir::{Dominators, View};
 
 use self::constructs::Constructs;
-use self::graph::{Graph, Node};
+pub(super) use self::graph::Graph;
+use self::graph::Node;
 use super::Checker;
 use crate::enums::Capability;
 use crate::ops::{Loop, Selection};
@@ -32,15 +33,14 @@ struct Search {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_control_flow(&self) {
+    pub(super) fn check_control_flow(&self, graph: &mut Graph) {
         let (ir, survey) = (self.ir, self.survey);
         let is_flat =
             survey.all::<Selection>().map(View::id).chain(survey.all::<Loop>().map(View::id)).next().is_none();
-        let mut graph = Graph::new(ir);
         for function in &survey.functions {
             graph.fill(ir, ir.regions(function.op)[0], is_flat);
             if graph.nodes.len() > 1 {
-                Flow { checker: self, graph: &graph }.check(self.features.has(Capability::Shader));
+                Flow { checker: self, graph }.check(self.features.has(Capability::Shader));
             }
         }
     }

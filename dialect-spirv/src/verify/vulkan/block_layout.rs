@@ -150,7 +150,7 @@ impl Blocks<'_> {
         let mut members = Vec::new();
         for (position, (member, attrs)) in Placed::members(checker.ir, ty).enumerate() {
             let marks = checker.survey.marks_in(attrs);
-            let is_matrix = self.holds_matrices(member);
+            let is_matrix = checker.ir.cast_type::<MatrixType>(checker.survey.innermost(member.ty)).is_some();
             let lack = match marks.number(Kind::Offset) {
                 None if marks.has(Kind::OffsetIdEXT) => continue,
                 None => "an Offset",
@@ -173,14 +173,6 @@ impl Blocks<'_> {
             }
             free = self.end_of(member, span, offset);
         }
-    }
-
-    /// Whether `member` is a matrix or an array of them.
-    fn holds_matrices(&self, member: Placed) -> bool {
-        let ir = self.checker.ir;
-        let innermost = || std::iter::successors(Some(member), |placed| placed.element(ir)).last().unwrap_or(member);
-        self.checker.survey.facts(member.ty).has_any(Facts::MATRIX)
-            && ir.cast_type::<MatrixType>(innermost().ty).is_some()
     }
 
     /// What is wrong with a member at `offset` in a struct at `base`, whose earlier members end at `free`.

@@ -72,9 +72,9 @@ impl Checker<'_> {
         if classes.is_empty() {
             return;
         }
-        let uses = survey.global_uses();
+        let mut uses = survey.global_uses(&|class| classes.contains(&class));
         for entry in &self.entries.list {
-            let used = uses.of(entry.function).into_iter().map(|position| survey.globals[position]);
+            let used = uses.of(entry.function).iter().map(|&position| survey.globals[position]);
             let all: Vec<Global> = self.interface(entry).chain(used).collect();
             for &class in &classes {
                 let mut own = all.iter().filter(|global| global.class == class);

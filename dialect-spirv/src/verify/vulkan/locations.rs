@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
 use crate::hooks::parts::Parts;
-use crate::layout::array_element;
 use crate::target::survey::{Facts, Global, Marks};
 use crate::verify::Checker;
 use crate::verify::entry_points::Entry;
@@ -84,7 +83,7 @@ impl Checker<'_> {
 
     fn component_fault(&self, marks: Marks<'_>, ty: Type) -> Option<String> {
         let component = u64::from(marks.number(Kind::Component)?);
-        let element = std::iter::successors(Some(ty), |&ty| array_element(self.ir, ty)).last()?;
+        let element = self.survey.innermost(ty);
         match self.component_count(element) {
             None => Some("must be a scalar, a vector or an array of those to have a Component".to_owned()),
             Some(count) if component + count > 4 => {
@@ -190,7 +189,7 @@ impl Checker<'_> {
         component: u64,
         counts: &FxHashMap<Type, u64>,
     ) -> impl Iterator<Item = u64> {
-        let element = std::iter::successors(Some(ty), |&ty| array_element(self.ir, ty)).last().unwrap_or(ty);
+        let element = self.survey.innermost(ty);
         let step = counts[&element].max(1);
         let taken = self.component_count(element).map_or(0..4 * step, |count| component..component + count);
         let starts = (location..(location + counts[&ty]).min(MAX_LOCATIONS)).step_by(step as usize);
