@@ -9,6 +9,8 @@ pub(super) const ALL: &[Shape] = &[
         .with_jobs(&[ON_TEXT, ON_CASES]),
     Shape::new("errors on one line", 30_000, |out, size| op_errors(out, size, " ")).with_jobs(&[ON_TEXT]),
     Shape::new("target errors", 20_000, target_errors),
+    Shape::new("member errors", 16_000, member_errors),
+    Shape::new("repeated modes", 10_000, repeated_modes),
     Shape::new("cases", 25_000, cases).with_jobs(&[ON_CASES]),
 ];
 
@@ -34,6 +36,26 @@ fn target_errors(out: &mut Source, size: usize) {
         writeln!(out, "%v{i} = spirv.Load \"Input\" %p{i} : f64\nspirv.EmitVertex");
     }
     out.close_module();
+}
+
+/// A buffer whose members have no offsets, and whose struct has no name for messages to use.
+fn member_errors(out: &mut Source, size: usize) {
+    out.open_module();
+    write!(out, "spirv.GlobalVariable @buffer bind(0, 0) : !spirv.ptr<!spirv.struct<(");
+    out.list(size, |_| "i32".into());
+    writeln!(out, ")>, StorageBuffer>");
+    out.close_with_main();
+}
+
+/// One function is many entry points, and each sets its size again.
+fn repeated_modes(out: &mut Source, size: usize) {
+    out.open_module();
+    let side = out.side;
+    for i in 0..size {
+        writeln!(out, "spirv.EntryPoint \"GLCompute\" @main as \"{side:?}{i}\"");
+        writeln!(out, "spirv.ExecutionMode @main \"LocalSize\", 1, 1, 1");
+    }
+    out.close_with_main();
 }
 
 /// Every other one has an error.

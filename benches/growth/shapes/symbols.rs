@@ -39,7 +39,7 @@ fn functions(out: &mut Source, size: usize) {
     out.close_module();
 }
 
-/// `@f0` calls `@f1`, and so on. Each writes a global of its own.
+/// `@f0` calls `@f1`, and so on round a circle. Each writes a global of its own.
 fn calls(out: &mut Source, size: usize) {
     for i in 0..size {
         writeln!(out, "spirv.GlobalVariable @g{i} : {PRIVATE}");
@@ -48,9 +48,7 @@ fn calls(out: &mut Source, size: usize) {
         out.open_function(&format!("f{i}"));
         writeln!(out, "%p = spirv.mlir.addressof @g{i} : {PRIVATE}");
         writeln!(out, "spirv.Store \"Private\" %p, %one : i32");
-        if next < size {
-            writeln!(out, "spirv.FunctionCall @f{next}() : () -> ()");
-        }
+        writeln!(out, "spirv.FunctionCall @f{}() : () -> ()", next % size);
         out.close_function();
     }
 }

@@ -108,7 +108,11 @@ impl Checker<'_> {
     pub(super) fn type_name(&self, ty: Type) -> String {
         match printable(self.ir.name_in(self.ir.type_attrs(ty))) {
             Some(name) if self.ir.cast_type::<StructType>(ty).is_some() => format!("the struct `{name}`"),
-            _ => format!("the type {}", self.ir.show_type(ty)),
+            _ => {
+                let mut last = self.last_shown.borrow_mut();
+                last.take_if(|(shown, _)| *shown != ty);
+                format!("the type {}", last.get_or_insert_with(|| (ty, self.ir.show_type(ty))).1)
+            }
         }
     }
 

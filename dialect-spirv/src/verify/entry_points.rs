@@ -27,6 +27,8 @@ pub(super) struct Entries {
     pub(super) list: Vec<Entry>,
     /// The ops that set modes, by the position of their function.
     pub(super) modes: FxHashMap<usize, Vec<(Op, Mode)>>,
+    /// For each function, the modes that it has, each once.
+    kinds: Vec<Vec<Mode>>,
     /// For each function, one entry point of each [`Stage`] that reaches it.
     reached_by: Vec<SmallVec<[u32; 2]>>,
 }
@@ -52,14 +54,19 @@ impl Entries {
         let (ir, mut modes) = (survey.ir, FxHashMap::<usize, Vec<_>>::default());
         let plain = survey.all::<ExecutionMode>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
         let with_ids = survey.all::<ExecutionModeId>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        let mut kinds = vec![Vec::new(); survey.functions.len()];
         for (op, function, mode) in plain.chain(with_ids) {
-            survey.function_position(function).into_iter().for_each(|at| modes.entry(at).or_default().push((op, mode)));
+            let Some(at) = survey.function_position(function) else { continue };
+            modes.entry(at).or_default().push((op, mode));
+            if !kinds[at].contains(&mode) {
+                kinds[at].push(mode);
+            }
         }
         let mut entries =
-            Entries { list: Vec::new(), modes, reached_by: vec![SmallVec::new(); survey.functions.len()] };
+            Entries { list: Vec::new(), modes, kinds, reached_by: vec![SmallVec::new(); survey.functions.len()] };
         for op in survey.all::<EntryPoint>() {
             let Some(function) = survey.function_position(op.function(ir)) else { continue };
-            let has_any = |wanted: &[Mode]| entries.modes_of(function).any(|mode| wanted.contains(&mode));
+            let has_any = |wanted: &[Mode]| wanted.iter().any(|&mode| entries.has_mode(function, mode));
             let stage = Stage {
                 model: op.execution_model(ir),
                 groups_derivatives: has_any(&DERIVATIVE_GROUPS),
@@ -87,8 +94,8 @@ impl Entries {
         self.reached_by[function].iter().map(|&position| &self.list[position as usize])
     }
 
-    pub(super) fn modes_of(&self, function: usize) -> impl Iterator<Item = Mode> {
-        self.modes.get(&function).into_iter().flatten().map(|&(_, mode)| mode)
+    pub(super) fn has_mode(&self, function: usize, mode: Mode) -> bool {
+        self.kinds[function].contains(&mode)
     }
 }
 

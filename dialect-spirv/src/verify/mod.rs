@@ -59,6 +59,8 @@ struct Checker<'a> {
     /// Where a binary declares each type.
     type_locations: FxHashMap<Type, Location>,
     found: RefCell<Vec<Diagnostic>>,
+    /// The type that a message spelled last. Each member of a wide struct may have a fault.
+    last_shown: RefCell<Option<(Type, String)>>,
 }
 
 /// What is allocated once for all the modules of a program.
@@ -95,8 +97,8 @@ fn check(
             Declaration::Constant(constant) => survey.add(constant.into(), module.id()),
         }
     }
-    let (entries, found) = (Entries::new(&survey), RefCell::default());
-    let checker = Checker { ir, survey: &survey, env, features, entries, type_locations, found };
+    let (entries, found, last_shown) = (Entries::new(&survey), RefCell::default(), RefCell::default());
+    let checker = Checker { ir, survey: &survey, env, features, entries, type_locations, found, last_shown };
     checker.check_availability();
     checker.check_types();
     checker.check_decorations();

@@ -99,10 +99,7 @@ impl Checker<'_> {
             }
         }
         for &(_, choices, is_required) in CHOICES.iter().filter(|(models, ..)| models.contains(&model)) {
-            let count = choices
-                .iter()
-                .filter(|&&choice| self.entries.modes_of(entry.function).any(|mode| mode == choice))
-                .count();
+            let count = choices.iter().filter(|&&choice| self.entries.has_mode(entry.function, choice)).count();
             let demand = match count {
                 0 if is_required && self.features.has(Capability::Shader) => "needs the mode",
                 0 | 1 => continue,

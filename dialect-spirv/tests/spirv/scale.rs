@@ -47,21 +47,29 @@ fn a_type_that_stands_for_another_has_its_own_parts_replaced() {
     assert!(text.contains("<B2, (!spirv.struct<A1") && !text.contains("B1") && !text.contains("C1"), "{text}");
 }
 
+fn function_with_global(n: usize, callee: usize) -> String {
+    format!(
+        "spirv.GlobalVariable @g{n} : !spirv.ptr<i32, Private>
+         spirv.func @f{n}() \"None\" {{
+           %p = spirv.mlir.addressof @g{n} : !spirv.ptr<i32, Private>
+           %v = spirv.Load \"Private\" %p : i32
+           spirv.FunctionCall @f{callee}() : () -> ()
+           spirv.Return
+         }}\n"
+    )
+}
+
+fn interface_lengths(module: &mut Module) -> Vec<usize> {
+    module.infer_requirements().unwrap();
+    module.collect::<ops::EntryPoint>().into_iter().map(|entry| entry.interface(module).len()).collect()
+}
+
 #[test]
 fn interfaces_are_complete_however_long_the_chain_of_calls() {
     const LENGTH: usize = 1500;
     let (mut body, starts) = (String::new(), [0, 1, LENGTH / 2, LENGTH - 1]);
     for n in 0..LENGTH {
-        body += &format!(
-            "spirv.GlobalVariable @g{n} : !spirv.ptr<i32, Private>
-             spirv.func @f{n}() \"None\" {{
-               %p = spirv.mlir.addressof @g{n} : !spirv.ptr<i32, Private>
-               %v = spirv.Load \"Private\" %p : i32
-               spirv.FunctionCall @f{}() : () -> ()
-               spirv.Return
-             }}\n",
-            n + 1
-        );
+        body += &function_with_global(n, n + 1);
     }
     body += &format!("spirv.func @f{LENGTH}() \"None\" {{ spirv.Return }}\n");
     for (n, start) in starts.into_iter().enumerate() {
@@ -76,11 +84,38 @@ fn interfaces_are_complete_however_long_the_chain_of_calls() {
         );
     }
     let mut module = parse(&module_text("Linkage", &body));
-    module.infer_requirements().unwrap();
-    let entries = module.collect::<ops::EntryPoint>();
-    let lengths: Vec<usize> = entries.into_iter().map(|entry| entry.interface(&module).len()).collect();
-    assert_eq!(lengths, [LENGTH, LENGTH - 1, LENGTH / 2, 2]);
+    assert_eq!(interface_lengths(&mut module), [LENGTH, LENGTH - 1, LENGTH / 2, 2]);
     module.verify(TargetEnv::default()).unwrap();
+}
+
+#[test]
+fn a_recursive_call_reaches_every_global_on_its_cycle() {
+    let mut body = String::new();
+    for n in 0..3 {
+        body += &function_with_global(n, (n + 1) % 3);
+        body += &format!("spirv.EntryPoint \"Vertex\" @f{n}\n");
+    }
+    assert_eq!(interface_lengths(&mut parse(&module_text("Linkage", &body))), [3, 3, 3]);
+}
+
+#[test]
+fn a_buffer_can_be_passed_to_an_import() {
+    let text = "!p = !spirv.ptr<!spirv.struct<(i32)>, StorageBuffer>\n".to_owned()
+        + &module_text(
+            "Linkage, VariablePointers",
+            r#"spirv.GlobalVariable @g bind(0, 0) : !p
+            spirv.func @other(!p) "None" attributes {
+              linkage_attributes = #spirv.linkage_attributes<linkage_name = "other", linkage_type = <Import>>}
+            spirv.func @f() "None" {
+              %p = spirv.mlir.addressof @g : !p
+              spirv.FunctionCall @other(%p) : (!p) -> ()
+              spirv.Return
+            }"#,
+        );
+    let mut module = parse(&text);
+    module.decorate_layouts(Layout::Std430).unwrap();
+    module.verify_ops().unwrap();
+    assert!(module.to_string().contains("@other(!spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>) \"None\""));
 }
 
 #[test]

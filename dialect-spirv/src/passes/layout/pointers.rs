@@ -16,6 +16,8 @@ use crate::ops::{
 /// What would otherwise be worked out again for each of many uses.
 #[derive(Default)]
 struct Met {
+    /// The functions that have been passed a pointer.
+    called: FxHashSet<Op>,
     /// The functions whose calls have been followed.
     returning: FxHashSet<Op>,
     /// For each branch, the arguments of all its successors in a row.
@@ -37,9 +39,11 @@ pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
                     ir.set_value_type(value, ty);
                     pending.push(value);
                 }
-                update_signature(ir, used, ty);
             }
         }
+    }
+    for function in met.called {
+        update_signature(ir, function, None);
     }
 }
 
@@ -61,11 +65,13 @@ fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use, met: &mut M
     } else if ir.is::<Merge>(op) {
         Vec::from_iter(ir.parent_op(op).map(|construct| ir.results(construct)[position]))
     } else if let Some(callee) = called(ir, op) {
+        met.called.insert(callee);
         Vec::from_iter(ir.body_block(callee).map(|entry| ir.arguments(entry)[position - 1]))
     } else if let Some(function) = returned_from(ir, op) {
         if !met.returning.insert(function) {
             return (ty, Vec::new());
         }
+        update_signature(ir, function, Some(ty));
         let calls = ir.uses(ir.results(function)[0]).filter(|used| ir.is::<FunctionCall>(used.op));
         calls.filter_map(|call| ir.result(call.op)).collect()
     } else if let Some(at) = position.checked_sub(ir.field_operands(op).len()) {
@@ -77,17 +83,12 @@ fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use, met: &mut M
     (ty, derived)
 }
 
-/// Keeps a function's type in step with a pointer that is passed to it or returned from it.
-fn update_signature(ir: &mut Ir, Use { op, position }: Use, ty: Type) {
-    let Some(symbol) = called(ir, op).or_else(|| returned_from(ir, op)).and_then(|function| ir.result(function)) else {
-        return;
-    };
-    let TypeData::Function { inputs, results } = ir.type_data(ir.value_type(symbol)) else { return };
-    let (mut inputs, mut results) = (inputs.to_vec(), results.to_vec());
-    match called(ir, op).and_then(|callee| ir.body_block(callee)) {
-        Some(entry) => inputs[position - 1] = ir.value_type(ir.arguments(entry)[position - 1]),
-        None => results = vec![ty],
-    }
+/// Brings a function's type in step with its parameters, and with the pointer that it returns, if that is given.
+fn update_signature(ir: &mut Ir, function: Op, returned: Option<Type>) {
+    let (Some(symbol), Some(entry)) = (ir.result(function), ir.body_block(function)) else { return };
+    let TypeData::Function { results, .. } = ir.type_data(ir.value_type(symbol)) else { return };
+    let inputs: Vec<Type> = ir.arguments(entry).iter().map(|&parameter| ir.value_type(parameter)).collect();
+    let results = returned.map_or_else(|| results.to_vec(), |ty| vec![ty]);
     let signature = ir.function_type(&inputs, &results);
     ir.set_value_type(symbol, signature);
 }

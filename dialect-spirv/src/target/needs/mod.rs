@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::requirement::Subject;
 use super::survey::{Facts, Mark, Survey};
 use super::{Availability, Requirement, scopes};
-use crate::attrs::ReplicateAttr;
+use crate::attrs::{EntryPointAbiAttr, ReplicateAttr};
 use crate::decoration::Form;
 use crate::enums::{BuiltIn, Capability, DecorationKind, MemoryModel, MemorySemantics, Scope};
 use crate::hooks::parts::Parts;
@@ -299,7 +299,7 @@ impl Finder<'_> {
         if let Some(graph) = survey.all::<Graph>().next() {
             self.need(needs!("a graph": GraphARM), graph.id());
         }
-        let will_be_entry = |function: Func| ir.attr(function, "spirv.entry_point_abi").is_some();
+        let will_be_entry = |function: Func| ir.attr(function, EntryPointAbiAttr::ATTRIBUTE).is_some();
         let has_entry = survey.all::<EntryPoint>().next().is_some()
             || survey.all::<GraphEntryPointARM>().next().is_some()
             || survey.all::<Func>().any(will_be_entry);

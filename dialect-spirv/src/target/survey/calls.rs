@@ -28,6 +28,7 @@ pub(crate) struct GlobalUses<'a> {
     lists: Vec<Vec<usize>>,
     /// By function, the position of its list.
     list_of: Vec<Option<usize>>,
+    budget: usize,
 }
 
 impl Survey<'_> {
@@ -59,16 +60,17 @@ impl Survey<'_> {
 
     pub(crate) fn global_uses(&self, is_wanted: &dyn Fn(StorageClass) -> bool) -> GlobalUses<'_> {
         let (functions, list_of) = (&self.functions[..], vec![None; self.functions.len()]);
-        let mut uses = GlobalUses { functions, is_wanted: Vec::new(), lists: vec![Vec::new()], list_of };
+        let mut uses = GlobalUses { functions, is_wanted: Vec::new(), lists: vec![Vec::new()], list_of, budget: 0 };
         for global in &self.globals {
             uses.is_wanted.push(is_wanted(global.class));
         }
-        let mut budget = 0;
         for function in functions {
-            budget += STEPS_EACH * (1 + function.callees.len() + function.globals.len());
+            uses.budget += STEPS_EACH * (1 + function.callees.len() + function.globals.len());
         }
         for position in self.callees_first(0..functions.len()).0 {
-            uses.list_of[position] = uses.merge(&functions[position], &mut budget);
+            if uses.list_of[position].is_none() {
+                uses.list_of[position] = uses.merge(&functions[position]);
+            }
         }
         uses
     }
@@ -77,16 +79,16 @@ impl Survey<'_> {
 impl GlobalUses<'_> {
     /// The positions of the globals that `root` uses, in rising order.
     pub(crate) fn of(&mut self, root: usize) -> &[usize] {
-        let list = self.list_of[root].unwrap_or_else(|| self.add_list(self.walk(root)));
-        self.list_of[root] = Some(list);
+        let list = self.list_of[root].unwrap_or_else(|| self.walk(root));
         &self.lists[list]
     }
 
-    /// The list of `function`, if each callee has one and the budget allows.
-    fn merge(&mut self, function: &Function, budget: &mut usize) -> Option<usize> {
+    /// The list of `function`, if the budget allows.
+    fn merge(&mut self, function: &Function) -> Option<usize> {
         let mut longest = 0;
         for &(callee, _) in &function.callees {
-            let list = self.list_of[callee]?;
+            // A callee has no list yet if the call is recursive.
+            let list = self.list_of[callee].or_else(|| (self.budget > 0).then(|| self.walk(callee)))?;
             if self.lists[list].len() > self.lists[longest].len() {
                 longest = list;
             }
@@ -95,19 +97,20 @@ impl GlobalUses<'_> {
         self.add_own(function, &mut found);
         for &(callee, _) in &function.callees {
             if let Some(list) = self.list_of[callee].filter(|&list| list != longest) {
-                *budget = budget.checked_sub(self.lists[list].len())?;
+                self.budget = self.budget.checked_sub(self.lists[list].len())?;
                 found.extend_from_slice(&self.lists[list]);
             }
         }
         if found.iter().all(|global| self.lists[longest].binary_search(global).is_ok()) {
             return Some(longest);
         }
-        *budget = budget.checked_sub(self.lists[longest].len())?;
+        self.budget = self.budget.checked_sub(self.lists[longest].len())?;
         found.extend_from_slice(&self.lists[longest]);
         Some(self.add_list(found))
     }
 
-    fn walk(&self, root: usize) -> Vec<usize> {
+    /// Gives `root` a list, whatever that costs.
+    fn walk(&mut self, root: usize) -> usize {
         let (mut found, mut pending) = (Vec::new(), vec![root]);
         let (mut seen, mut seen_lists) = (FxHashSet::from_iter([root]), FxHashSet::default());
         while let Some(position) = pending.pop() {
@@ -115,14 +118,19 @@ impl GlobalUses<'_> {
                 Some(list) if seen_lists.insert(list) => found.extend_from_slice(&self.lists[list]),
                 Some(_) => {}
                 None => {
-                    self.add_own(&self.functions[position], &mut found);
-                    for &(callee, _) in &self.functions[position].callees {
+                    let function = &self.functions[position];
+                    self.budget = self.budget.saturating_sub(function.callees.len() + function.globals.len());
+                    self.add_own(function, &mut found);
+                    for &(callee, _) in &function.callees {
                         pending.extend(seen.insert(callee).then_some(callee));
                     }
                 }
             }
         }
-        found
+        self.budget = self.budget.saturating_sub(found.len());
+        let list = self.add_list(found);
+        self.list_of[root] = Some(list);
+        list
     }
 
     fn add_own(&self, function: &Function, found: &mut Vec<usize>) {

@@ -44,8 +44,8 @@ impl Checker<'_> {
     fn check_stages(&self) {
         let has_size_constant = self.workgroup_size_constant().is_some();
         for entry in &self.entries.list {
-            let gives_size = |mode| [Mode::LocalSize, Mode::LocalSizeId, Mode::TileShadingRateQCOM].contains(&mode);
-            let has_size = has_size_constant || self.entries.modes_of(entry.function).any(gives_size);
+            let sizes = [Mode::LocalSize, Mode::LocalSizeId, Mode::TileShadingRateQCOM];
+            let has_size = has_size_constant || sizes.iter().any(|&mode| self.entries.has_mode(entry.function, mode));
             if [Model::GLCompute, Model::TaskEXT, Model::MeshEXT].contains(&entry.stage.model) && !has_size {
                 let size = "the mode LocalSize or LocalSizeId, or a WorkgroupSize constant";
                 self.fault(entry.op, format!("in Vulkan, {} needs {size}", self.entry_name(entry.op)));
