@@ -12,6 +12,7 @@ pub(super) const ALL: &[Shape] = &[
     Shape::new("wide struct", 16_000, wide_struct),
     Shape::new("shared struct", 10_000, shared_struct),
     Shape::new("constant chain", 20_000, constant_chain),
+    Shape::new("shared constant", 10_000, shared_constant),
     Shape::new("spec constant chain", 10_000, spec_constant_chain),
 ];
 
@@ -137,6 +138,20 @@ fn constant_chain(out: &mut Source, size: usize) {
     writeln!(out, "%all = spirv.Constant #c{size} : !t{size}");
     writeln!(out, "%variable = spirv.Variable init(%all) : !spirv.ptr<!t{size}, Function>");
     out.close_module();
+}
+
+/// As many functions as the one table that they read has elements.
+fn shared_constant(out: &mut Source, size: usize) {
+    write!(out, "!table = !spirv.array<{size} x i32>\n#table = dense<[");
+    out.list(size, |i| i.to_string());
+    writeln!(out, "]> : tensor<{size}xi32>");
+    out.open_module();
+    for i in 0..size {
+        out.open_function(&format!("f{i}"));
+        writeln!(out, "%all = spirv.Constant #table : !table\n%v = spirv.CompositeExtract %all[{i} : i32] : !table");
+        out.close_function();
+    }
+    out.close_with_main();
 }
 
 /// Each is computed from the one before, and is the length of an array.

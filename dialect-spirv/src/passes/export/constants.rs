@@ -43,6 +43,8 @@ pub(super) fn see_through(ir: &mut Ir, module: ModuleOp) -> Vec<Op> {
 pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), FxHashMap::default());
     let mut in_function = Rebuilder::new(Speller { start: None });
+    // What took no op to spell is the same in every function.
+    let mut literals = FxHashMap::<Value, Attr>::default();
     for op in ops_of(ir, module) {
         if ir.has_trait(op, Trait::Symbol) {
             let entry = ir.body_block(op).filter(|_| ir.is::<Func>(op));
@@ -58,10 +60,14 @@ pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
             if is_replicate || ir.cast_attr::<UndefAttr>(held).is_some() {
                 continue;
             }
-            let Ok(held) = constants.get(ir, (ty, held)) else {
+            let Ok(held) = literals.get(&operand).map_or_else(|| constants.get(ir, (ty, held)), |&known| Ok(known))
+            else {
                 report.lacks(ir, op, format!("constant of type {}", ir.show_type(ty)));
                 continue;
             };
+            if held.as_value().is_none() {
+                literals.insert(operand, held);
+            }
             let mut fields = ir.descriptor(op).operands().iter().enumerate();
             let field = fields.find(|&(field, _)| ir.operand_range(op, field).contains(&position));
             let new = match (field.map(|(_, field)| field.kind), ir.attr_data(held)) {
