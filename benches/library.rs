@@ -128,7 +128,7 @@ mod text {
     }
 }
 
-/// The two halves of `include_ops!(spirv)`, optimized as they are not in a user's build.
+/// The two halves of `include_spirv!`, optimized as they are not in a user's build.
 mod generator {
     use divan::Bencher;
     use opsmith_codegen::rust::{self, Paths};
@@ -143,6 +143,6 @@ mod generator {
     fn emit(bencher: Bencher) {
         let dialect = Specs::spirv().check().unwrap_or_else(|report| panic!("{report}"));
         let paths = Paths::new("opsmith_ir".parse().unwrap(), "opsmith_spirv".parse().unwrap());
-        bencher.bench_local(|| rust::dialect(&dialect, &paths));
+        bencher.bench_local(|| rust::dialect(&dialect, &paths, None));
     }
 }

@@ -95,7 +95,7 @@ impl Build {
         let dialect = specs.check_against(base).map_err(BuildError::of)?;
         let (ir, spirv) = runtime_paths(needs_spirv || dialect.name == "spirv", given);
         let mut code = HEADER.to_owned();
-        write_lines(rust::dialect(&dialect, &Paths::new(ir, spirv)), 0, &mut code);
+        write_lines(rust::dialect(&dialect, &Paths::new(ir, spirv), None), 0, &mut code);
         Ok(code)
     }
 }

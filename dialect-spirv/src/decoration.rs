@@ -11,6 +11,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, EnumerantDescriptor, Quantifier};
 use opsmith_ir::{
     Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, Parameter, Registry, Type, TypeData, View,
@@ -193,7 +194,7 @@ pub(crate) fn all(ir: &Ir, dictionary: Attr) -> Vec<Decoration> {
 
 /// `dictionary` with these decorations, in place of any of the same kinds.
 pub(crate) fn with(ir: &mut Ir, mut dictionary: Attr, mut decorations: Vec<Decoration>) -> Attr {
-    decorations.sort_by_key(|decoration| decoration.value());
+    sort_by_key(&mut decorations, |decoration| decoration.value());
     for same in decorations.chunk_by(|a, b| a.value() == b.value()) {
         let number = same[0].value();
         let instance = |decoration: &Decoration| {

@@ -1,4 +1,14 @@
 //! All of SPIR-V as typed, checked ops, with a lossless binary and MLIR's text syntax.
+//!
+//! Every instruction is read, checked and written with no feature set. Two features cost build time, so they are off:
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `passes` | The passes, linking, and drawing the control flow |
+//! | `vendor-ops` | Typed views and builders for one vendor's ops, and for the extended sets beyond GLSL's, OpenCL's and printf |
+
+// Some of the plumbing serves only the passes.
+#![cfg_attr(not(feature = "passes"), allow(dead_code, unused_imports))]
 
 // The macros name this crate as any other does.
 extern crate self as opsmith_spirv;
@@ -7,12 +17,14 @@ pub mod binary;
 mod build;
 mod decoration;
 mod defaults;
+#[cfg(feature = "passes")]
 mod dot;
 mod hooks;
 mod instruction;
 mod laid_out;
 mod layout;
 mod module;
+#[cfg(feature = "passes")]
 pub mod passes;
 pub mod prelude;
 mod rebuild;
@@ -23,6 +35,7 @@ mod verify;
 
 pub use build::{Carried, FunctionBuilder, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
+#[cfg(feature = "passes")]
 pub use dot::to_dot;
 pub use instruction::{Instruction, InstructionSet, Version};
 pub use layout::{Layout, Layouts, TypeLayout};
@@ -31,12 +44,30 @@ pub use opsmith_ir as ir;
 pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
+#[cfg(feature = "passes")]
 pub use passes::link::Linked;
 pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 
 mod generated {
-    crate::include_ops!(spirv);
+    #[cfg(feature = "vendor-ops")]
+    opsmith_macros::include_spirv!();
+    #[cfg(not(feature = "vendor-ops"))]
+    opsmith_macros::include_spirv!(
+        "vendor-ops",
+        "KHR.",
+        "EXT.",
+        "GL.",
+        "CL.",
+        "Printf.",
+        // This crate's own checks read these.
+        "ARM.GraphEntryPoint",
+        "NV.RawAccessChain",
+        "ShaderDebugInfo.DebugLine",
+        "ShaderDebugInfo.DebugNoLine",
+        "ShaderDebugInfo100.DebugLine",
+        "ShaderDebugInfo100.DebugNoLine",
+    );
 }
 pub use generated::{DIALECT, attrs, enums, types};
 

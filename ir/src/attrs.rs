@@ -3,6 +3,7 @@
 use crate::descriptor::EnumDescriptor;
 use crate::id::Unpacked;
 use crate::interner::{Interner, hash_of};
+use crate::sort::sort_by_key;
 use crate::{Attr, Block, Descriptor, Ir, Signedness, Type, TypeData, Value};
 
 /// One entry of a dictionary.
@@ -268,7 +269,7 @@ impl Ir {
     pub fn dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
         let mut entries: Vec<NamedAttr> = entries.into_iter().collect();
         entries.reverse();
-        entries.sort_by_key(|entry| self.as_str(entry.name));
+        sort_by_key(&mut entries, |entry| self.as_str(entry.name));
         entries.dedup_by_key(|entry| entry.name);
         self.intern_attr(AttrData::Dictionary(&entries))
     }

@@ -1,6 +1,7 @@
 //! Enum values as Rust code handles them, apart from any [`Ir`].
 
 use crate::descriptor::{AttrKind, EnumDescriptor};
+use crate::sort::sort_by_key;
 use crate::{Attr, AttrData, Ir, Type, Value};
 
 /// A generated enum or mask: an open set of numbers with named constants.
@@ -121,7 +122,7 @@ impl Enumerant {
         self.value |= other.value;
         self.parameters.retain(|(bit, _)| bit & other.value == 0);
         self.parameters.extend(other.parameters);
-        self.parameters.sort_by_key(|&(bit, _)| bit);
+        sort_by_key(&mut self.parameters, |&(bit, _)| bit);
         self
     }
 }

@@ -21,6 +21,7 @@ mod pass;
 mod registry;
 mod rewrite;
 mod rules;
+mod sort;
 pub mod text;
 mod types;
 mod verify;
@@ -43,7 +44,7 @@ pub use rules::{FieldKey, Infer};
 pub use types::{FloatKind, Signedness, TypeData};
 pub use view::View;
 
-/// What generated code calls. None of it is stable.
+/// What generated code and opsmith's other crates call. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
@@ -52,6 +53,7 @@ pub mod __private {
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
     pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};
+    pub use crate::sort::sort_by_key;
     pub use crate::text::format::{Format, Group, Slot as FormatSlot, Step, Style, Syntax};
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use opsmith_codegen::runtime_paths;
-use opsmith_codegen::rust::{self, Declaration, Paths};
+use opsmith_codegen::rust::{self, Declaration, Gate, Paths};
 use opsmith_op_defs::{Mistake, Specs};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
@@ -44,13 +44,6 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
 pub(crate) fn include(arguments: TokenStream) -> TokenStream {
     let tokens = flatten(arguments);
     let input = &mut Input::default();
-    if matches!(&tokens[..], [TokenTree::Ident(name)] if name == "spirv") {
-        let paths = Paths::new(quote!(crate::ir), quote!(crate));
-        return match opsmith_op_defs::spirv() {
-            Ok(dialect) => rust::dialect(dialect, &paths),
-            Err(report) => in_files(&report.mistakes, tokens[0].span()),
-        };
-    }
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let (mut specs, mut arguments) = (Specs::relative_to(&root), Arguments::default());
     for run in split_commas(&tokens) {
@@ -67,11 +60,22 @@ pub(crate) fn include(arguments: TokenStream) -> TokenStream {
     code.extend(match specs.check() {
         Ok(dialect) => {
             let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), arguments.runtime);
-            rust::dialect(&dialect, &Paths::new(ir, spirv))
+            rust::dialect(&dialect, &Paths::new(ir, spirv), None)
         }
         Err(report) => in_files(&report.mistakes, tokens.first().map_or_else(Span::call_site, TokenTree::span)),
     });
     code
+}
+
+/// The built-in specs. Any strings are the feature of a [`Gate`], then what it leaves open.
+pub(crate) fn built_in(arguments: TokenStream) -> TokenStream {
+    let tokens = flatten(arguments);
+    let mut strings = split_commas(&tokens).into_iter().filter_map(string_literal);
+    let gate = strings.next().map(|feature| Gate { feature, open: strings.collect() });
+    match opsmith_op_defs::spirv() {
+        Ok(dialect) => rust::dialect(dialect, &Paths::new(quote!(crate::ir), quote!(crate)), gate.as_ref()),
+        Err(report) => in_files(&report.mistakes, Span::call_site()),
+    }
 }
 
 fn syntax_errors(input: &Input) -> Vec<syn::Error> {

@@ -31,6 +31,13 @@ pub fn include_ops(arguments: TokenStream) -> TokenStream {
     expand::include(arguments.into()).into()
 }
 
+/// Expands the built-in specs, for `opsmith-spirv` alone.
+#[doc(hidden)]
+#[proc_macro]
+pub fn include_spirv(arguments: TokenStream) -> TokenStream {
+    expand::built_in(arguments.into()).into()
+}
+
 /// Defines a SPIR-V op from a struct whose fields are its operands, attributes, results, successors and regions.
 ///
 /// It takes the keys of [`macro@op`], and `opcode`, `set`, `section`, `result`, `min_version`, `last_version`,

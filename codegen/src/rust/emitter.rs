@@ -99,6 +99,12 @@ impl<'a> Emitter<'a> {
         self.path_in(home, name)
     }
 
+    /// Declares a view that is configured out, so that a use of it gets an error that names `feature`.
+    pub(super) fn declare_absent(&mut self, definition: &Definition, feature: &str) {
+        let (home, name) = (home(definition.category, definition.set), identifier(&definition.rust_name));
+        self.public.entry(home).or_default().extend([quote!(#[cfg(feature = #feature)] pub struct #name;)]);
+    }
+
     /// The path of a definition's view.
     pub(super) fn path_of(&self, definition: &Definition) -> TokenStream {
         self.path_in(home(definition.category, definition.set), &identifier(&definition.rust_name))

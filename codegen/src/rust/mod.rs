@@ -14,7 +14,7 @@ mod view;
 use std::collections::BTreeMap;
 
 pub(crate) use emitter::Emitter;
-use opsmith_op_defs::model::{Category, Dialect};
+use opsmith_op_defs::model::{Category, Definition, Dialect};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -31,10 +31,28 @@ impl Paths {
     }
 }
 
+/// Leaves out the typed views of ops whose mnemonics have a prefix after the dialect's, as vendors' and sets' do.
+/// Their descriptors stay, so they are still read, checked and written.
+pub struct Gate {
+    /// The cargo feature that would bring the views, for rustc to name to one who misses them.
+    pub feature: String,
+    /// The starts of the mnemonics, without the dialect, that keep their views.
+    pub open: Vec<String>,
+}
+
+impl Gate {
+    fn shuts_out(&self, definition: &Definition) -> bool {
+        let name = definition.mnemonic.split_once('.').map_or("", |(_, name)| name);
+        definition.category == Category::Op
+            && name.contains('.')
+            && !self.open.iter().any(|open| name.starts_with(open))
+    }
+}
+
 /// The modules `ops`, `types`, `attrs` and `enums`, and a static `DIALECT` that registers all of them.
-pub fn dialect(dialect: &Dialect, paths: &Paths) -> TokenStream {
+pub fn dialect(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>) -> TokenStream {
     let mut emitter = Emitter::new(dialect, paths, None);
-    let (definitions, entries) = emit_all(&mut emitter);
+    let (definitions, entries) = emit_all(&mut emitter, gate);
     let (mut public, private) = emitter.finish();
     let modules = [("ops", "Ops"), ("types", "Types"), ("attrs", "Attributes"), ("enums", "Enums")].map(|(name, what)| {
         let (ident, doc) = (identifier(name), format!("{what} of the `{}` dialect.", dialect.name));
@@ -76,14 +94,14 @@ pub struct Declaration {
 /// The same definitions side by side, as an attribute macro expands to.
 pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> TokenStream {
     let mut emitter = Emitter::new(dialect, paths, Some(declaration));
-    emit_all(&mut emitter);
+    emit_all(&mut emitter, None);
     let (public, private) = emitter.finish();
     let (public, allow) = (public.into_values(), allow_lints());
     quote!(#(#public)* #allow const _: () = { #private };)
 }
 
 /// Emits everything, and returns the descriptors to register and the other entries.
-fn emit_all(emitter: &mut Emitter<'_>) -> (Vec<Ident>, Vec<TokenStream>) {
+fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<Ident>, Vec<TokenStream>) {
     let dialect = emitter.dialect;
     let (mut definitions, mut entries) = (Vec::new(), Vec::new());
     for definition in &dialect.enums {
@@ -96,6 +114,9 @@ fn emit_all(emitter: &mut Emitter<'_>) -> (Vec<Ident>, Vec<TokenStream>) {
         let descriptor = descriptor::descriptor(emitter, definition);
         if definition.structure {
             entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
+        } else if let Some(gate) = gate.filter(|gate| gate.shuts_out(definition)) {
+            emitter.declare_absent(definition, &gate.feature);
+            definitions.push(descriptor);
         } else {
             view::view(emitter, definition, &descriptor);
             // SPIR-V is what others are lowered to, and its ops are too many to pay for this.

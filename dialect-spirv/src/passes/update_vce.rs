@@ -1,10 +1,10 @@
 //! `--spirv-update-vce`.
 
-use opsmith_ir::{Diagnostic, Error, ErrorKind, Pass};
+use opsmith_ir::{Diagnostic, ErrorKind, Pass};
 
+use crate::TargetEnv;
 use crate::target::Inference;
 use crate::target::survey::Tables;
-use crate::{Module, TargetEnv};
 
 const LOWER: &str = "lower-version";
 
@@ -23,26 +23,4 @@ pub(super) fn pass() -> Pass {
         })
     });
     pass.with_option(LOWER)
-}
-
-impl Module {
-    /// Declares the least capabilities and extensions that it needs, raises its version if it must, and adds to each
-    /// entry point's interface the globals that it uses.
-    ///
-    /// It stays within the [target around it](TargetEnv::around), if it has one. After an error it is unchanged.
-    pub fn infer_requirements(&mut self) -> Result<(), Error> {
-        let env = &TargetEnv::around(self, self.op()).unwrap_or_default();
-        self.infer(Inference { env, lowers_version: false, completes_interfaces: true })
-    }
-
-    /// Like [`Module::infer_requirements`], but within `env`, and with the least version even if that is lower.
-    pub fn infer_requirements_for(&mut self, env: TargetEnv) -> Result<(), Error> {
-        self.infer(Inference { env: &env, lowers_version: true, completes_interfaces: true })
-    }
-
-    fn infer(&mut self, inference: Inference<'_>) -> Result<(), Error> {
-        self.verify_ops()?;
-        let module = self.op();
-        inference.run(self, module, &mut Tables::default())
-    }
 }

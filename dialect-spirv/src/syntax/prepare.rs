@@ -3,6 +3,7 @@
 //! In the IR an op uses constants and globals directly. In text it reaches them through `spirv.Constant`,
 //! `spirv.mlir.addressof` and `spirv.mlir.referenceof`, which this puts at the top of each function.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::text::{DEBUG_NAMES, Staged};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Draft, Ir, Op, Place, Trait, Type, Value, ValueDef, View};
@@ -73,7 +74,7 @@ fn unspellable_mentions(ir: &Ir, body: Block) -> Vec<Value> {
     let mut values = ir.mentioned_values();
     values.retain(|&value| ir.defining_op(value).is_some_and(|op| is_plain_global(ir, op, body)));
     let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).collect();
-    named.sort_unstable();
+    sort_by_key(&mut named, |&value| value);
     values.retain(|value| named.binary_search(value).is_err());
     values
 }

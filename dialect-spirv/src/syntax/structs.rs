@@ -2,6 +2,7 @@
 //!
 //! The name and the twin number are the struct's *head*. A struct refers to itself by its head alone.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Type, TypeData, View};
@@ -257,7 +258,7 @@ fn print_decorations(printer: &mut Printer<'_>, mut entries: Vec<NamedAttr>, bef
     let ir = printer.ir();
     let order = entries.iter().position(|entry| ir.as_str(entry.name) == Some(ORDER));
     let order = order.and_then(|at| ir.as_array(entries.remove(at).value)).unwrap_or_default();
-    entries.sort_by_cached_key(|entry| {
+    sort_by_key(&mut entries, |entry| {
         let number = number_of(ir, entry);
         (order.iter().position(|&listed| plain_number(ir, listed) == number).unwrap_or(order.len()), number)
     });

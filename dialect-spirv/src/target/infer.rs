@@ -1,5 +1,6 @@
 //! Works out the least version, capabilities and extensions that a module can declare, and its interfaces.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, View};
 
 use super::deducible::Deducible;
@@ -8,10 +9,10 @@ use super::interfaces::{self, FULL_INTERFACES};
 use super::needs::{self, Need};
 use super::survey::{Survey, Tables};
 use super::{Requirement, TargetEnv};
-use crate::Version;
 use crate::attrs::VceAttr;
 use crate::enums::{self, Capability};
 use crate::ops::ModuleOp;
+use crate::{Module, Version};
 
 /// How to infer a module's requirements.
 pub(crate) struct Inference<'a> {
@@ -32,6 +33,28 @@ struct Solver<'a> {
     /// The capabilities to declare, each with the op that called for it.
     named: Vec<(Capability, Op)>,
     faults: Vec<Diagnostic>,
+}
+
+impl Module {
+    /// Declares the least capabilities and extensions that it needs, raises its version if it must, and adds to each
+    /// entry point's interface the globals that it uses.
+    ///
+    /// It stays within the [target around it](TargetEnv::around), if it has one. After an error it is unchanged.
+    pub fn infer_requirements(&mut self) -> Result<(), Error> {
+        let env = &TargetEnv::around(self, self.op()).unwrap_or_default();
+        self.infer(Inference { env, lowers_version: false, completes_interfaces: true })
+    }
+
+    /// Like [`Module::infer_requirements`], but within `env`, and with the least version even if that is lower.
+    pub fn infer_requirements_for(&mut self, env: TargetEnv) -> Result<(), Error> {
+        self.infer(Inference { env: &env, lowers_version: true, completes_interfaces: true })
+    }
+
+    fn infer(&mut self, inference: Inference<'_>) -> Result<(), Error> {
+        self.verify_ops()?;
+        let module = self.op();
+        inference.run(self, module, &mut Tables::default())
+    }
 }
 
 impl Inference<'_> {
@@ -61,7 +84,7 @@ impl Inference<'_> {
             interfaces::set(ir, entry, &interface);
         }
         let mut capabilities: Vec<Capability> = named.into_iter().map(|(capability, _)| capability).collect();
-        capabilities.sort_by_key(|capability| capability.value());
+        sort_by_key(&mut capabilities, |capability| capability.value());
         let extensions: Vec<&str> = chosen.extensions.iter().map(String::as_str).collect();
         let triple = VceAttr::get(ir, enums::Version::from_value(chosen.version.word()), &capabilities, &extensions);
         module.set_field(ir, "vce_triple", Some(triple));
@@ -93,7 +116,7 @@ impl Solver<'_> {
     fn choose_capabilities(&mut self, needs: &[Need]) {
         // Those with no choice go first, since they may settle the others.
         let mut needs: Vec<&Need> = needs.iter().collect();
-        needs.sort_by_key(|need| need.requirement.capabilities().count());
+        sort_by_key(&mut needs, |need| need.requirement.capabilities().count());
         for need in needs {
             let requirement = need.requirement;
             let waiver = requirement.availability.waived_by.iter().find(|name| self.declared.has_extension(name));
@@ -142,7 +165,7 @@ impl Solver<'_> {
             self.chosen.extensions = kept.clone();
             let before = self.chosen.version;
             let mut unmet: Vec<&Need> = needs.iter().collect();
-            unmet.sort_by_key(|need| need.requirement.extensions().len());
+            sort_by_key(&mut unmet, |need| need.requirement.extensions().len());
             unmet.into_iter().for_each(|need| self.admit(need.requirement));
             if self.chosen.version == before {
                 break;

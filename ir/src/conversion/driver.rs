@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::{Conversion, Pattern, Signature};
+use crate::sort::sort_by_key;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, Op};
 
 /// How often a pattern's output may need converting again. Only patterns that feed each other in a circle reach it.
@@ -34,7 +35,7 @@ pub(super) fn convert(
     mut originals: FxHashMap<Op, Signature>,
 ) -> Result<(), Error> {
     let mut ranked: Vec<&Pattern<'_>> = conversion.patterns.iter().collect();
-    ranked.sort_by_key(|pattern| Reverse(pattern.benefit));
+    sort_by_key(&mut ranked, |pattern| Reverse(pattern.benefit));
     let mut by_source: FxHashMap<&Descriptor, Vec<&Pattern<'_>>> = FxHashMap::default();
     for pattern in ranked {
         by_source.entry(pattern.source).or_default().push(pattern);

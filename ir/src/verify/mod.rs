@@ -16,6 +16,7 @@ use self::scopes::Scopes;
 use self::signature::Verdict;
 use crate::descriptor::{Descriptor, VerifyHook};
 use crate::ir::Run;
+use crate::sort::sort_by_key;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
@@ -192,7 +193,7 @@ impl<'a> Verifier<'a> {
                 }
             }
         }
-        self.found.sort_by_key(|&(step, _)| step);
+        sort_by_key(&mut self.found, |&(step, _)| step);
         Error::check(self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect())
     }
 

@@ -1,6 +1,7 @@
 //! `OpTypeForwardPointer`. A declaration that needs a pointer type that is only announced is postponed until all such
 //! pointers are defined. Then most turn out to form no cycle and become plain types, in the order of their needs.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Enumeration, Type, View};
 use rustc_hash::FxHashMap;
 
@@ -121,7 +122,7 @@ impl Decoder<'_> {
         let needs = self.needs(&postponed);
         for mut component in components(&needs) {
             // Once its structs are declared, a cycle's announced pointers can be read, and then the rest in order.
-            component.sort_by_key(|&index| (!postponed[index].was_announced, index));
+            sort_by_key(&mut component, |&index| (!postponed[index].was_announced, index));
             let is_cycle = component.len() > 1;
             for item in component.iter().map(|&index| postponed[index]).filter(|item| is_cycle && item.is_struct) {
                 let name = self.name_of(item.id)?;

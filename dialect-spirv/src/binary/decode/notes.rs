@@ -1,5 +1,6 @@
 //! Names and decorations, which come before the ids that they are about and end up in dictionaries.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
 use opsmith_ir::{Attr, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -172,7 +173,7 @@ impl Decoder<'_> {
         }
         // They stay until here, since a definition that has to be postponed reads them again.
         self.notes.by_target.remove(&id);
-        facts.sort_by_key(|fact| (fact.member, fact.decoration));
+        sort_by_key(&mut facts, |fact| (fact.member, fact.decoration));
         let mut own = Attr::EMPTY;
         for facts in facts.chunk_by(|a, b| a.member == b.member) {
             let dictionary = self.dictionary(facts);

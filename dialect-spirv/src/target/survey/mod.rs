@@ -5,7 +5,7 @@ mod facts;
 mod marks;
 
 use opsmith_ir::descriptor::EnumDescriptor;
-use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
+use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::calls::Function;
@@ -268,7 +268,11 @@ impl<'a> Survey<'a> {
 
     /// Every `V`, in order.
     pub(crate) fn all<V: View<Id = Op>>(&self) -> impl Iterator<Item = V> {
-        self.kinds().filter(|ops| self.ir.is::<V>(ops[0])).flatten().map(|&op| V::wrap(op))
+        self.of_kind(V::DESCRIPTOR).iter().map(|&op| V::wrap(op))
+    }
+
+    fn of_kind(&self, descriptor: &Descriptor) -> &[Op] {
+        self.kinds().find(|ops| self.ir.descriptor(ops[0]) == descriptor).unwrap_or_default()
     }
 
     /// Every op that has `wanted`.

@@ -1,5 +1,6 @@
 //! The offsets and strides of buffers and push constants.
 
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Diagnostic, ErrorKind, Op, Trait, Type};
 use rustc_hash::FxHashSet;
 
@@ -163,7 +164,7 @@ impl Blocks<'_> {
             };
             self.fault(whole, format!("{} needs {lack}", checker.member_name(whole, position)));
         }
-        members.sort_by_key(|&(offset, position, _)| (offset, position));
+        sort_by_key(&mut members, |&(offset, position, _)| (offset, position));
         let mut free = 0;
         for (offset, position, member) in members {
             self.pending.push((member, (base + offset % STRADDLE) % STRADDLE));

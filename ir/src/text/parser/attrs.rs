@@ -3,6 +3,7 @@
 use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::descriptor::{Category, EnumDescriptor};
+use crate::sort::sort_by_key;
 use crate::text::Style;
 use crate::text::words::{LABEL_ATTR, VALUE_ATTR, continues_word};
 use crate::{Attr, AttrData, Diagnostic, NamedAttr, Value};
@@ -113,7 +114,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn intern_entries(&mut self, entries: &mut [Entry]) -> Parsed<Attr> {
-        entries.sort_by_key(|entry| self.ir.as_str(entry.name));
+        sort_by_key(entries, |entry| self.ir.as_str(entry.name));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(self.given_twice(self.ir.as_str(pair[1].name).unwrap_or_default(), pair[1].position));
         }

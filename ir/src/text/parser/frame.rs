@@ -3,6 +3,7 @@
 use super::attrs::Entry;
 use super::{Operand, Parsed, Parser};
 use crate::descriptor::{Category, Quantifier};
+use crate::sort::sort_by_key;
 use crate::text::format::{Slot, bit};
 use crate::text::{OPAQUE, Style};
 use crate::{Attr, AttrData, Block, Descriptor, Draft, Location, Region, Type, TypeData, Value};
@@ -248,7 +249,7 @@ impl Parser<'_> {
     pub(super) fn finish_links(&mut self) {
         let (descriptor, frame) = (self.descriptor(), &mut *self.frame);
         if !frame.successors.is_empty() {
-            frame.successors.sort_by_key(|successor| successor.0);
+            sort_by_key(&mut frame.successors, |successor| successor.0);
             for (_, block, arguments) in frame.successors.drain(..) {
                 frame.draft.add_successor(block, &frame.successor_arguments[arguments]);
             }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::names::Key;
 use super::{Operand, Parser};
+use crate::sort::sort_by_key;
 use crate::text::words::{continues_suffix, first_of};
 use crate::{Op, Trait, Value, ValueDef};
 
@@ -116,7 +117,7 @@ impl Parser<'_> {
         if !stands_alone {
             return;
         }
-        self.frame.uses.sort_by_key(|used| used.field);
+        sort_by_key(&mut self.frame.uses, |used| used.field);
         let mut sources = SmallVec::new();
         for used in &self.frame.uses {
             let source = named.iter().position(|name| name.position == used.operand.position);

@@ -2,6 +2,7 @@
 
 use super::{Printer, bytes_of};
 use crate::descriptor::{AttrKind, Quantifier, Spelling};
+use crate::sort::sort_by_key;
 use crate::text::Style;
 use crate::text::format::bit;
 use crate::{Attr, AttrData, Ir};
@@ -89,7 +90,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn items(&mut self, mut items: Items<'a>) -> &mut Self {
-        items.sort_by_key(|&(name, _)| name);
+        sort_by_key(&mut items, |&(name, _)| name);
         self.text("{").list(items, |printer, (name, item)| printer.word_or_string(name).item(item)).text("}")
     }
 

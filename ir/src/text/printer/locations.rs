@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::aliases::Used;
 use super::{Printer, functions};
+use crate::sort::sort_by_key;
 use crate::{Ir, Location, LocationData, Op, Value};
 
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Aliases {
             }
         }
         all.order = (0..all.aliases.len()).collect();
-        all.order.sort_by_key(|&index| all.aliases[index].depth);
+        sort_by_key(&mut all.order, |&index| all.aliases[index].depth);
         for (number, &index) in all.order.iter().enumerate() {
             all.aliases[index].number = number as u32;
         }
