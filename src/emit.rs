@@ -72,11 +72,7 @@ impl Emit {
                 ir.prepare_text();
                 let mut options = self.print_options();
                 options.as_is = true;
-                let print = |writer: &mut dyn std::io::Write| ir.write_text(writer, &options);
-                let is_large = ir.op_bound() > 20_000;
-                output::write_with(self.path(), &|writer| {
-                    if is_large { output::overlap(&print, writer) } else { print(writer) }
-                })?;
+                output::write_with(self.path(), &|writer| ir.write_text(writer, &options))?;
             }
             Form::Dot => output::write(self.path(), opsmith_spirv::to_dot(&ir).as_bytes())?,
             Form::Binary => {

@@ -1,18 +1,17 @@
 //! Reads an input, tells a binary from text, and shows diagnostics in it.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use opsmith_ir::text::ParseOptions;
 use opsmith_ir::{Diagnostic, Error, Ir, Place, Registry};
 use opsmith_spirv::binary;
 
+use crate::bytes::Bytes;
 use crate::failure::{Failure, Outcome, tell};
-
-/// The size of the largest input.
-const MAX_BYTES: u64 = binary::MAX_SIZE as u64;
 
 const MAGIC: u32 = 0x0723_0203;
 
@@ -27,9 +26,9 @@ pub(crate) struct Input {
 }
 
 pub(crate) enum Content {
-    Binary(Vec<u8>),
+    Binary(Bytes),
     /// Without a byte-order mark.
-    Text(String),
+    Text(Cow<'static, str>),
 }
 
 impl Input {
@@ -38,9 +37,9 @@ impl Input {
         let is_stdin = path.as_os_str() == "-";
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let bytes = if is_stdin {
-            read_limited(io::stdin().lock(), 0)
+            Bytes::of_stream(io::stdin().lock())
         } else {
-            File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len()))
+            File::open(path).and_then(|file| Bytes::of_file(&file))
         };
         let bytes = bytes.map_err(|error| Failure::error(format_args!("cannot read {name}: {error}")))?;
         if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
@@ -106,32 +105,15 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-fn read_limited(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
-    let check = |size: u64| match size {
-        ..=MAX_BYTES => Ok(size as usize),
-        _ => Err(io::Error::other(format!("an input may hold at most {} MiB", MAX_BYTES >> 20))),
-    };
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(check(expected_size)?)?;
-    check(reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
-    Ok(bytes)
-}
-
 /// Whether this is a binary, even one that is cut short or has a damaged magic number: every header holds a zero.
 fn looks_binary(bytes: &[u8]) -> bool {
     let first = |count: usize| &bytes[..bytes.len().min(count)];
     [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| magic.starts_with(first(4))) || first(20).contains(&0)
 }
 
-fn into_text(mut bytes: Vec<u8>, name: &str) -> Outcome<String> {
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(..3);
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let lines = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n');
-        let (line, column) = lines.enumerate().last().map_or((0, 0), |(line, bytes)| (line, bytes.len()));
-        let place = format!("{name}:{}:{}", line + 1, column + 1);
-        Failure::Fault(format!("{place}: error: the input is neither a SPIR-V binary nor UTF-8 text"))
+fn into_text(bytes: Bytes, name: &str) -> Outcome<Cow<'static, str>> {
+    bytes.into_text().map_err(|(line, column)| {
+        Failure::Fault(format!("{name}:{line}:{column}: error: the input is neither a SPIR-V binary nor UTF-8 text"))
     })
 }
 

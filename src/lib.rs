@@ -16,6 +16,7 @@
 //! }
 //! ```
 
+mod bytes;
 mod command;
 mod emit;
 mod failure;
@@ -27,6 +28,7 @@ mod output;
 mod show;
 mod spec_update;
 mod verify;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -45,7 +47,7 @@ pub struct Tool {
 impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
-        Tool { name: name.into(), registry, passes: opsmith_spirv::passes::all() }
+        Tool { name: name.into(), registry: registry.with_workers(workers::run), passes: opsmith_spirv::passes::all() }
     }
 
     /// Adds a pass, which takes the place of any other of the same name. That must not be a flag of `opt` itself.

@@ -3,8 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread;
 
 use tempfile::TempPath;
 
@@ -14,7 +12,7 @@ use crate::failure::{Failure, Outcome};
 const MAX_LINKS: usize = 40;
 
 /// Writes an output's content.
-type Content<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+type Content<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
 
 /// The file that `-o` names; `None` for standard output.
 pub(crate) fn file(path: Option<&Path>) -> Option<&Path> {
@@ -34,47 +32,11 @@ pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Outcome {
 /// The same for content that comes in large pieces, so that it is never all in memory.
 pub(crate) fn write_with(path: Option<&Path>, content: Content) -> Outcome {
     let Some(path) = file(path) else {
-        let mut stdout = io::stdout().lock();
+        let mut stdout = io::stdout();
         let written = content(&mut stdout).and_then(|()| stdout.flush());
         return ignore_closed_pipe(written).map_err(|error| cannot_write(Path::new("standard output"), error));
     };
     stage(path, content).map_err(|error| cannot_write(path, error))?.map_or(Ok(()), replace)
-}
-
-/// Makes `content` on a second thread while this one writes it, which takes about as long.
-pub(crate) fn overlap(
-    content: &(dyn Fn(&mut dyn Write) -> io::Result<()> + Sync),
-    writer: &mut dyn Write,
-) -> io::Result<()> {
-    let (full, to_write) = mpsc::sync_channel(8);
-    let (written, spare) = mpsc::channel();
-    thread::scope(|scope| {
-        let maker = thread::Builder::new().spawn_scoped(scope, move || content(&mut Pieces { full, spare }))?;
-        for piece in to_write {
-            writer.write_all(&piece)?;
-            // The maker may have finished.
-            let _ = written.send(piece);
-        }
-        maker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
-/// Hands what is written to another thread, in buffers that come back to be used again.
-struct Pieces {
-    full: mpsc::SyncSender<Vec<u8>>,
-    spare: mpsc::Receiver<Vec<u8>>,
-}
-
-impl Write for Pieces {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut piece = self.spare.try_recv().unwrap_or_default();
-        bytes.clone_into(&mut piece);
-        self.full.send(piece).map(|()| bytes.len()).map_err(|_| ErrorKind::BrokenPipe.into())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 /// Writes several files. None is replaced until all have been written beside their places.

@@ -26,6 +26,7 @@ pub mod text;
 mod types;
 mod verify;
 mod view;
+mod workers;
 
 pub use attrs::{AttrData, NamedAttr};
 pub use build::{Builder, HasType, Input, Successor};

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
+use crate::workers::Workers;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, View};
 
 /// One thing to register.
@@ -49,6 +50,7 @@ struct Contents {
     enums: Vec<&'static EnumDescriptor>,
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
+    workers: Option<Workers>,
     names: OnceLock<Names>,
     derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
@@ -97,6 +99,19 @@ impl Registry {
     pub fn with_dialect(&self, dialect: &'static DialectDescriptor) -> Result<Registry, Error> {
         let definitions = dialect.definitions.iter().map(|&descriptor| Entry::Definition(descriptor));
         self.with_entries(definitions.chain(dialect.entries.iter().copied()).rev().collect())
+    }
+
+    /// This registry with a way to use several threads, which verifying and printing take for a large program.
+    /// The results are the same as without.
+    ///
+    /// `workers` must call the job on each of one or more threads at once, and return when all have finished, as
+    /// `|job| _ = rayon::broadcast(|_| job())` does.
+    pub fn with_workers(&self, workers: fn(&(dyn Fn() + Sync))) -> Registry {
+        Registry(Arc::new(Contents { workers: Some(workers), ..self.0.fork() }))
+    }
+
+    pub(crate) fn workers(&self) -> Option<Workers> {
+        self.0.workers
     }
 
     fn with_entries(&self, mut pending: Vec<Entry>) -> Result<Registry, Error> {
@@ -215,6 +230,7 @@ impl Contents {
             enums: self.enums.clone(),
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),
+            workers: self.workers,
             ..Contents::default()
         }
     }

@@ -1,5 +1,6 @@
 //! The command line, as a user calls it.
 
+mod large;
 mod link;
 mod manual;
 mod opt;

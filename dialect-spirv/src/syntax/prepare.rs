@@ -23,7 +23,8 @@ impl Staged for ModuleOp {
             let scope = Scope::of(ir, top, body);
             ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some() || !shows_names && has_local_names(ir, op))
         };
-        ir.ops(body).any(|top| repeats_name(ir, top).is_some() || lacks_something(top))
+        let tops: Vec<Op> = ir.ops(body).collect();
+        ir.any_in_parallel(tops.len(), &|at| repeats_name(ir, tops[at]).is_some() || lacks_something(tops[at]))
             || !unspellable_mentions(ir, body).is_empty()
             || !shows_names && has_local_names(ir, (*self).into())
     }

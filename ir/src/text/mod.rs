@@ -125,7 +125,7 @@ impl Ir {
     }
 
     /// Writes the program as text, a piece at a time.
-    pub fn write_text(&self, writer: &mut dyn io::Write, options: &PrintOptions) -> io::Result<()> {
+    pub fn write_text(&self, writer: &mut (dyn io::Write + Send), options: &PrintOptions) -> io::Result<()> {
         let Some(root) = self.root() else { return Ok(()) };
         if !options.as_is && self.staged_ops(root).iter().any(|(_, staged)| staged.needs_preparing(self)) {
             let mut copy = self.clone();

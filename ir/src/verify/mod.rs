@@ -6,6 +6,7 @@
 mod fields;
 mod interned;
 mod memo;
+mod parallel;
 mod scopes;
 mod signature;
 mod traits;
@@ -17,6 +18,7 @@ use self::signature::Verdict;
 use crate::descriptor::{Descriptor, VerifyHook};
 use crate::ir::Run;
 use crate::sort::sort_by_key;
+use crate::workers::Claims;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
@@ -24,6 +26,12 @@ use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
 pub(crate) struct Verified {
     signatures: Memo,
     interned: Seen,
+}
+
+impl Verified {
+    fn for_program(ir: &Ir) -> Self {
+        Verified { signatures: Memo::for_ops(ir.op_bound()), ..Verified::default() }
+    }
 }
 
 struct Verifier<'a> {
@@ -46,6 +54,9 @@ impl Ir {
     /// Checks the whole program against its specs, and reports every independent fault.
     pub fn verify_ops(&self) -> Result<(), Error> {
         let Some(root) = self.root() else { return Ok(()) };
+        if self.workers().is_some_and(|workers| self.passes_in_parallel(root, workers)) {
+            return Ok(());
+        }
         let verdict = self.verify_from(root, true);
         // A hook that ran once for several ops has named only the first. Faults are rare, so look again.
         let was_spared = |found: &Diagnostic| found.op().is_some_and(|op| self.has_trait(op, Trait::VerifiedByTypes));
@@ -64,15 +75,9 @@ impl Ir {
     }
 
     fn verify_from(&self, root: Op, spares_hooks: bool) -> Result<(), Error> {
-        let mut verified = Verified { signatures: Memo::for_ops(self.op_bound()), ..Verified::default() };
+        let mut verified = Verified::for_program(self);
         let mut verifier = Verifier { spares_hooks, ..Verifier::new(self, &mut verified) };
-        let mut scopes = Scopes::new(self);
-        let mut next = Some(root);
-        while let Some(op) = next {
-            let run = self.run(op);
-            verifier.check_in_scope(op, &run, &mut scopes);
-            next = scopes.advance(op, &run, &mut verifier);
-        }
+        verifier.walk(root, &Claims::default());
         verifier.finish()
     }
 
@@ -94,6 +99,17 @@ impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir, verified: &'a mut Verified) -> Self {
         let (found, hooked_ops, hooked_attrs) = Default::default();
         Verifier { ir, verified, step: 0, found, hooked_ops, hooked_attrs, is_malformed: false, spares_hooks: true }
+    }
+
+    /// Checks `root` and all in it, but for the bodies of the functions that another verifier has claimed.
+    fn walk(&mut self, root: Op, functions: &Claims) {
+        let (ir, mut next) = (self.ir, Some(root));
+        let mut scopes = Scopes::new(ir, functions);
+        while let Some(op) = next {
+            let run = ir.run(op);
+            self.check_in_scope(op, &run, &mut scopes);
+            next = scopes.advance(op, &run, self);
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::Verifier;
 use crate::ir::Run;
 use crate::rules::debug_name;
+use crate::workers::Claims;
 use crate::{Block, Diagnostic, Dominators, ErrorKind, Ir, Op, Region, Trait, Value, ValueDef};
 
 /// Why a value cannot be used.
@@ -33,6 +34,8 @@ struct Scope {
     /// Most uses are of the same block or the entry block, so many regions never need this.
     dominators: OnceCell<Dominators>,
     function: Option<Op>,
+    /// Some function is around it, even with a symbol table between.
+    is_claimed: bool,
     /// The depth of the innermost isolated region at or around this one.
     isolated_at: usize,
     /// The depth of the innermost symbol table, whose values are visible through isolation.
@@ -58,6 +61,9 @@ fn home_of(block: Block) -> u32 {
 
 pub(super) struct Scopes<'a> {
     ir: &'a Ir,
+    /// The outermost functions, in order, and how many of them the walk has met.
+    claims: &'a Claims,
+    functions: usize,
     stack: Vec<Scope>,
     places: Vec<BlockPlace>,
     /// For each value whose definition the walk has passed, regions and all, its block.
@@ -71,11 +77,22 @@ pub(super) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub(super) fn new(ir: &'a Ir) -> Self {
+    pub(super) fn new(ir: &'a Ir, claims: &'a Claims) -> Self {
         let (places, homes) = (vec![BlockPlace::default(); ir.block_bound()], vec![UNSEEN; ir.value_bound()]);
         let mut levels = vec![0; ir.block_bound() + 2];
         levels[EVERYWHERE as usize] = u32::MAX;
-        Scopes { ir, stack: Vec::new(), places, homes, levels, home: UNSEEN, hidden_levels: 0, table_level: u32::MAX }
+        Scopes {
+            ir,
+            claims,
+            functions: 0,
+            stack: Vec::new(),
+            places,
+            homes,
+            levels,
+            home: UNSEEN,
+            hidden_levels: 0,
+            table_level: u32::MAX,
+        }
     }
 
     /// The function that the walk is in.
@@ -104,7 +121,7 @@ impl<'a> Scopes<'a> {
     fn advance_across_blocks(&mut self, op: Op, verifier: &mut Verifier<'_>) -> Option<Op> {
         let ir = self.ir;
         // The op whose regions are being gone through, and the next of those.
-        let mut open = Some((op, 0));
+        let mut open = Some((op, if self.is_anothers(op) { ir.regions(op).len() } else { 0 }));
         loop {
             let block = match open.take() {
                 Some((op, index)) => match ir.regions(op).get(index) {
@@ -147,6 +164,16 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    /// Whether `op` is a function whose body another walk has claimed. If none has, this one does.
+    fn is_anothers(&mut self, op: Op) -> bool {
+        // A function in a table in a function is met only by the walk that claimed the outer one.
+        if !self.ir.has_trait(op, Trait::FunctionLike) || self.stack.last().is_some_and(|scope| scope.is_claimed) {
+            return false;
+        }
+        self.functions += 1;
+        !self.claims.take(self.functions - 1)
+    }
+
     /// Makes `block` that of the innermost scope.
     fn stand_in(&mut self, block: Block) {
         self.home = home_of(block);
@@ -178,6 +205,7 @@ impl<'a> Scopes<'a> {
             is_graph: descriptor.has(Trait::GraphRegion) || descriptor.has(Trait::Unregistered) && count == 1,
             dominators: OnceCell::new(),
             function: if is_function { Some(owner) } else { outer.filter(|_| !is_table).and_then(|it| it.function) },
+            is_claimed: is_function || outer.is_some_and(|it| it.is_claimed),
             isolated_at: if descriptor.has(Trait::IsolatedFromAbove) {
                 depth
             } else {

@@ -4,6 +4,7 @@ mod formats;
 mod limits;
 mod names;
 mod random_formats;
+mod workers;
 
 use opsmith_ir::text::{ParseOptions, PrintOptions};
 use opsmith_ir::{Error, Ir, Registry};

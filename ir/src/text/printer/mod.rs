@@ -6,6 +6,7 @@
 
 mod aliases;
 mod attrs;
+mod batches;
 mod dictionary;
 mod fields;
 mod format;
@@ -18,6 +19,7 @@ mod ops;
 mod repeats;
 mod types;
 
+use std::sync::Arc;
 use std::{fmt, io};
 
 use frame::Frame;
@@ -25,8 +27,9 @@ pub use names::Namer;
 pub use ops::RegionStyle;
 use rustc_hash::FxHashMap;
 
-use super::PrintOptions;
 use super::words::is_word;
+use super::{DEFAULT_DIALECTS, PrintOptions};
+use crate::workers::Workers;
 use crate::{Attr, Ir, Op, Type};
 
 /// A print hook's answer when its short form would not parse back to the same thing. The long form is printed instead.
@@ -34,6 +37,8 @@ use crate::{Attr, Ir, Op, Type};
 pub struct Declined;
 
 type Printed = Result<(), Declined>;
+
+type Output<'w> = &'w mut (dyn io::Write + Send);
 
 /// A range of `Printer::spelled`.
 type Span = (u32, u32);
@@ -46,11 +51,14 @@ type Span = (u32, u32);
 pub struct Printer<'a> {
     ir: &'a Ir,
     options: PrintOptions,
+    workers: Option<Workers>,
     out: Vec<u8>,
+    /// How much output is gathered before it is written.
+    flush_at: usize,
     indent: usize,
     frame: Frame<'a>,
-    names: names::Names,
-    locations: locations::Aliases,
+    names: Arc<names::Names>,
+    locations: Arc<locations::Aliases>,
     /// The regions of the current op.
     deferred: Vec<ops::Deferred>,
     /// The text of types and attributes that have been printed before, or of their aliases.
@@ -72,16 +80,16 @@ pub struct Printer<'a> {
 }
 
 /// Returns the ops that went without their short form.
-pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: &mut dyn io::Write) -> io::Result<Vec<Op>> {
+pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_>) -> io::Result<Vec<Op>> {
     let mut printer = Printer::new(ir, options.clone());
     let mut used = aliases::Used::new(ir);
-    printer.names = names::Names::assign(ir, root, options.generic, &mut used);
+    printer.names = Arc::new(names::Names::assign(ir, root, options.generic, &mut used));
     if options.locations {
-        printer.locations = locations::Aliases::assign(ir, root, &mut used);
+        printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));
     }
     printer.define_aliases(&used);
     printer.define_locations(false, writer)?;
-    printer.tree(root, writer)?;
+    printer.tree(root, DEFAULT_DIALECTS[0], writer)?;
     printer.define_locations(true, writer)?;
     writer.write_all(&printer.out).map(|()| printer.long_forms)
 }
@@ -107,11 +115,13 @@ impl<'a> Printer<'a> {
         Printer {
             ir,
             options,
+            workers: ir.workers(),
             out: Vec::new(),
+            flush_at: 1 << 17,
             indent: 0,
             frame: Frame::none(),
-            names: names::Names::default(),
-            locations: locations::Aliases::default(),
+            names: Arc::default(),
+            locations: Arc::default(),
             deferred: Vec::new(),
             spelled: Vec::new(),
             type_spans: Vec::new(),
@@ -128,7 +138,7 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn flush_if_full(&mut self, writer: &mut dyn io::Write) -> io::Result<()> {
-        if self.out.len() >= 1 << 17 {
+        if self.out.len() >= self.flush_at {
             writer.write_all(&self.out)?;
             self.out.clear();
         }

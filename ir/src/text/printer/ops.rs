@@ -5,10 +5,13 @@ use std::io;
 use super::dictionary::Item;
 use super::frame::Frame;
 use super::functions::is_declaration;
-use super::{Declined, Printed, Printer, generic};
+use super::{Declined, Output, Printed, Printer, generic};
 use crate::text::DEFAULT_DIALECTS;
 use crate::text::words::{ARGUMENT_ATTRS, BLOCK_OP, DEBUG_NAMES};
 use crate::{Attr, Block, Op, Region, Trait, Value};
+
+/// A table with fewer ops is likely to be a wrapper around one with more.
+const FEWEST_SHARED: usize = 64;
 
 /// How much of a region is written between its braces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,13 +83,14 @@ impl Printer<'_> {
         if is_bare { Ok(self.value_use(argument)) } else { Err(Declined) }
     }
 
-    pub(super) fn tree(&mut self, root: Op, writer: &mut dyn io::Write) -> io::Result<()> {
+    pub(super) fn tree(&mut self, root: Op, dialect: &str, writer: Output<'_>) -> io::Result<()> {
         let mut stack = Vec::new();
-        self.line(root, DEFAULT_DIALECTS[0]);
+        self.line(root, dialect);
         self.open_regions(&mut stack);
         while let Some(open) = stack.last_mut() {
             if !open.is_started {
                 self.start_region(open);
+                self.share_out(open, writer)?;
             }
             while let Some(op) = open.next_op.filter(|_| self.deferred.is_empty()) {
                 self.flush_if_full(writer)?;
@@ -108,6 +112,19 @@ impl Printer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Lets the workers write the region's first block, if it is that of a symbol table with enough ops to share.
+    fn share_out(&mut self, open: &mut Open, writer: Output<'_>) -> io::Result<()> {
+        let ir = self.ir;
+        let is_table = || ir.region_owner(open.place.region).is_some_and(|op| ir.has_trait(op, Trait::SymbolTable));
+        let Some(workers) = self.workers.filter(|_| open.hidden_op.is_none() && is_table()) else { return Ok(()) };
+        let ops: Vec<Op> = std::iter::successors(open.next_op, |&op| ir.next_op(op)).collect();
+        if ops.len() < FEWEST_SHARED {
+            return Ok(());
+        }
+        open.next_op = None;
+        self.batches(workers, &ops, open.dialect, writer)
     }
 
     /// Takes the text after each of the op's regions out of the output, until that region has been written.

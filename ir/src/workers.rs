@@ -1,0 +1,49 @@
+//! Shares the work on a large program between threads that the caller provides. The library starts none for it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::Ir;
+
+/// Calls a job on each of one or more threads at once, and returns when all have finished.
+pub(crate) type Workers = fn(&(dyn Fn() + Sync));
+
+/// A program with fewer ops is done before a thread has started.
+const LARGE: usize = 20_000;
+
+/// Hands out numbered pieces of work, each to the first worker that asks.
+#[derive(Default)]
+pub(crate) struct Claims(AtomicUsize);
+
+impl Claims {
+    /// Whether `piece` goes to the caller. Each worker must ask for the pieces in order.
+    pub(crate) fn take(&self, piece: usize) -> bool {
+        self.0.fetch_max(piece + 1, Ordering::Relaxed) <= piece
+    }
+}
+
+/// A worker that panics takes the whole job with it, so what it left behind is never used.
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Ir {
+    /// The registry's workers, if the program is large enough for them.
+    pub(crate) fn workers(&self) -> Option<Workers> {
+        self.registry().workers().filter(|_| self.op_bound() >= LARGE)
+    }
+
+    /// Whether `test` holds for any number below `count`.
+    #[doc(hidden)]
+    pub fn any_in_parallel(&self, count: usize, test: &(dyn Fn(usize) -> bool + Sync)) -> bool {
+        let (claims, found) = (Claims::default(), Mutex::new(false));
+        let job = || {
+            if (0..count).any(|piece| claims.take(piece) && test(piece)) {
+                *lock(&found) = true;
+                claims.take(count);
+            }
+        };
+        self.workers().unwrap_or(|job| job())(&job);
+        *lock(&found)
+    }
+}

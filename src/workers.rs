@@ -1,0 +1,18 @@
+//! The threads that share the work on a large program.
+
+use std::num::NonZeroUsize;
+use std::thread;
+
+/// Each repeats the work outside functions, and reading is done by one, so more gain little.
+const MOST: usize = 4;
+
+/// Calls `job` on this thread and on one more for each other core.
+pub(crate) fn run(job: &(dyn Fn() + Sync)) {
+    thread::scope(|scope| {
+        for _ in 1..thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST) {
+            // The share of a thread that cannot start falls to the others.
+            let _ = thread::Builder::new().spawn_scoped(scope, job);
+        }
+        job();
+    });
+}
