@@ -3,6 +3,8 @@
 mod large;
 mod link;
 mod manual;
+#[cfg(target_os = "linux")]
+mod nesting;
 mod opt;
 mod output;
 mod reference;

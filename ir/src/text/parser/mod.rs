@@ -178,12 +178,11 @@ impl<'a> Parser<'a> {
     /// Reads something that can hold more of its kind.
     #[inline]
     fn nested<T: Send>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
-        const LEVELS_PER_STACK: usize = 256;
         const LEVELS_ON_CALLERS_STACK: usize = 40;
         self.depth += 1;
         let result = if self.depth > MAX_NESTING {
             Err(self.too_deep(MAX_NESTING))
-        } else if self.depth % LEVELS_PER_STACK == LEVELS_ON_CALLERS_STACK {
+        } else if self.depth == LEVELS_ON_CALLERS_STACK {
             let (mut read, mut result) = (Some(read), None);
             on_fresh_stack(&mut || result = read.take().map(|read| read(self)));
             result.unwrap_or_else(|| Err(self.too_deep(self.depth - 1)))
@@ -264,10 +263,13 @@ impl<'a> Parser<'a> {
 
 /// Runs `work` on a stack of its own, since hooks recurse and the caller's stack may be small. Where there are no
 /// threads it does not run.
+///
+/// One stack serves every level, since each further thread would reserve a heap too: 64 MiB with glibc.
 #[cold]
 fn on_fresh_stack(work: &mut (dyn FnMut() + Send)) {
+    const BYTES_PER_LEVEL: usize = 32 << 10;
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(MAX_NESTING * BYTES_PER_LEVEL).spawn_scoped(scope, work);
         if let Ok(Err(panic)) = thread.map(|thread| thread.join()) {
             std::panic::resume_unwind(panic);
         }
