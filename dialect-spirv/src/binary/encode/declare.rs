@@ -56,12 +56,12 @@ impl Declarations {
 
     /// Forgets that `item` is needed, if it is itself waiting for the item on trial.
     pub(super) fn excuse_cycles(&mut self, from: usize) {
-        let mut position = 0;
-        let (waiting, trial) = (&self.waiting, self.stack.last().map(|&(item, _)| item));
-        self.missing.retain(|item| {
-            position += 1;
-            position <= from || !(waiting.contains(item) || Some(*item) == trial)
-        });
+        let trial = self.stack.last().map(|&(item, _)| item);
+        for item in self.missing.split_off(from) {
+            if !self.waiting.contains(&item) && Some(item) != trial {
+                self.missing.push(item);
+            }
+        }
     }
 
     pub(super) fn missing_count(&self) -> usize {
