@@ -57,6 +57,18 @@ fn what_doubles_or_forms_a_chain_prints_through_aliases() {
 }
 
 #[test]
+fn the_text_of_deep_regions_grows_with_their_number() {
+    let ir = parse(&Registry::new(), &nest("module {", "", "}", 2000)).unwrap();
+    assert!(round_trip(&ir).len() < 2000 * 300);
+}
+
+#[test]
+fn a_wide_type_with_many_uses_prints_through_an_alias() {
+    let text = format!("!wide = ({}i1) -> ()\n{}", "i1, ".repeat(3000), "\"t.a\"() : () -> (!wide)\n".repeat(3000));
+    assert!(round_trip(&parse(&Registry::new(), &text).unwrap()).len() < 3 * text.len());
+}
+
+#[test]
 fn many_symbols_can_share_a_name() {
     let text: String =
         (0..3000).map(|n| format!("func.func private @f{n}() attributes {{debug_name = \"f\"}}\n")).collect();

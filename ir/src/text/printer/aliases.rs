@@ -13,6 +13,9 @@ use crate::{Attr, AttrData, Ir, Op, Type, TypeData, ValueDef};
 const FORCING_EXCESS: u64 = 1 << 14;
 /// ... or more than this many references go back into a type that is still being spelled.
 const FORCING_CYCLES: usize = 8;
+/// ... or a type has more parts than this, and spelling it out at each op could come to [`FORCING_TOTAL`] parts.
+const FORCING_PARTS: u64 = 1 << 10;
+const FORCING_TOTAL: u64 = 1 << 22;
 const MAX_DEPTH: u32 = 48;
 /// Once aliases are in use, whatever has more parts gets one.
 const MAX_PARTS: u64 = 64;
@@ -199,7 +202,9 @@ impl Printer<'_> {
         let ir = self.ir;
         let (order, cycles) = parts_first(ir, &used.roots);
         let mut is_forced = cycles > FORCING_CYCLES;
-        measure(ir, &order, &mut |_, whole, stored| {
+        measure(ir, &order, &mut |attr, whole, stored| {
+            let total = whole.spelled.parts.saturating_mul(ir.op_bound() as u64);
+            is_forced |= attr.as_type().is_some() && whole.spelled.parts > FORCING_PARTS && total > FORCING_TOTAL;
             is_forced |=
                 whole.spelled.depth > 4 * MAX_DEPTH || whole.spelled.parts > 16 * stored as u64 + FORCING_EXCESS;
             false

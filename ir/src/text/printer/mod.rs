@@ -36,6 +36,9 @@ use crate::{Attr, Ir, Op, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Declined;
 
+/// Deeper regions stand no further right, or their text would grow with the square of their depth.
+const MAX_INDENT: usize = 128;
+
 type Printed = Result<(), Declined>;
 
 type Output<'w> = &'w mut (dyn io::Write + Send);
@@ -176,7 +179,7 @@ impl<'a> Printer<'a> {
     #[inline]
     fn pad(&mut self, width: usize) {
         // Growing by a fixed amount and cutting back is much faster than a call.
-        let end = self.out.len() + width;
+        let end = self.out.len() + width.min(MAX_INDENT);
         self.out.extend_from_slice(&[b' '; 32]);
         self.out.resize(end, b' ');
     }
