@@ -69,6 +69,13 @@ fn a_wide_type_with_many_uses_prints_through_an_alias() {
 }
 
 #[test]
+fn a_long_constant_with_many_uses_prints_through_an_alias() {
+    let table = format!("dense<[{}2]> : tensor<1000xi32>", "1, ".repeat(999));
+    let text = format!("#table = {table}\n{}", "\"t.a\"() {a = #table} : () -> ()\n".repeat(1000));
+    assert!(round_trip(&parse(&Registry::new(), &text).unwrap()).len() < 3 * text.len());
+}
+
+#[test]
 fn many_symbols_can_share_a_name() {
     let text: String =
         (0..3000).map(|n| format!("func.func private @f{n}() attributes {{debug_name = \"f\"}}\n")).collect();

@@ -16,6 +16,8 @@ const FORCING_CYCLES: usize = 8;
 /// ... or a type has more parts than this, and spelling it out at each op could come to [`FORCING_TOTAL`] parts.
 const FORCING_PARTS: u64 = 1 << 10;
 const FORCING_TOTAL: u64 = 1 << 22;
+/// ... or the repeats of one attribute come to more parts than this.
+const FORCING_REPEATED: u64 = 1 << 18;
 const MAX_DEPTH: u32 = 48;
 /// Once aliases are in use, whatever has more parts gets one.
 const MAX_PARTS: u64 = 64;
@@ -23,13 +25,14 @@ const MAX_PARTS: u64 = 64;
 /// The types and attributes that ops mention, in the order first met.
 pub(super) struct Used {
     types: Vec<bool>,
-    attrs: Vec<bool>,
+    /// How often each is mentioned.
+    attrs: Vec<u32>,
     roots: Vec<Attr>,
 }
 
 impl Used {
     pub(super) fn new(ir: &Ir) -> Self {
-        Used { types: vec![false; ir.types().len()], attrs: vec![false; ir.attrs.items().len()], roots: Vec::new() }
+        Used { types: vec![false; ir.types().len()], attrs: vec![0; ir.attrs.items().len()], roots: Vec::new() }
     }
 
     #[inline]
@@ -65,10 +68,22 @@ impl Used {
     pub(super) fn attr(&mut self, attr: Attr) {
         match attr.unpack() {
             Unpacked::Type(ty) => self.ty(ty),
-            Unpacked::Interned(index) if std::mem::replace(&mut self.attrs[index], true) => {}
-            Unpacked::Interned(_) | Unpacked::Value(_) => self.roots.push(attr),
+            Unpacked::Interned(index) => {
+                self.attrs[index] += 1;
+                if self.attrs[index] == 1 {
+                    self.roots.push(attr);
+                }
+            }
+            Unpacked::Value(_) => self.roots.push(attr),
             Unpacked::Block(_) | Unpacked::SmallI32(_) => {}
         }
+    }
+
+    /// Whether `attr`, which has `parts`, is too long to spell out at each mention.
+    fn is_repetitive(&self, ir: &Ir, attr: Attr, parts: u64) -> bool {
+        let Unpacked::Interned(index) = attr.unpack() else { return false };
+        let parts = if let AttrData::Dense { bits, .. } = ir.attr_data(attr) { bits.len() as u64 } else { parts };
+        parts > MAX_PARTS && parts.saturating_mul(self.attrs[index].saturating_sub(1).into()) > FORCING_REPEATED
     }
 }
 
@@ -203,6 +218,7 @@ impl Printer<'_> {
         let (order, cycles) = parts_first(ir, &used.roots);
         let mut is_forced = cycles > FORCING_CYCLES;
         measure(ir, &order, &mut |attr, whole, stored| {
+            is_forced |= used.is_repetitive(ir, attr, whole.spelled.parts);
             let total = whole.spelled.parts.saturating_mul(ir.op_bound() as u64);
             is_forced |= attr.as_type().is_some() && whole.spelled.parts > FORCING_PARTS && total > FORCING_TOTAL;
             is_forced |=
@@ -215,7 +231,7 @@ impl Printer<'_> {
         }
         measure(ir, &order, &mut |attr, whole, _| {
             let is_deep = whole.spelled.depth > MAX_DEPTH;
-            let is_large = is_deep || whole.spelled.parts > MAX_PARTS;
+            let is_large = is_deep || whole.spelled.parts > MAX_PARTS || used.is_repetitive(ir, attr, 0);
             // An alias stands outside all symbol tables, so a symbol in it is clear only if there is just one.
             if whole.mentions_symbol && self.names.tables_with_symbols > 1 && !is_forced {
                 return false;
