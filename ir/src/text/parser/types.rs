@@ -4,7 +4,10 @@ use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::descriptor::{Category, dialect_of};
 use crate::text::float;
-use crate::{Diagnostic, Signedness, Type, TypeData};
+use crate::{Diagnostic, Signedness, Trait, Type, TypeData};
+
+/// Marks the dialect types that a vector may hold.
+const VECTOR_ELEMENT: Trait = Trait::named("VectorElement");
 
 /// The widest integer type, as in MLIR.
 const MAX_WIDTH: u32 = (1 << 24) - 1;
@@ -162,6 +165,7 @@ impl<'a> Parser<'a> {
         let element = self.ty()?;
         let is_allowed = match self.ir.type_data(element) {
             TypeData::Int { .. } | TypeData::Float(_) | TypeData::Index => true,
+            TypeData::Dialect { descriptor, .. } if descriptor.has(VECTOR_ELEMENT) => true,
             TypeData::Vector { .. } | TypeData::Dialect { .. } | TypeData::Opaque(_) => keyword != "vector",
             TypeData::MemRef { .. } => keyword == "memref",
             _ => false,
