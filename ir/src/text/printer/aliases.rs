@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Namer, Printer, push_number};
 use crate::id::Unpacked;
-use crate::{Attr, AttrData, Ir, Op, Type, TypeData, ValueDef};
+use crate::{Attr, AttrData, Block, Ir, Op, Type, TypeData, ValueDef};
 
 /// Aliases are not forced until something is this many parts longer spelled out than it is stored.
 const FORCING_EXCESS: u64 = 1 << 14;
@@ -28,11 +28,14 @@ pub(super) struct Used {
     /// How often each is mentioned.
     attrs: Vec<u32>,
     roots: Vec<Attr>,
+    /// The blocks that are attributes themselves.
+    blocks: Vec<Block>,
 }
 
 impl Used {
     pub(super) fn new(ir: &Ir) -> Self {
-        Used { types: vec![false; ir.types().len()], attrs: vec![0; ir.attrs.items().len()], roots: Vec::new() }
+        let (types, attrs) = (vec![false; ir.types().len()], vec![0; ir.attrs.items().len()]);
+        Used { types, attrs, roots: Vec::new(), blocks: Vec::new() }
     }
 
     #[inline]
@@ -75,7 +78,8 @@ impl Used {
                 }
             }
             Unpacked::Value(_) => self.roots.push(attr),
-            Unpacked::Block(_) | Unpacked::SmallI32(_) => {}
+            Unpacked::Block(block) => self.blocks.push(block),
+            Unpacked::SmallI32(_) => {}
         }
     }
 
@@ -188,9 +192,18 @@ fn measure(ir: &Ir, order: &[Attr], choose: &mut dyn FnMut(Attr, &Measure, usize
 }
 
 impl Printer<'_> {
+    /// Notes the entry blocks that need labels, and defines the aliases.
+    pub(super) fn prepare_for(&mut self, used: &Used) {
+        let (ir, (order, cycles)) = (self.ir, parts_first(self.ir, &used.roots));
+        let blocks = used.blocks.iter().copied().chain(order.iter().filter_map(|attr| attr.as_block()));
+        let is_entry =
+            |&block: &Block| ir.parent_region(block).and_then(|region| ir.entry_block(region)) == Some(block);
+        self.mentioned_entries = blocks.filter(is_entry).collect();
+        self.define_aliases(self.plan_aliases(&order, cycles));
+    }
+
     /// Writes the definitions of the aliases, and makes their names the text of what they stand for.
-    pub(super) fn define_aliases(&mut self, used: &Used) {
-        let planned = self.plan_aliases(used);
+    fn define_aliases(&mut self, planned: Vec<(Attr, Vec<u8>)>) {
         let declared = planned.iter().filter_map(|(attr, _)| attr.as_type()).filter(|&ty| self.ir.is_declared_type(ty));
         self.undefined = declared.collect();
         let (mut taken, mut suffixes) = (FxHashSet::default(), FxHashMap::<Vec<u8>, u64>::default());
@@ -213,11 +226,10 @@ impl Printer<'_> {
     }
 
     /// What gets an alias, each after its parts, with the name that it would like.
-    fn plan_aliases(&self, used: &Used) -> Vec<(Attr, Vec<u8>)> {
+    fn plan_aliases(&self, order: &[Attr], cycles: usize) -> Vec<(Attr, Vec<u8>)> {
         let ir = self.ir;
-        let (order, cycles) = parts_first(ir, &used.roots);
         let mut is_forced = cycles > FORCING_CYCLES;
-        measure(ir, &order, &mut |attr, whole, stored| {
+        measure(ir, order, &mut |attr, whole, stored| {
             is_forced |= used.is_repetitive(ir, attr, whole.spelled.parts);
             let total = whole.spelled.parts.saturating_mul(ir.op_bound() as u64);
             is_forced |= attr.as_type().is_some() && whole.spelled.parts > FORCING_PARTS && total > FORCING_TOTAL;
@@ -229,7 +241,7 @@ impl Printer<'_> {
         if !is_forced && !self.names.has_debug_names {
             return planned;
         }
-        measure(ir, &order, &mut |attr, whole, _| {
+        measure(ir, order, &mut |attr, whole, _| {
             let is_deep = whole.spelled.depth > MAX_DEPTH;
             let is_large = is_deep || whole.spelled.parts > MAX_PARTS || used.is_repetitive(ir, attr, 0);
             // An alias stands outside all symbol tables, so a symbol in it is clear only if there is just one.

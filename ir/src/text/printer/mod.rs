@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 use super::words::is_word;
 use super::{DEFAULT_DIALECTS, PrintOptions};
 use crate::workers::Workers;
-use crate::{Attr, Ir, Op, Type};
+use crate::{Attr, Block, Ir, Op, Type};
 
 /// A print hook's answer when its short form would not parse back to the same thing. The long form is printed instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,8 @@ pub struct Printer<'a> {
     enclosing: Vec<Type>,
     /// The types whose aliases are yet to be defined.
     undefined: rustc_hash::FxHashSet<Type>,
+    /// The entry blocks that an attribute names.
+    mentioned_entries: rustc_hash::FxHashSet<Block>,
     /// How often something was written whose text depends on where it stands.
     context_writes: usize,
     /// In a message, how many more types and attributes may be written.
@@ -90,7 +92,7 @@ pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_
     if options.locations {
         printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));
     }
-    printer.define_aliases(&used);
+    printer.prepare_for(&used);
     printer.define_locations(false, writer)?;
     printer.tree(root, DEFAULT_DIALECTS[0], writer)?;
     printer.define_locations(true, writer)?;
@@ -131,6 +133,7 @@ impl<'a> Printer<'a> {
             attr_spans: FxHashMap::default(),
             enclosing: Vec::new(),
             undefined: Default::default(),
+            mentioned_entries: Default::default(),
             context_writes: 0,
             budget: None,
             inferred: Default::default(),

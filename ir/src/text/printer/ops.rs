@@ -174,7 +174,8 @@ impl Printer<'_> {
         let is_implied =
             !open.place.is_generic && has(Trait::SingleBlock) && has(Trait::NoTerminator) && open.next_block.is_none();
         let shows_dictionary = ir.attrs(block) != Attr::EMPTY && !self.options.generic;
-        let is_mentioned = edges < open.edges.len();
+        let is_mentioned =
+            edges < open.edges.len() || is_entry && !self.options.generic && self.mentioned_entries.contains(&block);
         if !is_entry
             || !arguments.is_empty()
             || shows_dictionary
