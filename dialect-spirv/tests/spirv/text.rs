@@ -61,3 +61,11 @@ fn a_constant_that_shares_its_parts_is_checked_once() {
     text += "spirv.module Logical GLSL450 { spirv.GlobalConstant @all = #c63 : !t63 }";
     assert!(parse(&text).to_string().len() < 100_000);
 }
+
+#[test]
+fn a_struct_may_hold_another_of_its_name() {
+    let text = "!inner = !spirv.struct<S, (f32)>
+        spirv.module Logical GLSL450 { spirv.GlobalVariable @g : !spirv.ptr<!spirv.struct<S, (!inner)>, Private> }";
+    let printed = parse(text).to_string();
+    assert_eq!(parse(&printed).to_string(), printed);
+}

@@ -137,6 +137,32 @@ fn parts_first(ir: &Ir, roots: &[Attr]) -> (Vec<Attr>, usize) {
     (order, cycles)
 }
 
+/// The types that may stand inside another of their name, where spelling them out would define that one again.
+fn nested_namesakes(ir: &Ir, order: &[Attr]) -> FxHashSet<Attr> {
+    let name_of = |attr: Attr| {
+        let ty = attr.as_type()?;
+        let descriptor = ir.type_descriptor(ty).filter(|descriptor| descriptor.syntax.name.is_some())?;
+        Some((descriptor, ir.type_attrs(ty))).filter(|&(_, head)| head != Attr::EMPTY)
+    };
+    // Each name that is repeated gets a bit. Sharing one costs only an alias that was not needed.
+    let (mut seen, mut bits) = (FxHashSet::default(), FxHashMap::default());
+    for name in order.iter().filter_map(|&attr| name_of(attr)).filter(|&name| !seen.insert(name)) {
+        let bit = 1u64 << (bits.len() % 64);
+        bits.entry(name).or_insert(bit);
+    }
+    let (mut nested, mut names_around, mut parts) = (FxHashSet::default(), FxHashMap::default(), Vec::new());
+    for &attr in order.iter().rev().take_while(|_| !bits.is_empty()) {
+        let own = name_of(attr).and_then(|name| bits.get(&name).copied()).unwrap_or(0);
+        // No order holds on a cycle, so anything may be around a type that is on one.
+        let is_on_cycle = attr.as_type().is_some_and(|ty| ir.is_declared_type(ty));
+        let around = if is_on_cycle { u64::MAX } else { names_around.get(&attr).copied().unwrap_or(0) };
+        nested.extend((own & around != 0).then_some(attr));
+        parts_of(ir, attr, &mut parts);
+        parts.drain(..).for_each(|part| *names_around.entry(part).or_insert(0) |= own | around);
+    }
+    nested
+}
+
 #[derive(Clone, Copy)]
 struct Extent {
     parts: u64,
@@ -237,8 +263,8 @@ impl Printer<'_> {
                 whole.spelled.depth > 4 * MAX_DEPTH || whole.spelled.parts > 16 * stored as u64 + FORCING_EXCESS;
             false
         });
-        let mut planned = Vec::new();
-        if !is_forced && !self.names.has_debug_names {
+        let (mut planned, namesakes) = (Vec::new(), nested_namesakes(ir, order));
+        if !is_forced && !self.names.has_debug_names && namesakes.is_empty() {
             return planned;
         }
         measure(ir, order, &mut |attr, whole, _| {
@@ -249,7 +275,10 @@ impl Printer<'_> {
                 return false;
             }
             let name = match attr.as_type() {
-                Some(ty) => self.type_alias(ty, is_large || cycles > 0 && ir.is_declared_type(ty)),
+                Some(ty) => {
+                    let is_recursive = cycles > 0 && ir.is_declared_type(ty);
+                    self.type_alias(ty, is_large || is_recursive || namesakes.contains(&attr))
+                }
                 None => (is_deep || is_large && is_forced).then(|| b"#attr".to_vec()),
             };
             name.map(|name| planned.push((attr, name))).is_some()
