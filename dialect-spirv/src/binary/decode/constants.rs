@@ -82,6 +82,7 @@ pub(crate) fn spec_operation(cx: &mut Decoder<'_>) -> Result {
         return Err(fault(format!("{} cannot make a specialization constant", wrapped.instruction.name)));
     }
     cx.draft.reset(wrapped.descriptor, cx.location());
+    cx.allows_forward = false;
     cx.read_arguments()?;
     cx.draft.result_types.push(cx.own_type());
     let inner = cx.ir.create_op(&cx.draft);

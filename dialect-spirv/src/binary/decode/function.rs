@@ -16,7 +16,7 @@ use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge};
 pub(super) struct Function {
     pub(super) op: Option<Op>,
     pub(super) body: Option<Region>,
-    start: usize,
+    pub(super) start: usize,
     /// The types of the parameters that are still to come, the last first.
     inputs: Vec<Type>,
     /// The entry block's arguments so far.

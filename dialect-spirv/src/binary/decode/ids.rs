@@ -151,7 +151,7 @@ impl Decoder<'_> {
                 self.ids
                     .early_uses
                     .entry(id)
-                    .and_modify(|first| *first = if first.is_allowed { early } else { *first });
+                    .and_modify(|first| *first = if first.is_allowed && !early.is_allowed { early } else { *first });
                 Ok(value)
             }
             Id::Type(ty) if self.entry.is_loose => Ok(self.stand_in(ty.into())),
@@ -247,11 +247,17 @@ impl Decoder<'_> {
 
     /// Defines the result id as a type or a label, which `attr` holds.
     pub(super) fn define_non_value(&mut self, meaning: Id, attr: Attr) -> Result {
+        let id = self.result_id;
+        if let (Id::Label(_), Some(early)) = (meaning, self.ids.early_uses.get(&id))
+            && early.start < self.function.start
+        {
+            return Err(self.fault_at(early.start, format!("%{id} is a label of a later function")));
+        }
         if let Some(reserved) = self.take_reserved(false)? {
             let stand_in = self.stand_in(attr);
             self.ir.replace_uses(reserved, stand_in);
         }
-        self.ids.set(self.result_id, meaning);
+        self.ids.set(id, meaning);
         Ok(())
     }
 
