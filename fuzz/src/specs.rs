@@ -6,7 +6,8 @@ use quote::quote;
 
 /// Asserts that the dialect's code is Rust, and that its reference can be made.
 pub fn assert_generates(dialect: &Dialect) {
-    let code = rust::dialect(dialect, &rust::Paths::new(quote!(::opsmith_ir), quote!(::opsmith_spirv))).to_string();
+    let paths = rust::Paths::new(quote!(::opsmith_ir), quote!(::opsmith_spirv));
+    let code = rust::dialect(dialect, &paths, None).to_string();
     // A build script's output reaches rustc as text, so it must lex too.
     if let Err(error) = syn::parse_file(&code) {
         panic!("the generated code is not Rust: {error}\n{code}");

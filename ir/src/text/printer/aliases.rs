@@ -225,7 +225,7 @@ impl Printer<'_> {
         let is_entry =
             |&block: &Block| ir.parent_region(block).and_then(|region| ir.entry_block(region)) == Some(block);
         self.mentioned_entries = blocks.filter(is_entry).collect();
-        self.define_aliases(self.plan_aliases(&order, cycles));
+        self.define_aliases(self.plan_aliases(used, &order, cycles));
     }
 
     /// Writes the definitions of the aliases, and makes their names the text of what they stand for.
@@ -252,7 +252,7 @@ impl Printer<'_> {
     }
 
     /// What gets an alias, each after its parts, with the name that it would like.
-    fn plan_aliases(&self, order: &[Attr], cycles: usize) -> Vec<(Attr, Vec<u8>)> {
+    fn plan_aliases(&self, used: &Used, order: &[Attr], cycles: usize) -> Vec<(Attr, Vec<u8>)> {
         let ir = self.ir;
         let mut is_forced = cycles > FORCING_CYCLES;
         measure(ir, order, &mut |attr, whole, stored| {

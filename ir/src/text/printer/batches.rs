@@ -40,6 +40,7 @@ impl Printer<'_> {
             indent: self.indent,
             names: self.names.clone(),
             locations: self.locations.clone(),
+            mentioned_entries: self.mentioned_entries.clone(),
             spelled: self.spelled.clone(),
             type_spans: self.type_spans.clone(),
             attr_spans: self.attr_spans.clone(),
