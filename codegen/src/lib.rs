@@ -3,6 +3,7 @@
 mod build;
 mod format;
 mod manifest;
+#[doc(hidden)]
 pub mod reference;
 mod rules;
 #[doc(hidden)]

@@ -53,7 +53,7 @@ impl<H: Into<Holder>> From<H> for Decorated {
 }
 
 /// Reads and changes decorations. A [`Module`](crate::Module) and a builder have these methods, through their [`Ir`].
-pub trait Decorations {
+pub trait Decorations: crate::sealed::Sealed {
     /// Whether `target` has a decoration of this kind, with any parameters.
     fn has(&self, target: impl Into<Decorated>, kind: impl Into<DecorationKind>) -> bool;
 

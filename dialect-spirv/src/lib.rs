@@ -28,6 +28,7 @@ mod module;
 pub mod passes;
 pub mod prelude;
 mod rebuild;
+mod sealed;
 mod structure;
 mod syntax;
 mod target;

@@ -10,7 +10,7 @@ use crate::binary;
 use crate::ops::ModuleOp;
 
 /// Gives [`Registry`] its SPIR-V constructor.
-pub trait SpirvRegistry {
+pub trait SpirvRegistry: crate::sealed::Sealed {
     /// The registry of the `spirv`, `builtin` and `func` dialects. It is made once, and later calls cost nothing.
     fn spirv() -> Self;
 }

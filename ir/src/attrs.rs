@@ -251,6 +251,7 @@ impl Ir {
     }
 
     /// Every value that a type or an attribute made so far holds, or that an op holds in an attribute field, with repeats.
+    #[doc(hidden)]
     pub fn mentioned_values(&self) -> Vec<Value> {
         let mut held: Vec<Attr> = self.types().flat_map(|ty| self.type_parameters(ty)).flatten().copied().collect();
         for stored in self.attrs.items() {

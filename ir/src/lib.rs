@@ -30,14 +30,14 @@ mod workers;
 
 pub use attrs::{AttrData, NamedAttr};
 pub use build::{Builder, HasType, Input, Successor};
-pub use conversion::{Conversion, Convertible, Matched, Signature};
+pub use conversion::{Conversion, Convertible, Matched, OpTypes};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
-pub use dominance::{DominatorTree, Dominators};
+pub use dominance::DominatorTree;
 pub use enumerant::{Enumerant, Enumeration, Parameter};
 pub use id::{Attr, Block, Op, Region, Type, Value};
 pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
-pub use location::{Location, LocationData, Source};
+pub use location::{Location, LocationData};
 pub use pass::{Pass, PassContext};
 pub use registry::{Definition, Registry};
 pub use rewrite::{Patterns, Rewrite};
@@ -50,7 +50,9 @@ pub use view::View;
 pub mod __private {
     pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
+    pub use crate::dominance::Dominators;
     pub use crate::ir::PlainKind;
+    pub use crate::location::Source;
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
     pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};

@@ -83,11 +83,13 @@ fn line_starts(text: &[u8]) -> Vec<u32> {
 
 impl Ir {
     /// Adds a text whose first line is line `first_line` of `file`.
+    #[doc(hidden)]
     pub fn add_text_source(&mut self, file: &str, text: &str, first_line: u32) -> Source {
         self.add_source(file, text.len(), first_line, Some(line_starts(text.as_bytes())))
     }
 
     /// Adds a binary of `words` words.
+    #[doc(hidden)]
     pub fn add_binary_source(&mut self, file: &str, words: usize) -> Source {
         self.add_source(file, words, 0, None)
     }

@@ -50,7 +50,7 @@ pub fn pass() -> Pass {
 /// is SPIR-V 1.0 with `Shader` and storage buffers.
 pub fn convert_gpu_to_spirv(ir: &mut Ir, options: &Options) -> Result<(), Error> {
     for source in ir.collect::<gpu::ops::Module>() {
-        let target = &Target::of(ir, source, options);
+        let target = &Target::choose(ir, source, options)?;
         let module = replace_module(ir, source, target)?;
         let conversion = Conversion::from_dialects(&["arith", "func", "gpu", "memref", "scf", "tensor"])
             .map_types(|ir, ty| target.convert_type(ir, ty))
@@ -69,9 +69,6 @@ fn replace_module(ir: &mut Ir, source: gpu::ops::Module, target: &Target) -> Res
     let body = ir.body_block(source).unwrap_or_else(|| ir.create_block());
     ir.move_block(body, module.body(ir), None);
     ir.set_attrs(module, ir.attrs(source));
-    if let Some(own) = target::own_attribute(ir, source) {
-        ir.set_attr(module, TargetEnv::ATTRIBUTE, own);
-    }
     ir.erase(source);
     Ok(module)
 }

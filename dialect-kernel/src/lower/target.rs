@@ -13,23 +13,26 @@ pub(super) struct Target {
     pub(super) options: Options,
 }
 
+/// The target of a module that names none.
+const LEAST: &str =
+    "#spirv.target_env<#spirv.vce<v1.0, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>";
+
 /// The `#spirv.target_env` among the module's own targets.
-pub(super) fn own_attribute(ir: &Ir, module: gpu::ops::Module) -> Option<Attr> {
+fn own_attribute(ir: &Ir, module: gpu::ops::Module) -> Option<Attr> {
     ir.as_array(module.targets(ir)?)?.iter().copied().find(|&attr| ir.cast_attr::<attrs::TargetEnvAttr>(attr).is_some())
 }
 
 impl Target {
-    pub(super) fn of(ir: &Ir, module: gpu::ops::Module, options: &Options) -> Target {
-        let least = || {
-            TargetEnv::new(
-                ir.registry(),
-                Version(1, 0),
-                &[Capability::Shader],
-                &["SPV_KHR_storage_buffer_storage_class"],
-            )
-        };
-        let own = own_attribute(ir, module).and_then(|attr| TargetEnv::from_attr(ir, attr));
-        Target { env: own.or_else(|| TargetEnv::around(ir, module)).unwrap_or_else(least), options: options.clone() }
+    /// Chooses the target of `module`, and leaves it where the passes that follow look for it.
+    pub(super) fn choose(ir: &mut Ir, module: gpu::ops::Module, options: &Options) -> Result<Target, Error> {
+        if let Some(own) = own_attribute(ir, module) {
+            ir.set_attr(module, TargetEnv::ATTRIBUTE, own);
+        }
+        if TargetEnv::around(ir, module).is_none() {
+            let least = ir.parse_attr(LEAST)?;
+            ir.set_attr(module, TargetEnv::ATTRIBUTE, least);
+        }
+        Ok(Target { env: TargetEnv::around(ir, module).unwrap_or_default(), options: options.clone() })
     }
 
     pub(super) fn has(&self, capability: Capability) -> bool {

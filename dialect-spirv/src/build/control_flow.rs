@@ -14,7 +14,7 @@ impl<T: AsRef<[Value]> + AsMut<[Value]> + Clone> Carried for T {}
 /// Builds the parts of a SPIR-V function that are more than one op.
 ///
 /// Each leaves the builder just after what it built. An arm or a body may end itself, with `Return` for one.
-pub trait FunctionBuilder: Sized {
+pub trait FunctionBuilder: Sized + crate::sealed::Sealed {
     /// A variable of the enclosing function, declared at its start as SPIR-V asks. The result is a pointer.
     #[track_caller]
     fn variable(&mut self, ty: Type) -> Result<Value, Error>;

@@ -9,7 +9,7 @@ use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructT
 use crate::{Layout, decoration};
 
 /// Makes SPIR-V's everyday types. Each type's view has a `get` that takes all its parameters.
-pub trait SpirvTypes {
+pub trait SpirvTypes: crate::sealed::Sealed {
     /// A pointer to `pointee`.
     fn pointer(&mut self, storage: StorageClass, pointee: Type) -> Type;
 

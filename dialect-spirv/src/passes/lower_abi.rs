@@ -10,16 +10,6 @@ use crate::target::survey::Tables;
 use crate::types::PointerType;
 use crate::{Decorations, Layout, Module, SpirvTypes, TargetEnv, target};
 
-impl EntryPointAbiAttr {
-    /// The attribute by which a function asks to become an entry point.
-    pub const ATTRIBUTE: &'static str = "spirv.entry_point_abi";
-}
-
-impl InterfaceVarAbiAttr {
-    /// The attribute by which an entry function's argument says where it is bound.
-    pub const ATTRIBUTE: &'static str = "spirv.interface_var_abi";
-}
-
 pub(super) fn pass() -> Pass {
     let summary = "Turn entry functions' arguments and ABI attributes into globals, entry points and execution modes";
     Pass::new("spirv-lower-abi-attrs", summary, |ir, _| {

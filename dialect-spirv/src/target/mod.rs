@@ -1,5 +1,6 @@
 //! What a module needs, what a target offers, and the checks of one against the other.
 
+mod abi;
 mod availability;
 mod deducible;
 mod env;

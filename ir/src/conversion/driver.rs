@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::{Conversion, Pattern, Signature};
+use super::{Conversion, OpTypes, Pattern};
 use crate::sort::sort_by_key;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, Op};
 
@@ -32,7 +32,7 @@ pub(super) fn convert(
     conversion: &Conversion<'_>,
     ir: &mut Ir,
     sources: &[Op],
-    mut originals: FxHashMap<Op, Signature>,
+    mut originals: FxHashMap<Op, OpTypes>,
 ) -> Result<(), Error> {
     let mut ranked: Vec<&Pattern<'_>> = conversion.patterns.iter().collect();
     sort_by_key(&mut ranked, |pattern| Reverse(pattern.benefit));
@@ -50,7 +50,7 @@ pub(super) fn convert(
         if generation > MAX_GENERATIONS {
             return Err(left(ir, op, "its patterns keep building ops that need converting").into());
         }
-        let original = originals.remove(&op).unwrap_or_else(|| Signature::of(ir, op));
+        let original = originals.remove(&op).unwrap_or_else(|| OpTypes::of(ir, op));
         let patterns = by_source.get(ir.descriptor(op)).map_or(&[][..], Vec::as_slice);
         match convert_op(conversion, ir, op, &original, patterns) {
             Ok(built) => {
@@ -72,7 +72,7 @@ fn convert_op(
     conversion: &Conversion<'_>,
     ir: &mut Ir,
     op: Op,
-    original: &Signature,
+    original: &OpTypes,
     patterns: &[&Pattern<'_>],
 ) -> Result<Vec<Op>, Diagnostic> {
     let entries = |ir: &Ir| ir.regions(op).iter().map(|&region| ir.entry_block(region)).collect::<Vec<_>>();

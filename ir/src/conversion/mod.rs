@@ -12,7 +12,7 @@ use crate::{Builder, Descriptor, Diagnostic, Error, Ir, Op, Type, Value, View};
 
 type TypeRule<'a> = Box<dyn Fn(&mut Ir, Type) -> Result<Option<Type>, Diagnostic> + 'a>;
 type Requirement<'a> = Box<dyn Fn(&Ir, Op) -> Result<(), Diagnostic> + 'a>;
-type Lowering<'a> = Box<dyn Fn(&mut Builder<'_>, Op, Signature) -> Result<Vec<Value>, Error> + 'a>;
+type Lowering<'a> = Box<dyn Fn(&mut Builder<'_>, Op, OpTypes) -> Result<Vec<Value>, Error> + 'a>;
 
 /// A lowering of some dialects to others: rules for types, patterns for ops, and what the target accepts.
 ///
@@ -37,7 +37,7 @@ struct Pattern<'a> {
 /// The types that an op had before the conversion.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Signature {
+pub struct OpTypes {
     /// The type of each of its [operands](Ir::operands).
     pub operands: Vec<Type>,
     /// The type of each of its results.
@@ -80,12 +80,12 @@ pub struct Matched<V: Convertible> {
     /// The converted types of all its results.
     pub result_types: Vec<Type>,
     /// Its types before the conversion.
-    pub original: Signature,
+    pub original: OpTypes,
     operands: V::Operands,
 }
 
 impl<V: Convertible> Matched<V> {
-    fn new(ir: &Ir, op: Op, view: V, original: Signature) -> Self {
+    fn new(ir: &Ir, op: Op, view: V, original: OpTypes) -> Self {
         let result_types: Vec<Type> = ir.results(op).iter().map(|&result| ir.value_type(result)).collect();
         let result_type = result_types.first().copied().unwrap_or(Type::NONE);
         Matched { view, result_type, result_types, original, operands: view.operands(ir) }
@@ -190,7 +190,7 @@ impl<'a> Conversion<'a> {
         let ops: Vec<Op> = ir.walk(scope).skip(1).collect();
         let sources = driver::in_order(ir, scope, &ops);
         let sources: Vec<Op> = sources.into_iter().filter(|&op| self.is_source(ir, op)).collect();
-        let originals: FxHashMap<Op, Signature> = sources.iter().map(|&op| (op, Signature::of(ir, op))).collect();
+        let originals: FxHashMap<Op, OpTypes> = sources.iter().map(|&op| (op, OpTypes::of(ir, op))).collect();
         retype::retype(ir, &self.type_rules, &ops)?;
         driver::convert(self, ir, &sources, originals)
     }
@@ -201,9 +201,9 @@ impl<'a> Conversion<'a> {
     }
 }
 
-impl Signature {
+impl OpTypes {
     fn of(ir: &Ir, op: Op) -> Self {
         let types = |values: &[Value]| values.iter().map(|&value| ir.value_type(value)).collect();
-        Signature { operands: types(ir.operands(op)), results: types(ir.results(op)) }
+        OpTypes { operands: types(ir.operands(op)), results: types(ir.results(op)) }
     }
 }

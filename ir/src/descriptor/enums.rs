@@ -53,6 +53,7 @@ impl EnumDescriptor {
     }
 
     /// The enumerant with this value, unless another crate added it.
+    #[doc(hidden)]
     pub fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
         self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &self.enumerants[at])
     }
@@ -124,6 +125,7 @@ impl EnumerantDescriptor {
     }
 
     /// What its dialect attached, if that is a `P`.
+    #[doc(hidden)]
     pub fn payload<P: Payload>(&self) -> Option<&'static P> {
         let payload: &'static dyn Any = self.payload?;
         payload.downcast_ref()

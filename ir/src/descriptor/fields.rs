@@ -36,6 +36,7 @@ impl<K> Field<K> {
     }
 
     /// Whether `name` is its name or an earlier one.
+    #[doc(hidden)]
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || self.aliases.contains(&name)
     }

@@ -8,8 +8,12 @@ use std::any::Any;
 use std::fmt;
 
 pub use enums::{EnumDescriptor, EnumerantDescriptor};
-pub use fields::{Argument, AttrKind, Field, Quantifier, Shape, Spelling};
-pub use traits::{Trait, TraitSet};
+#[doc(hidden)]
+pub use fields::Shape;
+pub use fields::{Argument, AttrKind, Field, Quantifier, Spelling};
+pub use traits::Trait;
+#[doc(hidden)]
+pub use traits::TraitSet;
 
 use crate::registry::Entry;
 use crate::rules::{Infer, Rules};
@@ -29,6 +33,7 @@ pub enum Category {
 }
 
 /// What a dialect attaches to a descriptor for its own use: for SPIR-V, the opcode and availability.
+#[doc(hidden)]
 pub trait Payload: Any + Sync {
     /// The number that a binary form knows the definition by.
     fn code(&self) -> Option<Code> {
@@ -42,6 +47,7 @@ pub trait Payload: Any + Sync {
 }
 
 /// How a binary form knows a definition. Two with the same `space` and `number` clash.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Code {
     /// The numbering that it belongs to.
@@ -195,12 +201,14 @@ impl Descriptor {
     }
 
     /// Whether its spec says anything about its types, by a rule or a hook.
+    #[doc(hidden)]
     pub fn has_checks(&self) -> bool {
         !self.rules.checks.is_empty() || self.extras.verify.is_some()
     }
 
     /// What its dialect attached, if that is a `P`.
     #[inline]
+    #[doc(hidden)]
     pub fn payload<P: Payload>(&self) -> Option<&'static P> {
         let payload: &'static dyn Any = self.payload?;
         payload.downcast_ref()

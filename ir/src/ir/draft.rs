@@ -50,6 +50,7 @@ impl Draft {
 
     /// Empties it for another op.
     #[inline]
+    #[doc(hidden)]
     pub fn reset(&mut self, descriptor: &'static Descriptor, location: Location) {
         (self.descriptor, self.location, self.attrs) = (descriptor, location, Attr::EMPTY);
         self.result_types.clear();

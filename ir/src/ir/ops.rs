@@ -69,6 +69,7 @@ impl Ir {
 
     /// A small number that ops have in common exactly if they have the same descriptor, for side tables.
     #[inline]
+    #[doc(hidden)]
     pub fn kind_index(&self, op: Op) -> usize {
         self.ops[op.index()].kind.into()
     }

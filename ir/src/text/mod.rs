@@ -13,11 +13,13 @@ mod words;
 
 use std::{fmt, io};
 
+#[doc(hidden)]
 pub use cases::Case;
 pub use format::Style;
 pub(crate) use format::Syntax;
 pub use parser::{Argument, Operand, Parser, Signature};
 pub use printer::{Declined, Namer, Printer, RegionStyle};
+#[doc(hidden)]
 pub use words::DEBUG_NAMES;
 
 use crate::builtin::{ModuleOp, OPAQUE};
@@ -81,6 +83,7 @@ pub struct PrintOptions {
 }
 
 /// An interface for a [symbol table](Trait::SymbolTable) whose text holds ops that its IR need not.
+#[doc(hidden)]
 pub trait Staged {
     /// Whether the op must be [prepared](Staged::prepare) before it is printed.
     fn needs_preparing(&self, ir: &Ir) -> bool;

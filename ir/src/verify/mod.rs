@@ -67,6 +67,7 @@ impl Ir {
     }
 
     /// Checks types that `owner` declares, which [`Ir::verify_ops`] passes over if no op uses them.
+    #[doc(hidden)]
     pub fn verify_types(&self, owner: Op, types: &[Type]) -> Result<(), Error> {
         let mut verified = Verified::default();
         let mut verifier = Verifier::new(self, &mut verified);

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use super::Verifier;
+use crate::dominance::Dominators;
 use crate::ir::Run;
 use crate::rules::debug_name;
 use crate::workers::Claims;
-use crate::{Block, Diagnostic, Dominators, ErrorKind, Ir, Op, Region, Trait, Value, ValueDef};
+use crate::{Block, Diagnostic, ErrorKind, Ir, Op, Region, Trait, Value, ValueDef};
 
 /// Why a value cannot be used.
 #[derive(Clone, Copy)]

@@ -14,10 +14,11 @@ pub(crate) mod preamble;
 pub(crate) mod types;
 mod unused;
 
+use opsmith_ir::__private::Source;
 use opsmith_ir::descriptor::{Category, Quantifier};
 use opsmith_ir::{
-    Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Source, Trait,
-    Type, Value, View,
+    Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
+    Value, View,
 };
 
 use self::ids::{Id, Ids};

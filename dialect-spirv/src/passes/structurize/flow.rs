@@ -1,6 +1,7 @@
 //! The blocks of one region as a graph of numbers.
 
-use opsmith_ir::{Block, Dominators, Ir, Op, Region};
+use opsmith_ir::__private::Dominators;
+use opsmith_ir::{Block, Ir, Op, Region};
 use rustc_hash::FxHashMap;
 
 use super::Obstacle;

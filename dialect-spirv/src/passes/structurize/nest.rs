@@ -3,7 +3,8 @@
 //! A construct goes by its header. It holds the blocks that the header dominates and the merge block does not, where
 //! the [implied edges](Flow::implied) count too.
 
-use opsmith_ir::{Attr, Dominators, Ir, Op};
+use opsmith_ir::__private::Dominators;
+use opsmith_ir::{Attr, Ir, Op};
 
 use super::Obstacle;
 use super::flow::{Edge, Flow, MergeInstruction, Node};

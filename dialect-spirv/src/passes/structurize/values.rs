@@ -1,6 +1,7 @@
 //! The values that are defined in a new region and used after it, and so must become its results.
 
-use opsmith_ir::{Dominators, Draft, Ir, Op, Trait, Value, ValueDef};
+use opsmith_ir::__private::Dominators;
+use opsmith_ir::{Draft, Ir, Op, Trait, Value, ValueDef};
 use rustc_hash::FxHashMap;
 
 use super::Obstacle;

@@ -1,6 +1,6 @@
 //! The tree of a function's constructs, and the place of each block in it.
 
-use opsmith_ir::Dominators;
+use opsmith_ir::__private::Dominators;
 
 use super::Flow;
 use super::graph::Node;

@@ -8,7 +8,8 @@ mod branches;
 mod constructs;
 mod graph;
 
-use opsmith_ir::{Dominators, View};
+use opsmith_ir::__private::Dominators;
+use opsmith_ir::View;
 
 use self::constructs::Constructs;
 pub(super) use self::graph::Graph;

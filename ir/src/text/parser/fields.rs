@@ -94,6 +94,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives the type or attribute that was read, in place of the one that its fields would make.
+    #[doc(hidden)]
     pub fn finish_as(&mut self, finished: impl Into<Attr>) {
         self.frame.finished = Some(finished.into());
     }

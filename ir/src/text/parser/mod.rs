@@ -25,7 +25,8 @@ pub use names::{Argument, Operand};
 use rustc_hash::FxHashMap;
 
 use super::{MAX_NESTING, ParseOptions};
-use crate::{Attr, Block, Descriptor, Diagnostic, ErrorKind, Ir, Location, Op, Registry, Source, Type};
+use crate::location::Source;
+use crate::{Attr, Block, Descriptor, Diagnostic, ErrorKind, Ir, Location, Op, Registry, Type};
 
 type Parsed<T = ()> = Result<T, Diagnostic>;
 
@@ -247,6 +248,7 @@ impl<'a> Parser<'a> {
 
     /// Makes the type being read a reference to the [declared](Ir::declare_type) one with this dictionary, which the
     /// text must define somewhere.
+    #[doc(hidden)]
     pub fn finish_as_reference(&mut self, attrs: Attr) -> Type {
         let ty = self.ir.declare_type(self.frame.draft.descriptor(), attrs);
         self.declared.push((ty, self.frame.start));
@@ -256,6 +258,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether this is the definition of an alias, where a recursive type may name one that a later alias defines.
+    #[doc(hidden)]
     pub fn in_alias(&self) -> bool {
         self.in_alias
     }

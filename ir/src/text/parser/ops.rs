@@ -66,6 +66,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes an op in the generic form that has no names for its results, and appends it to `block`.
+    #[doc(hidden)]
     pub fn generic_op(&mut self, block: Block) -> Result<Op, Diagnostic> {
         let read = |parser: &mut Self| parser.generic_form().and_then(|()| parser.finish_op(&[], 0));
         let op = self.nested(|parser| parser.with_frame(read))?;

@@ -186,6 +186,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Says that the text stands for all attributes, as that of a reference to a recursive type does.
+    #[doc(hidden)]
     pub fn skip_attributes(&mut self) -> &mut Self {
         (self.frame.printed, self.frame.has_dictionary) = (u64::MAX, true);
         self

@@ -171,6 +171,7 @@ impl Printer<'_> {
     }
 
     /// The type that the parser would infer for the first result of `op`.
+    #[doc(hidden)]
     pub fn inferred_type(&mut self, op: Op) -> Option<Type> {
         let ir = self.depends_on_context().ir;
         let mut inputs: Inputs = ir.properties(op).collect();

@@ -31,6 +31,7 @@ fn has_clash(ir: &Ir, op: Op) -> bool {
 
 impl<'a> Printer<'a> {
     /// Writes an op in the generic form, without the names of its results.
+    #[doc(hidden)]
     pub fn generic_op(&mut self, op: Op) -> &mut Self {
         let inner = Frame::new(self.ir.descriptor(op), Some(op), self.ir.attrs(op));
         let outer = std::mem::replace(&mut self.frame, inner);

@@ -4,7 +4,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::aliases::Used;
+use super::used::Used;
 use super::{Printer, functions};
 use crate::sort::sort_by_key;
 use crate::{Ir, Location, LocationData, Op, Value};

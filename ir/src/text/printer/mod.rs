@@ -18,6 +18,7 @@ mod names;
 mod ops;
 mod repeats;
 mod types;
+mod used;
 
 use std::sync::Arc;
 use std::{fmt, io};
@@ -87,7 +88,7 @@ pub struct Printer<'a> {
 /// Returns the ops that went without their short form.
 pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_>) -> io::Result<Vec<Op>> {
     let mut printer = Printer::new(ir, options.clone());
-    let mut used = aliases::Used::new(ir);
+    let mut used = used::Used::new(ir);
     printer.names = Arc::new(names::Names::assign(ir, root, options.generic, &mut used));
     if options.locations {
         printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));

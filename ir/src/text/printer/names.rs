@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aliases::Used;
+use super::used::Used;
 use super::{Span, bytes_of, push_number, push_word_or_string};
 use crate::interner::hash_of;
 use crate::text::words::{DEBUG_NAMES, SYMBOL_NAME, continues_suffix, debug_name_in, number_after};

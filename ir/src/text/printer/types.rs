@@ -40,6 +40,7 @@ impl Printer<'_> {
 
     /// Whether a recursive type must be written as a reference to itself: it is being written further out, or its
     /// alias is defined after the alias being written.
+    #[doc(hidden)]
     pub fn is_reference(&mut self, ty: Type) -> bool {
         let outer = &self.enclosing[..self.enclosing.len() - usize::from(self.enclosing.last() == Some(&ty))];
         let is_reference = outer.contains(&ty) || self.undefined.contains(&ty);

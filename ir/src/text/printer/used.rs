@@ -1,0 +1,120 @@
+//! Gathers the types and attributes that a program mentions, and all their parts.
+
+use rustc_hash::FxHashMap;
+
+use crate::id::Unpacked;
+use crate::{Attr, AttrData, Block, Ir, Op, Type, TypeData, ValueDef};
+
+/// The types and attributes that ops mention, in the order first met.
+pub(super) struct Used {
+    types: Vec<bool>,
+    /// How often each is mentioned.
+    attrs: Vec<u32>,
+    pub(super) roots: Vec<Attr>,
+    /// The blocks that are attributes themselves.
+    pub(super) blocks: Vec<Block>,
+}
+
+impl Used {
+    pub(super) fn new(ir: &Ir) -> Self {
+        let (types, attrs) = (vec![false; ir.types().len()], vec![0; ir.attrs.items().len()]);
+        Used { types, attrs, roots: Vec::new(), blocks: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn op(&mut self, ir: &Ir, op: Op) {
+        if !ir.descriptor(op).attributes().is_empty() {
+            ir.properties(op).flatten().for_each(|attr| self.attr(attr));
+        }
+        self.dictionary(ir, ir.attrs(op));
+        ir.results(op).iter().for_each(|&result| self.ty(ir.value_type(result)));
+        for &operand in ir.operands(op) {
+            if let ValueDef::Constant(attr) = ir.value_def(operand) {
+                self.attr(attr);
+                self.ty(ir.value_type(operand));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn dictionary(&mut self, ir: &Ir, dictionary: Attr) {
+        if dictionary != Attr::EMPTY {
+            ir.entries(dictionary).iter().for_each(|entry| self.attr(entry.value));
+        }
+    }
+
+    #[inline]
+    pub(super) fn ty(&mut self, ty: Type) {
+        if !std::mem::replace(&mut self.types[ty.index()], true) {
+            self.roots.push(ty.into());
+        }
+    }
+
+    #[inline]
+    pub(super) fn attr(&mut self, attr: Attr) {
+        match attr.unpack() {
+            Unpacked::Type(ty) => self.ty(ty),
+            Unpacked::Interned(index) => {
+                self.attrs[index] += 1;
+                if self.attrs[index] == 1 {
+                    self.roots.push(attr);
+                }
+            }
+            Unpacked::Value(_) => self.roots.push(attr),
+            Unpacked::Block(block) => self.blocks.push(block),
+            Unpacked::SmallI32(_) => {}
+        }
+    }
+
+    /// How often ops mention `attr` after the first time.
+    pub(super) fn repeats(&self, attr: Attr) -> u64 {
+        let Unpacked::Interned(index) = attr.unpack() else { return 0 };
+        self.attrs[index].saturating_sub(1).into()
+    }
+}
+
+pub(super) fn parts_of(ir: &Ir, attr: Attr, parts: &mut Vec<Attr>) {
+    match ir.attr_data(attr) {
+        AttrData::Array(items) => parts.extend(items),
+        AttrData::Dictionary(entries) => parts.extend(entries.iter().map(|entry| entry.value)),
+        AttrData::Dialect { parameters, .. } => parts.extend(parameters.iter().flatten()),
+        AttrData::Dense { ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => parts.push(ty.into()),
+        AttrData::Value(value) => {
+            if let ValueDef::Constant(held) = ir.value_def(value) {
+                parts.extend([held, ir.value_type(value).into()]);
+            }
+        }
+        AttrData::Type(ty) => match ir.type_data(ty) {
+            TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => parts.push(element.into()),
+            TypeData::MemRef { element, space, .. } => parts.extend([Some(element.into()), space].iter().flatten()),
+            TypeData::Function { inputs, results } => {
+                parts.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)))
+            }
+            TypeData::Dialect { parameters, attrs, .. } => parts.extend(parameters.iter().flatten().chain([&attrs])),
+            _ => {}
+        },
+        _ => {}
+    }
+}
+
+/// Everything that `roots` reach, each after its parts, and how many references lead back to an unfinished type.
+pub(super) fn parts_first(ir: &Ir, roots: &[Attr]) -> (Vec<Attr>, usize) {
+    let (mut order, mut is_finished, mut cycles) = (Vec::new(), FxHashMap::default(), 0);
+    let (mut pending, mut parts): (Vec<_>, _) = (roots.iter().rev().map(|&root| (root, false)).collect(), Vec::new());
+    while let Some((attr, is_expanded)) = pending.pop() {
+        if is_expanded {
+            is_finished.insert(attr, true);
+            order.push(attr);
+        } else if let Some(&is_finished) = is_finished.get(&attr) {
+            cycles += usize::from(!is_finished);
+        } else {
+            parts_of(ir, attr, &mut parts);
+            if !parts.is_empty() || matches!(attr.unpack(), Unpacked::Value(_) | Unpacked::Block(_)) {
+                is_finished.insert(attr, false);
+                pending.push((attr, true));
+                pending.extend(parts.drain(..).rev().map(|part| (part, false)));
+            }
+        }
+    }
+    (order, cycles)
+}
