@@ -123,12 +123,6 @@ impl Layouts {
         self.of_placed(ir, Placed::alone(ty.into()))
     }
 
-    /// The layout of a struct's member of type `ty`, whose dictionary may give its matrices' stride and majorness.
-    pub(crate) fn of_member(&mut self, ir: &Ir, ty: Type, member_attrs: Attr) -> Result<&TypeLayout, Diagnostic> {
-        let is_row_major = ir.entry(member_attrs, "row_major").is_some();
-        self.of_placed(ir, Placed { ty, is_row_major, matrix_stride: number_in(ir, member_attrs, "matrix_stride") })
-    }
-
     pub(crate) fn of_placed(&mut self, ir: &Ir, wanted: Placed) -> Result<&TypeLayout, Diagnostic> {
         if !self.known.contains_key(&wanted) {
             self.add(ir, wanted);
