@@ -1,4 +1,6 @@
 //! The spec model of opsmith: its TOML form, its checker, and the SPIR-V specs.
+//!
+//! This crate serves opsmith's generator. Its API may change in any release.
 
 mod check;
 pub mod format;

@@ -1,5 +1,7 @@
 //! Imports the Khronos SPIR-V grammar as opsmith specs.
 //!
+//! This crate serves opsmith's generator. Its API may change in any release.
+//!
 //! [`Update`] keeps a specs folder up with the grammar, and never takes away a name or a shape that users rely on.
 //! [`import`] turns a grammar into specs in memory, as a build script needs.
 
