@@ -54,7 +54,8 @@ pub fn assert_binary_settles(written: &[u32]) {
     assert!(second == round_trip(&second), "the binary changes with every round trip");
 }
 
-fn assert_same_text(fault: &str, expected: &str, found: &str) {
+/// Asserts that two texts are equal, and otherwise shows the first line where they differ.
+pub fn assert_same_text(fault: &str, expected: &str, found: &str) {
     let (left, right) = expected.lines().zip(found.lines()).find(|(left, right)| left != right).unwrap_or_default();
     assert!(expected == found, "{fault}:\n- {left}\n+ {right}");
 }
