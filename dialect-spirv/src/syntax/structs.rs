@@ -26,8 +26,10 @@ struct Recursion {
     open: Vec<Attr>,
     /// The heads that have been referred to, and whose definitions are still to end.
     awaited: FxHashSet<Attr>,
-    /// The structs that lead to one of those.
+    /// The structs that may lead to one of those.
     leading: FxHashSet<Type>,
+    /// The heads that have been given a body as those of recursive structs.
+    defined: FxHashSet<Attr>,
 }
 
 pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
@@ -67,16 +69,22 @@ fn define(parser: &mut Parser<'_>, head: Attr, members: &[Type], parameters: &[O
         let reached = innermost(ir, member);
         recursion.leading.contains(&reached) || recursion.awaited.contains(&ir.type_attrs(reached))
     };
-    let is_on_cycle = is_awaited || !recursion.awaited.is_empty() && members.iter().any(leads_on);
-    let declared = (is_on_cycle && head != Attr::EMPTY).then(|| ir.declare_type(StructType::DESCRIPTOR, head));
+    let leads_on = !recursion.awaited.is_empty() && members.iter().any(leads_on);
+    // One that only seems to be on a cycle here must be the type that it is wherever else it is spelled.
+    let plain = TypeData::Dialect { descriptor: StructType::DESCRIPTOR, parameters, attrs: head };
+    let is_known_by_head = is_awaited || recursion.defined.contains(&head) || leads_on && ir.find_type(plain).is_none();
+    let declared = (is_known_by_head && head != Attr::EMPTY).then(|| ir.declare_type(StructType::DESCRIPTOR, head));
     let ty = match declared.filter(|&ty| ir.define_type(ty, parameters)) {
         None if is_awaited => return None,
-        None => ir.intern_type(TypeData::Dialect { descriptor: StructType::DESCRIPTOR, parameters, attrs: head }),
-        Some(ty) => ty,
+        None => ir.intern_type(plain),
+        Some(ty) => {
+            recursion.defined.insert(head);
+            ty
+        }
     };
     if recursion.awaited.is_empty() {
         recursion.leading = FxHashSet::default();
-    } else if is_on_cycle {
+    } else if leads_on {
         recursion.leading.insert(ty);
     }
     *parser.state() = recursion;

@@ -69,3 +69,20 @@ fn a_struct_may_hold_another_of_its_name() {
     let printed = parse(text).to_string();
     assert_eq!(parse(&printed).to_string(), printed);
 }
+
+#[test]
+fn a_struct_is_one_type_inside_a_cycle_and_outside() {
+    let to = |pointee: &str| format!("!spirv.ptr<{pointee}, PhysicalStorageBuffer>");
+    let node = |name: &str, members: &[&str]| format!("!spirv.struct<{name}, ({})>", members.join(", "));
+    let own_cycle = node("A", &[&to("!spirv.struct<A>")]);
+    for cycle in [own_cycle, node("A", &[&to(&node("B", &[&to("!spirv.struct<A>")]))])] {
+        let holder = node("Holder", &[&to(&cycle)]);
+        let outer = node("Outer", &[&to("!spirv.struct<Outer>"), &holder]);
+        for members in [[&*outer, &*holder], [&*holder, &*outer]] {
+            let pointer = format!("!spirv.ptr<{}, Private>", node("All", &members));
+            let module = parse(&format!("spirv.module Logical GLSL450 {{ spirv.GlobalVariable @g : {pointer} }}"));
+            let holders = module.types().filter(|&ty| module.show_type(ty).starts_with("!spirv.struct<Holder"));
+            assert_eq!(holders.count(), 1, "{pointer}");
+        }
+    }
+}
