@@ -29,15 +29,15 @@ impl Decoder<'_> {
         if !unused.is_empty() {
             ir.ops(self.module).flat_map(|top| ir.walk(top)).for_each(|op| reached.add_op(ir, op));
         }
+        // A line at the end is about no op, and stays so.
+        let mut next = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
         for (ty, location) in unused {
             if !reached.0[ty.index()] {
                 reached.add(&self.ir, ty.into());
                 let mut draft = Draft::new(TypeAnnotation::DESCRIPTOR, location);
                 set_field(&mut draft, "target", Some(ty.into()));
-                // A line at the end is about no op, and stays so.
-                let line = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
                 let op = self.ir.create_op(&draft);
-                self.ir.move_op(op, self.module, line);
+                self.ir.move_op(op, self.module, next.replace(op));
             }
         }
     }

@@ -6,7 +6,7 @@ use opsmith_spirv::ops::GlobalVariable;
 use opsmith_spirv::types::PointerType;
 use opsmith_spirv::{Decorated, Decorations, Module, SpirvRegistry};
 
-use super::{count, read};
+use super::{count, find, read};
 
 const GLOBAL: &str = "
     OpDecorate %global Binding 3
@@ -84,4 +84,13 @@ fn every_kind_has_a_key_of_its_own() {
 fn a_repeat_is_kept_for_the_verifier_to_see() {
     let module = read(&["OpDecorate %global NonWritable", GLOBAL].concat());
     assert_eq!(count(&module.to_words().unwrap(), "OpDecorate"), 4);
+}
+
+#[test]
+fn unused_decorated_types_keep_their_order() {
+    let text = "OpDecorate %a ArrayStride 4\nOpDecorate %b ArrayStride 8\n%int = OpTypeInt 32 0\n\
+        %a = OpTypeRuntimeArray %int\n%b = OpTypeRuntimeArray %int";
+    let binary = read(text).to_words().unwrap();
+    let stride_of = |array: &[u32]| find(&binary, "OpDecorate").iter().find(|it| it[1] == array[1]).unwrap()[3];
+    assert_eq!(find(&binary, "OpTypeRuntimeArray").into_iter().map(stride_of).collect::<Vec<_>>(), [4, 8]);
 }
