@@ -37,6 +37,8 @@ pub(super) struct Declarations {
     /// What the item on trial has named that has no id yet.
     missing: Vec<Item>,
     announced: Vec<Type>,
+    /// The types that hold 8- or 16-bit numbers, other than behind an announced pointer.
+    pub(super) narrow: FxHashSet<Type>,
     /// The ids of items that are neither types nor the results of ops. Zero for an op that has no result.
     ids: FxHashMap<Item, u32>,
     /// Types and constants by their words, less the result id, and their dictionaries. `ui32` meets `i32` here.

@@ -6,9 +6,9 @@ use super::Encoder;
 use super::declare::Item;
 use crate::binary::table::{Entry, Section};
 use crate::binary::{FLOATS, Result, fault, opcode, undecorated_block};
-use crate::enums::DecorationKind;
+use crate::enums::{DecorationKind, StorageClass};
 use crate::ops::GlobalVariable;
-use crate::types::StructType;
+use crate::types::{PointerType, StructType};
 
 impl Encoder<'_> {
     pub(super) fn write_type(&mut self, ty: Type, item: Item) -> Result<u32> {
@@ -62,13 +62,44 @@ impl Encoder<'_> {
                 self.commit(Section::Declaration)?;
                 (self.type_ids[ty.index()], true)
             }
-            _ => self.finish(1, Some([own, member_attrs, decorations]))?,
+            _ => {
+                let (id, is_new) = self.finish(1, Some([own, member_attrs, decorations]))?;
+                if !self.declarations.is_incomplete() {
+                    self.fence_narrow_data(ty, is_new.then_some(id));
+                }
+                (id, is_new)
+            }
         };
         if is_new {
             own.into_iter().chain(decorations).for_each(|dictionary| self.annotate(id, dictionary));
             (0..).zip(members).for_each(|(member, &dictionary)| self.annotate_member(id, member, dictionary));
         }
         Ok(id)
+    }
+
+    /// Announces a buffer reference to 8- or 16-bit data, as glslang does. Unless it is announced, spirv-val takes that
+    /// data for part of whatever holds the pointer, and asks for the capability to store it there.
+    fn fence_narrow_data(&mut self, ty: Type, just_written: Option<u32>) {
+        let ir = self.ir;
+        let is_narrow = |part: &Attr| part.as_type().is_some_and(|part| self.declarations.narrow.contains(&part));
+        let holds_narrow =
+            |part: &Attr| is_narrow(part) || ir.as_array(*part).is_some_and(|all| all.iter().any(is_narrow));
+        let is_scalar = ir.bit_width(ir.element_type(ty)).is_some_and(|width| width == 8 || width == 16);
+        if !is_scalar && !ir.type_parameters(ty).iter().flatten().any(holds_narrow) {
+            return;
+        }
+        let class = StorageClass::PhysicalStorageBuffer;
+        let is_reference = ir.cast_type::<PointerType>(ty).is_some_and(|pointer| {
+            pointer.storage_class(ir) == class && ir.cast_type::<StructType>(pointer.pointee(ir)).is_some()
+        });
+        if !is_reference {
+            self.declarations.narrow.insert(ty);
+        } else if let Some(id) = just_written {
+            let section = self.section(Section::Declaration);
+            let definition = section.split_off(section.len() - 4);
+            section.extend_from_slice(&[3 << 16 | opcode::TYPE_FORWARD_POINTER, id, class.value()]);
+            section.extend_from_slice(&definition);
+        }
     }
 
     /// MLIR leaves `Block` unsaid on a buffer's struct, and its serializer adds it.

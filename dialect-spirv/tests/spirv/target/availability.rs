@@ -173,3 +173,11 @@ fn a_module_lists_its_requirements_with_their_ops() {
     assert!(module.is::<DPdxFine>(*op) && fine.to_string() == "OpDPdxFine");
     assert!(Requirement::of_op(&module, *op)[0].execution_models().any(|model| model == ExecutionModel::Fragment));
 }
+
+#[test]
+fn the_memory_models_extension_brings_its_scope() {
+    let needs = Requirement::of_enumerant(&Registry::spirv(), Scope::QueueFamily);
+    let target =
+        |extensions| TargetEnv::new(&Registry::spirv(), Version(1, 3), &[Capability::VulkanMemoryModel], extensions);
+    assert!(target(&["SPV_KHR_vulkan_memory_model"]).allows(&needs) && !target(&[]).allows(&needs));
+}
