@@ -111,7 +111,10 @@ impl Checker<'_> {
         };
         let has_no_layout = match class {
             Class::Function | Class::Private => self.version() > Version(1, 4),
-            Class::Workgroup => !self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
+            Class::Workgroup => {
+                let is_block = self.survey.block_kind(self.survey.without_arrays(data)).is_some();
+                !is_block || !self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR)
+            }
             Class::UniformConstant => !self.features.has(Capability::DescriptorHeapEXT),
             _ => false,
         };

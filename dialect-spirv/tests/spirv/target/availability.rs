@@ -181,3 +181,14 @@ fn the_memory_models_extension_brings_its_scope() {
         |extensions| TargetEnv::new(&Registry::spirv(), Version(1, 3), &[Capability::VulkanMemoryModel], extensions);
     assert!(target(&["SPV_KHR_vulkan_memory_model"]).allows(&needs) && !target(&[]).allows(&needs));
 }
+
+#[test]
+fn some_ops_take_16_bits_only_by_extension() {
+    let shader = fragment().with("Float16, Int16");
+    let derivative = shader.run("%x = spirv.Undef : f16\n %d = spirv.DPdx %x : f16");
+    derivative.fails("SPV_AMD_gpu_shader_half_float");
+    derivative.extension("SPV_AMD_gpu_shader_half_float").passes();
+    let split = shader.run("%x = spirv.Undef : f16\n %s = spirv.GL.FrexpStruct %x : f16 -> !spirv.struct<(f16, i16)>");
+    split.fails("SPV_AMD_gpu_shader_int16");
+    split.extension("SPV_AMD_gpu_shader_int16").passes();
+}

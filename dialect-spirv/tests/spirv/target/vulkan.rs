@@ -72,6 +72,10 @@ fn storage_classes_have_their_uses() {
     let laid_out = compute().vulkan().global("x", "", "Private", "!spirv.struct<(f32 [0])>");
     laid_out.passes();
     laid_out.version("1.5").fails("its type cannot have Block, Offset");
+    let explicit = compute().vulkan().version("1.4").with("WorkgroupMemoryExplicitLayoutKHR");
+    let explicit = explicit.extension("SPV_KHR_workgroup_memory_explicit_layout");
+    explicit.global("x", "", "Workgroup", "!spirv.struct<(f32 [0]), Block>").passes();
+    explicit.global("x", "", "Workgroup", "!spirv.struct<(f32 [0])>").fails("its type cannot have Block, Offset");
     fragment()
         .vulkan()
         .global("x", "", "Workgroup", "f32")
