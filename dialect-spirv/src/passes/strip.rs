@@ -6,7 +6,7 @@ use super::remap::{Remap, blocks_of};
 use crate::binary::AFTER_OPS;
 use crate::module::all_modules;
 use crate::ops::{
-    EntryPoint, GraphEntryPointARM, Line, ModuleProcessed, NoLine, Source, SourceContinued, SourceExtension,
+    EntryPoint, ExtInst, GraphEntryPointARM, Line, ModuleProcessed, NoLine, Source, SourceContinued, SourceExtension,
     TypeAnnotation,
 };
 use crate::{Instruction, Module};
@@ -82,7 +82,9 @@ pub(super) fn is_debug_info(ir: &Ir, op: Op) -> bool {
         ModuleProcessed::DESCRIPTOR,
     ];
     let set = descriptor.payload::<Instruction>().and_then(|instruction| instruction.set);
-    core.contains(&descriptor) || set.is_some_and(|set| set.import.contains("DebugInfo"))
+    // An instruction from a later version of its set has no op of its own.
+    let import = set.map(|set| set.import).or_else(|| Some(ir.cast::<ExtInst>(op)?.set(ir)));
+    core.contains(&descriptor) || import.is_some_and(|import| import.contains("DebugInfo"))
 }
 
 /// An entry point with no name of its own goes by its function's, which is about to be removed.

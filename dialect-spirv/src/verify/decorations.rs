@@ -219,6 +219,7 @@ impl Checker<'_> {
         match self.class_of_op(op) {
             Some(Class::Function | Class::Private) => kind == Kind::NonWritable && self.version() >= Version(1, 4),
             Some(Class::Input | Class::Output | Class::Workgroup | Class::PushConstant) => false,
+            Some(Class::Uniform) => self.survey.block_kind(data).is_some(),
             Some(Class::UniformConstant) => {
                 let samples = [SamplerType::DESCRIPTOR, SampledImageType::DESCRIPTOR]
                     .map(Some)

@@ -1,12 +1,12 @@
 //! Valid code that MLIR 22 wrongly rejects, or serializes to an invalid binary with no message.
 
-use opsmith_ir::{AttrData, Block, Diagnostic, ErrorKind, Ir, Op, Trait, Type, Value, ValueMap};
+use opsmith_ir::{AttrData, Block, Diagnostic, Draft, ErrorKind, Ir, Op, Trait, Type, Value, ValueMap, View};
 use rustc_hash::FxHashSet;
 
 use super::report::Report;
 use crate::binary::undecorated_block;
 use crate::enums::ImageOperandsKind;
-use crate::ops::{Bitcast, ImageFetch, Loop, Selection};
+use crate::ops::{Bitcast, Branch, ImageFetch, Loop, Selection, Unreachable};
 use crate::types::PointerType;
 
 /// Steers `op` around these faults where it can, and reports the rest.
@@ -14,6 +14,9 @@ pub(super) fn avoid(ir: &mut Ir, op: Op, report: &mut Report) {
     if let Some(construct) = ir.cast::<Loop>(op) {
         drop_loop_parameters(ir, op, report);
         relay_region_results(ir, construct, report);
+    }
+    if ir.is::<Unreachable>(op) {
+        leave_entry_block(ir, op);
     }
     let is_pointer = |value: Value| ir.cast_type::<PointerType>(ir.value_type(value)).is_some();
     if ir.is::<Bitcast>(op) && is_pointer(ir.operands(op)[0]) != is_pointer(ir.results(op)[0]) {
@@ -35,6 +38,18 @@ pub(super) fn warn_of_nested_blocks(ir: &Ir, ops: &[Op], report: &mut Report) {
             "MLIR 22 will decorate the struct that this points to as a Block, which is invalid inside another";
         report.warn(Diagnostic::new(ErrorKind::Transform, message).at(ir, op));
     }
+}
+
+/// MLIR takes all of an entry block for reachable, even what follows a region that never ends.
+fn leave_entry_block(ir: &mut Ir, op: Op) {
+    let Some(entry) = ir.parent_block(op).filter(|&block| ir.previous_block(block).is_none()) else { return };
+    let Some(region) = ir.parent_region(entry) else { return };
+    let (rest, mut branch) = (ir.create_block(), Draft::new(Branch::DESCRIPTOR, ir.location(op)));
+    ir.move_block(rest, region, ir.next_block(entry));
+    ir.move_op(op, rest, None);
+    branch.add_successor(rest, &[]);
+    let branch = ir.create_op(&branch);
+    ir.move_op(branch, entry, None);
 }
 
 /// MLIR would write the bits of a loop's control without their parameters.

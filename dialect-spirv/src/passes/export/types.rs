@@ -56,7 +56,8 @@ fn names_of_changing_cycles(ir: &Ir, module: ModuleOp) -> Names {
     }
     let (mut trial, report) = (ir.clone(), &mut Report::default());
     let mut types = Rebuilder::new(Converter { report, op: module.into(), names: Names::default() });
-    for ty in declared.into_iter().filter(|&ty| types.get(&mut trial, ty).ok() != Some(ty.into())) {
+    // The newest go first, so that what an earlier export has left unused cannot take their names.
+    for ty in declared.into_iter().rev().filter(|&ty| types.get(&mut trial, ty).ok() != Some(ty.into())) {
         taken.claim(ir.name_in(ir.type_attrs(ty)).unwrap_or_default());
     }
     taken

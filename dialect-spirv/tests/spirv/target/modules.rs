@@ -66,6 +66,7 @@ fn decorations_fit_their_targets() {
     compute().global("x", "{restrict, aliased}", "Private", "f32").fails("both Restrict and Aliased");
     compute().global("x", "{location = [0 : i32, 1 : i32]}", "Input", "f32").fails("Location more than once");
     compute().global("x", "{non_readable}", "Private", "f32").fails("is for buffers and storage images");
+    compute().global("x", "{non_writable}", "Uniform", "f32").fails("is for buffers and storage images");
     compute().global("x", "", "Private", "!spirv.struct<(f32 [Binding=0])>").fails("member 0 of");
 }
 
