@@ -92,7 +92,9 @@ impl Converter<'_> {
         if placed != 0 && placed != members.len() {
             self.report.lacks(ir, self.op, "struct in which only some members have offsets");
         }
-        let decorations = self.site("structs", Room::Usual).filter(ir, decorations, self.report);
+        // MLIR cannot parse the decorations of a struct that has no members.
+        let room = if members.is_empty() { Room::Only(None) } else { Room::Usual };
+        let decorations = self.site("structs", room).filter(ir, decorations, self.report);
         let parameters = &[ir.array_attr(members), ir.array_attr(&dictionaries), decorations].map(Some);
         let attrs = if ir.is_declared_type(ty) { Attr::EMPTY } else { self.struct_name(ir, ty) };
         ir.intern_type(TypeData::Dialect { descriptor: StructType::DESCRIPTOR, parameters, attrs })
