@@ -33,6 +33,13 @@ impl Ir {
         self.registry().workers().filter(|_| self.op_bound() >= LARGE)
     }
 
+    /// Runs both jobs, at once if there are workers.
+    pub(crate) fn side_by_side(&self, jobs: [&mut (dyn FnMut() + Send); 2]) {
+        let jobs = Mutex::new(jobs.into_iter());
+        let next = || lock(&jobs).next();
+        self.workers().unwrap_or(|job| job())(&|| std::iter::from_fn(next).for_each(|job| job()));
+    }
+
     /// Whether `test` holds for any number below `count`.
     #[doc(hidden)]
     pub fn any_in_parallel(&self, count: usize, test: &(dyn Fn(usize) -> bool + Sync)) -> bool {

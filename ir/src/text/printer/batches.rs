@@ -15,19 +15,25 @@ struct Queue<'w> {
     /// The text of each batch that waits for an earlier one.
     waiting: Vec<Option<Vec<u8>>>,
     written: usize,
+    /// Buffers that have been written. Fresh memory costs more than the text that fills it.
+    spare: Vec<Vec<u8>>,
     long_forms: Vec<Op>,
     outcome: io::Result<()>,
 }
 
 impl Queue<'_> {
-    fn hand_in(&mut self, batch: usize, text: Vec<u8>) {
+    /// Takes the text of a batch, and gives an empty buffer for the next.
+    fn hand_in(&mut self, batch: usize, text: Vec<u8>) -> Vec<u8> {
         self.waiting[batch] = Some(text);
         while self.outcome.is_ok()
-            && let Some(text) = self.waiting.get_mut(self.written).and_then(Option::take)
+            && let Some(mut text) = self.waiting.get_mut(self.written).and_then(Option::take)
         {
             self.outcome = self.writer.write_all(&text);
             self.written += 1;
+            text.clear();
+            self.spare.push(text);
         }
+        self.spare.pop().unwrap_or_default()
     }
 }
 
@@ -58,7 +64,8 @@ impl Printer<'_> {
     ) -> io::Result<()> {
         writer.write_all(&std::mem::take(&mut self.out))?;
         let (size, long_forms) = (ops.len().div_ceil(BATCHES), std::mem::take(&mut self.long_forms));
-        let queue = Mutex::new(Queue { writer, waiting: vec![None; BATCHES], written: 0, long_forms, outcome: Ok(()) });
+        let (waiting, spare) = (vec![None; BATCHES], Vec::new());
+        let queue = Mutex::new(Queue { writer, waiting, written: 0, spare, long_forms, outcome: Ok(()) });
         let claims = Claims::default();
         workers(&|| {
             let mut printer = self.for_worker();
@@ -69,10 +76,9 @@ impl Printer<'_> {
                 for &op in ops {
                     printer.tree(op, dialect, &mut io::sink()).expect("a sink takes all that is written");
                 }
-                let next = Vec::with_capacity(printer.out.capacity());
                 let mut queue = lock(&queue);
                 queue.long_forms.append(&mut printer.long_forms);
-                queue.hand_in(batch, std::mem::replace(&mut printer.out, next));
+                printer.out = queue.hand_in(batch, std::mem::take(&mut printer.out));
                 if queue.outcome.is_err() {
                     return;
                 }

@@ -1,8 +1,8 @@
 //! IR to text.
 //!
-//! One walk first names every value, block and symbol and plans the aliases; a second one prints. An op is printed
-//! whole before any of its regions is, with only their places noted. So a short form can still be taken back at its
-//! very end, and deep nesting needs no stack.
+//! One walk names every value, block and symbol, another finds what may need an alias, and a third prints. An op is
+//! printed whole before any of its regions is, with only their places noted. So a short form can still be taken back at
+//! its very end, and deep nesting needs no stack.
 
 mod aliases;
 mod attrs;
@@ -88,8 +88,11 @@ pub struct Printer<'a> {
 /// Returns the ops that went without their short form.
 pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_>) -> io::Result<Vec<Op>> {
     let mut printer = Printer::new(ir, options.clone());
-    let mut used = used::Used::new(ir);
-    printer.names = Arc::new(names::Names::assign(ir, root, options.generic, &mut used));
+    let (mut names, mut used) = Default::default();
+    ir.side_by_side([&mut || names = names::Names::assign(ir, root, options.generic), &mut || {
+        used = used::Used::under(ir, root)
+    }]);
+    printer.names = Arc::new(names);
     if options.locations {
         printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));
     }

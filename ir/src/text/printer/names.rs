@@ -4,7 +4,6 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::used::Used;
 use super::{Span, bytes_of, push_number, push_word_or_string};
 use crate::interner::hash_of;
 use crate::text::words::{DEBUG_NAMES, SYMBOL_NAME, continues_suffix, debug_name_in, number_after};
@@ -143,7 +142,7 @@ struct Assigner<'a> {
 }
 
 impl Names {
-    pub(super) fn assign(ir: &Ir, root: Op, is_generic: bool, used: &mut Used) -> Names {
+    pub(super) fn assign(ir: &Ir, root: Op, is_generic: bool) -> Names {
         let (values, block_numbers) = (vec![Name::NONE; ir.value_bound()], vec![0; ir.block_bound()]);
         let mut assigner = Assigner {
             ir,
@@ -157,7 +156,7 @@ impl Names {
             hint: Vec::new(),
         };
         let (mut pending, mut parents, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
-        assigner.op(root, used, &mut parents, &mut symbols);
+        assigner.op(root, &mut parents, &mut symbols);
         loop {
             assigner.name_symbols(&symbols);
             symbols.clear();
@@ -172,7 +171,7 @@ impl Names {
             }
             let Some((region, context)) = pending.pop() else { return assigner.names };
             assigner.enter(context);
-            assigner.region(region, used, &mut parents, &mut symbols);
+            assigner.region(region, &mut parents, &mut symbols);
         }
     }
 
@@ -250,25 +249,20 @@ impl Assigner<'_> {
         self.context = Context { next_value, next_argument, ..context };
     }
 
-    fn region(&mut self, region: Region, used: &mut Used, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
+    fn region(&mut self, region: Region, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
         let ir = self.ir;
         let has_names = !super::functions::is_declaration(ir, region);
         for (number, block) in ir.blocks(region).enumerate() {
             self.names.block_numbers[block.index()] = number as u32;
-            used.dictionary(ir, ir.attrs(block));
             if let Some(name) = self.debug_name(b'^', "bb", ir.attrs(block)) {
                 self.names.block_names.insert(block, name);
             }
-            for &argument in ir.arguments(block) {
-                used.ty(ir.value_type(argument));
-                used.dictionary(ir, ir.attrs(argument));
-                if has_names {
-                    let name = self.debug_name(b'%', "arg", ir.attrs(argument));
-                    self.names.values[argument.index()] = name.unwrap_or_else(|| self.number(number == 0));
-                }
+            for &argument in if has_names { ir.arguments(block) } else { &[] } {
+                let name = self.debug_name(b'%', "arg", ir.attrs(argument));
+                self.names.values[argument.index()] = name.unwrap_or_else(|| self.number(number == 0));
             }
             for op in ir.ops(block) {
-                self.op(op, used, parents, symbols);
+                self.op(op, parents, symbols);
             }
         }
     }
@@ -281,9 +275,8 @@ impl Assigner<'_> {
     }
 
     #[inline]
-    fn op(&mut self, op: Op, used: &mut Used, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
+    fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
-        used.op(ir, op);
         if !descriptor.regions().is_empty() {
             parents.push(op);
             // A module's name is taken, though no value stands behind it.

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::id::Unpacked;
-use crate::{Attr, AttrData, Block, Ir, Op, Type, TypeData, ValueDef};
+use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, TypeData, ValueDef};
 
 /// The types and attributes that ops mention, in the order first met.
+#[derive(Default)]
 pub(super) struct Used {
     types: Vec<bool>,
     /// How often each is mentioned.
@@ -16,13 +17,32 @@ pub(super) struct Used {
 }
 
 impl Used {
-    pub(super) fn new(ir: &Ir) -> Self {
+    /// What `root` and the ops in it mention. The ops of a region come before the regions that they hold.
+    pub(super) fn under(ir: &Ir, root: Op) -> Self {
         let (types, attrs) = (vec![false; ir.types().len()], vec![0; ir.attrs.items().len()]);
-        Used { types, attrs, roots: Vec::new(), blocks: Vec::new() }
+        let mut used = Used { types, attrs, ..Used::default() };
+        used.op(ir, root);
+        let mut pending: Vec<Region> = ir.regions(root).iter().rev().copied().collect();
+        while let Some(region) = pending.pop() {
+            let siblings = pending.len();
+            for block in ir.blocks(region) {
+                used.dictionary(ir, ir.attrs(block));
+                for &argument in ir.arguments(block) {
+                    used.ty(ir.value_type(argument));
+                    used.dictionary(ir, ir.attrs(argument));
+                }
+                for op in ir.ops(block) {
+                    used.op(ir, op);
+                    pending.extend(ir.regions(op));
+                }
+            }
+            pending[siblings..].reverse();
+        }
+        used
     }
 
     #[inline]
-    pub(super) fn op(&mut self, ir: &Ir, op: Op) {
+    fn op(&mut self, ir: &Ir, op: Op) {
         if !ir.descriptor(op).attributes().is_empty() {
             ir.properties(op).flatten().for_each(|attr| self.attr(attr));
         }
@@ -37,14 +57,14 @@ impl Used {
     }
 
     #[inline]
-    pub(super) fn dictionary(&mut self, ir: &Ir, dictionary: Attr) {
+    fn dictionary(&mut self, ir: &Ir, dictionary: Attr) {
         if dictionary != Attr::EMPTY {
             ir.entries(dictionary).iter().for_each(|entry| self.attr(entry.value));
         }
     }
 
     #[inline]
-    pub(super) fn ty(&mut self, ty: Type) {
+    fn ty(&mut self, ty: Type) {
         if !std::mem::replace(&mut self.types[ty.index()], true) {
             self.roots.push(ty.into());
         }
