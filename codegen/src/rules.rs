@@ -85,15 +85,17 @@ pub(crate) fn rules(emitter: &mut Emitter<'_>, definition: &Definition) -> Token
             projections.push(quote!((#name, #term)));
         }
         let (nodes, parents) = (if has_nodes { quote!(&__NODES) } else { quote!(&[]) }, &logic.parents);
-        let value = quote!(__ir::Rules {
-            nodes: #nodes,
-            checks: &[#(#checks),*],
-            deferred: &[#(#deferred),*],
-            derivations: &[#(#derivations),*],
-            projections: &[#(#projections),*],
-            parents: &[#(#parents),*],
-            read_values: &[#(#read_values),*],
-        });
+        let lists = [
+            (quote!(checks), checks),
+            (quote!(deferred), deferred),
+            (quote!(derivations), derivations),
+            (quote!(projections), projections),
+            (quote!(parents), parents.iter().map(|parent| quote!(#parent)).collect()),
+            (quote!(read_values), read_values.iter().map(|field| quote!(#field)).collect()),
+        ];
+        let lists =
+            lists.iter().filter(|(_, items)| !items.is_empty()).map(|(key, items)| quote!(#key: &[#(#items),*]));
+        let value = quote!(__ir::Rules { nodes: #nodes, #(#lists,)* ..__ir::Rules::NONE });
         (quote!(__ir::Rules), value)
     });
     quote!(&#name)

@@ -1,6 +1,7 @@
 //! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
 
-use opsmith_ir::descriptor::{Code, Payload};
+use opsmith_ir::__private::{Rules, Syntax};
+use opsmith_ir::descriptor::{Category, Code, Extras, Payload, Shape, TraitSet};
 use opsmith_ir::{Descriptor, Diagnostic};
 
 use crate::binary::{Decoder, Encoder};
@@ -72,24 +73,49 @@ pub struct InstructionExtras {
     pub encode: Option<EncodeHook>,
 }
 
-impl InstructionExtras {
-    pub const NONE: Self = InstructionExtras { section: None, decode: None, encode: None };
+/// What many instructions have in common.
+#[doc(hidden)]
+pub struct Form {
+    pub set: Option<&'static InstructionSet>,
+    pub has_opcode: bool,
+    pub has_type: bool,
+    pub has_result: bool,
+    pub extras: InstructionExtras,
+}
+
+/// A descriptor beside its payload. As a constant of its own, the payload would cost rustc as much again.
+#[doc(hidden)]
+pub struct Described {
+    pub descriptor: Descriptor,
+    instruction: Instruction,
+}
+
+/// The value of the static `this`.
+#[doc(hidden)]
+#[expect(clippy::too_many_arguments, reason = "one call per op is the cheapest thing for rustc to evaluate")]
+pub const fn describe(
+    this: &'static Described,
+    category: Category,
+    mnemonic: &'static str,
+    shape: &'static Shape,
+    traits: TraitSet,
+    rules: &'static Rules,
+    syntax: &'static Syntax,
+    extras: &'static Extras,
+    opcode: u32,
+    name: &'static str,
+    form: &'static Form,
+    availability: &'static Availability,
+) -> Described {
+    let Form { set, has_opcode, has_type, has_result, .. } = *form;
+    let opcode = if has_opcode { Some(opcode) } else { None };
+    Described {
+        descriptor: Descriptor::new(category, mnemonic, shape, traits, rules, syntax, extras, Some(&this.instruction)),
+        instruction: Instruction { opcode, name, set, has_type, has_result, availability, extras: &form.extras },
+    }
 }
 
 impl Instruction {
-    #[doc(hidden)]
-    pub const fn new(
-        opcode: Option<u32>,
-        name: &'static str,
-        set: Option<&'static InstructionSet>,
-        has_type: bool,
-        has_result: bool,
-        availability: &'static Availability,
-        extras: &'static InstructionExtras,
-    ) -> Self {
-        Instruction { opcode, name, set, has_type, has_result, availability, extras }
-    }
-
     /// Its opcode, or its number in its extended set. `None` for an op that is no one instruction.
     pub fn opcode(&self) -> Option<u32> {
         self.opcode

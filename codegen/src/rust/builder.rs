@@ -24,7 +24,11 @@ impl Parameter<'_> {
 }
 
 /// The associated functions that make an op, a type or an attribute.
-pub(super) fn constructors(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &Ident) -> TokenStream {
+pub(super) fn constructors(
+    emitter: &mut Emitter<'_>,
+    definition: &Definition,
+    descriptor: &TokenStream,
+) -> TokenStream {
     let parameters: Vec<_> =
         definition.arguments.iter().map(|&argument| parameter(emitter, definition, argument)).collect();
     let required = || parameters.iter().filter(|parameter| !parameter.is_optional());
@@ -52,7 +56,7 @@ pub(super) fn constructors(emitter: &mut Emitter<'_>, definition: &Definition, d
 fn pending(
     emitter: &mut Emitter<'_>,
     definition: &Definition,
-    descriptor: &Ident,
+    descriptor: &TokenStream,
     parameters: &[Parameter<'_>],
 ) -> TokenStream {
     let (ir, count) = (&emitter.paths.ir, parameters.len());
@@ -80,7 +84,7 @@ fn pending(
 /// The functions that turn `args` into IR: associated ones of the view, or with a `view` path methods of its builder.
 fn finishers(
     definition: &Definition,
-    descriptor: &Ident,
+    descriptor: &TokenStream,
     lifetime: &Option<TokenStream>,
     view: TokenStream,
     declarations: &TokenStream,

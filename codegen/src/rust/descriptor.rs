@@ -2,28 +2,43 @@
 
 use std::fmt::Write;
 
-use opsmith_op_defs::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Quantifier, Spelling};
+use opsmith_op_defs::model::{
+    Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, Spelling,
+};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::emitter::written_path;
 use super::{Emitter, payload};
 
-/// Emits the descriptor, and returns the name of its static.
-pub(super) fn descriptor(emitter: &mut Emitter<'_>, definition: &Definition) -> Ident {
+/// Emits the descriptor, and returns its place.
+pub(super) fn descriptor(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
     emitter.needs.clear();
     let (category, name) = (category(definition.category), &definition.mnemonic);
     let shape = shape(emitter, definition);
-    let traits = &definition.rules.traits;
-    let traits = emitter.share_by(format!("traits {traits:?}"), |_| {
-        (quote!(__ir::TraitSet), quote!(__ir::TraitSet::new(&[#(__ir::Trait::named(#traits)),*])))
-    });
+    let traits = traits(emitter, &definition.rules.traits);
     let rules = crate::rules::rules(emitter, definition);
     let syntax = crate::format::syntax(emitter, definition);
-    let payload = payload::instruction(emitter, definition);
+    let instruction = payload::instruction(emitter, definition);
     let extras = extras(emitter, definition);
-    let value = quote!(__ir::Descriptor::new(__ir::Category::#category, #name, &#shape, #traits, #rules, #syntax, &#extras, #payload));
-    emitter.add_static(quote!(__ir::Descriptor), value)
+    let parts = quote!(__ir::Category::#category, #name, &#shape, #traits, #rules, #syntax, &#extras);
+    let Some(instruction) = instruction else {
+        let value = quote!(__ir::Descriptor::new(#parts, __ir::None));
+        return emitter.add_static(quote!(__ir::Descriptor), value).into_token_stream();
+    };
+    let this = emitter.next_static();
+    emitter.add_static(quote!(__spirv::Described), quote!(__spirv::describe(&#this, #parts, #instruction)));
+    quote!(#this.descriptor)
+}
+
+fn traits(emitter: &mut Emitter<'_>, names: &[String]) -> Ident {
+    emitter.share_by(format!("traits {names:?}"), |emitter| {
+        // rustc is slow to look a name up, so it does that once for each.
+        let each = names.iter().map(|name| {
+            emitter.share_by(format!("trait {name}"), |_| (quote!(__ir::Trait), quote!(__ir::Trait::named(#name))))
+        });
+        (quote!(__ir::TraitSet), quote!(__ir::TraitSet::new(&[#(#each),*])))
+    })
 }
 
 /// The name that a category has as a variant, in the runtime's enums too.
@@ -89,21 +104,31 @@ fn shape(emitter: &mut Emitter<'_>, definition: &Definition) -> Ident {
         fields.iter().for_each(|field| add_to_key(field, &list));
     }
     emitter.share_by(key, |emitter| {
-        let operands: Vec<_> = operands.iter().map(|operand| field(&operand.field, spelling(emitter, &operand.spelling))).collect();
+        let operands: Vec<_> = operands.iter().map(|each| operand(emitter, each)).collect();
         let attributes = attribute_fields(emitter, attributes);
         let [results, successors, regions] = [results, successors, regions].map(|fields| {
-            let fields = fields.iter().map(|plain| field(plain, quote!(())));
-            quote!(&[#(#fields),*])
+            let fields: Vec<_> = fields.iter().map(|plain| field(plain, quote!(()))).collect();
+            emitter.share_list("__ir::Field", &fields)
         });
-        let arguments = arguments.iter().map(argument);
-        let value = quote!(__ir::Shape::new(&[#(#operands),*], #attributes, #results, #successors, #regions, &[#(#arguments),*]));
+        let arguments = emitter.share_list("__ir::Argument", &arguments.iter().map(argument).collect::<Vec<_>>());
+        let value =
+            quote!(__ir::Shape::new(&[#(#operands),*], #attributes, #results, #successors, #regions, #arguments));
         (quote!(__ir::Shape), value)
     })
 }
 
-pub(super) fn attribute_fields(emitter: &mut Emitter<'_>, attributes: &[Attribute]) -> TokenStream {
-    let fields = attributes.iter().map(|attribute| field(&attribute.field, attr_kind(emitter, &attribute.kind)));
-    quote!(&[#(#fields),*])
+pub(super) fn attribute_fields(emitter: &mut Emitter<'_>, attributes: &[Attribute]) -> Ident {
+    let fields: Vec<_> = attributes.iter().map(|each| field(&each.field, attr_kind(emitter, &each.kind))).collect();
+    emitter.share_list("__ir::Field<__ir::AttrKind>", &fields)
+}
+
+fn operand(emitter: &mut Emitter<'_>, operand: &Operand) -> TokenStream {
+    match (&operand.field, &operand.spelling) {
+        (Field { name, aliases, quantifier: Quantifier::One, .. }, Spelling::Value) if aliases.is_empty() => {
+            quote!(__ir::one_value(#name))
+        }
+        (any, spelled) => field(any, spelling(emitter, spelled)),
+    }
 }
 
 fn field(field: &Field, kind: TokenStream) -> TokenStream {
@@ -113,7 +138,8 @@ fn field(field: &Field, kind: TokenStream) -> TokenStream {
         Quantifier::Optional => quote!(Optional),
         Quantifier::Variadic => quote!(Variadic),
     };
-    quote!(__ir::Field::new(#name, &[#(#aliases),*], __ir::Quantifier::#quantifier, #kind))
+    let aliases = if aliases.is_empty() { quote!(__ir::NO_NAMES) } else { quote!(&[#(#aliases),*]) };
+    quote!(__ir::Field::new(#name, #aliases, __ir::Quantifier::#quantifier, #kind))
 }
 
 fn spelling(emitter: &mut Emitter<'_>, spelling: &Spelling) -> TokenStream {

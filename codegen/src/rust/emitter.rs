@@ -44,9 +44,14 @@ impl<'a> Emitter<'a> {
         self.private.extend([items]);
     }
 
+    /// The name that the next static will have.
+    pub(super) fn next_static(&self) -> Ident {
+        format_ident!("__{}", self.statics)
+    }
+
     /// Adds a static of type `ty`, and returns its name.
     pub(crate) fn add_static(&mut self, ty: TokenStream, value: TokenStream) -> Ident {
-        let name = format_ident!("__{}", self.statics);
+        let name = self.next_static();
         self.statics += 1;
         self.push(quote!(static #name: #ty = #value;));
         name
@@ -75,6 +80,17 @@ impl<'a> Emitter<'a> {
             (ty.clone(), quote!(#ty::#constant))
         });
         quote!(#name)
+    }
+
+    /// The name of a static slice of `items`, whose type is `ty`. Each `&[..]` is a body of its own for rustc to check
+    /// and evaluate, even an empty one, so lists that come again and again are written once.
+    pub(crate) fn share_list(&mut self, ty: &str, items: &[TokenStream]) -> Ident {
+        let mut key = ty.to_owned();
+        items.iter().for_each(|item| key += &item.to_string());
+        self.share_by(key, |_| {
+            let ty: TokenStream = ty.parse().expect("the generator names a type");
+            (quote!(&[#ty]), quote!(&[#(#items),*]))
+        })
     }
 
     /// Declares a struct that users see, with the given attributes, fields and earlier names, and returns its path.

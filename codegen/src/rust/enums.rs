@@ -37,13 +37,14 @@ fn with_needs(emitter: &mut Emitter<'_>, entry: TokenStream) -> TokenStream {
 
 fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
     let Enumerant { name, value, text, aliases, .. } = enumerant;
-    let text = (text != name || !aliases.is_empty()).then_some(text).into_iter();
+    let is_plain = text == name && aliases.is_empty();
+    let spellings = if is_plain { quote!(__ir::NO_NAMES) } else { quote!(&[#text, #(#aliases),*]) };
     let parameters = attribute_fields(emitter, &enumerant.parameters);
     let payload = option(enumerant.availability.as_ref().map(|availability| {
         let availability = payload::availability(emitter, availability);
         quote!(&#availability)
     }));
-    quote!(__ir::EnumerantDescriptor::new(#name, #value, &[#(#text,)* #(#aliases),*], #parameters, #payload))
+    quote!(__ir::EnumerantDescriptor::new(#name, #value, #spellings, #parameters, #payload))
 }
 
 /// Emits the type of the bare numbers, and returns its path.

@@ -101,7 +101,7 @@ pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> Tok
 }
 
 /// Emits everything, and returns the descriptors to register and the other entries.
-fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<Ident>, Vec<TokenStream>) {
+fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>, Vec<TokenStream>) {
     let dialect = emitter.dialect;
     let (mut definitions, mut entries) = (Vec::new(), Vec::new());
     for definition in &dialect.enums {

@@ -7,29 +7,35 @@ use quote::{format_ident, quote};
 use super::Emitter;
 use super::descriptor::option;
 
-/// An `Option<&dyn Payload>` for a definition that has a binary form.
-pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) -> TokenStream {
+/// The last arguments of `describe`, for a definition that has a binary form.
+pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) -> Option<TokenStream> {
     let (encoding, hooks) = (definition.encoding.as_ref(), &definition.hooks);
-    let section = encoding.and_then(|encoding| encoding.section.as_ref());
-    let has_extras = section.is_some() || hooks.decode.is_some() || hooks.encode.is_some();
-    if encoding.is_none() && !has_extras {
-        return option(None);
+    if encoding.is_none() && hooks.decode.is_none() && hooks.encode.is_none() {
+        return None;
     }
-    let extras = if has_extras {
+    let section = encoding.and_then(|encoding| encoding.section.as_ref());
+    let (has_type, has_result) = encoding.map_or((false, false), |encoding| (encoding.has_type, encoding.has_result));
+    let has_opcode = encoding.is_some();
+    let paths = [&hooks.decode, &hooks.encode].map(|hook| hook.as_ref().map(|path| &path.value));
+    let key = format!("form {:?}", (definition.set, has_opcode, has_type, has_result, section, paths));
+    let form = emitter.share_by(key, |emitter| {
+        let set = option(definition.set.map(|index| set(emitter, index)));
         let section = option(section.map(|section| quote!(#section)));
         let [decode, encode] =
             [&hooks.decode, &hooks.encode].map(|hook| option(hook.as_ref().map(|path| emitter.hook(path))));
-        quote!(__spirv::InstructionExtras { section: #section, decode: #decode, encode: #encode })
-    } else {
-        emitter.share_constant("__spirv::InstructionExtras", "NONE")
-    };
-    let opcode = option(encoding.map(|encoding| encoding.opcode).map(|opcode| quote!(#opcode)));
-    let name = encoding.map_or(&definition.mnemonic, |encoding| &encoding.name);
-    let set = option(definition.set.map(|index| set(emitter, index)));
-    let (has_type, has_result) = encoding.map_or((false, false), |encoding| (encoding.has_type, encoding.has_result));
+        let value = quote!(__spirv::Form {
+            set: #set,
+            has_opcode: #has_opcode,
+            has_type: #has_type,
+            has_result: #has_result,
+            extras: __spirv::InstructionExtras { section: #section, decode: #decode, encode: #encode },
+        });
+        (quote!(__spirv::Form), value)
+    });
+    let (opcode, name) = encoding.map_or((0, &definition.mnemonic), |encoding| (encoding.opcode, &encoding.name));
     let always = Availability { min_version: Some((1, 0)), ..Availability::default() };
     let needs = availability(emitter, encoding.map_or(&always, |encoding| &encoding.availability));
-    option(Some(quote!(&__spirv::Instruction::new(#opcode, #name, #set, #has_type, #has_result, &#needs, &#extras))))
+    Some(quote!(#opcode, #name, &#form, &#needs))
 }
 
 fn set(emitter: &mut Emitter<'_>, index: usize) -> TokenStream {
@@ -54,8 +60,9 @@ pub(super) fn availability(emitter: &mut Emitter<'_>, availability: &Availabilit
                 quote!(#capability::VALUE)
             }
         });
+        let extensions = if extensions.is_empty() { quote!(__ir::NO_NAMES) } else { quote!(&[#(#extensions),*]) };
         let mut value =
-            quote!(__spirv::Availability::new(#first, #last, &[#(#capabilities),*], &[#(#extensions),*], #provisional));
+            quote!(__spirv::Availability::new(#first, #last, &[#(#capabilities),*], #extensions, #provisional));
         value.extend(refinements(emitter, availability));
         (quote!(__spirv::Availability), value)
     })

@@ -1,12 +1,12 @@
 //! Emits the typed view of an op, type or attribute, with an accessor for each field.
 
 use opsmith_op_defs::model::{Argument, AttrKind, Attribute, Category, Definition, Field, Quantifier};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Emitter, builder, home, identifier, member};
 
-pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &Ident) {
+pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &TokenStream) {
     let id = match definition.category {
         Category::Op => quote!(Op),
         Category::Type => quote!(Type),

@@ -111,8 +111,15 @@ fn is_loose(descriptor: &Descriptor, instruction: &Instruction) -> bool {
 }
 
 /// Stands in for the payload of an op that has neither an opcode nor a hook.
-static STRUCTURAL: Instruction =
-    Instruction::new(None, "", None, false, false, &Availability::ALWAYS, &InstructionExtras::NONE);
+static STRUCTURAL: Instruction = Instruction {
+    opcode: None,
+    name: "",
+    set: None,
+    has_type: false,
+    has_result: false,
+    availability: &Availability::ALWAYS,
+    extras: &InstructionExtras { section: None, decode: None, encode: None },
+};
 
 /// One instruction.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! A version with capabilities and extensions: what a module declares, or what a device offers.
 
-use std::collections::BTreeSet;
-
+use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Attr, Enumeration, Ir, Registry};
+use rustc_hash::FxHashSet;
 
 use super::Availability;
 use crate::Version;
@@ -23,13 +23,13 @@ const LATER_EXTENSIONS: [(&str, Version); 5] = [
 pub(crate) struct Features {
     pub(crate) version: Version,
     /// Those that were named, and all that they imply.
-    capabilities: BTreeSet<u32>,
-    pub(crate) extensions: BTreeSet<String>,
+    capabilities: FxHashSet<u32>,
+    pub(crate) extensions: FxHashSet<String>,
 }
 
 impl Features {
     pub(crate) fn new(version: Version) -> Self {
-        Features { version, capabilities: BTreeSet::new(), extensions: BTreeSet::new() }
+        Features { version, capabilities: FxHashSet::default(), extensions: FxHashSet::default() }
     }
 
     /// What a `#spirv.vce` lists.
@@ -59,8 +59,17 @@ impl Features {
         self.extensions.contains(name)
     }
 
+    /// By number.
     pub(crate) fn capabilities(&self) -> impl Iterator<Item = Capability> {
-        self.capabilities.iter().map(|&value| Capability::from_value(value))
+        let mut values: Vec<u32> = self.capabilities.iter().copied().collect();
+        values.sort_unstable();
+        values.into_iter().map(Capability::from_value)
+    }
+
+    pub(crate) fn sorted_extensions(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.extensions.iter().map(String::as_str).collect();
+        sort_by_key(&mut names, |&name| name);
+        names
     }
 }
 

@@ -85,7 +85,7 @@ impl Inference<'_> {
         }
         let mut capabilities: Vec<Capability> = named.into_iter().map(|(capability, _)| capability).collect();
         sort_by_key(&mut capabilities, |capability| capability.value());
-        let extensions: Vec<&str> = chosen.extensions.iter().map(String::as_str).collect();
+        let extensions = chosen.sorted_extensions();
         let triple = VceAttr::get(ir, enums::Version::from_value(chosen.version.word()), &capabilities, &extensions);
         module.set_field(ir, "vce_triple", Some(triple));
         Ok(())

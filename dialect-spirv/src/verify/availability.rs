@@ -51,7 +51,7 @@ impl Checker<'_> {
                 }
             }
         }
-        for extension in &self.features.extensions {
+        for extension in self.features.sorted_extensions() {
             let first = first_version_for_extension(extension);
             if !env.allows_extension(extension) {
                 refuse(format!("{env} does not support the extension {extension:?}"));

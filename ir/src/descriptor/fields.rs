@@ -29,6 +29,14 @@ pub struct Field<K = ()> {
     pub kind: K,
 }
 
+/// Generated code names this in place of `&[]`, which costs rustc more.
+pub const NO_NAMES: &[&str] = &[];
+
+/// The commonest field, in the few tokens that rustc checks fastest.
+pub const fn one_value(name: &'static str) -> Field<Spelling> {
+    Field::new(name, NO_NAMES, Quantifier::One, Spelling::Value)
+}
+
 impl<K> Field<K> {
     #[doc(hidden)]
     pub const fn new(name: &'static str, aliases: &'static [&'static str], quantifier: Quantifier, kind: K) -> Self {

@@ -8,9 +8,9 @@ use std::any::Any;
 use std::fmt;
 
 pub use enums::{EnumDescriptor, EnumerantDescriptor};
-#[doc(hidden)]
-pub use fields::Shape;
 pub use fields::{Argument, AttrKind, Field, Quantifier, Spelling};
+#[doc(hidden)]
+pub use fields::{NO_NAMES, Shape, one_value};
 pub use traits::Trait;
 #[doc(hidden)]
 pub use traits::TraitSet;
