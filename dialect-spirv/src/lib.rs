@@ -1,11 +1,12 @@
 //! All of SPIR-V as typed, checked ops, with a lossless binary and MLIR's text syntax.
 //!
-//! Every instruction is read, checked and written with no feature set. Two features cost build time, so they are off:
+//! Every instruction is read, checked and written with no feature set. Three features cost build time, so they are off:
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `all-ops` | Typed views and builders for single vendors' ops, and for the extended sets beyond GLSL's and printf |
+//! | `conversion` | `Conversion`, which lowers a dialect of your own |
 //! | `passes` | The passes, linking, and drawing the control flow |
-//! | `vendor-ops` | Typed views and builders for one vendor's ops, and for the extended sets beyond GLSL's, OpenCL's and printf |
 
 // Some of the plumbing serves only the passes.
 #![cfg_attr(not(feature = "passes"), allow(dead_code, unused_imports))]
@@ -51,15 +52,14 @@ pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 
 mod generated {
-    #[cfg(feature = "vendor-ops")]
+    #[cfg(feature = "all-ops")]
     opsmith_macros::include_spirv!();
-    #[cfg(not(feature = "vendor-ops"))]
+    #[cfg(not(feature = "all-ops"))]
     opsmith_macros::include_spirv!(
-        "vendor-ops",
+        "all-ops",
         "KHR.",
         "EXT.",
         "GL.",
-        "CL.",
         "Printf.",
         // This crate's own checks read these.
         "ARM.GraphEntryPoint",

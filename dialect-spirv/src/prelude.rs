@@ -7,9 +7,11 @@ pub use crate::enums::{
     ExecutionModel, FunctionControl, GroupOperation, ImageFormat, ImageOperands, LinkageType, LoopControl,
     MemoryAccess, MemoryModel, MemorySemantics, Scope, SelectionControl, StorageClass,
 };
+#[cfg(feature = "conversion")]
+pub use crate::ir::Conversion;
 pub use crate::ir::{
-    Attr, Block, Builder, Conversion, Diagnostic, Enumeration, Error, ErrorKind, Infer, Ir, Location, Op, Pass,
-    Patterns, Region, Registry, Rewrite, Trait, Type, Value, View,
+    Attr, Block, Builder, Diagnostic, Enumeration, Error, ErrorKind, Infer, Ir, Location, Op, Pass, Patterns, Region,
+    Registry, Rewrite, Trait, Type, Value, View,
 };
 pub use crate::ops::*;
 pub use crate::{

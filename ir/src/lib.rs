@@ -3,10 +3,13 @@
 //! An [`Ir`] owns everything. [`Op`], [`Block`], [`Region`], [`Value`], [`Type`] and [`Attr`] are 32-bit ids into
 //! it that borrow nothing and are never reused. Each op points at a static [`Descriptor`], which one verifier,
 //! parser and printer interpret; generated [views](View) give the same op named accessors.
+//!
+//! The feature `conversion` adds `Conversion`, which lowers one dialect to others.
 
 mod attrs;
 mod build;
 pub mod builtin;
+#[cfg(feature = "conversion")]
 mod conversion;
 pub mod descriptor;
 mod diagnostic;
@@ -17,6 +20,7 @@ mod id;
 mod interner;
 mod ir;
 mod location;
+mod parts;
 mod pass;
 mod registry;
 mod rewrite;
@@ -30,7 +34,8 @@ mod workers;
 
 pub use attrs::{AttrData, NamedAttr};
 pub use build::{Builder, HasType, Input, Successor};
-pub use conversion::{Conversion, Convertible, Matched, OpTypes};
+#[cfg(feature = "conversion")]
+pub use conversion::{Conversion, Matched, OpTypes};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
 pub use dominance::DominatorTree;
@@ -44,6 +49,7 @@ pub use rewrite::{Patterns, Rewrite};
 pub use rules::{FieldKey, Infer};
 pub use types::{FloatKind, Signedness, TypeData};
 pub use view::View;
+pub use view::convertible::Convertible;
 
 /// What generated code and opsmith's other crates call. None of it is stable.
 #[doc(hidden)]

@@ -1,14 +1,13 @@
 //! Dialect conversion: retypes a program, then replaces each op of the source dialects by the best pattern that works.
 
 mod driver;
-mod parts;
 mod retype;
 
 use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Builder, Descriptor, Diagnostic, Error, Ir, Op, Type, Value, View};
+use crate::{Builder, Convertible, Descriptor, Diagnostic, Error, Ir, Op, Type, Value, View};
 
 type TypeRule<'a> = Box<dyn Fn(&mut Ir, Type) -> Result<Option<Type>, Diagnostic> + 'a>;
 type Requirement<'a> = Box<dyn Fn(&Ir, Op) -> Result<(), Diagnostic> + 'a>;
@@ -42,32 +41,6 @@ pub struct OpTypes {
     pub operands: Vec<Type>,
     /// The type of each of its results.
     pub results: Vec<Type>,
-}
-
-/// An op whose patterns can read its operands as plain fields: any generated op outside SPIR-V, or a bare [`Op`].
-pub trait Convertible: Copy {
-    /// Its operands: a field for each, or for an [`Op`] all in one list.
-    type Operands;
-    /// What replaces its results: a [`Value`] for one, `()` for none, else a `Vec` of values.
-    type Replacement;
-
-    #[doc(hidden)]
-    fn operands(self, ir: &Ir) -> Self::Operands;
-    #[doc(hidden)]
-    fn values(replacement: Self::Replacement) -> Vec<Value>;
-}
-
-impl Convertible for Op {
-    type Operands = Vec<Value>;
-    type Replacement = Vec<Value>;
-
-    fn operands(self, ir: &Ir) -> Vec<Value> {
-        ir.operands(self).to_vec()
-    }
-
-    fn values(replacement: Vec<Value>) -> Vec<Value> {
-        replacement
-    }
 }
 
 /// An op as a pattern receives it. It dereferences to the converted operands, so `op.lhs` is a value.

@@ -1,6 +1,7 @@
 //! Typed views: one-field wrappers that give an op, type or attribute its named accessors.
 
 pub(crate) mod access;
+pub(crate) mod convertible;
 
 use crate::{Attr, AttrData, Block, Descriptor, Enumeration, Ir, Op, Type, Value};
 
