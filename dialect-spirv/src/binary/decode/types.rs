@@ -19,6 +19,8 @@ pub(super) struct Types {
     counts: FxHashMap<Type, u32>,
     /// How many structs on cycles have each name.
     recursive: FxHashMap<Option<Attr>, u32>,
+    /// Those structs, by their name and twin number.
+    by_head: FxHashMap<Attr, Type>,
 }
 
 pub(crate) fn boolean(cx: &mut Decoder<'_>) -> Result {
@@ -141,15 +143,30 @@ impl Decoder<'_> {
     }
 
     /// Defines the result id as `ty`, or as its next twin if an earlier id is.
-    fn define_twin(&mut self, mut ty: Type) -> Result {
-        let count = self.types.counts.entry(ty).or_insert(0);
-        *count += 1;
-        if let (twin @ 1.., TypeData::Dialect { descriptor, parameters, attrs }) = (*count - 1, self.ir.type_data(ty)) {
-            let parameters = &parameters.to_vec();
-            let attrs = self.with_twin(attrs, twin);
-            ty = self.ir.intern_type(TypeData::Dialect { descriptor, parameters, attrs });
+    fn define_twin(&mut self, first: Type) -> Result {
+        let mut ty = self.next_twin(first);
+        while self.is_spelled_as_recursive(ty) {
+            ty = self.next_twin(first);
         }
         self.define_type(ty)
+    }
+
+    fn next_twin(&mut self, first: Type) -> Type {
+        let count = self.types.counts.entry(first).or_insert(0);
+        *count += 1;
+        let (twin @ 1.., TypeData::Dialect { descriptor, parameters, attrs }) = (*count - 1, self.ir.type_data(first))
+        else {
+            return first;
+        };
+        let parameters = &parameters.to_vec();
+        let attrs = self.with_twin(attrs, twin);
+        self.ir.intern_type(TypeData::Dialect { descriptor, parameters, attrs })
+    }
+
+    /// A struct that only points into a cycle may have the name and members of one that is on it.
+    fn is_spelled_as_recursive(&self, ty: Type) -> bool {
+        let recursive = self.types.by_head.get(&self.ir.type_attrs(ty));
+        recursive.is_some_and(|&recursive| self.ir.type_parameters(recursive) == self.ir.type_parameters(ty))
     }
 
     fn with_twin(&mut self, attrs: Attr, twin: u32) -> Attr {
@@ -163,7 +180,9 @@ impl Decoder<'_> {
         let twin = std::mem::replace(count, *count + 1);
         let attrs = self.ir.with_entry(Attr::EMPTY, Ir::NAME, name);
         let attrs = if twin == 0 { attrs } else { self.with_twin(attrs, twin) };
-        self.ir.declare_type(StructType::DESCRIPTOR, attrs)
+        let ty = self.ir.declare_type(StructType::DESCRIPTOR, attrs);
+        self.types.by_head.insert(attrs, ty);
+        ty
     }
 
     fn define_type(&mut self, ty: Type) -> Result {
