@@ -5,16 +5,25 @@
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Smaller blocks would waste more than they save.
 const LARGE: usize = 4 << 20;
 const PAGE: usize = 4 << 10;
 
+static IS_WANTED: AtomicBool = AtomicBool::new(true);
+
 /// The system's allocator, with advice.
-pub(crate) struct HugePages;
+pub struct HugePages;
+
+/// For a job in which faults count for little. A virtual machine often hands its free huge pages back to the host, and
+/// then they cost three times as much as small ones.
+pub(crate) fn keep_to_small_pages() {
+    IS_WANTED.store(false, Ordering::Relaxed);
+}
 
 fn advise(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= LARGE && !block.is_null() {
+    if size >= LARGE && !block.is_null() && IS_WANTED.load(Ordering::Relaxed) {
         // The whole mapping is advised, header and all, since one that is split cannot grow in place.
         let offset = block.addr() % PAGE;
         // SAFETY: this advice changes no memory's contents or protection, and a range that it refuses is no fault.

@@ -16,6 +16,9 @@
 //! }
 //! ```
 
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod allocator;
 mod bytes;
 mod command;
 mod emit;
