@@ -10,6 +10,8 @@ pub(crate) type Workers = fn(&(dyn Fn() + Sync));
 
 /// A program with fewer ops is done before a thread has started.
 const LARGE: usize = 20_000;
+/// A large program may be many small modules, and must not start threads for each.
+const FEWEST_TESTS: usize = 1000;
 
 /// Hands out numbered pieces of work, each to the first worker that asks.
 #[derive(Default)]
@@ -50,7 +52,7 @@ impl Ir {
                 claims.take(count);
             }
         };
-        self.workers().unwrap_or(|job| job())(&job);
+        self.workers().filter(|_| count >= FEWEST_TESTS).unwrap_or(|job| job())(&job);
         *lock(&found)
     }
 }

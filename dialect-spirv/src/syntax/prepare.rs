@@ -157,8 +157,8 @@ struct Aliases {
     draft: Draft,
     symbols: FxHashMap<Value, Value>,
     in_module: FxHashMap<Value, Value>,
-    /// By the index of a value: its alias, and the entry block of the function that the alias is in.
-    in_function: Vec<Option<(Block, Value)>>,
+    /// A value's latest alias in a function, with that function's entry block.
+    in_function: FxHashMap<Value, (Block, Value)>,
     /// The operands of one function that lack an alias.
     pending: Vec<(Op, usize, Lack)>,
 }
@@ -171,7 +171,7 @@ impl Aliases {
             draft: Draft::new(Constant::DESCRIPTOR, Default::default()),
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).collect(),
             in_module: FxHashMap::default(),
-            in_function: vec![None; ir.value_bound()],
+            in_function: FxHashMap::default(),
             pending: Vec::new(),
         }
     }
@@ -191,11 +191,11 @@ impl Aliases {
                     ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
                     _ => self.symbol(ir, value),
                 },
-                (Lack::Local, Some(entry)) => match self.in_function[value.index()] {
-                    Some((block, alias)) if block == entry => alias,
+                (Lack::Local, Some(entry)) => match self.in_function.get(&value) {
+                    Some(&(block, alias)) if block == entry => alias,
                     _ => {
                         let alias = self.local(ir, value, op, entry, first);
-                        self.in_function[value.index()] = Some((entry, alias));
+                        self.in_function.insert(value, (entry, alias));
                         alias
                     }
                 },

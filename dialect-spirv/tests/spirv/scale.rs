@@ -1,5 +1,7 @@
 //! Inputs that take the shortcuts which keep passes and checks linear. `cargo bench --bench growth` times the like.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use opsmith_spirv::prelude::*;
 
 fn module_text(capabilities: &str, body: &str) -> String {
@@ -167,4 +169,17 @@ fn an_array_of_computed_length_has_its_default_length() {
 
     let by_zero = offset_after_array(&[&binary("ISub", "%m, %m"), &binary("UDiv", "%v0, %last")]);
     assert!(by_zero.unwrap_err().message().contains("has no default value"));
+}
+
+#[test]
+fn many_small_modules_do_not_each_call_for_workers() {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let registry = crate::registry().with_workers(|job| {
+        CALLS.fetch_add(1, Ordering::Relaxed);
+        job();
+    });
+    let text = module_text("Linkage", "spirv.func @f() \"None\" { spirv.Return }").repeat(7000);
+    let printed = opsmith_ir::Ir::parse(&registry, &text).unwrap().to_text(&Default::default());
+    assert_eq!(printed.matches("spirv.module").count(), 7000);
+    assert!((1..10).contains(&CALLS.load(Ordering::Relaxed)));
 }
