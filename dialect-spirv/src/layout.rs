@@ -3,9 +3,9 @@
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::defaults::Defaults;
+use crate::constant_evaluator::ConstantEvaluator;
 use crate::enums::StorageClass;
-use crate::hooks::parts::Parts;
+use crate::type_model::Parts;
 use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType, UntypedPointerKHRType};
 
 /// A set of rules for aligning the parts of a type.
@@ -49,7 +49,7 @@ pub struct TypeLayout {
 pub struct Layouts {
     layout: Layout,
     known: FxHashMap<Placed, Result<TypeLayout, Diagnostic>>,
-    defaults: Defaults,
+    defaults: ConstantEvaluator,
 }
 
 /// A type, with what the struct member around it says of its matrices.
@@ -115,7 +115,7 @@ impl Layout {
 impl Layouts {
     /// An empty table, for the types of one [`Ir`].
     pub fn new(layout: Layout) -> Self {
-        Layouts { layout, known: FxHashMap::default(), defaults: Defaults::default() }
+        Layouts { layout, known: FxHashMap::default(), defaults: ConstantEvaluator::default() }
     }
 
     /// The layout of `ty`. It is an error if `ty` cannot be in a buffer or takes 4 GiB or more.

@@ -16,8 +16,8 @@ extern crate self as opsmith_spirv;
 
 pub mod binary;
 mod build;
+mod constant_evaluator;
 mod decoration;
-mod defaults;
 #[cfg(feature = "passes")]
 mod dot;
 mod hooks;
@@ -33,6 +33,7 @@ mod sealed;
 mod structure;
 mod syntax;
 mod target;
+mod type_model;
 mod verify;
 
 pub use build::{Carried, FunctionBuilder, SpirvTypes};

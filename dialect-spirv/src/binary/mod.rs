@@ -14,7 +14,7 @@ pub use encode::{Binary, Encoder, encode};
 use opsmith_ir::{Diagnostic, ErrorKind, FloatKind, Ir, Type};
 
 use crate::enums::FPEncoding;
-use crate::hooks::parts::Parts;
+use crate::type_model::Parts;
 use crate::types::{StructType, TensorARMType};
 
 /// The size in bytes of the largest binary that is read or written.

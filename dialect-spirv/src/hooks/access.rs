@@ -2,8 +2,8 @@
 
 use opsmith_ir::{Diagnostic, Infer, Ir, Op, Type, Value};
 
-use super::parts::Parts;
 use super::types::constant_index;
+use crate::type_model::Parts;
 use crate::types::{NodePayloadArrayAMDXType, PointerType};
 
 pub(crate) fn chain(op: Op, ir: &Ir) -> Result<(), Diagnostic> {

@@ -2,7 +2,7 @@
 
 use opsmith_ir::{Diagnostic, Infer, Signedness, Type};
 
-use super::parts::{Parts, pair};
+use crate::type_model::{Parts, pair};
 
 /// Two of the first operand's type: a sum and its carry, the halves of a product, a fraction and a whole part.
 pub(crate) fn infer_pair(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use opsmith_ir::{Attr, Diagnostic, Infer, Ir, Op, Type, Value};
 
-use super::parts::Parts;
 use crate::ops::{
     CompositeConstruct, CompositeConstructReplicateEXT, CompositeExtract, CompositeInsert, CopyLogical, VectorShuffle,
 };
+use crate::type_model::Parts;
 
 /// SPIR-V's universal limit on the indices of one instruction.
 const MAX_INDICES: usize = 255;

@@ -3,12 +3,12 @@
 use opsmith_ir::{Attr, AttrData, Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
 use rustc_hash::FxHashSet;
 
-use super::parts::Parts;
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::ops::{
     ConstantCompositeReplicateEXT, GlobalVariable, SpecConstantComposite, SpecConstantCompositeReplicateEXT,
     SpecConstantOperation, Undef, Yield,
 };
+use crate::type_model::Parts;
 use crate::types::{ArrayType, StringType, TensorARMType, VoidType};
 
 const SPEC_CONSTANT_LIKE: Trait = Trait::named("SpecConstantLike");

@@ -2,8 +2,8 @@
 
 use opsmith_ir::{Diagnostic, Infer, Ir, Op, Type, TypeData, Value};
 
-use super::parts::{Parts, pair};
 use crate::enums::{Dim, ImageOperandsKind as Mask};
+use crate::type_model::{Parts, pair};
 use crate::types::{ArrayType, ImageType, SampledImageType};
 
 /// What one value after the mask must be.

@@ -10,5 +10,4 @@ pub(crate) mod function;
 pub(crate) mod image;
 pub(crate) mod memory;
 pub(crate) mod module;
-pub(crate) mod parts;
 pub(crate) mod types;

@@ -3,8 +3,8 @@
 use opsmith_ir::{Diagnostic, Ir, Type, TypeData, Value};
 use rustc_hash::FxHashSet;
 
-use super::parts::Parts;
 use crate::attrs::NullAttr;
+use crate::type_model::Parts;
 use crate::types::{ArrayType, RuntimeArrayType};
 
 pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {

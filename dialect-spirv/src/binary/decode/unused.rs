@@ -4,9 +4,9 @@ use opsmith_ir::{Attr, Draft, Ir, Op, Type, TypeData, View};
 
 use super::{Decoder, set_field};
 use crate::decoration::{self, Decorated};
-use crate::hooks::parts::Parts;
 use crate::module::Declaration;
 use crate::ops::TypeAnnotation;
+use crate::type_model::Parts;
 
 /// Whether each type has been reached, by [`Type::index`].
 struct Reached(Vec<bool>);

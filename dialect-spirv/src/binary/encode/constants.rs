@@ -9,8 +9,8 @@ use super::declare::Item;
 use super::operands::{UNDEFINED, number_words};
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::binary::{MAX_SIZE, Result, constituent_type, fault, opcode};
-use crate::hooks::parts::Parts;
 use crate::ops::ConstantCompositeReplicateEXT;
+use crate::type_model::Parts;
 use crate::types::TensorARMType;
 
 impl Encoder<'_> {

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::ops_of;
 use super::report::Report;
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
-use crate::hooks::parts::Parts;
 use crate::ops::{
     CompositeConstruct, Constant, ConstantCompositeReplicateEXT, Func, ModuleOp, SpecConstant, SpecConstantOperation,
     Undef, Variable,
 };
 use crate::rebuild::{Rebuilder, Rules};
+use crate::type_model::Parts;
 use crate::types::{ArrayType, CooperativeMatrixKHRType, TensorARMType};
 
 /// A null array is written out, and one instruction holds no more than this.

@@ -4,10 +4,10 @@ use opsmith_ir::{Builder, Diagnostic, Error, ErrorKind, Ir, Op, Type, Use, Value
 
 use super::{is_untyped, pointee, role_behind};
 use crate::Version;
-use crate::hooks::parts::Parts;
 use crate::laid_out::LaidOut;
 use crate::ops::{CompositeConstruct, CompositeExtract, CopyLogical, CopyMemory, Load, ModuleOp, Store};
 use crate::target::features::Features;
+use crate::type_model::Parts;
 
 /// Before SPIR-V 1.4 a copy takes an op for each part, at every depth. These bound the parts and the depth of one.
 const MAX_PARTS: u64 = 1 << 16;

@@ -6,12 +6,12 @@ use opsmith_ir::{Ir, Op, Trait, Type, TypeData, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointee;
-use crate::hooks::parts::Parts;
 use crate::laid_out::with_pointee;
 use crate::ops::{
     AccessChain, CopyObject, FunctionCall, GlobalVariable, InBoundsAccessChain, InBoundsPtrAccessChain, Merge,
     PtrAccessChain, ReturnValue, Select,
 };
+use crate::type_model::Parts;
 
 /// What would otherwise be worked out again for each of many uses.
 #[derive(Default)]

@@ -15,11 +15,11 @@ use super::{Availability, Requirement, scopes};
 use crate::attrs::{EntryPointAbiAttr, ReplicateAttr};
 use crate::decoration::Form;
 use crate::enums::{BuiltIn, Capability, DecorationKind, MemoryModel, MemorySemantics, Scope};
-use crate::hooks::parts::Parts;
 use crate::ops::{
     ConstantCompositeReplicateEXT, EntryPoint, ExtInst, Func, Graph, GraphEntryPointARM, SpecConstantOperation,
     UConvert,
 };
+use crate::type_model::Parts;
 use crate::{Instruction, Version};
 
 /// The groups of a descriptor's deferred checks.

@@ -5,10 +5,10 @@ use opsmith_ir::{FloatKind, Ir, Op, Trait, Type, TypeData, View};
 use super::{Finder, needs};
 use crate::Requirement;
 use crate::enums::{DecorationKind, MemoryModel, StorageClass};
-use crate::hooks::parts::Parts;
 use crate::layout::storage_of;
 use crate::ops::{CopyMemory, Func, Variable};
 use crate::target::survey::Facts;
+use crate::type_model::Parts;
 use crate::types::MatrixType;
 
 const KINDS: [Facts; 3] = [Facts::INT8, Facts::INT16, Facts::FLOAT16];

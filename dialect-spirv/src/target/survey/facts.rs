@@ -7,8 +7,8 @@ use opsmith_ir::{FloatKind, Op, Type, TypeData, Value};
 use super::Survey;
 use crate::decoration::{Decorated, dictionary_of};
 use crate::enums::{DecorationKind as Kind, StorageClass};
-use crate::hooks::parts::Parts;
 use crate::layout::{array_element, storage_of};
+use crate::type_model::Parts;
 use crate::types::{
     AccelerationStructureKHRType, ImageType, MatrixType, RayQueryKHRType, RuntimeArrayType, SampledImageType,
     SamplerType, TensorARMType,

@@ -5,9 +5,9 @@ use opsmith_ir::{Diagnostic, ErrorKind, Op, Trait, Type};
 use rustc_hash::FxHashSet;
 
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
-use crate::hooks::parts::Parts;
 use crate::layout::{Placed, storage_of};
 use crate::target::survey::Facts;
+use crate::type_model::Parts;
 use crate::types::{MatrixType, RuntimeArrayType, StructType, UntypedPointerKHRType};
 use crate::verify::Checker;
 use crate::{Layout, Layouts, TypeLayout};

@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::built_in_table::{ARRAYED, MODELS, ROWS, Row, Scalar, Shape, Stages};
 use crate::enums::{BuiltIn, Capability, DecorationKind, ExecutionModel as Model, StorageClass as Class};
-use crate::hooks::parts::Parts;
 use crate::layout::array_element;
 use crate::ops::Store;
 use crate::target::either;
 use crate::target::survey::{Facts, Global};
+use crate::type_model::Parts;
 use crate::types::MatrixType;
 use crate::verify::Checker;
 use crate::verify::entry_points::Entry;

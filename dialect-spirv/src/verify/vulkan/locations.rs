@@ -4,8 +4,8 @@ use opsmith_ir::Type;
 use rustc_hash::FxHashMap;
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
-use crate::hooks::parts::Parts;
 use crate::target::survey::{Facts, Global, Marks};
+use crate::type_model::Parts;
 use crate::verify::Checker;
 use crate::verify::entry_points::Entry;
 

@@ -1,4 +1,4 @@
-//! What a composite type is made of, in one form for every kind of composite.
+//! The type model: what a composite type is made of, in one form for every kind of composite.
 
 use opsmith_ir::{Attr, AttrData, Ir, Type, TypeData, Value, View};
 

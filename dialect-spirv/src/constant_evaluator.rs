@@ -1,4 +1,4 @@
-//! What an integer specialization constant comes to if the client specializes nothing.
+//! Evaluates integer constants, taking each specialization constant at its default.
 
 use std::collections::hash_map::Entry;
 
@@ -6,8 +6,8 @@ use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Value, View};
 use rustc_hash::FxHashMap;
 
 use crate::attrs::NullAttr;
-use crate::hooks::parts::Parts;
 use crate::ops::{self, CompositeExtract, SpecConstant, SpecConstantComposite, SpecConstantOperation};
+use crate::type_model::Parts;
 
 /// One component of an operand, read in both ways. The arithmetic below cannot overflow 128 bits.
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ const RULES: &[(&Descriptor, Rule)] = &[
 
 /// Works out default values, each once.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Defaults {
+pub(crate) struct ConstantEvaluator {
     /// The bits of a scalar, or of one component of a vector.
     known: FxHashMap<Component, Option<u64>>,
 }
@@ -67,7 +67,7 @@ pub(crate) struct Defaults {
 /// A value, and a position in it. A scalar is the same at every position.
 type Component = (Value, u32);
 
-impl Defaults {
+impl ConstantEvaluator {
     /// The bits of the scalar `value`, unless they are undefined or come from more than [`RULES`] and vectors' parts.
     pub(crate) fn of(&mut self, ir: &Ir, value: Value) -> Option<u64> {
         let root = (ir.resolve(value), 0);
