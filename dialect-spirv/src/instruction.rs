@@ -2,7 +2,7 @@
 
 use opsmith_ir::__private::{Rules, Syntax};
 use opsmith_ir::descriptor::{Category, Code, Extras, Payload, Shape, TraitSet};
-use opsmith_ir::{Descriptor, Diagnostic};
+use opsmith_ir::{Descriptor, Diagnostic, Trait};
 
 use crate::binary::{Decoder, Encoder};
 use crate::target::Availability;
@@ -17,12 +17,18 @@ pub struct InstructionSet {
     pub(crate) import: &'static str,
     /// A version follows `import`, and this is the one to write by default.
     pub(crate) import_version: Option<&'static str>,
+    traits: &'static [Trait],
 }
 
 impl InstructionSet {
     #[doc(hidden)]
-    pub const fn new(import: &'static str, import_version: Option<&'static str>) -> Self {
-        InstructionSet { import, import_version }
+    pub const fn new(import: &'static str, import_version: Option<&'static str>, traits: &'static [Trait]) -> Self {
+        InstructionSet { import, import_version, traits }
+    }
+
+    /// Whether it has a trait.
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
     }
 
     /// The name that `OpExtInstImport` gives it, without the version that some sets' names end in.

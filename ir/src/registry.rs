@@ -175,6 +175,12 @@ impl Registry {
         added.map(|&(_, enumerant)| enumerant).or_else(|| of.own_enumerant(value))
     }
 
+    /// Whether an enumerant has a trait. A mask has those of each of its bits.
+    pub fn marks<E: crate::Enumeration>(&self, enumerant: E, wanted: crate::Trait) -> bool {
+        let mut parts = E::DESCRIPTOR.parts(enumerant.value());
+        parts.any(|part| self.enumerant(E::DESCRIPTOR, part).is_some_and(|found| found.has(wanted)))
+    }
+
     /// The enumerant of an enum that has `name` among its spellings.
     pub fn find_enumerant(&self, of: &'static EnumDescriptor, name: &str) -> Option<&'static EnumerantDescriptor> {
         let enumerants: &FxHashMap<(&EnumDescriptor, &str), _> = &self.names().enumerants;

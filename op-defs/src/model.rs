@@ -380,6 +380,8 @@ pub struct Enumerant {
     pub parameters: Vec<Attribute>,
     /// What it needs, if the enum is SPIR-V's.
     pub availability: Option<Availability>,
+    /// The traits that mark it.
+    pub traits: Vec<Spanned<String>>,
 }
 
 /// An enum that a field names.
@@ -419,4 +421,6 @@ pub struct Set {
     pub prefix: String,
     /// The Rust module of its ops and enums, such as `gl`.
     pub module: String,
+    /// The traits that mark it.
+    pub traits: Vec<Spanned<String>>,
 }

@@ -87,6 +87,8 @@ pub fn enumerant_text(owner: &str, is_mask: bool, enumerant: &Enumerant) -> Stri
     if let Some(availability) = &enumerant.availability {
         push_availability(&mut out, availability, owner == "Capability");
     }
+    let traits: Vec<_> = enumerant.traits.iter().map(|name| name.value.clone()).collect();
+    push_names(&mut out, "\n\nTraits: ", &traits, ", ");
     let mut separator = "\n";
     for parameter in &enumerant.parameters {
         out += std::mem::take(&mut separator);

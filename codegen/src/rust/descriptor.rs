@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use opsmith_op_defs::Spanned;
 use opsmith_op_defs::model::{
     Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, Spelling,
 };
@@ -33,12 +34,20 @@ pub(super) fn descriptor(emitter: &mut Emitter<'_>, definition: &Definition) -> 
 
 fn traits(emitter: &mut Emitter<'_>, names: &[String]) -> Ident {
     emitter.share_by(format!("traits {names:?}"), |emitter| {
-        // rustc is slow to look a name up, so it does that once for each.
-        let each = names.iter().map(|name| {
-            emitter.share_by(format!("trait {name}"), |_| (quote!(__ir::Trait), quote!(__ir::Trait::named(#name))))
-        });
+        let each = names.iter().map(|name| named_trait(emitter, name));
         (quote!(__ir::TraitSet), quote!(__ir::TraitSet::new(&[#(#each),*])))
     })
+}
+
+/// The traits of an enumerant or a set.
+pub(super) fn marks(emitter: &mut Emitter<'_>, names: &[Spanned<String>]) -> Ident {
+    let each: Vec<_> = names.iter().map(|name| named_trait(emitter, &name.value).into_token_stream()).collect();
+    emitter.share_list("__ir::Trait", &each)
+}
+
+/// rustc is slow to look a name up, so it does that once for each.
+fn named_trait(emitter: &mut Emitter<'_>, name: &str) -> Ident {
+    emitter.share_by(format!("trait {name}"), |_| (quote!(__ir::Trait), quote!(__ir::Trait::named(#name))))
 }
 
 /// The name that a category has as a variant, in the runtime's enums too.

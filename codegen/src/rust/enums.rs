@@ -4,7 +4,7 @@ use opsmith_op_defs::model::{AttrKind, Attribute, Enum, EnumRef, Enumerant, Quan
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::descriptor::{attribute_fields, option};
+use super::descriptor::{attribute_fields, marks, option};
 use super::emitter::written_path;
 use super::view::attribute_type;
 use super::{Emitter, identifier, member, payload};
@@ -44,7 +44,8 @@ fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
         let availability = payload::availability(emitter, availability);
         quote!(&#availability)
     }));
-    quote!(__ir::EnumerantDescriptor::new(#name, #value, #spellings, #parameters, #payload))
+    let traits = (!enumerant.traits.is_empty()).then(|| marks(emitter, &enumerant.traits)).into_iter();
+    quote!(__ir::EnumerantDescriptor::new(#name, #value, #spellings, #parameters, #payload) #(.with_traits(#traits))*)
 }
 
 /// Emits the type of the bare numbers, and returns its path.

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Emitter;
-use super::descriptor::option;
+use super::descriptor::{marks, option};
 
 /// The last arguments of `describe`, for a definition that has a binary form.
 pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) -> Option<TokenStream> {
@@ -40,9 +40,10 @@ pub(super) fn instruction(emitter: &mut Emitter<'_>, definition: &Definition) ->
 
 fn set(emitter: &mut Emitter<'_>, index: usize) -> TokenStream {
     let set = &emitter.dialect.sets[index];
-    let name = emitter.share_by(format!("set {index}"), |_| {
+    let name = emitter.share_by(format!("set {index}"), |emitter| {
+        let traits = marks(emitter, &set.traits);
         let (import, version) = (&set.import, option(set.import_version.as_ref().map(|version| quote!(#version))));
-        (quote!(__spirv::InstructionSet), quote!(__spirv::InstructionSet::new(#import, #version)))
+        (quote!(__spirv::InstructionSet), quote!(__spirv::InstructionSet::new(#import, #version, #traits)))
     });
     quote!(&#name)
 }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{AttrKind, Field, Payload};
+use super::{AttrKind, Field, Payload, Trait};
 
 /// An enum or a mask. Other crates can add enumerants to it, so look them up through the [`Registry`](crate::Registry).
 pub struct EnumDescriptor {
@@ -81,6 +81,7 @@ pub struct EnumerantDescriptor {
     /// What the printer writes and then what else the parser accepts, or nothing if `name` is all.
     spellings: &'static [&'static str],
     parameters: &'static [Field<AttrKind>],
+    traits: &'static [Trait],
     payload: Option<&'static dyn Payload>,
 }
 
@@ -93,7 +94,18 @@ impl EnumerantDescriptor {
         parameters: &'static [Field<AttrKind>],
         payload: Option<&'static dyn Payload>,
     ) -> Self {
-        EnumerantDescriptor { name, value, spellings, parameters, payload }
+        EnumerantDescriptor { name, value, spellings, parameters, traits: &[], payload }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_traits(self, traits: &'static [Trait]) -> Self {
+        EnumerantDescriptor { traits, ..self }
+    }
+
+    /// Whether it has a trait.
+    #[inline]
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
     }
 
     /// Its name in specs: `2D`.

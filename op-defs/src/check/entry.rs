@@ -1,4 +1,4 @@
-//! Merges what several tables say about one thing: the imported entry, then its classes, then the authored entry.
+//! Merges what several tables say about one thing: the imported entry, then its classes, then the authored ones.
 
 use std::collections::HashMap;
 
@@ -22,6 +22,24 @@ const FACTS: [&str; 12] = [
     "provisional",
 ];
 
+/// The keys to which several authored files may add.
+const ACCUMULATING: [&str; 11] = [
+    "aliases",
+    "class",
+    "enumerant",
+    "interfaces",
+    "mnemonic_aliases",
+    "needs",
+    "rules",
+    "rust_aliases",
+    "target_rules",
+    "traits",
+    "vulkan_rules",
+];
+
+/// What is written in one piece, as opposed to by topic over several files.
+const INDIVISIBLE: [&str; 3] = ["class", "constraint", "trait"];
+
 const MAX_CLASS_DEPTH: usize = 32;
 
 /// Everything that was written under one key.
@@ -31,7 +49,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) set: Option<&'a str>,
     pub(crate) family: &'a str,
     pub(crate) imported: Option<&'a Table>,
-    pub(crate) authored: Option<&'a Table>,
+    /// One for each authored file that speaks of it.
+    pub(crate) authored: Vec<&'a Table>,
     /// Its tables, weakest first.
     tables: Vec<&'a Table>,
 }
@@ -62,17 +81,28 @@ impl<'a> Entries<'a> {
             let known = known.filter(|&index| layer == Layer::Authored || self.list[index].key.value == key.value);
             let index = known.unwrap_or_else(|| {
                 self.index.insert((set, &key.value), self.list.len());
-                self.list.push(Entry { key, set, family, imported: None, authored: None, tables: Vec::new() });
+                self.list.push(Entry { key, set, family, imported: None, authored: Vec::new(), tables: Vec::new() });
                 self.list.len() - 1
             });
             let entry = &mut self.list[index];
-            let slot = if layer == Layer::Imported { &mut entry.imported } else { &mut entry.authored };
-            if slot.is_some() {
+            let is_taken = match layer {
+                Layer::Imported => entry.imported.is_some(),
+                Layer::Authored => INDIVISIBLE.contains(&noun) && !entry.authored.is_empty(),
+            };
+            if is_taken {
                 let error = SpecError::new(key.origin, format!("the {noun} `{}` is given twice", entry.key.value));
                 errors.push(error.help("merge this entry with the other one, which is in an earlier file"));
                 continue;
             }
-            *slot = Some(table);
+            if let Some(again) = entry.authored.iter().find_map(|earlier| repeated_key(earlier, table)) {
+                let message = format!("`{}` is given twice for the {noun} `{}`", again.value, entry.key.value);
+                errors.push(SpecError::new(again.origin, message).help("an earlier file gives it too"));
+                continue;
+            }
+            match layer {
+                Layer::Imported => entry.imported = Some(table),
+                Layer::Authored => entry.authored.push(table),
+            }
             entry.tables.push(table);
             if let (Layer::Imported, Some(aliases)) = (layer, table.get("aliases")) {
                 for alias in aliases.list().iter().filter_map(Node::as_str) {
@@ -91,13 +121,16 @@ impl<'a> Entries<'a> {
         self.list.iter().map(|entry| entry.key.value.as_str())
     }
 
-    /// Puts each entry's classes between its imported and its authored table.
+    /// Puts each entry's classes between its imported and its authored tables.
     pub(crate) fn apply_classes(&mut self, classes: &Entries<'a>, errors: &mut Vec<SpecError>) {
         for entry in &mut self.list {
-            if let Some(authored) = entry.authored {
-                entry.tables.pop();
+            entry.tables.truncate(entry.tables.len() - entry.authored.len());
+            for authored in &entry.authored {
                 classes.expand(authored, &mut Vec::new(), &mut entry.tables, errors);
+                // Each authored table wins over the classes of the others too.
+                entry.tables.pop();
             }
+            entry.tables.extend(&entry.authored);
         }
     }
 
@@ -127,6 +160,17 @@ impl<'a> Entries<'a> {
         within.pop();
         tables.push(table);
     }
+}
+
+/// The first key of `later` that would overrule what `earlier` says.
+fn repeated_key<'a>(earlier: &Table, later: &'a Table) -> Option<&'a Spanned<String>> {
+    let mut single = later.items.iter().filter(|(key, _)| !ACCUMULATING.contains(&key.value.as_str()));
+    single.find_map(|(key, node)| match (earlier.get(&key.value)?.table(), node.table()) {
+        (Some(earlier), Some(later)) => {
+            later.items.iter().map(|(key, _)| key).find(|key| earlier.get(&key.value).is_some())
+        }
+        _ => Some(key),
+    })
 }
 
 impl<'a> Entry<'a> {
@@ -185,7 +229,7 @@ impl<'a> Entry<'a> {
             for (key, node) in table.items.iter().filter(|(name, _)| name.value == key) {
                 for table in node.list().iter().filter_map(Node::table) {
                     let (set, family) = (self.set, self.family);
-                    all.push(Entry { key, set, family, imported: None, authored: Some(table), tables: vec![table] });
+                    all.push(Entry { key, set, family, imported: None, authored: vec![table], tables: vec![table] });
                 }
             }
         }
@@ -223,7 +267,7 @@ impl<'a> Entry<'a> {
 
     /// The facts that were authored over an imported entry.
     fn corrections(&self) -> Vec<&'a (Spanned<String>, Node)> {
-        if self.imported.is_none() || self.authored.is_none() {
+        if self.imported.is_none() || self.authored.is_empty() {
             return Vec::new();
         }
         let authored = self.tables[1..].iter().flat_map(|table| &table.items);

@@ -72,8 +72,8 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
 
 pub(crate) fn enumerant_entries<'a>(entry: &Entry<'a>, errors: &mut Vec<SpecError>) -> Entries<'a> {
     let mut members = Entries::default();
-    for (layer, table) in [(Layer::Imported, entry.imported), (Layer::Authored, entry.authored)] {
-        if let Some(table) = table {
+    for (layer, tables) in [(Layer::Imported, entry.imported.as_slice()), (Layer::Authored, &entry.authored)] {
+        for table in tables {
             members.add("enumerant", table, Provenance { layer, set: entry.set, family: entry.family }, errors);
         }
     }
@@ -186,5 +186,6 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         aliases: spellings,
         parameters: if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() },
         availability,
+        traits: entry.accumulated("traits"),
     }
 }

@@ -330,7 +330,7 @@ impl<'a> Fields<'a> {
         }
         // A class may rename a field that only some of its ops have.
         let old_names = std::mem::take(&mut self.old_names);
-        for (old, _) in self.entry.authored.map_or(&[][..], |table| table.items_of("rename")) {
+        for (old, _) in self.entry.authored.iter().flat_map(|table| table.items_of("rename")) {
             if !old_names.contains(&old.value) {
                 self.no_such_field(old, old_names.iter().map(String::as_str).collect());
             }

@@ -48,7 +48,7 @@ pub(crate) fn dialect(
     enums::lower(&mut scope, &enum_entries, &mut dialect, errors);
 
     let classes = gather(documents, "class", false, errors);
-    for class in classes.list.iter().filter_map(|class| class.authored) {
+    for class in classes.list.iter().flat_map(|class| &class.authored) {
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
     let mut lowered = Vec::new();
@@ -176,6 +176,7 @@ fn set(entry: &Entry, errors: &mut Vec<SpecError>) -> Set {
         prefix: written("prefix", NameKind::Mnemonic).unwrap_or_else(|| names::lettered(entry.name(), "Set")),
         module: written("module", NameKind::RustItem)
             .unwrap_or_else(|| names::unreserved(names::snake_case(entry.name(), "set_"))),
+        traits: entry.accumulated("traits"),
     }
 }
 

@@ -43,8 +43,14 @@ const FILE: Keys = &[
     ("trait", Map(&Record(&[NAMED_RULES, &[("message", Text)]]))),
 ];
 
-const SET: Keys =
-    &[("import", Text), ("import_version", Text), ("prefix", Text), ("module", Text), ("grammar", Anything)];
+const SET: Keys = &[
+    ("import", Text),
+    ("import_version", Text),
+    ("prefix", Text),
+    ("module", Text),
+    ("traits", Texts),
+    ("grammar", Anything),
+];
 
 const DEFINITION: Keys = &[
     ("opcode", Word),
@@ -120,6 +126,7 @@ const ENUMERANT: Keys = &[
     ("aliases", Texts),
     ("parameters", Records(&[FIELD, &[("kind", Text)]])),
     ("implies", Texts),
+    ("traits", Texts),
     ("text", Text),
     ("summary", Text),
     ("roles", Map(&Text)),

@@ -123,6 +123,7 @@ impl Rules {
 pub fn compile(dialect: &mut Dialect, base: Option<&Dialect>, errors: &mut Vec<SpecError>) {
     let names = names::Names::new(dialect, base);
     let mut found = names.check_declarations();
+    found.extend(names.check_marks());
     let mut reported = HashSet::new();
     let mut shared: HashMap<String, Rules> = HashMap::new();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());

@@ -72,6 +72,24 @@ impl<'a> Names<'a> {
         terms.chain(rules.flatten().filter_map(|rule| parse_rule(rule).err())).collect()
     }
 
+    /// Finds the traits of enumerants and sets that are unknown, or that stand for rules and so need fields.
+    pub(super) fn check_marks(&self) -> Vec<SpecError> {
+        let Dialect { enums, added_enumerants, sets, .. } = self.dialect;
+        let enumerants = enums.iter().flat_map(|it| &it.enumerants).chain(added_enumerants.iter().map(|(_, it)| it));
+        let marks = enumerants.flat_map(|it| &it.traits).chain(sets.iter().flat_map(|set| &set.traits));
+        let mistakes = marks.filter_map(|Spanned { value: name, origin }| match self.named_trait(name) {
+            None => {
+                Some(SpecError::new(*origin, format!("there is no `[trait.{name}]`")).suggest(name, self.trait_names()))
+            }
+            Some(Declared { item, .. }) if item.rules.is_empty() && item.parameters.is_empty() => None,
+            Some(_) => Some(SpecError::new(
+                *origin,
+                format!("`{name}` speaks of fields, so it cannot mark an enumerant or a set"),
+            )),
+        });
+        mistakes.collect()
+    }
+
     pub(super) fn constraint(&self, name: &str) -> Option<Declared<Meaning<'a>>> {
         self.constraints.get(name).copied()
     }

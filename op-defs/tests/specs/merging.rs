@@ -106,3 +106,34 @@ fn a_users_specs_build_on_the_built_in_ones() {
     let expected = [RustPath::Spirv("enums::StorageClass".into()), RustPath::Local("enums::Dim".into())];
     assert_eq!(paths.collect::<Vec<_>>(), expected);
 }
+
+fn by_topic(first: &str, second: &str) -> Result<opsmith_op_defs::model::Dialect, opsmith_op_defs::Report> {
+    let mut specs = specs("spirv", IMPORTED, first);
+    let text = format!("format_version = 1\ndialect = 'spirv'\n{second}");
+    specs.add_toml("topic.toml", &text, opsmith_op_defs::Layer::Authored);
+    specs.check_against(None)
+}
+
+#[test]
+fn authored_files_add_to_one_entry() {
+    let first =
+        "[op.Sum]\nsummary = 'Own.'\ntraits = ['Pure']\ntypes.operand_1 = 'Int'\n[enum.Access]\nsummary = 'How.'";
+    let second = "[class.Late]\nsummary = 'Shared.'\n[op.Sum]\nclass = 'Late'\ntraits = ['Commutative']\n\
+        types.operand_2 = 'Int'\n[trait.Hint]\n[enum.Access]\nenumerant.Aligned.traits = ['Hint']";
+    let dialect = by_topic(first, second).unwrap();
+    let sum = find(&dialect, "Sum");
+    assert_eq!((sum.summary.as_str(), sum.source.types.len()), ("Own.", 2));
+    assert_eq!(sum.rules.traits, ["Pure", "Commutative"]);
+    assert_eq!(dialect.enums[0].enumerants[0].traits[0].value, "Hint");
+
+    let found = mistakes(by_topic(first, "[op.Sum]\ntypes.operand_1 = 'Float'"));
+    assert_eq!(found, ["4:7: `operand_1` is given twice for the op `Sum` (an earlier file gives it too)"]);
+}
+
+#[test]
+fn an_enumerant_takes_only_traits_that_mark() {
+    let traits = "[trait.Hint]\n[trait.Wide]\nparameters = ['x']\nrules = ['width(x) > 32']";
+    let found = mistakes(by_topic(traits, "[enum.Access]\nenumerant.Aligned.traits = ['Hnt', 'Wide']"));
+    assert!(found[0].contains("there is no `[trait.Hnt]`") && found[0].contains("`Hint`"), "{found:?}");
+    assert!(found[1].contains("`Wide` speaks of fields"), "{found:?}");
+}

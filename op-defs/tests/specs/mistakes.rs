@@ -81,14 +81,17 @@ fn mistakes_of_every_stage_come_in_one_run() {
 
 #[test]
 fn files_must_agree_and_not_repeat() {
-    let mut specs = specs("toy", "", "[op.Print]");
+    let mut specs = specs("toy", "", "[op.Print]\nresult = true");
     specs.add_toml(
         "other.toml",
-        "format_version = 1\ndialect = 'play'\n[op.Print]\n[op.Add]\nopcode = 1",
+        "format_version = 1\ndialect = 'play'\n[op.Print]\nresult = false\n[op.Add]\nopcode = 1",
         Layer::Authored,
     );
     let found = mistakes(specs.check());
-    let expected =
-        ["2:12: the other files define `toy`", "3:5: the op `Print` is given twice", "5:10: the dialect `toy`"];
+    let expected = [
+        "2:12: the other files define `toy`",
+        "4:1: `result` is given twice for the op `Print`",
+        "6:10: the dialect `toy`",
+    ];
     assert!(found.len() == 3 && found.iter().zip(expected).all(|(found, start)| found.starts_with(start)), "{found:?}");
 }
