@@ -1,19 +1,25 @@
-//! Lists the SPIR-V specs, so that the crate embeds whichever files the folder holds.
+//! Lists the SPIR-V specs, so that the crate embeds whichever files the folder holds, and writes their outline.
+
+#[path = "build/outline.rs"]
+mod outline;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    let mut outline = outline::Outline::default();
     println!("cargo::rerun-if-changed=spirv");
     let mut list = String::from("&[\n");
     for folder in ["imported", "authored"] {
         for name in toml_files(&Path::new("spirv").join(folder))? {
             let path = format!("spirv/{folder}/{name}");
             list += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
+            outline.add(fs::read_to_string(&path)?.trim_start_matches('\u{feff}'), folder.ends_with("imported"));
         }
     }
     list += "]\n";
     let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
+    fs::write(Path::new(&out_dir).join("outline.rs"), outline.into_rust())?;
     fs::write(PathBuf::from(out_dir).join("spirv_files.rs"), list)
 }
 
@@ -24,7 +30,7 @@ fn toml_files(folder: &Path) -> io::Result<Vec<String>> {
             names.push(entry?.file_name().to_string_lossy().into_owned());
         }
     }
-    names.retain(|name| name.ends_with(".toml") && !name.starts_with('.'));
+    names.retain(|name| name.to_ascii_lowercase().ends_with(".toml") && !name.starts_with('.'));
     names.sort();
     Ok(names)
 }

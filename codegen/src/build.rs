@@ -91,7 +91,7 @@ impl Build {
         }
         self.specs.iter().for_each(|path| specs.add_path(path));
         let needs_spirv = !self.grammars.is_empty() || specs.builds_on_spirv();
-        let base = needs_spirv.then(opsmith_op_defs::spirv).transpose().map_err(BuildError::of)?;
+        let base = needs_spirv.then(opsmith_op_defs::spirv_outline).transpose().map_err(BuildError::of)?;
         let dialect = specs.check_against(base).map_err(BuildError::of)?;
         let (ir, spirv) = runtime_paths(needs_spirv || dialect.name == "spirv", given);
         let mut code = HEADER.to_owned();

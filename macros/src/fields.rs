@@ -13,7 +13,7 @@ const MARKERS: [&str; 9] = ["Operand", "Symbol", "Output", "Attr", "TypeParam", 
 const ATTR_KINDS: [(&str, &str, Option<&str>); 12] = [
     ("()", "Unit", None),
     ("bool", "Bool", None),
-    ("i32", "I32", None),
+    ("i32", "SI32", None),
     ("u32", "I32", None),
     ("i64", "I64", None),
     ("u64", "I64", None),

@@ -31,7 +31,8 @@ const AVAILABILITY: &[&str] = &[
     "waived_by",
     "enforced_in",
 ];
-const ENCODING: &[&str] = &["opcode", "section", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
+const ENCODING: &[&str] =
+    &["opcode", "shadows", "section", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
 const ENUMERANT: &[&str] = &["text", "aliases"];
 
 /// Each hook's key in an attribute, and in a spec.
@@ -58,7 +59,7 @@ impl Defines {
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),
             Defines::Attribute => (vec![DEFINITION, TEXT_HOOKS], &[]),
             Defines::Enum => (vec![&["name", "mask"]], &[]),
-            Defines::Enumerant => (vec![&["kind", "value", "implies"], ENUMERANT], &[AVAILABILITY]),
+            Defines::Enumerant => (vec![&["kind", "value", "shadows", "implies"], ENUMERANT], &[AVAILABILITY]),
         };
         keys.extend(if is_spirv { spirv_only } else { OTHERS_ONLY });
         keys.push(&["crate"]);
@@ -171,11 +172,11 @@ fn dialect_and_mnemonic(input: &mut Input, name: Option<Node>, is_spirv: bool) -
 /// The `set` key for `set = "NonSemantic.ACME"`, which is the string that a module imports the set by.
 fn extended_set(import: Node) -> Node {
     let Node { value: Value::Text(text), origin } = &import else { return import };
-    let built_in = opsmith_op_defs::spirv().map_or(&[][..], |spirv| &spirv.sets);
+    let built_in = opsmith_op_defs::spirv_outline().map_or(&[][..], |spirv| &spirv.sets);
     if let Some(set) = built_in.iter().find(|set| set.import == *text || set.name == *text) {
         return text_node(&set.name, *origin);
     }
-    let key = text.strip_prefix("NonSemantic.").unwrap_or(text).to_owned();
+    let key = opsmith_op_defs::set_key(text).to_owned();
     nest(&key, *origin, nest("import", *origin, import))
 }
 

@@ -6,6 +6,7 @@ mod check;
 pub mod format;
 pub mod model;
 mod origin;
+mod outline;
 #[doc(hidden)]
 pub mod raw;
 mod report;
@@ -13,7 +14,10 @@ pub mod rule;
 mod specs;
 mod toml_file;
 
+pub use check::RESERVED_MEMBERS;
+pub use check::names::{VENDORS, is_path, set_key};
 pub use origin::{Origin, Spanned, SpecError};
+pub use outline::spirv_outline;
 pub use report::{Mistake, Place, Report};
 pub use specs::{Layer, Specs, spirv};
 pub use toml_file::FORMAT_VERSION;

@@ -150,6 +150,8 @@ pub struct Attribute {
     pub kind: AttrKind,
     /// The one dialect attribute that it may hold, where its kind is [`AttrKind::Any`].
     pub only: Option<RustPath>,
+    /// Its 32 bits are a signed number, to rules and to Rust.
+    pub is_signed: bool,
 }
 
 /// What an attribute or an enumerant's parameter holds.
@@ -177,6 +179,19 @@ pub enum AttrKind {
     Block,
     /// An enumerant.
     Enum(EnumRef),
+}
+
+impl Definition {
+    /// The field of one of its arguments. That of an enum with parameters is the enumerant's.
+    pub fn field_of(&self, argument: Argument) -> &Field {
+        match argument {
+            Argument::Operand(index) => &self.operands[index].field,
+            Argument::Successor(index) => &self.successors[index],
+            Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
+                &self.attributes[index].field
+            }
+        }
+    }
 }
 
 /// One declared argument. The numbers index the lists of its [`Definition`].
@@ -382,6 +397,13 @@ pub struct Enumerant {
     pub availability: Option<Availability>,
     /// The traits that mark it.
     pub traits: Vec<Spanned<String>>,
+}
+
+impl Enumerant {
+    /// Its key, what the printer writes, and its aliases.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        [&self.name, &self.text].into_iter().chain(&self.aliases).map(String::as_str)
+    }
 }
 
 /// An enum that a field names.

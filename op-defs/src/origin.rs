@@ -1,5 +1,7 @@
 //! Where each part of a spec was written, so that an error can point at it.
 
+use std::cell::Cell;
+
 /// A range of bytes in one source: a TOML file, or one token of a macro's input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
@@ -57,9 +59,13 @@ impl SpecError {
     ///
     /// The test is stricter than that of [`SpecError::suggest`], since it refuses code that might compile.
     pub(crate) fn if_misspelt<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        if name.contains("::") {
+            return None;
+        }
         let (lowercase, most) = (name.to_lowercase(), if name.len() < 12 { 1 } else { 2 });
         let is_variant = |other: &str| name.starts_with(other) || name.ends_with(other) || other.starts_with(name);
-        let candidates = candidates.into_iter().filter(|other| !name.contains("::") && !is_variant(other));
+        let candidates =
+            candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most && !is_variant(other));
         let distances = candidates.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
         let (_, nearest) = distances.min().filter(|(distance, _)| *distance <= most)?;
         Some(self.help(format!("did you mean `{nearest}`? For one of your own, write `self::{name}`")))
@@ -67,12 +73,35 @@ impl SpecError {
 
     /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
-        match candidates.into_iter().map(|candidate| (distance(candidate), candidate)).min() {
-            Some((distance, nearest)) if distance <= name.len().div_ceil(4) => {
-                self.help(format!("did you mean `{nearest}`?"))
-            }
+        if name.len() > LONGEST_MISSPELLING {
+            return self;
+        }
+        let (lowercase, most) = (name.to_lowercase(), name.len().div_ceil(4));
+        let candidates = candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most);
+        match candidates.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other)).min() {
+            Some((distance, nearest)) if distance <= most => self.help(format!("did you mean `{nearest}`?")),
             _ => self,
         }
+    }
+}
+
+/// To compare two names costs the product of their lengths.
+const LONGEST_MISSPELLING: usize = 128;
+
+/// Suggests names from a list that grows with the specs. Each search reads all of it, so only the first few are made.
+#[derive(Default)]
+pub(crate) struct Suggestions(Cell<usize>);
+
+impl Suggestions {
+    const LIMIT: usize = 32;
+
+    /// [`SpecError::suggest`], while the limit lasts.
+    pub(crate) fn add<'a>(
+        &self,
+        error: SpecError,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> SpecError {
+        if self.0.replace(self.0.get() + 1) < Self::LIMIT { error.suggest(name, candidates) } else { error }
     }
 }

@@ -8,7 +8,7 @@ use std::{fs, io};
 use crate::model::Dialect;
 use crate::raw::Table;
 use crate::report::{Mistake, Place, Report};
-use crate::{Origin, SpecError, check, toml_file};
+use crate::{Origin, SpecError, check, spirv_outline, toml_file};
 
 /// The name and text of each built-in spec file.
 static SPIRV_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/spirv_files.rs"));
@@ -89,6 +89,17 @@ impl Specs {
         specs
     }
 
+    /// What the files of the built-in specs' outline declare. They are nobody's source, so a mistake has no place.
+    pub(crate) fn outline<'a>(files: impl Iterator<Item = (Layer, &'a str)>) -> Result<Dialect, Report> {
+        let mut specs = Specs::new();
+        for (source, (layer, text)) in (FIRST_BUILT_IN + SPIRV_FILES.len() as u32..).zip(files) {
+            specs.parse("outline", text, source, layer);
+        }
+        let mut errors = std::mem::take(&mut specs.errors);
+        let (dialect, _) = check::declarations(&specs.documents, None, false, &mut errors);
+        if errors.is_empty() { Ok(dialect) } else { Err(specs.report(errors)) }
+    }
+
     /// The spec that a macro made of its input. A name that it does not know is taken for a Rust path.
     #[doc(hidden)]
     pub fn from_macro(table: Table, origin: Origin) -> Specs {
@@ -141,7 +152,7 @@ impl Specs {
 
     /// Checks the specs, against the built-in ones if they [build on them](Specs::builds_on_spirv).
     pub fn check(&self) -> Result<Dialect, Report> {
-        self.check_against(if self.builds_on_spirv() { Some(spirv()?) } else { None })
+        self.check_against(if self.builds_on_spirv() { Some(spirv_outline()?) } else { None })
     }
 
     /// Checks the specs, which may use what `base` defines.
@@ -240,7 +251,9 @@ fn toml_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     if folder.is_dir() {
         for entry in fs::read_dir(folder)? {
             let name = entry?.file_name();
-            if name.as_encoded_bytes().ends_with(b".toml") && !name.as_encoded_bytes().starts_with(b".") {
+            if name.as_encoded_bytes().to_ascii_lowercase().ends_with(b".toml")
+                && !name.as_encoded_bytes().starts_with(b".")
+            {
                 files.push(folder.join(name));
             }
         }

@@ -1,9 +1,7 @@
 //! The names that the grammar does not give: of operands, op families and extended sets.
 
 use heck::{ToKebabCase, ToSnakeCase, ToUpperCamelCase};
-
-/// Suffixes that mark an extension's name, the most widely agreed first. Capitals alone do not: `ConvertFToU`.
-const VENDORS: &[&str] = &["KHR", "EXT", "NV", "INTEL", "ALTERA", "AMD", "AMDX", "ARM", "QCOM", "VALVE", "GOOGLE"];
+use opsmith_op_defs::VENDORS;
 
 /// Splits a name into its stem and its rank among aliases: 0 with no vendor suffix, then in the order of [`VENDORS`].
 pub(crate) fn split_vendor(name: &str) -> (&str, usize) {

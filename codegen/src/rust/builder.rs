@@ -135,13 +135,7 @@ fn finishers(
 }
 
 fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument: Argument) -> Parameter<'a> {
-    let field = match argument {
-        Argument::Operand(index) => &definition.operands[index].field,
-        Argument::Successor(index) => &definition.successors[index],
-        Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
-            &definition.attributes[index].field
-        }
-    };
+    let field = definition.field_of(argument);
     let (name, is_list) = (member(&field.name), field.quantifier == Quantifier::Variadic);
     let mut borrows = is_list;
     let (ty, arg) = match argument {
@@ -154,7 +148,10 @@ fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument
         }
         Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
             let is_whole = matches!(argument, Argument::Parameterized { .. }) && definition.category == Category::Op;
+            let (is_signed, bits) = (definition.attributes[index].is_signed, quote!(Number(#name as u32 as u64)));
             match &definition.attributes[index].kind {
+                _ if is_signed && is_list => (quote!(&'a [i32]), list_of(&name, bits)),
+                _ if is_signed => (quote!(i32), bits),
                 AttrKind::Enum(of) if is_whole => (emitter.rust_type(&of.path), quote!(Enumerant(#name.into()))),
                 kind if is_list => attribute_list(emitter, kind, &name),
                 kind => {
@@ -190,8 +187,13 @@ fn attribute_list(emitter: &mut Emitter<'_>, kind: &AttrKind, name: &Ident) -> (
         AttrKind::Any | AttrKind::Id => (quote!(__ir::Attr), quote!(Attrs(#name))),
         _ => {
             let (item, arg) = attribute(emitter, kind, name);
-            (item, quote!(List(#name.iter().map(|&#name| __ir::Arg::#arg).collect())))
+            (item, list_of(name, arg))
         }
     };
     (quote!(&'a [#item]), arg)
+}
+
+/// The `Arg` for the slice `name`, given the one for an item of that name.
+fn list_of(name: &Ident, arg: TokenStream) -> TokenStream {
+    quote!(List(#name.iter().map(|&#name| __ir::Arg::#arg).collect()))
 }

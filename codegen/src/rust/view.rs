@@ -116,7 +116,12 @@ fn attribute_accessor(
             }
         };
     }
+    if attribute.is_signed && attribute.field.quantifier == Quantifier::Variadic {
+        let all = quote!(__ir::properties(ir, self.0, #index).into_iter());
+        return (quote!(__ir::Vec<i32>), quote!(#all.map(u32::cast_signed).collect()));
+    }
     let (item, read) = match (&attribute.kind, position) {
+        _ if attribute.is_signed => (quote!(i32), quote!(__ir::property(ir, self.0, #index).map(u32::cast_signed))),
         (AttrKind::Unit, _) => return (quote!(bool), quote!(__ir::Fields::field(self.0, ir, #index).is_some())),
         (AttrKind::Enum(of), Some(position)) => {
             (emitter.rust_type(&of.path), quote!(__ir::enumerant(ir, self.0, #position).map(__ir::From::from)))

@@ -36,10 +36,15 @@ mod hostile {
         value: Operand<Float>,
         text: Attr<String>,
         vce: Attr<VceAttr>,
-        triples: Vec<Attr<VceAttr>>,
-        modes: Vec<Attr<Scope>>,
         extras: Option<Attr<WithParameters<Extras>>>,
         result: Output<Bool>,
+    }
+
+    #[::opsmith_spirv::spirv_op(name = "ACME.Lists")]
+    pub(super) struct Lists {
+        triples: Vec<Attr<VceAttr>>,
+        modes: Vec<Attr<Scope>>,
+        steps: Vec<Attr<i32>>,
     }
 
     ::opsmith_spirv::include_ops!("tests/macros/toy.toml");
@@ -48,7 +53,7 @@ mod hostile {
 #[test]
 fn a_users_own_result_option_and_string_do_not_matter() -> Result<(), Error> {
     let registry = Registry::spirv().with::<hostile::Everything>()?.with::<hostile::Marked>()?;
-    parse_exact(&registry.with_dialect(&hostile::DIALECT)?, r#"toy.note "hello""#);
+    parse_exact(&registry.with::<hostile::Lists>()?.with_dialect(&hostile::DIALECT)?, r#"toy.note "hello""#);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod fields;
 mod hooks;
 mod hygiene;
+mod rules;
 mod spirv;
 
 use opsmith_spirv::prelude::*;

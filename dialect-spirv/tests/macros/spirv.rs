@@ -108,13 +108,13 @@ fn ops_can_be_in_a_new_or_a_built_in_extended_set() -> Result<(), Error> {
     Ok(())
 }
 
-#[spirv_op(name = "ACME.Negate", opcode = 127)]
+#[spirv_op(name = "ACME.Negate", opcode = 127, shadows = FNegate)]
 struct OwnNegate {
     operand: Operand,
     result: Output,
 }
 
-#[spirv_op(name = "ACME.Rival", opcode = 127)]
+#[spirv_op(name = "ACME.Rival", opcode = 127, shadows = FNegate)]
 struct Rival;
 
 #[test]
@@ -138,5 +138,16 @@ fn another_dialect_can_use_what_spirv_defines() -> Result<(), Error> {
     let text = "func.func @f(%arg0: TYPE) {\n toy.fence <Device> %arg0 : TYPE\n return\n}";
     crate::parse_exact(&registry, &text.replace("TYPE", "!spirv.ptr<f32, Private>"));
     crate::assert_refused(&registry, &text.replace("TYPE", "f32"), "`pointer` must be");
+    Ok(())
+}
+
+#[spirv_type(opcode = 65020)]
+struct LaneType;
+
+#[test]
+fn a_type_is_spelled_as_in_toml() -> Result<(), Error> {
+    assert_eq!(LaneType::DESCRIPTOR.name(), "spirv.lane");
+    let ir = Ir::parse(&Registry::spirv().with::<LaneType>()?, "func.func private @f(!spirv.lane_type)")?;
+    assert!(ir.to_string().contains("(!spirv.lane)"));
     Ok(())
 }

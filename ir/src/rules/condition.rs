@@ -2,8 +2,8 @@
 
 use super::table::{Node, NodeId};
 use super::term::{Datum, Frame};
-use crate::descriptor::Descriptor;
-use crate::{FloatKind, Ir, Signedness, Trait, TypeData, Value};
+use crate::descriptor::{AttrKind, Descriptor};
+use crate::{Attr, FloatKind, Ir, Signedness, Trait, TypeData, Value};
 
 impl Frame<'_> {
     pub(super) fn holds(&self, id: NodeId) -> Option<bool> {
@@ -77,12 +77,18 @@ impl Frame<'_> {
         if self.ir.type_descriptor(ty) != Some(descriptor) {
             return Some(false);
         }
-        all(self.ir.type_parameters(ty).iter().zip(arguments).map(|(&parameter, &argument)| {
-            let Node::MakeList(wanted) = self.node(argument) else {
-                return self.equal(self.read(parameter?), self.term(argument));
+        let parameters = self.ir.type_parameters(ty).iter().zip(descriptor.attributes());
+        all(parameters.zip(arguments).map(|((&parameter, field), &argument)| {
+            let matches = |held: Attr, wanted: NodeId| match (field.kind, self.term(wanted)) {
+                // A negative number is stored as its 32 bits.
+                (AttrKind::Integer(32), Datum::Number(number @ -0x8000_0000..0)) => {
+                    Some(self.as_number(self.read(held))? as i32 == number as i32)
+                }
+                (_, wanted) => self.equal(self.read(held), wanted),
             };
+            let Node::MakeList(wanted) = self.node(argument) else { return matches(parameter?, argument) };
             let items = self.ir.as_array(parameter?)?;
-            let each = items.iter().zip(wanted).map(|(&item, &wanted)| self.equal(self.read(item), self.term(wanted)));
+            let each = items.iter().zip(wanted).map(|(&item, &wanted)| matches(item, wanted));
             all(each.chain([Some(items.len() == wanted.len())]))
         }))
     }

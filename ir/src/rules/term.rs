@@ -146,6 +146,10 @@ impl<'a> Frame<'a> {
         };
         match self.ir.attr_type(attr).map(|ty| self.ir.type_data(ty)) {
             Some(TypeData::Int { signedness: Signedness::Signed, .. }) => self.ir.as_signed(attr),
+            // A constant past the range of rules must still be greater than the numbers that they compare it with.
+            Some(TypeData::Int { .. }) if matches!(datum, Datum::Value(_)) => {
+                self.ir.as_unsigned(attr).map(|bits| bits.try_into().unwrap_or(i64::MAX))
+            }
             _ => self.ir.as_unsigned(attr).map(|bits| bits as i64),
         }
     }

@@ -6,7 +6,7 @@ use super::names::{self, NameKind};
 use super::scope::{Scope, conditions, refuse, refuse_availability};
 use crate::model::{Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
-use crate::{Origin, Spanned, SpecError};
+use crate::{Origin, Spanned, SpecError, format};
 
 /// The places in a module that `section` can name.
 const SECTIONS: [&str; 18] = [
@@ -42,17 +42,7 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
         structure: entry.flag("structure"),
         interfaces: entry.accumulated("interfaces"),
         hooks: hooks(entry, errors),
-        source: Source {
-            types: entry.merged_texts("types"),
-            traits: entry.accumulated("traits"),
-            rules: entry.accumulated("rules"),
-            defaults: entry.merged_texts("defaults"),
-            projections: entry.merged_texts("projections"),
-            conditions: conditions(entry, errors),
-            target_rules: entry.accumulated("target_rules"),
-            vulkan_rules: entry.accumulated("vulkan_rules"),
-            format: entry.text("format").filter(|format| category != Category::Op || !format.value.is_empty()),
-        },
+        source: source(entry, category, errors),
         ..Definition::default()
     };
     definition.interfaces.retain(|path| NameKind::RustPath.check(path, errors));
@@ -73,6 +63,32 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
     let has_type = result.map_or(!definition.results.is_empty(), |(_, has_type)| has_type);
     definition.encoding = encoding(scope, entry, &definition, has_type, errors);
     definition
+}
+
+/// Checks what can be checked of a class that nothing takes, and gives its rules.
+pub(crate) fn lower_unused_class(scope: &Scope, class: &Entry, errors: &mut Vec<SpecError>) -> Source {
+    hooks(class, errors);
+    result(class, errors);
+    scope.availability(class, "capabilities", errors);
+    class.text("section").into_iter().for_each(|name| _ = section(name, errors));
+    Fields::new(scope, class, errors).check_kinds();
+    let source = source(class, Category::Op, errors);
+    errors.extend(source.format.as_ref().and_then(format::syntax_error));
+    source
+}
+
+fn source(entry: &Entry, category: Category, errors: &mut Vec<SpecError>) -> Source {
+    Source {
+        types: entry.merged_texts("types"),
+        traits: entry.accumulated("traits"),
+        rules: entry.accumulated("rules"),
+        defaults: entry.merged_texts("defaults"),
+        projections: entry.merged_texts("projections"),
+        conditions: conditions(entry, errors),
+        target_rules: entry.accumulated("target_rules"),
+        vulkan_rules: entry.accumulated("vulkan_rules"),
+        format: entry.text("format").filter(|format| category != Category::Op || !format.value.is_empty()),
+    }
 }
 
 /// The place of a `result` key that asks for a result, and whether that has a type.
@@ -124,15 +140,36 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
     };
     let mut written = |key: &str, kind: NameKind| names::written(entry, key, kind, errors);
     definition.rust_name = written("rust_name", NameKind::RustItem).pop().unwrap_or_else(|| rust_name(entry.name()));
-    definition.mnemonic =
-        written("mnemonic", NameKind::Mnemonic).pop().map_or_else(|| mnemonic(entry.name()), |name| qualified(&name));
+    definition.mnemonic = written("mnemonic", NameKind::Mnemonic)
+        .pop()
+        .map_or_else(|| mnemonic(stem(scope, entry, category)), |name| qualified(&name));
     definition.rust_aliases = written("rust_aliases", NameKind::RustItem);
     definition.mnemonic_aliases =
         written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).collect();
     for alias in entry.accumulated("aliases") {
         definition.rust_aliases.push(rust_name(&alias.value));
         definition.mnemonic_aliases.push(mnemonic(&alias.value));
+        errors.extend(names::check_key(&alias).err());
     }
+    if entry.get("mnemonic").is_none() {
+        if stem(scope, entry, category) != entry.name() {
+            definition.mnemonic_aliases.push(mnemonic(entry.name()));
+        }
+        if let (Category::Op, Some(prefix)) = (category, definition.set.and_then(|set| scope.prefix_aliases.get(&set)))
+        {
+            definition.mnemonic_aliases.push(qualified(&format!("{prefix}.{}", names::lettered(entry.name(), "Op"))));
+        }
+    }
+}
+
+/// The key as TOML or a grammar has it. A macro's is a Rust name: `TileType` for `[type.Tile]`.
+fn stem<'a>(scope: &Scope, entry: &Entry<'a>, category: Category) -> &'a str {
+    let suffix = match category {
+        Category::Type if scope.open_names => "Type",
+        Category::Attribute if scope.open_names => "Attr",
+        _ => "",
+    };
+    entry.name().strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(entry.name())
 }
 
 fn encoding(
@@ -144,7 +181,7 @@ fn encoding(
 ) -> Option<Encoding> {
     let (Some(opcode), Some(Node { origin, .. })) = (entry.word("opcode"), entry.get("opcode")) else {
         refuse_availability(entry, "needs an `opcode`", errors);
-        refuse(entry, &["section"], "needs an `opcode`", errors);
+        refuse(entry, &["section", "shadows"], "needs an `opcode`", errors);
         for hook in [&definition.hooks.encode, &definition.hooks.decode].into_iter().flatten() {
             errors.extend((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
         }
@@ -171,7 +208,7 @@ fn encoding(
     };
     Some(Encoding {
         opcode,
-        name: format!("{prefix}{}", entry.name()),
+        name: format!("{prefix}{}", stem(scope, entry, definition.category)),
         aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),

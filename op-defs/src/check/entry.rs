@@ -1,7 +1,10 @@
 //! Merges what several tables say about one thing: the imported entry, then its classes, then the authored ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ptr;
 
+use super::names;
+use crate::origin::Suggestions;
 use crate::raw::{Node, Table, Value};
 use crate::specs::Layer;
 use crate::{Spanned, SpecError};
@@ -61,6 +64,7 @@ pub(crate) struct Entries<'a> {
     pub(crate) list: Vec<Entry<'a>>,
     /// By set and by key or imported alias, so that an authored entry outlives a rename in the grammar.
     index: HashMap<(Option<&'a str>, &'a str), usize>,
+    pub(crate) suggestions: Suggestions,
 }
 
 /// The file that entries come from.
@@ -80,6 +84,7 @@ impl<'a> Entries<'a> {
             let known = self.index.get(&(set, key.value.as_str())).copied();
             let known = known.filter(|&index| layer == Layer::Authored || self.list[index].key.value == key.value);
             let index = known.unwrap_or_else(|| {
+                errors.extend(names::check_key(key).err());
                 self.index.insert((set, &key.value), self.list.len());
                 self.list.push(Entry { key, set, family, imported: None, authored: Vec::new(), tables: Vec::new() });
                 self.list.len() - 1
@@ -134,6 +139,16 @@ impl<'a> Entries<'a> {
         }
     }
 
+    /// Those of these classes that none of `used` is.
+    pub(crate) fn unused<'s>(&'s self, used: &'s HashSet<*const Table>) -> impl Iterator<Item = &'s Entry<'a>> {
+        self.list.iter().filter(|class| class.tables.iter().all(|&table| !used.contains(&ptr::from_ref(table))))
+    }
+
+    /// The address of every table that has a say in an entry, which tells the classes that are in use.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = *const Table> {
+        self.list.iter().flat_map(|entry| &entry.tables).map(|&table| ptr::from_ref(table))
+    }
+
     /// Adds the classes of `table` and then `table` itself to `tables`, each once.
     pub(crate) fn expand(
         &self,
@@ -145,10 +160,11 @@ impl<'a> Entries<'a> {
         within.push(table);
         for Spanned { value: name, origin } in table.get("class").map(Node::texts).unwrap_or_default() {
             let Some(class) = self.get(None, &name).and_then(|class| class.tables.last().copied()) else {
-                errors.push(SpecError::new(origin, format!("unknown class `{name}`")).suggest(&name, self.keys()));
+                let error = SpecError::new(origin, format!("unknown class `{name}`"));
+                errors.push(self.suggestions.add(error, &name, self.keys()));
                 continue;
             };
-            let is_class = |other: &&Table| std::ptr::eq(*other, class);
+            let is_class = |other: &&Table| ptr::eq(*other, class);
             if within.iter().any(is_class) {
                 errors.push(SpecError::new(origin, format!("the class `{name}` includes itself")));
             } else if within.len() > MAX_CLASS_DEPTH {
@@ -239,13 +255,12 @@ impl<'a> Entry<'a> {
     /// The tables under `key`, merged by their keys.
     pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
         let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();
-        for table in &self.tables {
-            let weaker = all.len();
-            for item in table.items_of(key) {
-                match all[..weaker].iter().position(|(name, _)| name.value == item.0.value) {
-                    Some(index) => all[index] = item,
-                    None => all.push(item),
-                }
+        let mut positions = HashMap::new();
+        for item in self.tables.iter().flat_map(|table| table.items_of(key)) {
+            let index = *positions.entry(&item.0.value).or_insert(all.len());
+            match all.get_mut(index) {
+                Some(weaker) => *weaker = item,
+                None => all.push(item),
             }
         }
         all

@@ -4,12 +4,19 @@ use super::entry::{Entries, Entry, Provenance};
 use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
 use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, enum_path, refuse, refuse_availability};
+use super::{generated, shadows, word_order};
 use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
 use crate::specs::Layer;
 use crate::{Origin, SpecError};
 
 /// Adds the enums in `entries` to `scope` and to `dialect`.
-pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect, errors: &mut Vec<SpecError>) {
+pub(crate) fn lower(
+    scope: &mut Scope,
+    entries: &Entries,
+    base: Option<&Dialect>,
+    dialect: &mut Dialect,
+    errors: &mut Vec<SpecError>,
+) {
     let mut own = Vec::new();
     let mut extended = Vec::new();
     for entry in &entries.list {
@@ -43,7 +50,6 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
     }
     settle_rust_names(&mut dialect.enums, &own, errors);
     for (header, (entry, members)) in dialect.enums.iter().zip(&own) {
-        let takes_parameters = |member: &Entry| member.get("parameters").is_some_and(|node| !node.list().is_empty());
         let reference = EnumRef {
             name: header.name.clone(),
             path: RustPath::Local(enum_path(header.set.map(|index| &scope.sets[index]), &header.rust_name)),
@@ -55,11 +61,18 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
         }
     }
     for (header, (entry, members)) in dialect.enums.iter_mut().zip(&own) {
-        report_strays(entry, members, errors);
-        header.enumerants = enumerants(scope, &header.name, members, errors);
+        let functions = generated::enum_functions(header.is_mask, members.list.iter().any(takes_parameters));
+        header.enumerants = enumerants(scope, &header.name, entry.imported.is_some(), members, &functions, errors);
     }
     for (reference, members) in extended {
-        let added = enumerants(scope, &reference.name, &members, errors);
+        let added = enumerants(scope, &reference.name, false, &members, &[], errors);
+        if let Some(of) = base.and_then(|base| built_in(base, &reference)) {
+            for (enumerant, entry) in
+                added.iter().filter_map(|it| Some((it, members.get(members.list[0].set, &it.name)?)))
+            {
+                shadows::check_value(enumerant, entry, of, errors);
+            }
+        }
         // Ops that were generated with the enum have no fields for parameters unless it had some then.
         for enumerant in added.iter().filter(|enumerant| !reference.has_parameters && !enumerant.parameters.is_empty())
         {
@@ -68,6 +81,17 @@ pub(crate) fn lower(scope: &mut Scope, entries: &Entries, dialect: &mut Dialect,
         }
         dialect.added_enumerants.extend(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
     }
+    generated::settle_added_enumerants(dialect);
+}
+
+fn takes_parameters(member: &Entry) -> bool {
+    member.get("parameters").is_some_and(|node| !node.list().is_empty())
+}
+
+/// The enum of `base` that `reference` names, if it names one.
+fn built_in<'a>(base: &'a Dialect, reference: &EnumRef) -> Option<&'a Enum> {
+    let path = |of: &Enum| RustPath::Spirv(enum_path(of.set.map(|set| &base.sets[set]), &of.rust_name));
+    base.enums.iter().find(|of| of.name == reference.name && path(of) == reference.path)
 }
 
 pub(crate) fn enumerant_entries<'a>(entry: &Entry<'a>, errors: &mut Vec<SpecError>) -> Entries<'a> {
@@ -80,13 +104,11 @@ pub(crate) fn enumerant_entries<'a>(entry: &Entry<'a>, errors: &mut Vec<SpecErro
     members
 }
 
-/// Reports the authored entries that were meant for an imported enumerant and match none.
-fn report_strays(parent: &Entry, members: &Entries, errors: &mut Vec<SpecError>) {
-    for member in members.list.iter().filter(|member| parent.imported.is_some() && member.get("value").is_none()) {
-        let message = format!("`{}` has no enumerant `{}`", parent.name(), member.name());
-        let known = members.list.iter().filter(|other| other.imported.is_some()).map(Entry::name);
-        errors.push(SpecError::new(member.key.origin, message).suggest(member.name(), known));
-    }
+/// The error for an authored entry that was meant for an imported enumerant and matches none.
+fn stray(parent: &str, member: &Entry, members: &Entries) -> SpecError {
+    let error = SpecError::new(member.key.origin, format!("`{parent}` has no enumerant `{}`", member.name()));
+    let known = members.list.iter().filter(|other| other.imported.is_some()).map(Entry::name);
+    members.suggestions.add(error, member.name(), known)
 }
 
 /// An enum without its enumerants.
@@ -125,12 +147,20 @@ pub(crate) fn chosen(entry: &Entry, key: &str) -> Option<Origin> {
     entry.get(key).map(|node| node.origin).or(entry.imported.is_none().then_some(entry.key.origin))
 }
 
-fn enumerants(scope: &Scope, parent: &str, members: &Entries, errors: &mut Vec<SpecError>) -> Vec<Enumerant> {
+/// `functions` are the Rust names that their constants must leave free.
+fn enumerants(
+    scope: &Scope,
+    parent: &str,
+    is_imported: bool,
+    members: &Entries,
+    functions: &[&str],
+    errors: &mut Vec<SpecError>,
+) -> Vec<Enumerant> {
     let mut lowered = Vec::new();
     for entry in &members.list {
         match entry.word("value") {
             Some(value) => lowered.push((entry, enumerant(scope, parent, entry, value, errors))),
-            None if errors.iter().any(|error| error.origin == entry.key.origin) => {}
+            None if is_imported => errors.push(stray(parent, entry, members)),
             None => errors.push(SpecError::new(entry.key.origin, format!("`{}` needs a `value`", entry.name()))),
         }
     }
@@ -149,7 +179,13 @@ fn enumerants(scope: &Scope, parent: &str, members: &Entries, errors: &mut Vec<S
     names::settle(texts.collect(), "enumerant name", "_", errors);
     let mut rust_names = names::Namespace::default();
     let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).collect();
-    current.iter_mut().for_each(|name| rust_names.claim_like(name, "_"));
+    functions.iter().for_each(|name| _ = rust_names.reserve(name));
+    for name in &mut current {
+        if functions.contains(&name.as_str()) {
+            name.push('_');
+        }
+        rust_names.claim_like(name, "_");
+    }
     let settled = lowered.into_iter().zip(current).map(|((_, mut enumerant), name)| {
         rust_names.claim_aliases(&mut enumerant.rust_names);
         enumerant.rust_names.insert(0, name);
@@ -176,6 +212,10 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         Some(scope.availability(entry, "capabilities", errors))
     };
     let has_fields = ["parameters", "rename", "roles"].iter().any(|key| entry.get(key).is_some());
+    let parameters = if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() };
+    if scope.is_spirv {
+        word_order::check_parameters(&parameters, errors);
+    }
     Enumerant {
         name: entry.name().to_owned(),
         origin: entry.key.origin,
@@ -184,7 +224,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         rust_names: spellings.iter().cloned().map(names::unreserved).collect(),
         text: text.map_or_else(|| spellings[0].clone(), |text| text.value),
         aliases: spellings,
-        parameters: if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() },
+        parameters,
         availability,
         traits: entry.accumulated("traits"),
     }

@@ -1,6 +1,7 @@
 //! Lowers declared operands, results, regions and parameters to fields, with their new names and roles.
 
 use super::entry::Entry;
+use super::generated;
 use super::names::{self, Claim, NameKind};
 use super::scope::Scope;
 use crate::model::{
@@ -16,12 +17,13 @@ enum Holds {
     Id,
     Operand(Spelling),
     Attribute(AttrKind),
+    SignedInteger,
     DialectAttribute(RustPath),
     Successor,
 }
 
 /// The kinds that are not enums: the grammar's, then those for other dialects.
-static KINDS: [(&str, Holds); 22] = [
+static KINDS: [(&str, Holds); 23] = [
     ("IdRef", Holds::Id),
     ("LiteralInteger", Holds::Attribute(AttrKind::Integer(32))),
     ("LiteralString", Holds::Attribute(AttrKind::String)),
@@ -40,6 +42,7 @@ static KINDS: [(&str, Holds); 22] = [
     ("Unit", Holds::Attribute(AttrKind::Unit)),
     ("Bool", Holds::Attribute(AttrKind::Bool)),
     ("I32", Holds::Attribute(AttrKind::Integer(32))),
+    ("SI32", Holds::SignedInteger),
     ("I64", Holds::Attribute(AttrKind::Integer(64))),
     ("F32", Holds::Attribute(AttrKind::Float(32))),
     ("F64", Holds::Attribute(AttrKind::Float(64))),
@@ -133,6 +136,16 @@ impl<'a> Fields<'a> {
         }
         self.finish(parameters.iter_mut().map(|parameter| &mut parameter.field).collect());
         parameters
+    }
+
+    /// Checks the kinds and roles of a class, which has no fields until something takes it.
+    pub(crate) fn check_kinds(mut self) {
+        for kind in self.declared("operands").iter().filter_map(|(table, _)| table.text("kind")) {
+            self.kind(&kind);
+        }
+        for (_, role) in std::mem::take(&mut self.roles) {
+            self.role(&role);
+        }
     }
 
     fn declared(&mut self, key: &str) -> Vec<(&'a Table, Origin)> {
@@ -269,8 +282,8 @@ impl<'a> Fields<'a> {
                 }
                 let literals = self.companion(&field, "literals", Quantifier::Optional);
                 let ids = self.companion(&field, "ids", Quantifier::Variadic);
-                op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference), only: None });
-                op.attributes.push(Attribute { field: literals, kind: AttrKind::Any, only: None });
+                op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference), only: None, is_signed: false });
+                op.attributes.push(Attribute { field: literals, kind: AttrKind::Any, only: None, is_signed: false });
                 let role = self.roles.iter().find(|(name, _)| name.value == ids.name).map(|(_, role)| role.clone());
                 let spelling = match role.and_then(|role| self.role(&role)) {
                     Some(Holds::Operand(spelling)) => spelling,
@@ -279,7 +292,7 @@ impl<'a> Fields<'a> {
                 op.operands.push(Operand { field: ids, spelling });
                 Argument::Parameterized { attribute, literals: attribute + 1, ids: operand }
             }
-            Holds::Attribute(_) | Holds::DialectAttribute(_) => {
+            Holds::Attribute(_) | Holds::SignedInteger | Holds::DialectAttribute(_) => {
                 op.attributes.push(self.parameter(field, holds, AttrKind::Id));
                 Argument::Attribute(attribute)
             }
@@ -302,17 +315,22 @@ impl<'a> Fields<'a> {
 
     /// A parameter of a type, an attribute or an enumerant. These hold their values as attributes.
     fn parameter(&mut self, field: Field, holds: Holds, id: AttrKind) -> Attribute {
+        let (is_signed, mut only) = (matches!(holds, Holds::SignedInteger), None);
         let kind = match holds {
             Holds::Id => id,
             Holds::Operand(_) => AttrKind::Value,
             Holds::Attribute(kind) => kind,
-            Holds::DialectAttribute(path) => return Attribute { field, kind: AttrKind::Any, only: Some(path) },
+            Holds::SignedInteger => AttrKind::Integer(32),
+            Holds::DialectAttribute(path) => {
+                only = Some(path);
+                AttrKind::Any
+            }
             Holds::Successor => {
                 self.errors.push(SpecError::new(field.origin, "only an op can have a successor"));
                 AttrKind::Block
             }
         };
-        Attribute { field, kind, only: None }
+        Attribute { field, kind, only, is_signed }
     }
 
     /// Makes the names differ, and reports the keys that name no field.
@@ -335,6 +353,7 @@ impl<'a> Fields<'a> {
                 self.no_such_field(old, old_names.iter().map(String::as_str).collect());
             }
         }
+        generated::check_fields(&fields, self.errors);
         let claims = fields.into_iter().map(|Field { name, aliases, origin, .. }| Claim {
             name,
             aliases: Some(aliases),

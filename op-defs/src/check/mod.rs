@@ -4,16 +4,20 @@ mod definition;
 mod entry;
 mod enums;
 mod fields;
+mod generated;
 pub(crate) mod names;
 pub(crate) mod schema;
 mod scope;
+mod shadows;
+mod word_order;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::entry::{Entries, Entry, Provenance};
+pub use self::generated::RESERVED_MEMBERS;
 use self::names::{Claim, NameKind};
 use self::scope::Scope;
-use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, RustPath, Set, TraitSource};
+use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, RustPath, Set, Source, TraitSource};
 use crate::raw::Node;
 use crate::specs::{Document, Layer};
 use crate::{Origin, SpecError, format, rule};
@@ -28,13 +32,31 @@ pub(crate) fn dialect(
     open_names: bool,
     errors: &mut Vec<SpecError>,
 ) -> Dialect {
+    let (mut dialect, unused_classes) = declarations(documents, base, open_names, errors);
+    report_shared_opcodes(&dialect.definitions, errors);
+    generated::check_companions(&dialect, errors);
+    rule::compile(&mut dialect, base, &unused_classes, errors);
+    for definition in &mut dialect.definitions {
+        word_order::check_instruction(definition, errors);
+        definition.format = format::compile(definition, errors);
+    }
+    dialect
+}
+
+/// What `documents` define, with no rule or format compiled yet, and the rules of the classes that nothing takes.
+pub(crate) fn declarations(
+    documents: &[Document],
+    base: Option<&Dialect>,
+    open_names: bool,
+    errors: &mut Vec<SpecError>,
+) -> (Dialect, Vec<Source>) {
     let mut dialect = header(documents, errors);
     dialect.open_names = open_names;
     let mut scope = Scope::default();
     scope.dialect = dialect.name.clone();
     scope.is_spirv = dialect.name == "spirv";
     scope.open_names = open_names;
-    scope.sets = sets(documents, base, errors);
+    add_sets(&mut scope, documents, base, errors);
     if let Some(base) = base {
         scope.inherit(base);
     }
@@ -45,35 +67,35 @@ pub(crate) fn dialect(
     }
     let enum_entries = gather(documents, "enum", true, errors);
     report_strays(&enum_entries, "enum", &["enumerant"], errors);
-    enums::lower(&mut scope, &enum_entries, &mut dialect, errors);
+    enums::lower(&mut scope, &enum_entries, base, &mut dialect, errors);
 
     let classes = gather(documents, "class", false, errors);
     for class in classes.list.iter().flat_map(|class| &class.authored) {
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
-    let mut lowered = Vec::new();
+    let (mut lowered, mut used) = (Vec::new(), HashSet::new());
     for (category, noun) in CATEGORIES {
         let mut entries = gather(documents, noun, true, errors);
         entries.apply_classes(&classes, errors);
+        used.extend(entries.tables());
         let strays = report_strays(&entries, noun, &["opcode", "operands", "result", "results", "regions"], errors);
         entries.list.retain(|entry| !strays.contains(&entry.key.origin));
         let mut definitions: Vec<_> =
             entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)).collect();
         let enums = if category == Category::Attribute { &mut dialect.enums[..] } else { &mut [] };
         settle_names(&mut definitions, &entries, enums, &enum_entries, errors);
+        if let Some(base) = base {
+            shadows::check_opcodes(&definitions, &entries, &scope.sets, base, errors);
+        }
         lowered.append(&mut definitions);
     }
-    report_shared_opcodes(&lowered, errors);
+    let unused_classes =
+        classes.unused(&used).map(|class| definition::lower_unused_class(&scope, class, errors)).collect();
     dialect.definitions = lowered;
     dialect.sets = scope.sets;
     dialect.constraints = gather(documents, "constraint", false, errors).list.iter().map(constraint).collect();
     dialect.traits = gather(documents, "trait", false, errors).list.iter().map(named_trait).collect();
-
-    rule::compile(&mut dialect, base, errors);
-    for definition in &mut dialect.definitions {
-        definition.format = format::compile(definition, errors);
-    }
-    dialect
+    (dialect, unused_classes)
 }
 
 pub(crate) fn needless_corrections(documents: &[Document]) -> Vec<SpecError> {
@@ -135,8 +157,8 @@ fn gather<'a>(documents: &'a [Document], noun: &str, in_sets: bool, errors: &mut
     entries
 }
 
-/// The sets that the files define, and those of `base` that they add to.
-fn sets(documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecError>) -> Vec<Set> {
+/// Adds the sets that the files define, and those of `base` that they add to.
+fn add_sets(scope: &mut Scope, documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecError>) {
     let entries = gather(documents, "set", false, errors);
     let mut sets: Vec<Set> = entries.list.iter().map(|entry| set(entry, errors)).collect();
     let modules = sets.iter_mut().zip(&entries.list).map(|(set, entry)| Claim {
@@ -146,6 +168,13 @@ fn sets(documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecErr
     });
     names::settle(modules.collect(), "module", "_", errors);
     let inherited = base.map_or(&[][..], |base| &base.sets);
+    // A vendor's grammar gives no key, so its set is spelled by its import string, as a macro's is.
+    for (index, (set, entry)) in sets.iter_mut().zip(&entries.list).enumerate() {
+        if base.is_some() && entry.is_imported("prefix") && !inherited.iter().any(|known| known.import == set.import) {
+            let prefix = names::lettered(names::set_key(&set.import), "Set");
+            scope.prefix_aliases.insert(index, std::mem::replace(&mut set.prefix, prefix));
+        }
+    }
     for name in documents.iter().filter_map(|document| document.table.text("set")) {
         if sets.iter().any(|set| set.name == name.value) {
             continue;
@@ -159,7 +188,7 @@ fn sets(documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecErr
             ),
         }
     }
-    sets
+    scope.sets = sets;
 }
 
 fn set(entry: &Entry, errors: &mut Vec<SpecError>) -> Set {
@@ -182,15 +211,21 @@ fn set(entry: &Entry, errors: &mut Vec<SpecError>) -> Set {
 
 /// Among imported entries, an authored one with none of `defining_keys` was meant for one of them.
 /// Reports those that match none, and gives their places.
-fn report_strays(entries: &Entries, noun: &str, defining_keys: &[&str], errors: &mut Vec<SpecError>) -> Vec<Origin> {
+fn report_strays(
+    entries: &Entries,
+    noun: &str,
+    defining_keys: &[&str],
+    errors: &mut Vec<SpecError>,
+) -> HashSet<Origin> {
     let imported = || entries.list.iter().filter(|entry| entry.imported.is_some());
-    let mut strays = Vec::new();
-    if imported().next().is_none() {
+    let sets: HashMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).collect();
+    let mut strays = HashSet::new();
+    if sets.is_empty() {
         return strays;
     }
     for entry in &entries.list {
         if entry.imported.is_none() && defining_keys.iter().all(|key| entry.get(key).is_none()) {
-            let help = match imported().find(|other| other.name() == entry.name()).map(|other| other.set) {
+            let help = match sets.get(entry.name()) {
                 Some(Some(set)) => format!("it is in a set: move this entry to a file with `set = \"{set}\"`"),
                 Some(None) => "it is in no set: move this entry to a file without `set`".to_owned(),
                 None if noun == "enum" => "to define a new enum, give it enumerants".to_owned(),
@@ -198,8 +233,8 @@ fn report_strays(entries: &Entries, noun: &str, defining_keys: &[&str], errors: 
             };
             let known = imported().filter(|other| other.set == entry.set).map(Entry::name);
             let error = SpecError::new(entry.key.origin, format!("the grammar has no {noun} `{}`", entry.name()));
-            errors.push(error.help(help).suggest(entry.name(), known));
-            strays.push(entry.key.origin);
+            errors.push(entries.suggestions.add(error.help(help), entry.name(), known));
+            strays.insert(entry.key.origin);
         }
     }
     strays

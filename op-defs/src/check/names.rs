@@ -7,9 +7,9 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use super::entry::Entry;
 use crate::{Origin, Spanned, SpecError};
 
-/// A vendor's suffix cannot be told from trailing capitals: `ConvertFToU`.
-const VENDORS: [&str; 14] =
-    ["KHR", "EXT", "NV", "NVX", "INTEL", "ALTERA", "AMDX", "AMD", "ARM", "QCOM", "VALVE", "GOOGLE", "HUAWEI", "MESA"];
+/// The suffixes that mark an extension's names, the most widely agreed first. Capitals alone do not: `ConvertFToU`.
+pub const VENDORS: [&str; 14] =
+    ["KHR", "EXT", "NV", "NVX", "INTEL", "ALTERA", "AMD", "AMDX", "ARM", "QCOM", "VALVE", "GOOGLE", "HUAWEI", "MESA"];
 
 /// Names from Rust's prelude that a glob import of generated items must not hide.
 const PRELUDE: [&str; 16] = [
@@ -95,6 +95,11 @@ pub(crate) fn vendor_first(key: &str) -> String {
     name
 }
 
+/// What stands for an extended set in text, where nothing is given but the string that imports it.
+pub fn set_key(import: &str) -> &str {
+    import.strip_prefix("NonSemantic.").unwrap_or(import).trim_end_matches('.')
+}
+
 /// The kinds of name that a spec can give.
 #[derive(Clone, Copy)]
 pub(crate) enum NameKind {
@@ -114,6 +119,7 @@ impl NameKind {
         let (is_valid, noun, advice) = match self {
             NameKind::Identifier => (is_identifier(text), "name", IDENTIFIER),
             NameKind::RustItem if is_keyword(text) => (false, "Rust name", "it is a keyword"),
+            NameKind::RustItem if text.starts_with("__") => (false, "Rust name", "generated names start with `__`"),
             NameKind::RustItem => (is_identifier(text), "Rust name", IDENTIFIER),
             NameKind::RustPath if text.split("::").any(|part| !is_path(part) && is_keyword(part)) => {
                 (false, "Rust path", "write `r#` before a name that is a keyword")
@@ -133,8 +139,20 @@ impl NameKind {
     }
 }
 
+/// Refuses a key or an alias that would not stay a name in generated pages and comments.
+pub(crate) fn check_key(key: &Spanned<String>) -> Result<(), SpecError> {
+    let name = key.value.strip_prefix("WithParameters<").and_then(|rest| rest.strip_suffix('>')).unwrap_or(&key.value);
+    let is_markup =
+        |c: char| if c.is_ascii() { c.is_control() || "`<>[]|\\".contains(c) } else { !c.is_alphanumeric() };
+    match name.chars().find(|&c| is_markup(c)) {
+        Some(found) => Err(SpecError::new(key.origin, format!("a name cannot hold {found:?}"))
+            .help("use ASCII letters, digits and `_`")),
+        None => Ok(()),
+    }
+}
+
 /// Whether `text` can go into generated Rust as a path.
-pub(crate) fn is_path(text: &str) -> bool {
+pub fn is_path(text: &str) -> bool {
     let names_a_scope = |name: &str| matches!(name, "crate" | "self" | "super" | "Self");
     let text = text.strip_prefix("::").unwrap_or(text);
     text.split("::").all(|segment| match segment.strip_prefix("r#") {
@@ -149,9 +167,14 @@ pub(crate) struct Namespace(HashSet<String>);
 
 impl Namespace {
     pub(crate) fn claim(&mut self, name: &str, origin: Origin, noun: &str, errors: &mut Vec<SpecError>) {
-        if !self.0.insert(name.to_owned()) {
+        if !self.reserve(name) {
             errors.push(SpecError::new(origin, format!("the {noun} `{name}` is used twice")));
         }
+    }
+
+    /// Claims `name`, and says whether it was free.
+    pub(crate) fn reserve(&mut self, name: &str) -> bool {
+        self.0.insert(name.to_owned())
     }
 
     /// Claims `name`, or else the first free one of `name_2`, `name_3` and so on.

@@ -79,6 +79,7 @@ const DEFINITION: Keys = &[
     ("results", Records(&[FIELD])),
     ("regions", Records(&[FIELD])),
     ("section", Text),
+    ("shadows", Text),
     ("structure", Flag),
     ("reason", Text),
 ];
@@ -126,6 +127,7 @@ const ENUMERANT: Keys = &[
     ("aliases", Texts),
     ("parameters", Records(&[FIELD, &[("kind", Text)]])),
     ("implies", Texts),
+    ("shadows", Text),
     ("traits", Texts),
     ("text", Text),
     ("summary", Text),

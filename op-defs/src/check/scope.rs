@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::entry::Entry;
 use super::names::NameKind;
 use crate::model::{Availability, CapabilityRef, Category, Dialect, EnumRef, RustPath, Set};
+use crate::origin::Suggestions;
 use crate::{Spanned, SpecError};
 
 /// The enum whose enumerants availability names.
@@ -47,6 +48,9 @@ pub(crate) struct Scope {
     capabilities: HashMap<String, CapabilityRef>,
     /// The execution models' numbers, by key or alias.
     pub(crate) models: HashMap<String, u32>,
+    /// By a set's index, a second prefix that its mnemonics are read with.
+    pub(crate) prefix_aliases: HashMap<usize, String>,
+    suggestions: Suggestions,
 }
 
 impl Scope {
@@ -113,7 +117,7 @@ impl Scope {
             return Ok(known.clone());
         }
         let known = self.enums.keys().map(|(_, name)| name.as_str()).chain(others.iter().copied());
-        self.require_rust_path(&Spanned { value: path.to_owned(), origin: name.origin }, noun, known.collect())?;
+        self.require_rust_path(&Spanned { value: path.to_owned(), origin: name.origin }, noun, known)?;
         Ok(EnumRef {
             name: path.rsplit("::").next().unwrap_or_default().to_owned(),
             path: RustPath::User(path.to_owned()),
@@ -127,17 +131,22 @@ impl Scope {
         if let Some(known) = self.attributes.get(&name.value) {
             return Ok(known.clone());
         }
-        self.require_rust_path(name, "attribute", self.attributes.keys().map(String::as_str).collect())?;
+        self.require_rust_path(name, "attribute", self.attributes.keys().map(String::as_str))?;
         Ok(RustPath::User(name.value.clone()))
     }
 
     /// Lets a name that is none of the `known` ones pass if rustc may find it.
-    fn require_rust_path(&self, name: &Spanned<String>, noun: &str, known: Vec<&str>) -> Result<(), SpecError> {
+    fn require_rust_path<'a>(
+        &self,
+        name: &Spanned<String>,
+        noun: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Result<(), SpecError> {
         let error = SpecError::new(name.origin, format!("unknown {noun} `{}`", name.value));
         if (self.open_names || name.value.contains("::")) && NameKind::RustPath.check(name, &mut Vec::new()) {
             return error.if_misspelt(&name.value, known).map_or(Ok(()), Err);
         }
-        Err(error.suggest(&name.value, known))
+        Err(self.suggestions.add(error, &name.value, known))
     }
 
     /// What `entry` needs. `capabilities_key` is `implies` for a capability.
@@ -167,7 +176,7 @@ impl Scope {
             match self.capabilities.get(&name.value) {
                 Some(known) => capabilities.push(known.clone()),
                 None => {
-                    let known = self.capabilities.keys().map(String::as_str).collect();
+                    let known = self.capabilities.keys().map(String::as_str);
                     match self.require_rust_path(&name, "capability", known) {
                         Ok(()) => capabilities.push(CapabilityRef::Path(name.value)),
                         Err(error) => errors.push(error),

@@ -130,6 +130,11 @@ pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<F
     (errors.len() == errors_before).then_some(format)
 }
 
+/// What is wrong with the text of a format, whatever fields it is used with.
+pub(crate) fn syntax_error(source: &Spanned<String>) -> Option<SpecError> {
+    parse::parse(source).err()
+}
+
 impl Slot {
     fn field(self, definition: &Definition) -> &crate::model::Field {
         match self {

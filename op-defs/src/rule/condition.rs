@@ -1,10 +1,12 @@
 //! Compiles conditions, and puts them into words.
 
+use std::collections::HashSet;
+
 use super::expr::{Expr, Operation};
 use super::scope::{Scope, check_arity, list};
 use super::syntax::{Form, RuleSyntax, Syntax};
 use super::term::{Kind, Term};
-use crate::model::Quantifier;
+use crate::model::{Quantifier, RustPath};
 use crate::{Spanned, SpecError};
 
 /// A condition, and how it reads.
@@ -114,7 +116,8 @@ impl Scope<'_, '_> {
     fn equation(self, left: &Syntax, right: &Syntax, voice: Voice) -> Result<Worded, SpecError> {
         let (left, right) = self.sides(left, right)?;
         let words = voice.be(&left.words, &right.words);
-        Ok((equal(left, right)?, words))
+        let lengths = [&left, &right].map(|side| self.variadic_lengths(&side.expr));
+        Ok(in_step((equal(left, right)?, words), lengths))
     }
 
     fn membership(self, subject: &Syntax, choices: &Syntax, voice: Voice) -> Result<Worded, SpecError> {
@@ -138,13 +141,14 @@ impl Scope<'_, '_> {
     fn ordering(self, relation: &str, left: &Syntax, right: &Syntax, voice: Voice) -> Result<Worded, SpecError> {
         let (left, right) = self.sides(left, right)?;
         let (left, right) = (left.into_number()?, right.into_number()?);
+        let lengths = [&left, &right].map(|side| self.variadic_lengths(&side.expr));
         let (condition, phrase) = match relation {
             "<" => (left.expr.with(Operation::Less, right.expr), "less than"),
             ">" => (right.expr.with(Operation::Less, left.expr), "greater than"),
             "<=" => (right.expr.with(Operation::Less, left.expr).then(Operation::Not), "at most"),
             _ => (left.expr.with(Operation::Less, right.expr).then(Operation::Not), "at least"),
         };
-        Ok((condition, voice.be(&left.words, &format!("{phrase} {}", right.words))))
+        Ok(in_step((condition, voice.be(&left.words, &format!("{phrase} {}", right.words))), lengths))
     }
 
     fn predicate(self, name: &Spanned<String>, arguments: &[Syntax], voice: Voice) -> Result<Worded, SpecError> {
@@ -168,7 +172,7 @@ impl Scope<'_, '_> {
                 let mask = subject.into_number()?;
                 if let Kind::Enum(of) = &mask.kind
                     && !of.is_mask
-                    && !self.names.enumerants(&of.name).is_empty()
+                    && !matches!(of.path, RustPath::User(_))
                 {
                     let error = SpecError::new(mask.origin, format!("`{}` is not a mask", of.name));
                     return Err(error.help("compare an enumerant with `==`"));
@@ -185,9 +189,27 @@ impl Scope<'_, '_> {
 
 const PREDICATES: [&str; 3] = ["present", "constant", "has"];
 
+/// A comparison that pairs off the values of variadic fields is false unless each value has its pair.
+/// `lengths` are those of the fields that each side walks.
+fn in_step((comparison, words): Worded, lengths: [Vec<Expr>; 2]) -> Worded {
+    let mut fields = HashSet::new();
+    let field = |length: &Expr| match *length.operands()[0].operation() {
+        Operation::OperandValue(index) => Operation::Operand(index),
+        ref other => other.clone(),
+    };
+    let lengths: Vec<&Expr> = lengths.iter().flatten().filter(|length| fields.insert(field(length))).collect();
+    let pairs = lengths.iter().zip(lengths.iter().skip(1));
+    let alike: Vec<Expr> = pairs.map(|(&one, &other)| one.clone().with(Operation::Equal, other.clone())).collect();
+    if alike.is_empty() {
+        return (comparison, words);
+    }
+    (Expr::join(Operation::And, &alike).with(Operation::And, comparison), format!("{words}, one for one"))
+}
+
 /// The condition that two terms are equal, if they are of kinds that can be.
 fn equal(left: Term, right: Term) -> Result<Expr, SpecError> {
     use Kind::{Enum, Number, Open, Type, Value};
+    let (left, right) = (left.with_sign(), right.with_sign());
     let (left, right) = match (&left.kind, &right.kind) {
         (Type, Type | Open | Value(_)) | (Open | Value(_), Type) => (left.into_type()?, right.into_type()?),
         (Value(None), Value(None)) => {

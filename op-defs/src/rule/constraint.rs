@@ -80,6 +80,7 @@ impl Scope<'_, '_> {
         match item {
             Meaning::BuiltIn => self.built_in(name, origin, arguments),
             Meaning::Named(source) => {
+                self.names.note_use(&source.name);
                 let used = Use { name, origin, parameters: &source.parameters, arguments, in_base };
                 self.expand(&used, |scope| scope.named(source))
             }
@@ -95,7 +96,7 @@ impl Scope<'_, '_> {
     pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<TypeRef, SpecError> {
         let error = SpecError::new(origin, format!("there is no constraint or type `{name}`"));
         if !is_path(name) || !self.names.rust_paths && !name.contains("::") {
-            return Err(error.suggest(name, self.names.constraint_names()));
+            return Err(self.names.suggestions.add(error, name, self.names.constraint_names()));
         }
         match error.if_misspelt(name, self.names.constraint_names()) {
             Some(error) => Err(error),

@@ -1,6 +1,7 @@
 //! Compiles all that one definition says, and finds which of it derives types.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::condition::Worded;
@@ -8,14 +9,16 @@ use super::expr::{Expr, Operation};
 use super::names::Names;
 use super::scope::{Scope, check_size};
 use super::syntax::{Form, Syntax, parse_rule, parse_term};
-use super::{Check, Derivation, Logic, MAX_OPERATIONS, Rules, Slot};
-use crate::model::{Category, Definition, Quantifier};
+use super::{Check, Derivation, Logic, MAX_OPERATIONS, Rules, Slot, parts};
+use crate::model::{Attribute, Category, Definition, Quantifier};
 use crate::{Origin, Spanned, SpecError};
 
 pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut Vec<SpecError>) -> Rules {
     let budget = Cell::new(0);
-    let scope = Scope::new(names, definition, &budget);
-    let mut compiler = Compiler { scope, traits: Vec::new(), logic: Logic::default() };
+    let part_uses = RefCell::default();
+    let mut scope = Scope::new(names, definition, &budget);
+    scope.part_uses = Some(&part_uses);
+    let mut compiler = Compiler { scope, traits: Vec::new(), logic: Logic::default(), checked: HashSet::new() };
     let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
         budget.set(MAX_OPERATIONS);
         errors.extend(step(&mut compiler).err());
@@ -26,6 +29,12 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     source.rules.iter().for_each(|text| attempt(&|compiler| compiler.add_rule(text)));
     source.defaults.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_default(field, text)));
     source.projections.iter().for_each(|(name, text)| attempt(&|compiler| compiler.add_projection(name, text)));
+    // Other definitions read a type's parameter through a projection of its name, if there is one.
+    let is_signed = |it: &&Attribute| it.is_signed && it.field.quantifier != Quantifier::Variadic;
+    for Attribute { field, .. } in definition.attributes.iter().filter(is_signed).filter(|_| scope.has_subject) {
+        let name = Spanned { value: field.name.clone(), origin: field.origin };
+        attempt(&|compiler| compiler.add_projection(&name, &name));
+    }
     for text in &source.conditions {
         attempt(&|compiler| {
             let (applies, words) = compiler.scope.clause(&parse_rule(text)?)?;
@@ -37,6 +46,9 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     for (texts, is_for_vulkan) in [(&source.target_rules, false), (&source.vulkan_rules, true)] {
         texts.iter().for_each(|text| attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan)));
     }
+    parts::check(names, part_uses.take(), &mut compiler.logic, errors);
+    let mut seen = HashSet::new();
+    compiler.traits.retain(|name| seen.insert(name.clone()));
     Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
 }
 
@@ -44,6 +56,8 @@ struct Compiler<'a, 'n> {
     scope: Scope<'a, 'n>,
     traits: Vec<String>,
     logic: Logic,
+    /// The conditions of `logic.checks`.
+    checked: HashSet<Expr>,
 }
 
 impl Compiler<'_, '_> {
@@ -82,9 +96,7 @@ impl Compiler<'_, '_> {
 
     fn add_trait(&mut self, text: &Spanned<String>) -> Result<(), SpecError> {
         let applied = self.scope.apply_trait(&parse_term(text)?)?;
-        if !self.traits.contains(&applied.name) {
-            self.traits.push(applied.name);
-        }
+        self.traits.push(applied.name);
         self.logic.parents.extend(applied.parents);
         applied.checks.into_iter().try_for_each(|check| self.add_check(check, text.origin))
     }
@@ -116,7 +128,7 @@ impl Compiler<'_, '_> {
         if self.scope.definition.is_some_and(|definition| definition.category != Category::Type) {
             return Err(SpecError::new(name.origin, "only a type has projections"));
         }
-        let term = self.scope.term(&parse_term(text)?, None)?.expr;
+        let term = self.scope.term(&parse_term(text)?, None)?.with_sign().expr;
         check_size(&term, text.origin)?;
         self.logic.projections.push((name.value.clone(), term));
         Ok(())
@@ -126,7 +138,7 @@ impl Compiler<'_, '_> {
         let new = self.check((condition.clone(), words), origin)?;
         self.derive_from(&condition);
         // Two classes of one op may say the same.
-        if self.logic.checks.iter().all(|old| old.condition != new.condition) {
+        if self.checked.insert(new.condition.clone()) {
             self.logic.checks.push(new);
         }
         Ok(())
@@ -135,27 +147,11 @@ impl Compiler<'_, '_> {
     /// A check that `condition` holds, for each value of the variadic fields that it reads.
     fn check(&self, (mut condition, words): Worded, origin: Origin) -> Result<Check, SpecError> {
         check_size(&condition, origin)?;
-        let lengths = self.variadic_lengths(&condition);
+        let lengths = self.scope.variadic_lengths(&condition);
         if !lengths.is_empty() {
             condition = Expr::join(Operation::Max, &lengths).with(Operation::Each, condition);
         }
         Ok(Check { condition, words })
-    }
-
-    /// The length of each variadic field whose values `condition` speaks of one by one.
-    fn variadic_lengths(&self, condition: &Expr) -> Vec<Expr> {
-        let mut lengths = Vec::new();
-        condition.visit_fields(&mut |part| {
-            let is_variadic = |field: &Expr| self.scope.quantifier(field.operation()) == Some(Quantifier::Variadic);
-            match (part.operation(), part.operands()) {
-                (Operation::At, [_, index]) => lengths.extend(self.variadic_lengths(index)),
-                (Operation::Len | Operation::Present, [field]) if is_variadic(field) => {}
-                _ if is_variadic(part) => lengths.push(part.clone().then(Operation::Len)),
-                _ => return true,
-            }
-            false
-        });
-        lengths
     }
 
     /// Adds a derivation for each equation between types that must hold whatever else does.

@@ -1,5 +1,6 @@
 //! Compiled conditions and terms: trees of operations, with every name resolved and every shorthand expanded.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use crate::model::{EnumRef, RustPath};
@@ -10,6 +11,8 @@ pub struct Expr(Arc<Tree>);
 
 #[derive(Debug, PartialEq, Eq)]
 struct Tree {
+    /// Kept, since a tree shares its parts and a walk would visit them at each use.
+    hash: u64,
     operation: Operation,
     operands: Vec<Expr>,
     size: usize,
@@ -152,16 +155,25 @@ pub struct TypeRef {
     pub path: RustPath,
 }
 
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
 impl Expr {
     pub(super) fn new(operation: Operation, operands: Vec<Expr>) -> Expr {
         use Operation::{Attribute, Operand, OperandValue, Result};
         let mut size = 1usize;
         let mut reads_fields = matches!(operation, Operand(_) | OperandValue(_) | Result(_) | Attribute(_));
+        let mut hasher = DefaultHasher::new();
+        operation.hash(&mut hasher);
         for operand in &operands {
+            operand.hash(&mut hasher);
             size = size.saturating_add(operand.0.size);
             reads_fields |= operand.0.reads_fields;
         }
-        Expr(Arc::new(Tree { operation, operands, size, reads_fields }))
+        Expr(Arc::new(Tree { hash: hasher.finish(), operation, operands, size, reads_fields }))
     }
 
     pub(super) fn leaf(operation: Operation) -> Expr {

@@ -1,6 +1,6 @@
 //! The constraint language: what `types`, `traits`, `rules`, `defaults` and `projections` say in a spec.
 //!
-//! [`compile`] turns those into [`Rules`]: checks for the verifier, and derivations that give one field's type from
+//! The checker turns those into [`Rules`]: checks for the verifier, and derivations that give one field's type from
 //! others'. `docs/constraints.md` describes the language.
 
 mod condition;
@@ -8,20 +8,21 @@ mod constraint;
 mod definition;
 mod expr;
 mod names;
+mod parts;
 mod scope;
 mod syntax;
 mod term;
 mod traits;
+mod unused;
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
 use std::sync::Arc;
 
 pub use expr::{Expr, Operation, TypeRef};
 pub use traits::MARKER_TRAITS;
 
-use crate::SpecError;
-use crate::model::{Definition, Dialect, Field, Quantifier};
+use crate::model::{AttrKind, Category, Definition, Dialect, Field, Quantifier, Source, Spelling};
+use crate::{Spanned, SpecError};
 
 /// How deep a rule may nest, and how deep named constraints and traits may use each other.
 pub const MAX_NESTING: usize = 32;
@@ -55,6 +56,19 @@ pub struct Logic {
     pub derivations: Vec<Derivation>,
     /// For a type, what each of its projections gives.
     pub projections: Vec<(String, Expr)>,
+    /// What its rules take from types that only rustc can see.
+    pub foreign_parts: Vec<ForeignPart>,
+}
+
+/// A projection or a parameter that generated code must find in one of some types that a macro defined.
+#[derive(Debug)]
+pub struct ForeignPart {
+    /// The types.
+    pub owners: Vec<TypeRef>,
+    /// The part, where a rule names it.
+    pub name: Spanned<String>,
+    /// What to say if none of the types has it.
+    pub message: String,
 }
 
 /// One thing that must hold.
@@ -120,64 +134,68 @@ impl Rules {
 }
 
 /// Compiles the rules of every definition in `dialect`, which may use what `base` defines.
-pub fn compile(dialect: &mut Dialect, base: Option<&Dialect>, errors: &mut Vec<SpecError>) {
+pub(crate) fn compile(
+    dialect: &mut Dialect,
+    base: Option<&Dialect>,
+    unused_classes: &[Source],
+    errors: &mut Vec<SpecError>,
+) {
     let names = names::Names::new(dialect, base);
-    let mut found = names.check_declarations();
-    found.extend(names.check_marks());
+    errors.extend(names.check_marks());
     let mut reported = HashSet::new();
-    let mut shared: HashMap<String, Rules> = HashMap::new();
+    let mut shared: HashMap<Inputs, Rules> = HashMap::new();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());
     for definition in &dialect.definitions {
-        let key = sharing_key(definition);
-        compiled.push(shared.get(&key).cloned().unwrap_or_else(|| {
+        let inputs = Inputs::of(definition);
+        compiled.push(shared.get(&inputs).cloned().unwrap_or_else(|| {
             let mut own_errors = Vec::new();
             let rules = definition::compile(&names, definition, &mut own_errors);
             if own_errors.is_empty() {
-                shared.insert(key, rules.clone());
+                shared.insert(inputs, rules.clone());
             }
             // A mistake in a class is reported for the first of its ops only.
-            own_errors.retain(|error| !reported.contains(&error.origin) && !found.contains(error));
-            own_errors.dedup();
+            own_errors.retain(|error| !reported.contains(&error.origin));
             reported.extend(own_errors.iter().map(|error| error.origin));
-            found.append(&mut own_errors);
+            errors.append(&mut own_errors);
             rules
         }));
     }
+    unused::check(&names, dialect, unused_classes, errors);
     for (definition, rules) in dialect.definitions.iter_mut().zip(compiled) {
         definition.rules = rules;
     }
-    errors.append(&mut found);
 }
 
 /// All that a definition's rules depend on, so that a class is compiled once and not once for each of its ops.
-fn sharing_key(definition: &Definition) -> String {
-    let source = &definition.source;
-    let mut key = String::new();
-    for (tag, pairs) in [("\0t", &source.types), ("\0d", &source.defaults), ("\0p", &source.projections)] {
-        for (name, text) in pairs {
-            key.extend([tag, &name.value, "\0", &text.value]);
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Inputs<'a> {
+    by_name: [Vec<(&'a str, &'a str)>; 3],
+    lists: [Vec<&'a str>; 5],
+    category: Category,
+    operands: Vec<(&'a str, Quantifier, &'a Spelling)>,
+    attributes: Vec<(&'a str, Quantifier, &'a AttrKind, bool)>,
+    results: Vec<(&'a str, Quantifier)>,
+}
+
+impl<'a> Inputs<'a> {
+    fn of(definition: &'a Definition) -> Self {
+        let Definition { source, category, operands, attributes, results, .. } = definition;
+        let by_name = [&source.types, &source.defaults, &source.projections]
+            .map(|pairs| pairs.iter().map(|(name, text)| (&*name.value, &*text.value)).collect::<Vec<_>>());
+        let lists = [&source.traits, &source.rules, &source.conditions, &source.target_rules, &source.vulkan_rules]
+            .map(|texts| texts.iter().map(|text| &*text.value).collect::<Vec<_>>());
+        if *category == Category::Op && by_name.iter().all(Vec::is_empty) && lists.iter().all(Vec::is_empty) {
+            return Inputs::default();
+        }
+        Inputs {
+            by_name,
+            lists,
+            category: *category,
+            operands: operands.iter().map(|it| (&*it.field.name, it.field.quantifier, &it.spelling)).collect(),
+            attributes: (attributes.iter())
+                .map(|it| (&*it.field.name, it.field.quantifier, &it.kind, it.is_signed))
+                .collect(),
+            results: results.iter().map(|it| (&*it.name, it.quantifier)).collect(),
         }
     }
-    for (tag, texts) in [
-        ("\0T", &source.traits),
-        ("\0r", &source.rules),
-        ("\0c", &source.conditions),
-        ("\0u", &source.target_rules),
-        ("\0v", &source.vulkan_rules),
-    ] {
-        for text in texts {
-            key.extend([tag, &text.value]);
-        }
-    }
-    if key.is_empty() {
-        return key;
-    }
-    let mut add = |field: &Field, kind: &dyn std::fmt::Debug| {
-        let _ = write!(key, "\0{} {} {kind:?}", field.name, field.quantifier as u8);
-    };
-    definition.operands.iter().for_each(|operand| add(&operand.field, &operand.spelling));
-    definition.attributes.iter().for_each(|attribute| add(&attribute.field, &attribute.kind));
-    definition.results.iter().for_each(|result| add(result, &()));
-    key.push(char::from(b'0' + definition.category as u8));
-    key
 }

@@ -1,15 +1,17 @@
 //! What the capitalised names in rules stand for: constraints, traits, types and enumerants.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::constraint::{BUILT_IN_CONSTRAINTS, Constraint};
 use super::expr::TypeRef;
 use super::syntax::{RuleSyntax, Syntax, parse_rule, parse_term};
+use super::term::Kind;
 use crate::check;
-use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, EnumRef, Enumerant, RustPath, TraitSource};
-use crate::{Spanned, SpecError};
+use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, Enumerant, RustPath, TraitSource};
+use crate::origin::Suggestions;
+use crate::{Origin, Spanned, SpecError};
 
 /// The names of a dialect, over those of its base.
 pub(super) struct Names<'a> {
@@ -19,7 +21,18 @@ pub(super) struct Names<'a> {
     pub(super) rust_paths: bool,
     constraints: HashMap<&'a str, Declared<Meaning<'a>>>,
     traits: HashMap<&'a str, Declared<&'a TraitSource>>,
-    pub(super) types: Vec<&'a Definition>,
+    types: HashMap<TypeRef, &'a Definition>,
+    /// By name, the types that have such a projection or parameter.
+    parts: HashMap<&'a str, Vec<&'a Definition>>,
+    /// What each of those gives, once a rule has asked.
+    pub(super) part_kinds: RefCell<HashMap<String, Option<Kind>>>,
+    enums: HashMap<&'a str, Vec<&'a Enumerant>>,
+    /// By enum and spelling, for the enums that rules have looked into.
+    spellings: RefCell<HashMap<&'a str, HashMap<&'a str, &'a Enumerant>>>,
+    /// By spelling, the enums that have such an enumerant.
+    owners: OnceCell<HashMap<&'a str, Vec<&'a Enum>>>,
+    used: RefCell<HashSet<Origin>>,
+    pub(super) suggestions: Suggestions,
     /// The bodies of named constraints and traits, each parsed once.
     parsed_terms: RefCell<HashMap<&'a str, Rc<Syntax>>>,
     /// Fields' constraints by their text: a few dozen serve a thousand ops.
@@ -45,14 +58,16 @@ impl<'a> Names<'a> {
     pub(super) fn new(dialect: &'a Dialect, base: Option<&'a Dialect>) -> Self {
         let built_in = Declared { item: Meaning::BuiltIn, in_base: false };
         let mut constraints: HashMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).collect();
-        let (mut traits, mut types) = (HashMap::new(), Vec::new());
+        let (mut traits, mut types) = (HashMap::new(), HashMap::new());
+        let mut parts: HashMap<_, Vec<_>> = HashMap::new();
         for (layer, in_base) in base.map(|base| (base, true)).into_iter().chain([(dialect, false)]) {
             for definition in layer.definitions.iter().filter(|definition| definition.category == Category::Type) {
                 // Instructions such as `OpTypeInt` stand for the builtin types, so they do not hide them.
                 let is_built_in = definition.encoding.is_some() && BUILT_IN_CONSTRAINTS.contains(&&*definition.name);
                 if !definition.structure && !is_built_in {
                     constraints.insert(&definition.name, Declared { item: Meaning::Type(definition), in_base });
-                    types.push(definition);
+                    types.insert(type_ref(layer, definition, in_base), definition);
+                    part_names(definition).for_each(|name| parts.entry(name).or_default().push(definition));
                 }
             }
             for source in &layer.constraints {
@@ -60,16 +75,37 @@ impl<'a> Names<'a> {
             }
             traits.extend(layer.traits.iter().map(|item| (&*item.name.value, Declared { item, in_base })));
         }
-        let (parsed_terms, compiled) = Default::default();
-        Names { dialect, base, rust_paths: dialect.open_names, constraints, traits, types, parsed_terms, compiled }
+        let mut enums: HashMap<&str, Vec<_>> = HashMap::new();
+        all_enums(dialect, base).for_each(|of| enums.entry(&of.name).or_default().extend(&of.enumerants));
+        dialect.added_enumerants.iter().for_each(|(of, added)| enums.entry(&of.name).or_default().push(added));
+        let (part_kinds, spellings, owners, used, suggestions, parsed_terms, compiled) = Default::default();
+        let rust_paths = dialect.open_names;
+        Names {
+            dialect,
+            base,
+            rust_paths,
+            constraints,
+            traits,
+            types,
+            parts,
+            part_kinds,
+            enums,
+            spellings,
+            owners,
+            used,
+            suggestions,
+            parsed_terms,
+            compiled,
+        }
     }
 
-    /// Finds the syntax errors in the dialect's named constraints and traits, even in those that nothing uses.
-    pub(super) fn check_declarations(&self) -> Vec<SpecError> {
-        let (constraints, traits) = (&self.dialect.constraints, &self.dialect.traits);
-        let terms = constraints.iter().filter_map(|source| parse_term(source.is.as_ref()?).err());
-        let rules = constraints.iter().map(|source| &source.rules).chain(traits.iter().map(|source| &source.rules));
-        terms.chain(rules.flatten().filter_map(|rule| parse_rule(rule).err())).collect()
+    /// Notes that a rule has used the named constraint or trait whose name is written at `name`.
+    pub(super) fn note_use(&self, name: &Spanned<String>) {
+        self.used.borrow_mut().insert(name.origin);
+    }
+
+    pub(super) fn is_used(&self, name: &Spanned<String>) -> bool {
+        self.used.borrow().contains(&name.origin)
     }
 
     /// Finds the traits of enumerants and sets that are unknown, or that stand for rules and so need fields.
@@ -79,7 +115,8 @@ impl<'a> Names<'a> {
         let marks = enumerants.flat_map(|it| &it.traits).chain(sets.iter().flat_map(|set| &set.traits));
         let mistakes = marks.filter_map(|Spanned { value: name, origin }| match self.named_trait(name) {
             None => {
-                Some(SpecError::new(*origin, format!("there is no `[trait.{name}]`")).suggest(name, self.trait_names()))
+                let error = SpecError::new(*origin, format!("there is no `[trait.{name}]`"));
+                Some(self.suggestions.add(error, name, self.trait_names()))
             }
             Some(Declared { item, .. }) if item.rules.is_empty() && item.parameters.is_empty() => None,
             Some(_) => Some(SpecError::new(
@@ -117,36 +154,69 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn type_ref(&self, definition: &Definition, in_base: bool) -> TypeRef {
-        let layer = if in_base { self.base.unwrap_or(self.dialect) } else { self.dialect };
-        let path = match definition.set.and_then(|set| layer.sets.get(set)) {
-            Some(set) => format!("types::{}::{}", set.module, definition.rust_name),
-            None => format!("types::{}", definition.rust_name),
-        };
-        TypeRef { path: if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) } }
+        type_ref(if in_base { self.base.unwrap_or(self.dialect) } else { self.dialect }, definition, in_base)
     }
 
-    /// All enums, the dialect's before its base's.
-    pub(super) fn enums(&self) -> impl Iterator<Item = &'a Enum> {
-        self.dialect.enums.iter().chain(self.base.iter().flat_map(|base| &base.enums))
+    /// The enumerants of the enums named `name`, with those that the dialect adds; nothing if there is no such enum.
+    pub(super) fn enumerants(&self, name: &str) -> Option<&[&'a Enumerant]> {
+        self.enums.get(name).map(Vec::as_slice)
     }
 
-    /// The enumerants of the enums named `name`, with those that the dialect adds.
-    pub(super) fn enumerants(&self, name: &str) -> Vec<&'a Enumerant> {
-        let own = self.enums().filter(|candidate| candidate.name == name).flat_map(|found| &found.enumerants);
-        let added = self.dialect.added_enumerants.iter().filter(|(EnumRef { name: to, .. }, _)| to == name);
-        own.chain(added.map(|(_, enumerant)| enumerant)).collect()
+    /// The enumerant that `name` spells in the enum `of`.
+    pub(super) fn enumerant(&self, of: &str, name: &str) -> Option<&'a Enumerant> {
+        let (&of, enumerants) = self.enums.get_key_value(of)?;
+        let mut indexes = self.spellings.borrow_mut();
+        let index = indexes.entry(of).or_insert_with(|| {
+            enumerants.iter().rev().flat_map(|&it| it.spellings().map(move |name| (name, it))).collect()
+        });
+        index.get(name).copied()
+    }
+
+    /// The enums that have an enumerant spelled `name`, the dialect's before its base's.
+    pub(super) fn enums_with(&self, name: &str) -> &[&'a Enum] {
+        let index = self.owners.get_or_init(|| {
+            let mut index: HashMap<_, Vec<&Enum>> = HashMap::new();
+            for of in all_enums(self.dialect, self.base) {
+                for name in of.enumerants.iter().flat_map(Enumerant::spellings) {
+                    let owners = index.entry(name).or_default();
+                    owners.extend(owners.last().is_none_or(|&last| !std::ptr::eq(last, of)).then_some(of));
+                }
+            }
+            index
+        });
+        index.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The types that have a projection or a parameter `name`.
+    pub(super) fn types_with(&self, name: &str) -> &[&'a Definition] {
+        self.parts.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the specs define `ty`, and with a projection or a parameter `name`.
+    pub(super) fn has_part(&self, ty: &TypeRef, name: &str) -> bool {
+        self.types.get(ty).is_some_and(|definition| part_names(definition).any(|part| part == name))
     }
 
     /// The names of all projections and parameters of all types.
-    pub(super) fn part_names(&self) -> HashSet<&'a str> {
-        let projections = self.types.iter().flat_map(|it| &it.source.projections).map(|(name, _)| &*name.value);
-        projections.chain(self.types.iter().flat_map(|it| &it.attributes).map(|it| &*it.field.name)).collect()
+    pub(super) fn part_names(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.keys().copied()
     }
 }
 
-/// Whether `name` is one of the spellings of `enumerant`.
-pub(super) fn is_spelled(enumerant: &Enumerant, name: &str) -> bool {
-    enumerant.name == name || enumerant.text == name || enumerant.aliases.iter().any(|alias| alias == name)
+fn type_ref(layer: &Dialect, definition: &Definition, in_base: bool) -> TypeRef {
+    let path = match definition.set.and_then(|set| layer.sets.get(set)) {
+        Some(set) => format!("types::{}::{}", set.module, definition.rust_name),
+        None => format!("types::{}", definition.rust_name),
+    };
+    TypeRef { path: if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) } }
+}
+
+fn all_enums<'a>(dialect: &'a Dialect, base: Option<&'a Dialect>) -> impl Iterator<Item = &'a Enum> {
+    dialect.enums.iter().chain(base.into_iter().flat_map(|base| &base.enums))
+}
+
+fn part_names(ty: &Definition) -> impl Iterator<Item = &str> {
+    ty.source.projections.iter().map(|(name, _)| &*name.value).chain(ty.attributes.iter().map(|it| &*it.field.name))
 }
 
 /// Parses each of a named constraint's or trait's rules.

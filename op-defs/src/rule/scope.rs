@@ -1,9 +1,10 @@
 //! The lower-case names that a rule can see: a definition's fields, and the parameters of what it is expanded from.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::expr::{Expr, Operation};
 use super::names::Names;
+use super::parts::PartUse;
 use super::syntax::{Form, Syntax};
 use super::{MAX_NESTING, MAX_OPERATIONS};
 use crate::model::{Definition, Field, Quantifier};
@@ -19,6 +20,8 @@ pub(super) struct Scope<'a, 'n> {
     pub(super) has_subject: bool,
     /// How much more one rule may compile. Constraints that each use another twice would otherwise take forever.
     budget: &'a Cell<usize>,
+    /// Where to note the parts that the definition's own rules take from its fields.
+    pub(super) part_uses: Option<&'a RefCell<Vec<PartUse>>>,
     depth: usize,
     expansion: Option<&'a Expansion<'a, 'n>>,
 }
@@ -43,7 +46,27 @@ pub(super) struct Use<'a> {
 impl<'a, 'n> Scope<'a, 'n> {
     pub(super) fn new(names: &'a Names<'n>, definition: &'a Definition, budget: &'a Cell<usize>) -> Self {
         let has_subject = definition.category == crate::model::Category::Type;
-        Scope { names, definition: Some(definition), has_subject, budget, depth: 0, expansion: None }
+        Scope { definition: Some(definition), has_subject, ..Scope::without_fields(names, budget) }
+    }
+
+    pub(super) fn without_fields(names: &'a Names<'n>, budget: &'a Cell<usize>) -> Self {
+        Scope { names, definition: None, has_subject: false, budget, part_uses: None, depth: 0, expansion: None }
+    }
+
+    /// The length of each variadic field whose values `expr` speaks of one by one.
+    pub(super) fn variadic_lengths(self, expr: &Expr) -> Vec<Expr> {
+        let mut lengths = Vec::new();
+        expr.visit_fields(&mut |part| {
+            let is_variadic = |field: &Expr| self.quantifier(field.operation()) == Some(Quantifier::Variadic);
+            match (part.operation(), part.operands()) {
+                (Operation::At, [_, index]) => lengths.extend(self.variadic_lengths(index)),
+                (Operation::Len | Operation::Present, [field]) if is_variadic(field) => {}
+                _ if is_variadic(part) => lengths.push(part.clone().then(Operation::Len)),
+                _ => return true,
+            }
+            false
+        });
+        lengths
     }
 
     /// The scope for the parts of `syntax`, or an error if that passes a limit.
@@ -59,7 +82,7 @@ impl<'a, 'n> Scope<'a, 'n> {
 
     /// This scope with no parameters in sight.
     pub(super) fn outside(self) -> Self {
-        Scope { expansion: None, ..self }
+        Scope { expansion: None, part_uses: None, ..self }
     }
 
     /// Compiles the body of a named constraint or trait with its parameters bound.
@@ -71,7 +94,7 @@ impl<'a, 'n> Scope<'a, 'n> {
         let Use { name, origin, parameters, arguments, in_base } = *used;
         check_arity(name, origin, arguments, parameters.len(), parameters.len())?;
         let expansion = Expansion { parameters, arguments, caller: self };
-        body(Scope { expansion: Some(&expansion), ..self }).map_err(|error| {
+        body(Scope { expansion: Some(&expansion), part_uses: None, ..self }).map_err(|error| {
             let in_arguments = arguments.iter().any(|argument| contains(argument.origin, error.origin));
             if in_base && !in_arguments {
                 SpecError { origin, message: format!("in `{name}`: {}", error.message), ..error }

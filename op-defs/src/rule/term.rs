@@ -1,13 +1,13 @@
 //! Compiles terms, and checks that each is of the kind that its place needs.
 
 use super::expr::{Expr, Operation};
-use super::names::{Declared, Meaning, is_identifier, is_spelled};
+use super::names::{Declared, Meaning, is_identifier};
 use super::scope::{Scope, check_arity, list};
-use super::syntax::{Form, Syntax, parse_term};
+use super::syntax::{Form, Syntax};
 use crate::model::{AttrKind, EnumRef, Quantifier, RustPath, Spelling};
 use crate::{Origin, Spanned, SpecError};
 
-const FUNCTIONS: [&str; 13] = [
+pub(super) const FUNCTIONS: [&str; 13] = [
     "type", "element", "count", "width", "rank", "shape", "member", "members", "len", "position", "value", "like",
     "vector",
 ];
@@ -29,6 +29,8 @@ pub(super) enum Kind {
     Value(Option<EnumRef>),
     Type,
     Number,
+    /// A field whose 32 bits are a signed number. [`Term::with_sign`] reads it.
+    Signed,
     Enum(EnumRef),
     Shape,
     Text,
@@ -42,7 +44,7 @@ impl Kind {
         match self {
             Kind::Value(_) | Kind::Open => "a value".to_owned(),
             Kind::Type => "a type".to_owned(),
-            Kind::Number => "a number".to_owned(),
+            Kind::Number | Kind::Signed => "a number".to_owned(),
             Kind::Enum(of) => format!("an enumerant of `{}`", of.name),
             Kind::Shape => "a shape".to_owned(),
             Kind::Text => "text".to_owned(),
@@ -50,7 +52,7 @@ impl Kind {
         }
     }
 
-    fn of_attribute(kind: &AttrKind) -> Kind {
+    pub(super) fn of_attribute(kind: &AttrKind) -> Kind {
         match kind {
             AttrKind::Type => Kind::Type,
             AttrKind::Bool | AttrKind::Integer(_) => Kind::Number,
@@ -75,10 +77,20 @@ impl Term {
         }
     }
 
+    /// This, with a signed field's top bit counted as negative. The IR keeps the bits without a sign.
+    pub(super) fn with_sign(self) -> Term {
+        if self.kind != Kind::Signed {
+            return self;
+        }
+        let power = |exponent: u32| Expr::leaf(Operation::Number(1 << exponent));
+        let shifted = self.expr.with(Operation::Add, power(31)).with(Operation::Remainder, power(32));
+        Term { expr: shifted.with(Operation::Subtract, power(31)), kind: Kind::Number, ..self }
+    }
+
     /// This as a number or an enumerant. An operand stands for its constant's.
     pub(super) fn into_number(self) -> Result<Term, SpecError> {
         match &self.kind {
-            Kind::Number | Kind::Enum(_) | Kind::Open => Ok(self),
+            Kind::Number | Kind::Signed | Kind::Enum(_) | Kind::Open => Ok(self.with_sign()),
             Kind::Value(of) => {
                 let no_value =
                     || SpecError::new(self.origin, format!("{} is a result, so it has no value yet", self.words));
@@ -99,7 +111,7 @@ fn operand_value(expr: &Expr) -> Option<Expr> {
     }
 }
 
-type Parts = (Expr, Kind, String);
+pub(super) type Parts = (Expr, Kind, String);
 
 impl Scope<'_, '_> {
     /// Compiles a term. `other` is the kind of what it is compared with, which says whose enumerant a name is.
@@ -114,7 +126,7 @@ impl Scope<'_, '_> {
             Form::Generic(..) => scope.only_type(syntax)?,
             Form::Call(name, arguments) => scope.call(name, arguments)?,
             Form::Dot(whole, part) => match &scope.resolve(whole).0.form {
-                Form::Name(of) if scope.names.enums().any(|candidate| candidate.name == *of) => {
+                Form::Name(of) if scope.names.enumerants(of).is_some() => {
                     scope.enumerant_of(of, &part.value, part.origin, Kind::Number)?
                 }
                 _ => scope.project(part, whole)?,
@@ -153,6 +165,7 @@ impl Scope<'_, '_> {
         let origin = syntax.origin;
         if let (Some(operation), Some(definition)) = (self.field(name), self.definition) {
             let kind = match operation {
+                Operation::Attribute(index) if definition.attributes[index].is_signed => Kind::Signed,
                 Operation::Attribute(index) => Kind::of_attribute(&definition.attributes[index].kind),
                 Operation::Operand(index) => match &definition.operands[index].spelling {
                     Spelling::Enum(of) => Kind::Value(Some(of.clone())),
@@ -168,14 +181,16 @@ impl Scope<'_, '_> {
                 Ok((Expr::leaf(Operation::Number((name == "true").into())), Kind::Number, name.to_owned()))
             }
             (_, Some(Kind::Enum(of) | Kind::Value(Some(of)))) => match &of.path {
-                RustPath::User(_) if is_identifier(name) && self.names.enumerants(&of.name).is_empty() => {
+                RustPath::User(_) if is_identifier(name) && self.names.enumerant(&of.name, name).is_none() => {
                     let operation = Operation::UserEnumerant { of: of.clone(), name: name.to_owned() };
                     Ok((Expr::leaf(operation), Kind::Enum(of.clone()), name.to_owned()))
                 }
                 _ => self.enumerant_of(&of.name, name, origin, Kind::Enum(of.clone())),
             },
             _ if name.starts_with(char::is_lowercase) && !name.contains("::") => Err(self.unknown_field(name, origin)),
-            (_, Some(Kind::Open | Kind::Number | Kind::Value(None))) if self.names.constraint(name).is_none() => {
+            (_, Some(Kind::Open | Kind::Number | Kind::Signed | Kind::Value(None)))
+                if self.names.constraint(name).is_none() =>
+            {
                 self.any_enumerant(name, syntax)
             }
             _ => self.only_type(syntax),
@@ -183,20 +198,19 @@ impl Scope<'_, '_> {
     }
 
     fn enumerant_of(self, of: &str, name: &str, origin: Origin, kind: Kind) -> Result<Parts, SpecError> {
-        let enumerants = self.names.enumerants(of);
-        match enumerants.iter().find(|enumerant| is_spelled(enumerant, name)) {
-            Some(found) => Ok((Expr::leaf(Operation::Number(found.value.into())), kind, name.to_owned())),
-            None => Err(SpecError::new(origin, format!("`{of}` has no enumerant `{name}`"))
-                .suggest(name, enumerants.iter().map(|enumerant| &*enumerant.name))),
+        if let Some(found) = self.names.enumerant(of, name) {
+            return Ok((Expr::leaf(Operation::Number(found.value.into())), kind, name.to_owned()));
         }
+        let error = SpecError::new(origin, format!("`{of}` has no enumerant `{name}`"));
+        let known = self.names.enumerants(of).unwrap_or_default().iter().map(|enumerant| &*enumerant.name);
+        Err(self.names.suggestions.add(error, name, known))
     }
 
     /// An enumerant that is compared with a plain number, so that nothing says which enum is meant.
     fn any_enumerant(self, name: &str, syntax: &Syntax) -> Result<Parts, SpecError> {
-        let mut owners = self.names.enums().filter(|it| it.enumerants.iter().any(|it| is_spelled(it, name)));
-        match (owners.next(), owners.next()) {
-            (Some(owner), None) => self.enumerant_of(&owner.name, name, syntax.origin, Kind::Number),
-            (Some(first), Some(second)) => {
+        match self.names.enums_with(name) {
+            [owner] => self.enumerant_of(&owner.name, name, syntax.origin, Kind::Number),
+            [first, second, ..] => {
                 let (first, second) = (&first.name, &second.name);
                 Err(SpecError::new(syntax.origin, format!("`{first}` and `{second}` both have an enumerant `{name}`"))
                     .help(format!("say which, as in `{first}.{name}`")))
@@ -287,70 +301,6 @@ impl Scope<'_, '_> {
         })
     }
 
-    /// A projection or a parameter of a dialect type.
-    fn project(self, part: &Spanned<String>, whole: &Syntax) -> Result<Parts, SpecError> {
-        let name = &*part.value;
-        let kind = match self.kind_of_part(name)? {
-            Some(kind) => kind,
-            None => {
-                let error = SpecError::new(part.origin, format!("no type has a projection or a parameter `{name}`"));
-                let error = error.suggest(name, self.names.part_names().into_iter().chain(FUNCTIONS));
-                // A macro cannot see the parameters of a type that another macro defines.
-                if !self.names_user_type() {
-                    return Err(error);
-                }
-                Kind::Open
-            }
-        };
-        let whole = self.ty(whole)?;
-        let noun = name.replace('_', " ");
-        let owner = whole.words.trim_start_matches("the type of ");
-        let words = if owner == "it" { format!("its {noun}") } else { format!("the {noun} of {owner}") };
-        Ok((whole.expr.then(Operation::Project(name.to_owned())), kind, words))
-    }
-
-    /// Whether the definition constrains some field to a type that only rustc can see.
-    fn names_user_type(self) -> bool {
-        let texts = self.definition.into_iter().flat_map(|it| &it.source.types).map(|(_, text)| &text.value);
-        let mut words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != ':'));
-        words.any(|word| {
-            let is_unknown = word.starts_with(char::is_uppercase) && self.names.constraint(word).is_none();
-            word.contains("::") || self.names.rust_paths && is_unknown
-        })
-    }
-
-    /// What the part `name` gives, if any type has it.
-    fn kind_of_part(self, name: &str) -> Result<Option<Kind>, SpecError> {
-        let mut found = None;
-        for &definition in &self.names.types {
-            let parameter = definition.attributes.iter().find(|parameter| parameter.field.name == name);
-            let projection = definition.source.projections.iter().find(|(key, _)| key.value == name);
-            let kind = match (projection, parameter) {
-                // A projection may be defined by the same projection of a part. Its own mistakes are reported at it.
-                (Some(_), _) if self.definition.is_some_and(|own| std::ptr::eq(own, definition)) => Kind::Open,
-                (Some((_, text)), _) => {
-                    let mut scope = self.outside().enter(text.origin)?;
-                    (scope.definition, scope.has_subject) = (Some(definition), true);
-                    match parse_term(text) {
-                        Ok(syntax) if !text.value.contains(&format!("{name}(")) => {
-                            scope.term(&syntax, None).map_or(Kind::Open, |term| term.kind)
-                        }
-                        _ => continue,
-                    }
-                }
-                (None, Some(parameter)) if parameter.field.quantifier == Quantifier::Variadic => Kind::List,
-                (None, Some(parameter)) => Kind::of_attribute(&parameter.kind),
-                (None, None) => continue,
-            };
-            found = match found {
-                None | Some(Kind::Open) => Some(kind),
-                Some(earlier) if earlier == kind || kind == Kind::Open => Some(earlier),
-                Some(_) => return Ok(Some(Kind::Open)),
-            };
-        }
-        Ok(found)
-    }
-
     /// `TypeName(parameters...)`.
     fn make(self, name: &Spanned<String>, arguments: &[Syntax]) -> Result<Parts, SpecError> {
         let (type_ref, parameters) = match self.names.constraint(&name.value) {
@@ -381,7 +331,7 @@ impl Scope<'_, '_> {
                 let term = match (&kind, &term.kind) {
                     (Kind::Type, _) | (Kind::Open, Kind::Value(None)) => term.into_type()?,
                     (Kind::Number | Kind::Enum(_), _) | (_, Kind::Value(_)) => term.into_number()?,
-                    _ => term,
+                    _ => term.with_sign(),
                 };
                 words.push(term.words);
                 Ok::<_, SpecError>(term.expr)

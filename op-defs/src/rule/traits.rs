@@ -52,15 +52,11 @@ pub(super) struct Applied {
 
 impl Scope<'_, '_> {
     pub(super) fn apply_trait(self, syntax: &Syntax) -> Result<Applied, SpecError> {
-        let (name, origin, arguments) = match &syntax.form {
-            Form::Name(name) => (&**name, syntax.origin, &[][..]),
-            Form::Call(name, arguments) => (&*name.value, name.origin, &arguments[..]),
-            _ => {
-                return Err(SpecError::new(syntax.origin, "expected a trait, such as `Pure` or `AllTypesMatch(a, b)`"));
-            }
-        };
+        self.require_trait(syntax)?;
+        let (name, origin, arguments) = name_and_arguments(syntax)?;
         let mut applied = Applied { name: name.to_owned(), ..Applied::default() };
         if let Some(Declared { item: source, in_base }) = self.names.named_trait(name) {
+            self.names.note_use(&source.name);
             let used = Use { name, origin, parameters: &source.parameters, arguments, in_base };
             applied.checks = self.expand(&used, |scope| {
                 let rules = parse_rules(&source.rules)?;
@@ -74,13 +70,21 @@ impl Scope<'_, '_> {
             applied.parents = arguments.iter().map(mnemonic).collect::<Result<_, _>>()?;
         } else if SHORTHAND_TRAITS.contains(&name) {
             applied.checks.extend(self.sameness(name, origin, arguments)?);
-        } else if MARKER_TRAITS.contains(&name) {
-            check_arity(name, origin, arguments, 0, 0)?;
         } else {
-            let known = self.names.trait_names().chain(MARKER_TRAITS).chain(SHORTHAND_TRAITS);
-            return Err(SpecError::new(origin, format!("there is no trait `{name}`")).suggest(name, known));
+            check_arity(name, origin, arguments, 0, 0)?;
         }
         Ok(applied)
+    }
+
+    /// Checks that there is a trait of the name in `syntax`.
+    pub(super) fn require_trait(self, syntax: &Syntax) -> Result<(), SpecError> {
+        let (name, origin, _) = name_and_arguments(syntax)?;
+        let built_in = MARKER_TRAITS.into_iter().chain(SHORTHAND_TRAITS);
+        if self.names.named_trait(name).is_some() || built_in.clone().any(|known| known == name) {
+            return Ok(());
+        }
+        let error = SpecError::new(origin, format!("there is no trait `{name}`"));
+        Err(self.names.suggestions.add(error, name, self.names.trait_names().chain(built_in)))
     }
 
     /// The traits that want several fields to have the same type, element type or shape.
@@ -122,6 +126,14 @@ impl Scope<'_, '_> {
         }
         let words = format!("{} must have the same {noun}", list(&words, "and"));
         Ok((!equations.is_empty()).then(|| (Expr::join(Operation::And, &equations), words)))
+    }
+}
+
+fn name_and_arguments(syntax: &Syntax) -> Result<(&str, Origin, &[Syntax]), SpecError> {
+    match &syntax.form {
+        Form::Name(name) => Ok((name, syntax.origin, &[])),
+        Form::Call(name, arguments) => Ok((&name.value, name.origin, arguments)),
+        _ => Err(SpecError::new(syntax.origin, "expected a trait, such as `Pure` or `AllTypesMatch(a, b)`")),
     }
 }
 

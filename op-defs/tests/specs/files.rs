@@ -76,7 +76,7 @@ fn a_folder_has_layers_and_skips_other_files() {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [
         ("imported/printing.toml", "[op.Print]\noperands = [{ name = 'x' }]"),
-        ("authored/more.toml", "[op.Print]\nmnemonic = 'print'"),
+        ("authored/MORE.TOML", "[op.Print]\nmnemonic = 'print'"),
         ("authored/.#more.toml", "an editor's lock"),
         ("notes.txt", "not a spec"),
     ] {

@@ -1,11 +1,14 @@
 //! Specs as users write them, through the loader and the checker.
 
+mod built_in;
 mod files;
+mod growth;
 mod manual;
 mod merging;
 mod mistakes;
 mod names;
 mod rules;
+mod unused;
 
 use opsmith_op_defs::model::{Definition, Dialect};
 use opsmith_op_defs::{Layer, Report, Specs};

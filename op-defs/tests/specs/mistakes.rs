@@ -56,6 +56,30 @@ const CASES: &[(&str, &str)] = &[
     ("[enum.New.enumerant.A]", "3:21: `A` needs a `value`"),
     ("[op.New]\nopcode = 2\nsection = 'anotation'", "5:12: unknown section `anotation` (did you mean `annotation`?)"),
     ("[op.New]\noperands = [{ name = 'x', kind = 'FooAttr' }]", "4:35: unknown attribute `FooAttr`"),
+    ("[op.\"a\\n```\"]\nopcode = 2", "3:6: a name cannot hold '\\n'"),
+    ("[op.New]\nopcode = 2\naliases = ['<b>']", "5:13: a name cannot hold '<'"),
+    ("[enum.New.enumerant.\"a\\u202E\"]\nvalue = 0", "3:22: a name cannot hold '\\u{202e}'"),
+    (
+        "[op.New]\nopcode = 2\noperands = [{ name = 'a', quantifier = '*' }, { name = 'b' }]",
+        "5:57: a binary cannot tell where `a` ends and `b` begins",
+    ),
+    (
+        "[type.New]\nopcode = 2\noperands = [{ name = 'a', quantifier = '?' }, { name = 'b' }]",
+        "5:57: a binary cannot tell where `a` ends and `b` begins",
+    ),
+    (
+        "[enum.New.enumerant.A]\nvalue = 0\nparameters = [{ name = 'a', quantifier = '*' }, { name = 'b' }]",
+        "5:59: a binary cannot tell where `a` ends and `b` begins",
+    ),
+    ("[op.Add]\nnames = ['ir', 'ir_']", "4:17: `ir_` is what the field `ir` is called in Rust"),
+    (
+        "[op.A]\noperands = [{ name = 'x', quantifier = '?' }]\n[op.ABuilder]\noperands = []",
+        "5:5: the Rust name `ABuilder` is needed for `A`",
+    ),
+    (
+        "[enum.A.enumerant.X]\nvalue = 0\nparameters = [{ name = 'x' }]\n[enum.AKind.enumerant.Y]\nvalue = 0",
+        "6:7: the Rust name `AKind` is needed for `A`",
+    ),
     ("set = 'GL'", "3:8: unknown extended set `GL`"),
     ("[set.GL]", "3:6: the set `GL` needs an `import`"),
 ];
@@ -70,6 +94,14 @@ fn each_mistake_is_reported_once_at_its_place() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn hooks_may_read_fields_in_any_order() {
+    let fields = "operands = [{ name = 'a', quantifier = '*' }, { name = 'b', quantifier = '*' }]";
+    assert!(
+        core(IMPORTED, &format!("[op.New]\nopcode = 2\n{fields}\nhooks = {{ decode = 'f', encode = 'g' }}")).is_ok()
+    );
 }
 
 #[test]

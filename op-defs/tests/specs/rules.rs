@@ -102,6 +102,10 @@ fn a_mistake_is_reported_at_its_token() {
         (rule("widht(lhs) == 8"), "18:11: no type has a projection or a parameter `widht` (did you mean `width`?)"),
         (rule("width(lhs) = 8"), "18:22: expected nothing more, found `=` (equality is written `==`)"),
         (rule("width(lhs, rhs) == 8"), "18:11: `width` takes 1 argument, but is given 2"),
+        (
+            format!("types.lhs = 'Int'\n{}", rule("lhs.mode == Fast")),
+            "19:15: no type that `lhs` may have has a projection or a parameter `mode`",
+        ),
         (rule("present(lhs)"), "18:19: `lhs` is not optional"),
         (rule("has(mode, Fast)"), "18:15: `Mode` is not a mask (compare an enumerant with `==`)"),
         (rule("value(result) == 1"), "18:17: `result` is a result, so it has no value yet"),

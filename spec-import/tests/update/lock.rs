@@ -14,7 +14,7 @@ fn an_incompatible_shape_stops_the_update_and_the_advice_mends_it() {
     let no_result = json!([{ "kind": "IdRef", "name": "Base" }, { "kind": "Tint" }]);
     for change in [
         ("/instructions/0/operands/2/kind", json!("LiteralInteger")),
-        ("/instructions/0/operands/2/quantifier", json!("*")),
+        ("/instructions/0/operands/3/quantifier", json!("*")),
         ("/instructions/0/operands/-", json!({ "kind": "IdRef", "name": "Mask" })),
         ("/instructions/0/operands", no_result),
         ("/operand_kinds/1/enumerants/0/parameters", json!([{ "kind": "LiteralInteger" }])),
