@@ -1,11 +1,11 @@
 //! Gives types the offsets, strides and majorness that they lack.
 
+use opsmith_ir::parts::{Head, Rebuilder, Rules, with_attrs};
 use opsmith_ir::{Attr, Diagnostic, Ir, Type, TypeData};
 use rustc_hash::FxHashMap;
 
 use crate::enums::{Decoration, DecorationKind, StorageClass};
 use crate::layout::{Placed, array_element};
-use crate::rebuild::{Rebuilder, Rules, with_attrs};
 use crate::types::{ArrayType, PointerType, RuntimeArrayType, StructType};
 use crate::{Decorated, Decorations, Layout, Layouts, decoration};
 
@@ -158,8 +158,8 @@ impl Rules for Decorator {
         }))
     }
 
-    fn head(&mut self, ir: &mut Ir, (placed, _): Self::Node) -> Option<Attr> {
-        ir.is_declared_type(placed.ty).then(|| ir.type_attrs(placed.ty))
+    fn head(&mut self, ir: &mut Ir, (placed, _): Self::Node) -> Option<Head> {
+        Head::of(ir, placed.ty)
     }
 }
 

@@ -28,7 +28,6 @@ mod module;
 #[cfg(feature = "passes")]
 pub mod passes;
 pub mod prelude;
-mod rebuild;
 mod sealed;
 mod structure;
 mod syntax;

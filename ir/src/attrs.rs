@@ -253,17 +253,13 @@ impl Ir {
     /// Every value that a type or an attribute made so far holds, or that an op holds in an attribute field, with repeats.
     #[doc(hidden)]
     pub fn mentioned_values(&self) -> Vec<Value> {
-        let mut held: Vec<Attr> = self.types().flat_map(|ty| self.type_parameters(ty)).flatten().copied().collect();
-        for stored in self.attrs.items() {
-            match stored.data() {
-                AttrData::Array(items) => held.extend(items),
-                AttrData::Dictionary(entries) => held.extend(entries.iter().map(|entry| entry.value)),
-                AttrData::Dialect { parameters, .. } => held.extend(parameters.iter().flatten()),
-                _ => {}
-            }
+        let mut values = Vec::new();
+        for attr in self.types().map(Attr::from).chain((0..self.attrs.items().len()).map(Attr::interned)) {
+            self.for_each_part(attr, &mut |part| values.extend(part.as_value()));
         }
         let properties = (0..self.op_bound()).flat_map(|op| self.properties(crate::Op::new(op))).flatten();
-        held.into_iter().chain(properties).filter_map(Attr::as_value).collect()
+        values.extend(properties.filter_map(Attr::as_value));
+        values
     }
 
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.

@@ -2,14 +2,14 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 #[derive(Clone)]
 pub(crate) struct Interner<T> {
     items: Vec<T>,
-    /// The newest item of each hash; `earlier` chains on to the others.
-    newest: FxHashMap<u64, u32>,
-    earlier: Vec<Option<u32>>,
+    /// The hash and the position of each item. With the hash kept, growing reads no item.
+    table: HashTable<(u64, u32)>,
 }
 
 pub(crate) fn hash_of(key: impl Hash) -> u64 {
@@ -18,20 +18,19 @@ pub(crate) fn hash_of(key: impl Hash) -> u64 {
 
 impl<T> Interner<T> {
     pub(crate) fn new() -> Self {
-        Interner { items: Vec::new(), newest: FxHashMap::default(), earlier: Vec::new() }
+        Interner { items: Vec::new(), table: HashTable::new() }
     }
 
     #[inline]
     pub(crate) fn find(&self, hash: u64, is_match: impl Fn(&T) -> bool) -> Option<usize> {
-        std::iter::successors(self.newest.get(&hash).copied(), |&index| self.earlier[index as usize])
-            .map(|index| index as usize)
-            .find(|&index| is_match(&self.items[index]))
+        let found = self.table.find(hash, |&(other, index)| other == hash && is_match(&self.items[index as usize]));
+        found.map(|&(_, index)| index as usize)
     }
 
     pub(crate) fn insert(&mut self, hash: u64, item: T) -> usize {
         let index = self.items.len();
         self.items.push(item);
-        self.earlier.push(self.newest.insert(hash, index as u32));
+        self.table.insert_unique(hash, (hash, index as u32), |&(hash, _)| hash);
         index
     }
 

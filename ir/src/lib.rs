@@ -13,14 +13,16 @@ pub mod builtin;
 mod conversion;
 pub mod descriptor;
 mod diagnostic;
-mod dominance;
 mod enumerant;
+#[doc(hidden)]
+pub mod flow;
 pub mod func;
 mod id;
 mod interner;
 mod ir;
 mod location;
-mod parts;
+#[doc(hidden)]
+pub mod parts;
 mod pass;
 mod registry;
 mod rewrite;
@@ -38,8 +40,8 @@ pub use build::{Builder, HasType, Input, Successor};
 pub use conversion::{Conversion, Matched, OpTypes};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
-pub use dominance::DominatorTree;
 pub use enumerant::{Enumerant, Enumeration, Parameter};
+pub use flow::DominatorTree;
 pub use id::{Attr, Block, Op, Region, Type, Value};
 pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
 pub use location::{Location, LocationData};
@@ -56,8 +58,7 @@ pub use view::convertible::Convertible;
 pub mod __private {
     pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
-    pub use crate::dominance::Dominators;
-    pub use crate::ir::PlainKind;
+    pub use crate::ir::{Copier, PlainKind};
     pub use crate::location::Source;
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;

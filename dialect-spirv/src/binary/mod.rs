@@ -41,7 +41,7 @@ const AFTER_PARAMETERS: &str = "after_parameters";
 /// On a composite or a struct that a binary continues sooner than it must: how many ids each instruction takes.
 const CONTINUED_AFTER: &str = "continued_after";
 /// On a type: the number that tells it from others that are spelled alike.
-pub(crate) const TWIN: &str = "twin";
+pub(crate) const TWIN: &str = opsmith_ir::parts::TWIN;
 
 /// The float formats that have a builtin type, with the encoding that `OpTypeFloat` gives each.
 pub(crate) const FLOATS: [(FloatKind, Option<FPEncoding>); 10] = [

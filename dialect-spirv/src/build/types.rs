@@ -1,10 +1,10 @@
 //! SPIR-V's composite and pointer types, plain or laid out for a buffer.
 
+use opsmith_ir::parts::with_attrs;
 use opsmith_ir::{Attr, Error, Ir, Type};
 
 use crate::enums::{Decoration, StorageClass};
 use crate::laid_out::{LaidOut, Role};
-use crate::rebuild::with_attrs;
 use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
 use crate::{Layout, decoration};
 

@@ -67,7 +67,7 @@ struct Checker<'a> {
 #[derive(Default)]
 struct Scratch {
     tables: Tables,
-    graph: control_flow::Graph,
+    graph: control_flow::FlatFunction,
 }
 
 fn check(

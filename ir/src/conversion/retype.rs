@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::TypeRule;
+use crate::parts::{Head, Rebuilder, Rules};
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, ValueDef};
 
 pub(super) fn retype(ir: &mut Ir, rules: &[TypeRule<'_>], ops: &[Op]) -> Result<(), Error> {
-    let mut converter = Converter { rules, done: FxHashMap::default() };
+    let mut converter = Converter(Rebuilder::new(TypeRules { rules, answers: FxHashMap::default() }));
     let (mut failures, mut reported) = (Vec::new(), FxHashSet::default());
     for &op in ops {
         // One refused type would otherwise be reported at each of its uses.
@@ -19,10 +20,13 @@ pub(super) fn retype(ir: &mut Ir, rules: &[TypeRule<'_>], ops: &[Op]) -> Result<
     Error::check(failures)
 }
 
+struct Converter<'a, 'r>(Rebuilder<TypeRules<'a, 'r>>);
+
 /// Works on attributes, since those hold types, and a dialect's type holds attributes.
-struct Converter<'a, 'r> {
+struct TypeRules<'a, 'r> {
     rules: &'a [TypeRule<'r>],
-    done: FxHashMap<Attr, Attr>,
+    /// What the rules have said of each type that they were asked about.
+    answers: FxHashMap<Type, Option<Result<Type, Diagnostic>>>,
 }
 
 impl Converter<'_, '_> {
@@ -46,62 +50,42 @@ impl Converter<'_, '_> {
             }
         }
         for (field, property) in ir.properties(op).enumerate().collect::<Vec<_>>() {
-            let converted = property.map(|attr| self.convert(ir, attr)).transpose()?;
+            let converted = property.map(|attr| self.0.get(ir, attr)).transpose()?;
             ir.set_property(op, field, converted);
         }
         Ok(())
     }
 
     fn convert_type(&mut self, ir: &mut Ir, ty: Type) -> Result<Type, Diagnostic> {
-        Ok(self.convert(ir, ty.into())?.as_type().unwrap_or(ty))
-    }
-
-    /// Converts parts before the whole, with a stack of its own, since chains of types can be long.
-    fn convert(&mut self, ir: &mut Ir, root: Attr) -> Result<Attr, Diagnostic> {
-        let (mut pending, mut open) = (vec![(root, false)], FxHashSet::default());
-        while let Some((attr, parts_are_done)) = pending.pop() {
-            if parts_are_done {
-                let converted = self.rebuild(ir, attr)?;
-                self.done.insert(attr, converted);
-            } else if !self.done.contains_key(&attr) && open.insert(attr) {
-                if let Some(converted) = self.by_rule(ir, attr)? {
-                    self.done.insert(attr, converted.into());
-                } else {
-                    pending.push((attr, true));
-                    pending.extend(parts(ir, attr).into_iter().map(|part| (part, false)));
-                }
-            }
-        }
-        Ok(self.done[&root])
-    }
-
-    fn by_rule(&self, ir: &mut Ir, attr: Attr) -> Result<Option<Type>, Diagnostic> {
-        let Some(ty) = attr.as_type() else { return Ok(None) };
-        self.rules.iter().find_map(|rule| rule(ir, ty).transpose()).transpose()
-    }
-
-    /// `attr` with its converted parts. A part that is still open lies on a cycle, and counts as unchanged.
-    fn rebuild(&self, ir: &mut Ir, attr: Attr) -> Result<Attr, Diagnostic> {
-        let (mut parts, mut has_changed) = (parts(ir, attr), false);
-        for part in &mut parts {
-            let converted = self.done.get(part).copied().unwrap_or(*part);
-            has_changed |= std::mem::replace(part, converted) != converted;
-        }
-        if !has_changed {
-            return Ok(attr);
-        }
-        if let Some(ty) = attr.as_type().filter(|&ty| ir.is_declared_type(ty)) {
-            let message = format!("the recursive type {} needs a rule of its own", ir.show_type(ty));
-            return Err(Diagnostic::new(ErrorKind::Transform, message));
-        }
-        Ok(ir.with_parts(None, attr, &parts))
+        Ok(self.0.get(ir, ty.into())?.as_type().unwrap_or(ty))
     }
 }
 
-/// Only arrays and types are entered: a literal would need new bits with its new type.
-fn parts(ir: &Ir, attr: Attr) -> Vec<Attr> {
-    match ir.attr_data(attr) {
-        AttrData::Array(_) | AttrData::Type(_) => ir.parts_of(attr),
-        _ => Vec::new(),
+impl TypeRules<'_, '_> {
+    fn answer(&mut self, ir: &mut Ir, attr: Attr) -> Option<Result<Type, Diagnostic>> {
+        let ty = attr.as_type()?;
+        self.answers.entry(ty).or_insert_with(|| self.rules.iter().find_map(|rule| rule(ir, ty).transpose())).clone()
+    }
+}
+
+impl Rules for TypeRules<'_, '_> {
+    type Node = Attr;
+
+    /// Only arrays and types are entered: a literal would need new bits with its new type.
+    fn parts(&mut self, ir: &mut Ir, attr: Attr) -> Vec<Attr> {
+        let is_entered = matches!(ir.attr_data(attr), AttrData::Array(_) | AttrData::Type(_));
+        if is_entered && self.answer(ir, attr).is_none() { ir.parts_of(attr) } else { Vec::new() }
+    }
+
+    fn rebuild(&mut self, ir: &mut Ir, attr: Attr, parts: &[Attr]) -> Result<Attr, Diagnostic> {
+        match self.answer(ir, attr) {
+            Some(answer) => answer.map(Attr::from),
+            None if parts.is_empty() => Ok(attr),
+            None => Ok(ir.with_parts(None, attr, parts)),
+        }
+    }
+
+    fn head(&mut self, ir: &mut Ir, attr: Attr) -> Option<Head> {
+        Head::of(ir, attr.as_type()?).filter(|_| self.answer(ir, attr).is_none())
     }
 }

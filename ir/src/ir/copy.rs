@@ -1,8 +1,9 @@
-//! Deep copies of ops.
+//! Deep copies of ops, within one [`Ir`] or from another.
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, Block, Ir, Op, Value};
+use crate::parts::{Head, Rebuilder, Rules};
+use crate::{Attr, AttrData, Block, Diagnostic, Ir, Location, LocationData, Op, Region, Trait, Type, Value};
 
 /// Says which value stands for which in a copy.
 #[derive(Clone, Debug, Default)]
@@ -23,59 +24,258 @@ impl ValueMap {
 impl Ir {
     /// A copy of `op` and all that it holds, in no block yet. Its operands go through `map`, which gains its values.
     pub fn copy_op(&mut self, op: Op, map: &mut ValueMap) -> Op {
-        let originals: Vec<Op> = self.walk(op).collect();
+        let mut copier = Copier::within(map);
+        let copy = copier.copy_op(self, op);
+        let made = copier.mentions.rules.made;
+        map.0.extend(made.into_iter().filter_map(|(old, new)| old.as_value().zip(new.as_value())));
+        copy
+    }
+}
+
+/// Makes one copy of some ops. Whatever mentions a value or a block of theirs, in an operand, an attribute or a type,
+/// mentions its copy in the copies.
+pub struct Copier<'a> {
+    /// The operands that stand for values from outside.
+    given: Option<&'a ValueMap>,
+    mentions: Rebuilder<Mentions<'a>>,
+    locations: FxHashMap<Location, Location>,
+}
+
+struct Mentions<'a> {
+    /// The `Ir` to read, if that is not the one being written.
+    source: Option<&'a Ir>,
+    /// The copy of each value and block.
+    made: FxHashMap<Attr, Attr>,
+    /// Types mention only what is at module scope, so a copy of code need not look into them.
+    changes_types: bool,
+}
+
+impl<'a> Copier<'a> {
+    /// One that copies within an `Ir`. Operands from outside the copied ops go through `given`.
+    pub fn within(given: &'a ValueMap) -> Self {
+        Copier::new(None, Some(given))
+    }
+
+    /// One that copies from `source` into another `Ir`. A value from outside the copied ops is
+    /// [reserved](Ir::reserve_value) there until its op is copied too.
+    pub fn from_other(source: &'a Ir) -> Self {
+        Copier::new(Some(source), None)
+    }
+
+    fn new(source: Option<&'a Ir>, given: Option<&'a ValueMap>) -> Self {
+        let mentions = Mentions { source, made: FxHashMap::default(), changes_types: source.is_some() };
+        Copier { given, mentions: Rebuilder::new(mentions), locations: FxHashMap::default() }
+    }
+
+    /// A copy of `op` and all that it holds, in no block yet.
+    pub fn copy_op(&mut self, to: &mut Ir, op: Op) -> Op {
+        self.copy_trees(to, &[op])[0]
+    }
+
+    /// Copies the ops of `block` into `destination`, in front of `before` or at the end.
+    pub fn copy_ops(&mut self, to: &mut Ir, block: Block, destination: Block, before: Option<Op>) {
+        let ops: Vec<Op> = self.source(to).ops(block).collect();
+        self.mentions.rules.made.insert(block.into(), destination.into());
+        for copy in self.copy_trees(to, &ops) {
+            to.move_op(copy, destination, before);
+        }
+    }
+
+    /// A copy of `region`, in no op yet.
+    pub fn copy_region(&mut self, to: &mut Ir, region: Region) -> Region {
+        let from = self.source(to);
+        let ops: Vec<Op> = from.blocks(region).flat_map(|block| from.ops(block)).collect();
+        self.reserve_blocks(to, region);
+        for (copy, op) in self.copy_trees(to, &ops).into_iter().zip(ops) {
+            self.place(to, op, copy);
+        }
+        self.copy_blocks(to, region)
+    }
+
+    /// What stands for `attr` in the copy.
+    pub fn attr(&mut self, to: &mut Ir, attr: Attr) -> Attr {
+        self.mentions.get(to, attr).expect("copying cannot fail")
+    }
+
+    /// What stands for `value` as an operand in the copy.
+    pub fn value(&mut self, to: &mut Ir, value: Value) -> Value {
+        let copy = self.attr(to, value.into()).as_value().unwrap_or(value);
+        self.given.filter(|_| copy == value).map_or(copy, |given| given.get(value))
+    }
+
+    /// What stands for `block` in the copy.
+    pub fn block(&mut self, to: &mut Ir, block: Block) -> Block {
+        self.attr(to, block.into()).as_block().unwrap_or(block)
+    }
+
+    fn ty(&mut self, to: &mut Ir, ty: Type) -> Type {
+        self.attr(to, ty.into()).as_type().unwrap_or(ty)
+    }
+
+    /// What stands for `root` in the copy.
+    pub fn location(&mut self, to: &mut Ir, root: Location) -> Location {
+        let Some(from) = self.mentions.rules.source else { return root };
+        let mut pending = vec![root];
+        while let Some(&location) = pending.last() {
+            if self.locations.contains_key(&location) {
+                pending.pop();
+                continue;
+            }
+            let (mut data, waiting) = (from.location_data(location), pending.len());
+            let (attr, parts) = parts_of_location(&mut data);
+            for part in parts {
+                match self.locations.get(part) {
+                    Some(&copy) => *part = copy,
+                    None => pending.push(*part),
+                }
+            }
+            if pending.len() == waiting {
+                attr.into_iter().for_each(|attr| *attr = self.attr(to, *attr));
+                self.locations.insert(location, to.add_location(data));
+            }
+        }
+        self.locations[&root]
+    }
+
+    fn source<'b>(&self, to: &'b Ir) -> &'b Ir
+    where
+        'a: 'b,
+    {
+        self.mentions.rules.source.unwrap_or(to)
+    }
+
+    /// Copies of `roots`, in no block yet.
+    fn copy_trees(&mut self, to: &mut Ir, roots: &[Op]) -> Vec<Op> {
+        let from = self.source(to);
+        let inner: Vec<Op> = roots.iter().flat_map(|&root| from.walk(root).skip(1)).collect();
         // Blocks and values come first, since an op may name those that follow it.
-        let mut blocks = FxHashMap::default();
-        for &original in &originals {
-            for result in self.results(original).to_vec() {
-                map.insert(result, self.reserve_value(self.value_type(result)));
-            }
-            for block in self.regions(original).iter().flat_map(|&region| self.blocks(region)).collect::<Vec<_>>() {
-                blocks.insert(block, self.copy_block_head(block, map));
-            }
+        for &op in roots.iter().chain(&inner) {
+            let from = self.source(to);
+            let (results, regions) = (from.results(op).to_vec(), from.regions(op).to_vec());
+            self.mentions.rules.changes_types |= from.has_trait(op, Trait::SymbolTable);
+            results.into_iter().for_each(|result| _ = self.mentions.rules.reserve(to, result.into()));
+            regions.into_iter().for_each(|region| self.reserve_blocks(to, region));
         }
-        let copy = self.copy_op_head(op, map, &blocks);
-        for &original in &originals[1..] {
-            let inner = self.copy_op_head(original, map, &blocks);
-            if let Some(parent) = self.parent_block(original) {
-                self.move_op(inner, blocks[&parent], None);
-            }
+        let copies = roots.iter().map(|&root| self.copy_one(to, root)).collect();
+        for op in inner {
+            let copy = self.copy_one(to, op);
+            self.place(to, op, copy);
         }
-        copy
+        copies
     }
 
-    fn copy_block_head(&mut self, block: Block, map: &mut ValueMap) -> Block {
-        let copy = self.create_block();
-        self.set_attrs(copy, self.attrs(block));
-        for argument in self.arguments(block).to_vec() {
-            let new = self.add_argument(copy, self.value_type(argument));
-            self.set_attrs(new, self.attrs(argument));
-            self.set_argument_location(new, self.value_location(argument));
-            map.insert(argument, new);
+    fn reserve_blocks(&mut self, to: &mut Ir, region: Region) {
+        let (from, mut defined) = (self.source(to), Vec::new());
+        for block in from.blocks(region) {
+            defined.extend(from.arguments(block).iter().map(|&argument| Attr::from(argument)).chain([block.into()]));
         }
-        copy
+        defined.into_iter().for_each(|attr| _ = self.mentions.rules.reserve(to, attr));
     }
 
-    fn copy_op_head(&mut self, op: Op, map: &ValueMap, blocks: &FxHashMap<Block, Block>) -> Op {
-        let copy_of = |block| blocks.get(&block).copied().unwrap_or(block);
-        let mut draft = self.draft_of(op);
-        draft.reserved_results.extend(self.results(op).iter().map(|&result| map.get(result)));
-        draft.operands_mut().for_each(|operand| *operand = map.get(*operand));
-        for (field, property) in self.properties(op).enumerate() {
-            if let Some(block) = property.and_then(Attr::as_block) {
-                draft.set_property(field, Attr::from(copy_of(block)));
-            }
+    /// Puts `copy` at the end of the copy of the block of `op`.
+    fn place(&mut self, to: &mut Ir, op: Op, copy: Op) {
+        if let Some(parent) = self.source(to).parent_block(op) {
+            let parent = self.block(to, parent);
+            to.move_op(copy, parent, None);
         }
-        for region in &mut draft.regions {
-            let original = std::mem::replace(region, self.create_region());
-            for block in self.blocks(original).collect::<Vec<_>>() {
-                self.move_block(copy_of(block), *region, None);
-            }
+    }
+
+    /// A copy of `op` whose blocks are empty.
+    fn copy_one(&mut self, to: &mut Ir, op: Op) -> Op {
+        let from = self.source(to);
+        let mut draft = from.draft_of(op);
+        draft.reserved_results.extend_from_slice(from.results(op));
+        draft.reserved_results.iter_mut().for_each(|result| *result = self.value(to, *result));
+        draft.operands_mut().for_each(|operand| *operand = self.value(to, *operand));
+        draft.result_types.iter_mut().for_each(|ty| *ty = self.ty(to, *ty));
+        draft.regions.iter_mut().for_each(|region| *region = self.copy_blocks(to, *region));
+        for field in 0..draft.properties().len() {
+            draft.set_property(field, draft.properties()[field].map(|attr| self.attr(to, attr)));
         }
-        let copy = self.create_op(&draft);
+        (draft.attrs, draft.location) = (self.attr(to, draft.attrs), self.location(to, draft.location));
+        let copy = to.create_op(&draft);
         for (position, &successor) in draft.successors().iter().enumerate() {
-            self.set_successor(copy, position, copy_of(successor));
+            let successor = self.block(to, successor);
+            to.set_successor(copy, position, successor);
         }
         copy
+    }
+
+    /// A new region with the copies of the blocks of `region`, which get their arguments and dictionaries.
+    fn copy_blocks(&mut self, to: &mut Ir, region: Region) -> Region {
+        let (blocks, copy) = (self.source(to).blocks(region).collect::<Vec<_>>(), to.create_region());
+        for block in blocks {
+            let (attrs, arguments) = (self.source(to).attrs(block), self.source(to).arguments(block).to_vec());
+            let (block, attrs) = (self.block(to, block), self.attr(to, attrs));
+            to.move_block(block, copy, None);
+            to.set_attrs(block, attrs);
+            arguments.into_iter().for_each(|argument| self.copy_argument(to, argument, block));
+        }
+        copy
+    }
+
+    fn copy_argument(&mut self, to: &mut Ir, argument: Value, block: Block) {
+        let from = self.source(to);
+        let (ty, attrs, location) = (from.value_type(argument), from.attrs(argument), from.value_location(argument));
+        let (copy, ty) = (self.value(to, argument), self.ty(to, ty));
+        to.add_reserved_argument(block, copy, ty);
+        if attrs != Attr::EMPTY {
+            let attrs = self.attr(to, attrs);
+            to.set_attrs(copy, attrs);
+        }
+        if location != Location::UNKNOWN {
+            let location = self.location(to, location);
+            to.set_argument_location(copy, location);
+        }
+    }
+}
+
+/// The attribute and the locations that `data` holds.
+fn parts_of_location(data: &mut LocationData) -> (Option<&mut Attr>, Vec<&mut Location>) {
+    match data {
+        LocationData::Unknown => (None, Vec::new()),
+        LocationData::File { file, .. } | LocationData::Binary { file, .. } => (Some(file), Vec::new()),
+        LocationData::Name { name, child } => (Some(name), vec![child]),
+        LocationData::CallSite { callee, caller } => (None, vec![callee, caller]),
+        LocationData::Fused { locations, metadata } => (metadata.as_mut(), locations.iter_mut().collect()),
+    }
+}
+
+impl Mentions<'_> {
+    /// The copy of a value or a block, which is yet to be defined if this makes it.
+    fn reserve(&mut self, to: &mut Ir, attr: Attr) -> Attr {
+        *self.made.entry(attr).or_insert_with(|| match attr.as_block() {
+            Some(_) => to.create_block().into(),
+            None => to.reserve_value(Type::NONE).into(),
+        })
+    }
+
+    fn stays(&self, attr: Attr) -> bool {
+        !self.changes_types && attr.as_type().is_some()
+    }
+}
+
+impl Rules for Mentions<'_> {
+    type Node = Attr;
+
+    fn parts(&mut self, to: &mut Ir, attr: Attr) -> Vec<Attr> {
+        if self.stays(attr) { Vec::new() } else { self.source.unwrap_or(to).parts_of(attr) }
+    }
+
+    fn rebuild(&mut self, to: &mut Ir, attr: Attr, parts: &[Attr]) -> Result<Attr, Diagnostic> {
+        Ok(match self.source.unwrap_or(to).attr_data(attr) {
+            AttrData::Value(_) | AttrData::Block(_) if parts.is_empty() => match self.source {
+                Some(_) => self.reserve(to, attr),
+                None => self.made.get(&attr).copied().unwrap_or(attr),
+            },
+            _ if self.stays(attr) => attr,
+            _ => to.with_parts(self.source, attr, parts),
+        })
+    }
+
+    fn head(&mut self, to: &mut Ir, attr: Attr) -> Option<Head> {
+        let head = Head::of(self.source.unwrap_or(to), attr.as_type().filter(|_| self.changes_types)?)?;
+        // A head holds only names and a number, so copying it cannot come back here.
+        Some(Head { attrs: Copier::new(self.source, None).attr(to, head.attrs), ..head })
     }
 }

@@ -12,7 +12,7 @@ mod values;
 
 use std::sync::OnceLock;
 
-pub use copy::ValueMap;
+pub use copy::{Copier, ValueMap};
 pub use draft::Draft;
 pub use notes::Holder;
 pub(crate) use ops::Run;

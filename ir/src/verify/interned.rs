@@ -3,64 +3,35 @@
 use super::{Verifier, fields};
 use crate::descriptor::Descriptor;
 use crate::id::Unpacked;
+use crate::parts::Step;
 use crate::rules::{self, show_attr};
 use crate::{Attr, AttrData, Diagnostic, ErrorKind, Op, Type, TypeData, ValueDef};
-
-/// Which types and interned attributes have been checked.
-#[derive(Clone, Default)]
-pub(super) struct Seen {
-    types: Vec<bool>,
-    attrs: Vec<bool>,
-}
-
-impl Seen {
-    /// Marks `attr`, and says whether it has yet to be checked.
-    #[inline]
-    fn is_new(&mut self, attr: Attr) -> bool {
-        let (marks, index) = match attr.unpack() {
-            Unpacked::Interned(index) => (&mut self.attrs, index),
-            Unpacked::Type(ty) => (&mut self.types, ty.index()),
-            Unpacked::Value(_) => return true,
-            Unpacked::Block(_) | Unpacked::SmallI32(_) => return false,
-        };
-        if index >= marks.len() {
-            marks.resize(2 * index + 16, false);
-        }
-        !std::mem::replace(&mut marks[index], true)
-    }
-}
 
 impl Verifier<'_> {
     /// Checks `attr`, which may hold a type, and blames `user` for its faults.
     #[inline]
     pub(super) fn check_interned(&mut self, user: Op, attr: Attr) {
-        if attr != Attr::EMPTY && self.verified.interned.is_new(attr) {
+        let is_trivial = attr == Attr::EMPTY || matches!(attr.unpack(), Unpacked::Block(_) | Unpacked::SmallI32(_));
+        if !is_trivial && !self.verified.interned.has_met(attr) {
             self.check_new_interned(user, attr);
         }
     }
 
     #[inline(never)]
-    fn check_new_interned(&mut self, user: Op, attr: Attr) {
-        let mut pending = Vec::new();
-        self.check_attr(user, attr, &mut pending);
-        while let Some(part) = pending.pop() {
-            if self.verified.interned.is_new(part) {
-                self.check_attr(user, part, &mut pending);
+    fn check_new_interned(&mut self, user: Op, root: Attr) {
+        self.verified.interned.add_root(root);
+        while let Some(step) = self.verified.interned.step(self.ir) {
+            if let Step::Enter(attr) = step {
+                self.check_attr(user, attr);
             }
         }
     }
 
-    fn check_attr(&mut self, user: Op, attr: Attr, parts: &mut Vec<Attr>) {
+    fn check_attr(&mut self, user: Op, attr: Attr) {
         let ir = self.ir;
         match ir.attr_data(attr) {
-            AttrData::Type(ty) => self.check_type(user, ty, parts),
-            AttrData::Array(items) => parts.extend(items),
-            AttrData::Dictionary(entries) => parts.extend(entries.iter().map(|entry| entry.value)),
-            AttrData::Dense { ty, .. } => parts.push(ty.into()),
-            AttrData::Dialect { descriptor, parameters } => {
-                parts.extend(parameters.iter().flatten());
-                self.check_parameters(user, attr, descriptor, parameters);
-            }
+            AttrData::Type(ty) => self.check_type(user, ty),
+            AttrData::Dialect { descriptor, parameters } => self.check_parameters(user, attr, descriptor, parameters),
             AttrData::Value(value) => match ir.value_def(value) {
                 ValueDef::Reserved => {
                     self.fault(user, "has a type or an attribute that names an undefined value".to_owned())
@@ -69,30 +40,19 @@ impl Verifier<'_> {
                     let name = ir.descriptor(op).name();
                     self.fault(user, format!("has a type or an attribute that names the result of an erased '{name}'"));
                 }
-                _ => parts.push(ir.value_type(value).into()),
+                _ => {}
             },
             _ => {}
         }
     }
 
-    fn check_type(&mut self, user: Op, ty: Type, parts: &mut Vec<Attr>) {
-        match self.ir.type_data(ty) {
-            TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } | TypeData::MemRef { element, .. } => {
-                parts.push(element.into());
-            }
-            TypeData::Function { inputs, results } => {
-                parts.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)))
-            }
-            TypeData::Dialect { descriptor, parameters, attrs } => {
-                parts.extend(parameters.iter().flatten().chain([&attrs]));
-                if parameters.len() < descriptor.attributes().len() {
-                    self.is_malformed = true;
-                    self.fault(user, format!("uses a !{} that is declared but never defined", descriptor.name()));
-                } else {
-                    self.check_parameters(user, ty.into(), descriptor, parameters);
-                }
-            }
-            _ => {}
+    fn check_type(&mut self, user: Op, ty: Type) {
+        let TypeData::Dialect { descriptor, parameters, .. } = self.ir.type_data(ty) else { return };
+        if parameters.len() < descriptor.attributes().len() {
+            self.is_malformed = true;
+            self.fault(user, format!("uses a !{} that is declared but never defined", descriptor.name()));
+        } else {
+            self.check_parameters(user, ty.into(), descriptor, parameters);
         }
     }
 

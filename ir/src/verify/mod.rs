@@ -11,12 +11,12 @@ mod scopes;
 mod signature;
 mod traits;
 
-use self::interned::Seen;
 use self::memo::{Memo, ShortKey};
 use self::scopes::Scopes;
 use self::signature::Verdict;
 use crate::descriptor::{Descriptor, VerifyHook};
 use crate::ir::Run;
+use crate::parts::Walk;
 use crate::sort::sort_by_key;
 use crate::workers::Claims;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
@@ -25,7 +25,7 @@ use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
 #[derive(Clone, Default)]
 pub(crate) struct Verified {
     signatures: Memo,
-    interned: Seen,
+    interned: Walk,
 }
 
 impl Verified {

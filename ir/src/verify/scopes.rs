@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Verifier;
-use crate::dominance::Dominators;
+use crate::flow::{ControlFlow, Dominators};
 use crate::ir::Run;
 use crate::rules::debug_name;
 use crate::workers::Claims;
@@ -254,20 +254,14 @@ impl<'a> Scopes<'a> {
         if scope.block == home {
             return if is_done || scope.is_graph || is_symbol() { Ok(()) } else { Err(Hidden::Later) };
         }
-        let user = self.places[scope.block.index()].number;
-        let tree = scope.dominators.get_or_init(|| self.dominators(scope.region));
+        let user = self.places[scope.block.index()].number as usize;
+        let tree = scope.dominators.get_or_init(|| Dominators::new(ControlFlow::new(self.ir, scope.region).graph(), 0));
         // Code that never runs can use anything in its region.
-        if tree.dominates(place.number, user) || !tree.is_reachable(user) { Ok(()) } else { Err(Hidden::NotDominating) }
-    }
-
-    fn dominators(&self, region: Region) -> Dominators {
-        let (ir, mut edges, mut count) = (self.ir, Vec::new(), 0);
-        for block in ir.blocks(region) {
-            let targets = ir.block_successors(block).iter().filter(|&&to| ir.parent_region(to) == Some(region));
-            edges.extend(targets.map(|to| (count, self.places[to.index()].number)));
-            count += 1;
+        if tree.dominates(place.number as usize, user) || !tree.is_reachable(user) {
+            Ok(())
+        } else {
+            Err(Hidden::NotDominating)
         }
-        Dominators::new(count as usize, 0, &edges)
     }
 }
 

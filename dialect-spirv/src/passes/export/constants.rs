@@ -2,6 +2,7 @@
 //! It has no constant structs or matrices, so a function builds those from their parts.
 
 use opsmith_ir::descriptor::Spelling;
+use opsmith_ir::parts::{Rebuilder, Rules};
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Draft, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +13,6 @@ use crate::ops::{
     CompositeConstruct, Constant, ConstantCompositeReplicateEXT, Func, ModuleOp, SpecConstant, SpecConstantOperation,
     Undef, Variable,
 };
-use crate::rebuild::{Rebuilder, Rules};
 use crate::type_model::Parts;
 use crate::types::{ArrayType, CooperativeMatrixKHRType, TensorARMType};
 
@@ -187,9 +187,5 @@ impl Rules for Speller {
             _ => self.construct(ir, ty, parts),
         };
         spelled.ok_or_else(|| Diagnostic::error("MLIR cannot spell this constant"))
-    }
-
-    fn head(&mut self, _: &mut Ir, _: Self::Node) -> Option<Attr> {
-        None
     }
 }

@@ -1,5 +1,6 @@
 //! Types as MLIR spells them: no twins or member names, plain sizes, and one struct to a name.
 
+use opsmith_ir::parts::{Head, Rebuilder, Rules};
 use opsmith_ir::{Attr, Diagnostic, FloatKind, Ir, Op, Type, TypeData, View};
 
 use super::dictionaries::{Room, Site};
@@ -8,7 +9,6 @@ use super::symbols::Names;
 use super::{ops_of, peer};
 use crate::enums::DecorationKind;
 use crate::ops::ModuleOp;
-use crate::rebuild::{Rebuilder, Rules};
 use crate::types::{ArrayType, ImageType, RuntimeArrayType, StructType};
 
 struct Converter<'a> {
@@ -171,7 +171,7 @@ impl Rules for Converter<'_> {
         Ok(new.into())
     }
 
-    fn head(&mut self, ir: &mut Ir, ty: Type) -> Option<Attr> {
-        ir.is_declared_type(ty).then(|| self.struct_name(ir, ty))
+    fn head(&mut self, ir: &mut Ir, ty: Type) -> Option<Head> {
+        Head::of(ir, ty).map(|head| Head { attrs: self.struct_name(ir, ty), ..head })
     }
 }

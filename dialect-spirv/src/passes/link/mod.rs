@@ -3,6 +3,7 @@
 mod duplicates;
 mod imports;
 
+use opsmith_ir::__private::Copier;
 use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, View};
 use rustc_hash::FxHashMap;
 
@@ -107,11 +108,11 @@ fn side_by_side(inputs: &[&Module]) -> (Module, Vec<Item>) {
     let body = ir.body_block(op).expect("a new module has a block");
     let mut attrs = Vec::new();
     for (input, source) in inputs.iter().enumerate() {
-        let (mut remap, last) = (Remap::copying(source), ir.last_op(body));
-        source.body_block(source.op()).into_iter().for_each(|block| remap.copy(ir, block, body));
+        let (mut copier, last) = (Copier::from_other(source), ir.last_op(body));
+        source.body_block(source.op()).into_iter().for_each(|block| copier.copy_ops(ir, block, body, None));
         let first = last.map_or(ir.first_op(body), |last| ir.next_op(last));
         items.extend(std::iter::successors(first, |&op| ir.next_op(op)).map(|op| Item { op, input }));
-        let dictionary = remap.attr(ir, source.attrs(source.op()));
+        let dictionary = copier.attr(ir, source.attrs(source.op()));
         attrs.extend_from_slice(ir.entries(dictionary));
     }
     let attrs = ir.dictionary(attrs.into_iter().rev());

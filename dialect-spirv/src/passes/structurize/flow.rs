@@ -1,14 +1,11 @@
-//! The blocks of one region as a graph of numbers.
+//! The control flow of one region, with what its merge instructions declare.
 
-use opsmith_ir::__private::Dominators;
+pub(super) use opsmith_ir::flow::Node;
+use opsmith_ir::flow::{self, ControlFlow, Dominators, Graph, Search};
 use opsmith_ir::{Block, Ir, Op, Region};
-use rustc_hash::FxHashMap;
 
 use super::Obstacle;
 use crate::ops::{Loop, LoopMerge, Selection, SelectionMerge};
-
-/// A block's position in its region. The number after the last block's is the [root](Flow::root).
-pub(super) type Node = usize;
 
 /// One successor of a branch.
 #[derive(Clone, Copy)]
@@ -39,8 +36,7 @@ pub(super) struct Facts {
 }
 
 pub(super) struct Flow {
-    pub(super) blocks: Vec<Block>,
-    pub(super) numbers: FxHashMap<Block, Node>,
+    pub(super) branches: ControlFlow,
     /// One for each block and one for the root.
     pub(super) facts: Vec<Facts>,
     /// Edges that no branch takes: from a header to the blocks that it names, and to blocks that nothing leads to.
@@ -49,15 +45,17 @@ pub(super) struct Flow {
 
 impl Flow {
     pub(super) fn new(ir: &Ir, region: Region) -> Result<Flow, Obstacle> {
-        let blocks: Vec<Block> = ir.blocks(region).collect();
-        let (numbers, facts) = (blocks.iter().copied().zip(0..).collect(), vec![Facts::default(); blocks.len() + 1]);
-        let mut flow = Flow { blocks, numbers, facts, implied: Vec::new() };
+        let branches = ControlFlow::new(ir, region);
+        let mut flow =
+            Flow { facts: vec![Facts::default(); branches.blocks().len() + 1], branches, implied: Vec::new() };
+        for to in 0..flow.root() {
+            let with_branch = |&flow::Edge { from, position }| {
+                Some(Edge { from, branch: ir.last_op(flow.blocks()[from])?, position })
+            };
+            flow.facts[to].incoming = flow.branches.graph().incoming(to).iter().filter_map(with_branch).collect();
+        }
         for from in 0..flow.root() {
-            let Some(branch) = ir.last_op(flow.blocks[from]) else { continue };
-            for (position, &target) in ir.successors(branch).iter().enumerate() {
-                let target = flow.number(target, branch)?;
-                flow.facts[target].incoming.push(Edge { from, branch, position });
-            }
+            let Some(branch) = ir.last_op(flow.blocks()[from]) else { continue };
             ir.previous_op(branch).map_or(Ok(()), |op| flow.note_header(ir, from, op))?;
         }
         if let Some(owner) = ir.region_owner(region).filter(|&op| ir.is::<Selection>(op) || ir.is::<Loop>(op)) {
@@ -67,13 +65,17 @@ impl Flow {
                 flow.implied.push((flow.root(), back));
             }
         }
-        flow.attach_dead_blocks(ir);
+        flow.attach_dead_blocks();
         Ok(flow)
     }
 
-    /// A node that stands for the whole region, and leads to its entry block.
+    pub(super) fn blocks(&self) -> &[Block] {
+        self.branches.blocks()
+    }
+
+    /// A node after the last block's, which stands for the whole region and leads to its entry block.
     pub(super) fn root(&self) -> Node {
-        self.blocks.len()
+        self.blocks().len()
     }
 
     pub(super) fn headers(&self) -> impl Iterator<Item = (Node, MergeInstruction)> {
@@ -86,17 +88,17 @@ impl Flow {
 
     /// The dominators of the graph of all branches and these further edges.
     pub(super) fn dominators(&self, further: impl IntoIterator<Item = (Node, Node)>) -> Dominators {
-        let edges = self.branches().chain(further).map(|(from, to)| (from as u32, to as u32));
-        Dominators::new(self.facts.len(), self.root() as u32, &edges.collect::<Vec<_>>())
+        Dominators::new(&self.graph_with(further), self.root())
     }
 
-    fn branches(&self) -> impl Iterator<Item = (Node, Node)> {
+    fn graph_with(&self, further: impl IntoIterator<Item = (Node, Node)>) -> Graph {
         let into = |to: Node| self.facts[to].incoming.iter().map(move |edge| (edge.from, to));
-        (0..self.root()).flat_map(into).chain([(self.root(), 0)])
+        let edges: Vec<_> = (0..self.root()).flat_map(into).chain([(self.root(), 0)]).chain(further).collect();
+        Graph::from_edges(self.facts.len(), &edges)
     }
 
     fn number(&self, block: Block, user: Op) -> Result<Node, Obstacle> {
-        self.numbers.get(&block).copied().ok_or(Obstacle("a block of another region is named", user))
+        self.branches.node(block).ok_or(Obstacle("a block of another region is named", user))
     }
 
     fn note_header(&mut self, ir: &Ir, header: Node, op: Op) -> Result<(), Obstacle> {
@@ -121,23 +123,16 @@ impl Flow {
     }
 
     /// Puts each block that nothing leads to in the construct whose end it branches to, or else after its neighbour.
-    fn attach_dead_blocks(&mut self, ir: &Ir) {
-        let (mut successors, mut is_reached) = (vec![Vec::new(); self.facts.len()], vec![false; self.facts.len()]);
-        self.branches().chain(self.implied.iter().copied()).for_each(|(from, to)| successors[from].push(to));
-        for start in [self.root()].into_iter().chain(1..self.root()) {
-            if is_reached[start] {
-                continue;
-            }
-            if start != self.root() {
-                let target = ir.block_successors(self.blocks[start]).first().map(|to| &self.facts[self.numbers[to]]);
+    fn attach_dead_blocks(&mut self) {
+        let graph = self.graph_with(self.implied.iter().copied());
+        let mut search = Search::new(&graph);
+        search.run(self.root(), &mut |_| {});
+        for start in 1..self.root() {
+            if !search.has_reached(start) {
+                let target = self.branches.graph().successors(start).first().map(|&to| &self.facts[to]);
                 let header = target.and_then(|target| target.merge_of.or(target.continue_of));
-                self.implied.push((header.filter(|&header| is_reached[header]).unwrap_or(start - 1), start));
-            }
-            let mut pending = vec![start];
-            while let Some(node) = pending.pop() {
-                if !std::mem::replace(&mut is_reached[node], true) {
-                    pending.extend_from_slice(&successors[node]);
-                }
+                self.implied.push((header.filter(|&header| search.has_reached(header)).unwrap_or(start - 1), start));
+                search.run(start, &mut |_| {});
             }
         }
     }

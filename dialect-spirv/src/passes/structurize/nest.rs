@@ -3,7 +3,7 @@
 //! A construct goes by its header. It holds the blocks that the header dominates and the merge block does not, where
 //! the [implied edges](Flow::implied) count too.
 
-use opsmith_ir::__private::Dominators;
+use opsmith_ir::flow::Dominators;
 use opsmith_ir::{Attr, Ir, Op};
 
 use super::Obstacle;
@@ -41,7 +41,7 @@ impl<'a> Nest<'a> {
         };
         let order: Vec<Node> = nest.top_down().collect();
         for &node in &order {
-            let above = nest.tree.parent(node as u32).map_or(root, |above| above as Node);
+            let above = nest.tree.parent(node).unwrap_or(root);
             let is_inside = flow.facts[above].instruction.is_some_and(|instruction| instruction.merge != node);
             nest.owners[node] = if is_inside { above } else { nest.owners[above] };
             nest.depths[node] = nest.depths[nest.owners[node]] + 1;
@@ -68,7 +68,7 @@ impl<'a> Nest<'a> {
 
     /// Every block, after those that dominate it.
     pub(super) fn top_down(&self) -> impl Iterator<Item = Node> {
-        self.tree.subtree(self.flow.root() as u32)[1..].iter().map(|&node| node as Node)
+        self.tree.subtree(self.flow.root())[1..].iter().copied()
     }
 
     pub(super) fn obstacle(&self, header: Node) -> Option<Obstacle> {
@@ -102,7 +102,7 @@ impl<'a> Nest<'a> {
     }
 
     fn dominates(&self, above: Node, below: Node) -> bool {
-        self.tree.dominates(above as u32, below as u32)
+        self.tree.dominates(above, below)
     }
 
     /// By header: of the ops directly in its construct, the one that leads farthest out, and the depth that it reaches.
@@ -157,10 +157,9 @@ impl<'a> Nest<'a> {
     fn straight_line(&self, ir: &Ir, mut node: Node, last: Node) -> Option<Vec<Op>> {
         let mut joins = Vec::new();
         while node != last || self.flow.facts[node].instruction.is_some() {
-            let block = self.flow.blocks[node];
             let next = match self.flow.facts[node].instruction {
                 Some(_) => self.region_at(node)?.merge,
-                None => self.flow.numbers[ir.block_successors(block).first()?],
+                None => *self.flow.branches.graph().successors(node).first()?,
             };
             let (facts, is_loop) = (&self.flow.facts[next], self.flow.is_loop_header(next));
             let mut entries = facts.incoming.iter().filter(|edge| !(is_loop && self.holds(next, edge.from)));
@@ -173,7 +172,7 @@ impl<'a> Nest<'a> {
                 let only = entries.next().filter(|&&edge| entries.next().is_none() && self.can_join(ir, edge, next))?;
                 if !is_loop {
                     // Joining would lose the names and decorations of the block and its arguments.
-                    let block = self.flow.blocks[next];
+                    let block = self.flow.blocks()[next];
                     let mut notes = ir.arguments(block).iter().map(|&it| ir.attrs(it)).chain([ir.attrs(block)]);
                     joins.push(notes.all(|notes| notes == Attr::EMPTY).then_some(only.branch)?);
                 }

@@ -31,7 +31,7 @@ pub(super) fn make_regions(ir: &mut Ir, nest: &Nest<'_>, results: Vec<Vec<Passed
 
 impl Rewriter<'_> {
     fn make_region(&mut self, header: Node, instruction: MergeInstruction, members: &[Node], results: &[Passed]) {
-        let (blocks, op) = (&self.nest.flow.blocks, instruction.op);
+        let (blocks, op) = (self.nest.flow.blocks(), instruction.op);
         let kind = if instruction.continue_target.is_some() { Loop::DESCRIPTOR } else { Selection::DESCRIPTOR };
         let (mut draft, region) = (Draft::new(kind, self.ir.location(op)), self.ir.create_region());
         draft.regions.push(region);
@@ -67,7 +67,7 @@ impl Rewriter<'_> {
         {
             return only.branch;
         }
-        let (block, facts) = (flow.blocks[header], &flow.facts[header]);
+        let (block, facts) = (flow.blocks()[header], &flow.facts[header]);
         let front = self.intercept(block, &entries);
         let region = self.ir.parent_region(block).expect("the header is in a region");
         self.ir.move_block(front, region, Some(block));
@@ -85,7 +85,7 @@ impl Rewriter<'_> {
 
     /// A new block through which every branch back to `header` goes.
     fn latch(&mut self, header: Node, region: Region, near: Op) -> Block {
-        let block = self.nest.flow.blocks[header];
+        let block = self.nest.flow.blocks()[header];
         let latch = self.intercept(block, &self.edges_to(header, header, true));
         self.ir.move_block(latch, region, None);
         let passed = self.ir.arguments(latch).to_vec();
@@ -102,7 +102,7 @@ impl Rewriter<'_> {
         holder: Block,
         given: &[Passed],
     ) {
-        let (merge, block) = (instruction.merge, self.nest.flow.blocks[instruction.merge]);
+        let (merge, block) = (instruction.merge, self.nest.flow.blocks()[instruction.merge]);
         let is_shared = self.nest.ended_by(merge).is_none();
         let last = if is_shared { self.intercept(block, &self.edges_to(merge, header, true)) } else { block };
         self.ir.move_block(last, draft.regions[0], None);

@@ -1,6 +1,6 @@
 //! The values that are defined in a new region and used after it, and so must become its results.
 
-use opsmith_ir::__private::Dominators;
+use opsmith_ir::flow::Dominators;
 use opsmith_ir::{Draft, Ir, Op, Trait, Value, ValueDef};
 use rustc_hash::FxHashMap;
 
@@ -34,7 +34,7 @@ pub(super) fn pass_out(ir: &mut Ir, nest: &Nest<'_>) -> Result<Vec<Vec<Passed>>,
                 results[construct].push(Passed { inner: value, outer });
                 outer
             });
-            let merge = nest.region_at(construct).map_or(flow.blocks[construct], |it| flow.blocks[it.merge]);
+            let merge = nest.region_at(construct).map_or(flow.blocks()[construct], |it| flow.blocks()[it.merge]);
             if results[construct].len() + ir.arguments(merge).len() > Draft::MAX_RESULTS {
                 return Err(Obstacle("a region would have more than 65535 results", op));
             }
@@ -64,7 +64,7 @@ struct Crossing {
 fn crossings(ir: &Ir, nest: &Nest<'_>) -> Result<Vec<Crossing>, Obstacle> {
     let (flow, tree, mut found) = (nest.flow, dominators_of_regions(nest), Vec::new());
     let ended: Vec<_> = (0..flow.root()).map(|node| nest.ended_by(node)).collect();
-    for (user, &block) in flow.blocks.iter().enumerate() {
+    for (user, &block) in flow.blocks().iter().enumerate() {
         for op in ir.ops(block).flat_map(|op| ir.walk(op)) {
             for (position, &value) in ir.operands(op).iter().enumerate() {
                 let (source, is_argument) = match ir.value_def(value) {
@@ -72,8 +72,8 @@ fn crossings(ir: &Ir, nest: &Nest<'_>) -> Result<Vec<Crossing>, Obstacle> {
                     ValueDef::Argument(source) => (Some(source), true),
                     _ => continue,
                 };
-                let Some(&source) = source.and_then(|source| flow.numbers.get(&source)) else { continue };
-                if !tree.dominates(source as u32, user as u32) {
+                let Some(source) = source.and_then(|source| flow.branches.node(source)) else { continue };
+                if !tree.dominates(source, user) {
                     return Err(Obstacle("code that never runs would keep a value from reaching its use", op));
                 }
                 // A loop's header goes into its region, and so do the arguments of a merge block, but not its ops.
@@ -91,5 +91,5 @@ fn crossings(ir: &Ir, nest: &Nest<'_>) -> Result<Vec<Crossing>, Obstacle> {
 /// Dominance as it will be: what follows a region counts as reached, even if every path through the region returns.
 fn dominators_of_regions(nest: &Nest<'_>) -> Dominators {
     let (flow, plain) = (nest.flow, nest.flow.dominators([]));
-    flow.dominators(flow.implied.iter().copied().filter(|&(_, to)| !plain.is_reachable(to as u32)))
+    flow.dominators(flow.implied.iter().copied().filter(|&(_, to)| !plain.is_reachable(to)))
 }

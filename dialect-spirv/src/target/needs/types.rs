@@ -1,8 +1,8 @@
 //! What it takes to declare a type.
 
 use opsmith_ir::__private::Checked;
-use opsmith_ir::{Attr, Enumeration, FloatKind, Ir, Type, TypeData};
-use rustc_hash::FxHashSet;
+use opsmith_ir::parts::Walk;
+use opsmith_ir::{Enumeration, FloatKind, Ir, Type, TypeData};
 
 use super::{Finder, cases, enumerant_in, needs};
 use crate::enums::{FPEncoding, StorageClass};
@@ -53,19 +53,9 @@ pub(super) fn requirements(ir: &Ir, ty: Type, found: &mut dyn FnMut(Requirement)
 }
 
 /// `root` and every type that it mentions, each once.
-pub(super) fn mentioned(ir: &Ir, root: Type) -> Vec<Type> {
-    let (mut pending, mut seen, mut types) = (vec![Attr::from(root)], FxHashSet::default(), Vec::new());
-    while let Some(attr) = pending.pop() {
-        pending.extend(ir.as_array(attr).unwrap_or_default());
-        let Some(ty) = attr.as_type().filter(|&ty| seen.insert(ty)) else { continue };
-        types.push(ty);
-        pending.push(ir.element_type(ty).into());
-        pending.extend(ir.type_parameters(ty).iter().flatten());
-        if let TypeData::Function { inputs, results } = ir.type_data(ty) {
-            pending.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)));
-        }
-    }
-    types
+pub(super) fn mentioned(ir: &Ir, root: Type) -> impl Iterator<Item = Type> {
+    let mut walk = Walk::from_root(root);
+    std::iter::from_fn(move || walk.next_type(ir))
 }
 
 impl Finder<'_> {

@@ -76,27 +76,14 @@ impl Survey<'_> {
         self.types.iter().any(|&(ty, _)| self.facts(ty).has_any(wanted))
     }
 
-    /// Adds `root` after its parts. Types nest too deeply for recursion.
-    pub(super) fn add_types(&mut self, root: Type, user: Op) {
-        if self.facts(root) != Facts::UNSEEN {
-            return;
+    /// Adds `ty`, whose parts have been added.
+    pub(super) fn add_facts(&mut self, ty: Type, user: Op) {
+        let own = self.own_facts(ty);
+        self.facts[ty.index()] = self.parts(ty).fold(own, |facts, part| facts | self.facts(part));
+        if let Some(element) = array_element(self.ir, ty) {
+            self.innermost.insert(ty, self.innermost(element));
         }
-        let mut pending = vec![(root, false)];
-        while let Some((ty, has_parts)) = pending.pop() {
-            if has_parts {
-                let own = self.own_facts(ty);
-                self.facts[ty.index()] = self.parts(ty).fold(own, |facts, part| facts | self.facts(part));
-                if let Some(element) = array_element(self.ir, ty) {
-                    self.innermost.insert(ty, self.innermost(element));
-                }
-                self.types.push((ty, user));
-                self.add_mentions(ty);
-            } else if self.facts(ty) == Facts::UNSEEN {
-                self.facts[ty.index()] = Facts::SEEN;
-                pending.push((ty, true));
-                pending.extend(self.parts(ty).map(|part| (part, false)));
-            }
-        }
+        self.types.push((ty, user));
     }
 
     /// The types that `ty` holds by value.

@@ -5,7 +5,8 @@ mod facts;
 mod marks;
 
 use opsmith_ir::descriptor::EnumDescriptor;
-use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
+use opsmith_ir::parts::{Step, Walk};
+use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::calls::Function;
@@ -49,8 +50,8 @@ pub(crate) struct Survey<'a> {
     implied_blocks: FxHashSet<Type>,
     /// For each value, the last function that was seen to define or use it, counted from 2; 1 for module scope.
     last_seen_in: Vec<u32>,
-    seen_attrs: FxHashSet<Attr>,
-    pending: Vec<Attr>,
+    seen_enumerants: FxHashSet<Attr>,
+    walk: Walk,
 }
 
 /// The parts of a survey that are as large as the whole `Ir`. A file of many modules passes them from one to the next.
@@ -99,8 +100,8 @@ impl<'a> Survey<'a> {
             marks: marks::Table::default(),
             implied_blocks: FxHashSet::default(),
             last_seen_in,
-            seen_attrs: FxHashSet::default(),
-            pending: Vec::new(),
+            seen_enumerants: FxHashSet::default(),
+            walk: Walk::default(),
         };
         let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
         top_level().for_each(|op| survey.list_symbol(op));
@@ -197,10 +198,8 @@ impl<'a> Survey<'a> {
     fn add_property(&mut self, attr: Attr, user: Op) {
         match self.ir.attr_data(attr) {
             AttrData::Int { .. } | AttrData::Block(_) => {}
-            _ if self.seen_attrs.contains(&attr) => {}
             AttrData::Enum { descriptor, value } => {
-                self.seen_attrs.insert(attr);
-                self.enumerants.push((descriptor, value, user));
+                self.enumerants.extend(self.seen_enumerants.insert(attr).then_some((descriptor, value, user)));
             }
             _ => self.add(attr, user),
         }
@@ -233,36 +232,28 @@ impl<'a> Survey<'a> {
 
     /// Adds a type, a constant or another attribute, and all that it mentions.
     pub(crate) fn add(&mut self, root: Attr, user: Op) {
-        let ir = self.ir;
-        self.pending.push(root);
-        while let Some(attr) = self.pending.pop() {
-            match ir.attr_data(attr) {
-                AttrData::Type(ty) => self.add_types(ty, user),
-                AttrData::Value(value) => {
-                    if let (ValueDef::Constant(held), 0) = (ir.value_def(value), self.last_seen_in[value.index()]) {
-                        self.last_seen_in[value.index()] = 1;
-                        self.constants.push((value, user));
-                        self.pending.extend([held, ir.value_type(value).into()]);
-                    }
-                }
-                AttrData::Array(items) if self.seen_attrs.insert(attr) => self.pending.extend(items),
-                AttrData::Dialect { parameters, .. } if self.seen_attrs.insert(attr) => {
-                    self.attrs.push((attr, user));
-                    self.pending.extend(parameters.iter().flatten());
-                }
-                _ => {}
+        self.walk.add_root(root);
+        while let Some(step) = self.walk.step(self.ir) {
+            match step {
+                Step::Enter(attr) => self.enter(attr, user),
+                Step::Leave(attr) => attr.as_type().into_iter().for_each(|ty| self.add_facts(ty, user)),
+                Step::Cycle(_) => {}
             }
         }
     }
 
-    /// Leaves what `ty` mentions to be added.
-    fn add_mentions(&mut self, ty: Type) {
-        match self.ir.type_data(ty) {
-            TypeData::Function { inputs, results } => {
-                self.pending.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)));
+    fn enter(&mut self, attr: Attr, user: Op) {
+        match self.ir.attr_data(attr) {
+            // Only what a type holds by value must come before it, and that has no cycle.
+            AttrData::Type(ty) if self.parts(ty).next().is_none() => self.walk.postpone_parts(),
+            AttrData::Type(_) | AttrData::Array(_) => {}
+            AttrData::Value(value) if matches!(self.ir.value_def(value), ValueDef::Constant(_)) => {
+                self.last_seen_in[value.index()] = 1;
+                self.constants.push((value, user));
             }
-            TypeData::Dialect { parameters, .. } => self.pending.extend(parameters.iter().flatten()),
-            _ => {}
+            AttrData::Dialect { .. } => self.attrs.push((attr, user)),
+            // A binary does not declare the type of a literal.
+            _ => self.walk.skip_parts(),
         }
     }
 

@@ -1,9 +1,9 @@
 //! The ways in which a branch may leave a construct.
 
+use opsmith_ir::flow::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constructs::{Constructs, Kind};
-use super::graph::Node;
 use super::{Flow, Search};
 
 impl Flow<'_> {
@@ -11,8 +11,8 @@ impl Flow<'_> {
         // From the entry of each case to that of the case that it falls through to.
         let (mut falls, mut is_sound) = (FxHashMap::default(), true);
         for &from in search.postorder.iter().rev() {
-            let (here, targets) = (tree.list[tree.inner[from as usize]], self.graph.successors(from));
-            let closes = targets.iter().copied().find(|&to| search.latches[to as usize] == Some(from));
+            let (here, targets) = (tree.list[tree.inner[from]], self.graph.successors(from));
+            let closes = targets.iter().copied().find(|&to| search.latches[to] == Some(from));
             if let Some(header) = closes {
                 self.check_latch(tree, from, header);
                 continue;
@@ -24,7 +24,7 @@ impl Flow<'_> {
                 );
             }
             for &to in targets {
-                let (entered, merged_by) = (tree.list[tree.started[to as usize]], merged_by[to as usize]);
+                let (entered, merged_by) = (tree.list[tree.started[to]], merged_by[to]);
                 let starts = if entered.entry == to { entered.kind } else { Kind::Function };
                 let is_structured = match starts {
                     Kind::Continue => here.in_loop == Some(entered.header),
@@ -37,12 +37,12 @@ impl Flow<'_> {
                     }
                     Kind::Case => from == entered.header,
                     // A header that cannot be reached has no construct, so its merge block is an ordinary one.
-                    _ => match merged_by.filter(|&header| tree.inner[header as usize] != 0) {
+                    _ => match merged_by.filter(|&header| tree.inner[header] != 0) {
                         Some(header) => {
                             (here.header == header && here.kind != Kind::Continue)
                                 || [here.in_loop, here.in_switch].contains(&Some(header))
                         }
-                        None => tree.outer[to as usize] == tree.inner[from as usize],
+                        None => tree.outer[to] == tree.inner[from],
                     },
                 };
                 if !is_structured {
@@ -64,7 +64,7 @@ impl Flow<'_> {
     /// Checks the block that branches back to `header`.
     fn check_latch(&self, tree: &Constructs, latch: Node, header: Node) {
         let Some(declared) = self.graph.header(header) else { return };
-        let here = tree.list[tree.inner[latch as usize]];
+        let here = tree.list[tree.inner[latch]];
         let ends_continue = match declared.continue_target == Some(header) {
             true => latch == header,
             false => here.kind == Kind::Continue && here.header == header,

@@ -1,9 +1,8 @@
 //! The tree of a function's constructs, and the place of each block in it.
 
-use opsmith_ir::__private::Dominators;
+use opsmith_ir::flow::{Dominators, Node};
 
 use super::Flow;
-use super::graph::Node;
 use crate::ops::Switch;
 
 /// SPIR-V's universal limit on nesting.
@@ -65,10 +64,10 @@ impl Constructs {
             Constructs { list: vec![whole], outer: vec![0; count], started: vec![0; count], inner: vec![0; count] };
         let mut is_case = vec![false; count];
         for &node in dominators.subtree(0) {
-            let at = node as usize;
+            let at = node;
             if let Some(parent) = dominators.parent(node) {
                 let is_merge = merged_by[at] == Some(parent);
-                let outer = if is_merge { tree.started[parent as usize] } else { tree.inner[parent as usize] };
+                let outer = if is_merge { tree.started[parent] } else { tree.inner[parent] };
                 tree.outer[at] = outer;
                 tree.started[at] = match graph.header(parent).and_then(|header| header.continue_target) {
                     Some(target) if target == node => tree.add(Kind::Continue, node, parent, outer),
@@ -89,7 +88,7 @@ impl Constructs {
             tree.inner[at] = tree.add(kind, node, node, tree.started[at]);
 
             let cases = graph.successors(node).iter().filter(|&&target| is_switch && target != header.merge);
-            cases.clone().for_each(|&case| is_case[case as usize] = true);
+            cases.clone().for_each(|&case| is_case[case] = true);
             let continued =
                 header.continue_target.filter(|&target| target != node).map(|target| (target, "continue target"));
             let mut owned =

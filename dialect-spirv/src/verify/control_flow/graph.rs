@@ -1,11 +1,9 @@
 //! A function's blocks as they are in a binary, with `spirv.mlir.selection` and `spirv.mlir.loop` laid flat.
 
+use opsmith_ir::flow::{Graph, Node};
 use opsmith_ir::{Block, Ir, Op, Region};
 
 use crate::ops::{Branch, Loop, LoopMerge, Merge, Selection, SelectionMerge};
-
-/// The position of a block in a [`Graph`].
-pub(super) type Node = u32;
 
 /// One block of the binary.
 pub(super) struct NodeData {
@@ -14,8 +12,6 @@ pub(super) struct NodeData {
     /// The op that ends it.
     pub(super) end: Op,
     pub(super) header: Option<Header>,
-    /// Where its successors start in [`Graph::targets`].
-    first_target: u32,
 }
 
 /// What a block declares as the header of a construct.
@@ -27,44 +23,46 @@ pub(super) struct Header {
     pub(super) continue_target: Option<Node>,
 }
 
+impl Header {
+    /// Its merge block and its continue target.
+    pub(super) fn blocks(self) -> impl Iterator<Item = Node> {
+        [self.merge].into_iter().chain(self.continue_target)
+    }
+}
+
 /// It is refilled for each function, so that its tables are allocated once.
 #[derive(Default)]
-pub(in crate::verify) struct Graph {
+pub(in crate::verify) struct FlatFunction {
     pub(super) nodes: Vec<NodeData>,
-    targets: Vec<Node>,
+    /// Each node leads to its successors, and then to the merge block and the continue target that it declares.
+    pub(super) structure: Graph,
     /// The first node of each block, by [`Block::index`].
     first_node: Vec<Node>,
     /// For each node, the blocks of the IR that stand for its merge block and continue target.
     declared: Vec<Option<(Op, Block, Option<Block>)>>,
 }
 
-impl Graph {
+impl FlatFunction {
     pub(super) fn successors(&self, node: Node) -> &[Node] {
-        let end = self.nodes.get(node as usize + 1).map_or(self.targets.len(), |next| next.first_target as usize);
-        &self.targets[self.nodes[node as usize].first_target as usize..end]
+        let (all, declared) = (self.structure.successors(node), self.header(node).into_iter().flat_map(Header::blocks));
+        &all[..all.len() - declared.count()]
     }
 
     pub(super) fn header(&self, node: Node) -> Option<Header> {
-        self.nodes[node as usize].header
-    }
-
-    /// Its successors, and then the merge block and the continue target that it declares.
-    pub(super) fn structural_successors(&self, node: Node) -> impl Iterator<Item = Node> {
-        let declared = self.header(node).into_iter().flat_map(|header| [Some(header.merge), header.continue_target]);
-        self.successors(node).iter().copied().chain(declared.flatten())
+        self.nodes[node].header
     }
 
     /// Makes it the graph of a function's body. `is_flat` promises that the body holds no construct with a region.
     pub(super) fn fill(&mut self, ir: &Ir, body: Region, is_flat: bool) {
         self.first_node.resize(ir.block_bound(), 0);
         self.nodes.clear();
-        self.targets.clear();
+        self.structure = Graph::default();
         self.declared.clear();
         // Each is a block, and the op in it to go on from.
         let mut pending: Vec<(Block, Option<Op>)> = Vec::from_iter(ir.entry_block(body).map(|entry| (entry, None)));
         while let Some((block, resume)) = pending.pop() {
             if resume.is_none() {
-                self.first_node[block.index()] = self.nodes.len() as Node;
+                self.first_node[block.index()] = self.nodes.len();
             }
             let mut rest = std::iter::successors(resume.or(ir.first_op(block)), |&op| ir.next_op(op));
             let construct = if is_flat { None } else { rest.find_map(|op| Some((op, construct_entry(ir, op)?))) };
@@ -76,7 +74,7 @@ impl Graph {
             let by_region = || declared_by_region(ir, block, end, resume.is_none(), construct.is_none());
             let by_op = if construct.is_none() { declared_by_op(ir, end) } else { None };
             self.declared.push(if is_flat { by_op } else { by_op.or_else(by_region) });
-            self.nodes.push(NodeData { block, end, header: None, first_target: 0 });
+            self.nodes.push(NodeData { block, end, header: None });
         }
         self.link(ir);
     }
@@ -84,17 +82,15 @@ impl Graph {
     fn link(&mut self, ir: &Ir) {
         let node_of = |block: Block| self.first_node[block.index()];
         for (position, (node, declared)) in self.nodes.iter_mut().zip(&self.declared).enumerate() {
-            node.first_target = self.targets.len() as u32;
             node.header = declared.map(|(op, merge, continued)| Header {
                 op,
                 merge: node_of(merge),
                 continue_target: continued.map(node_of),
             });
-            self.targets.extend(ir.successors(node.end).iter().map(|&block| node_of(block)));
+            let branches = ir.successors(node.end).iter().map(|&block| node_of(block));
             // The way into a region, and out of it, is to the next node.
-            if ir.is::<Merge>(node.end) || construct_entry(ir, node.end).is_some() {
-                self.targets.push(position as Node + 1);
-            }
+            let next = (ir.is::<Merge>(node.end) || construct_entry(ir, node.end).is_some()).then_some(position + 1);
+            self.structure.add_node(branches.chain(next).chain(node.header.into_iter().flat_map(Header::blocks)));
         }
     }
 }

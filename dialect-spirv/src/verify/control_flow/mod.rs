@@ -8,12 +8,12 @@ mod branches;
 mod constructs;
 mod graph;
 
-use opsmith_ir::__private::Dominators;
 use opsmith_ir::View;
+use opsmith_ir::flow::{self, Dominators, Node, Visit};
 
 use self::constructs::Constructs;
-pub(super) use self::graph::Graph;
-use self::graph::Node;
+pub(super) use self::graph::FlatFunction;
+use self::graph::Header;
 use super::Checker;
 use crate::enums::Capability;
 use crate::ops::{Loop, Selection};
@@ -21,7 +21,7 @@ use crate::ops::{Loop, Selection};
 /// The checks of one function.
 struct Flow<'a> {
     checker: &'a Checker<'a>,
-    graph: &'a Graph,
+    graph: &'a FlatFunction,
 }
 
 /// What a depth-first search of the graph finds.
@@ -34,7 +34,7 @@ struct Search {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_control_flow(&self, graph: &mut Graph) {
+    pub(super) fn check_control_flow(&self, graph: &mut FlatFunction) {
         let (ir, survey) = (self.ir, self.survey);
         let is_flat =
             survey.all::<Selection>().map(View::id).chain(survey.all::<Loop>().map(View::id)).next().is_none();
@@ -50,15 +50,12 @@ impl Checker<'_> {
 impl Flow<'_> {
     /// Each stage relies on what the ones before it check, so the first to find a fault is the last to run.
     fn check(&self, must_be_structured: bool) -> Option<()> {
-        let (graph, nodes) = (self.graph, 0..self.graph.nodes.len() as Node);
         let merged_by = self.stage(|| self.merge_blocks())?;
         if !must_be_structured {
             return None;
         }
         let search = self.stage(|| self.search())?;
-        let edges: Vec<(Node, Node)> =
-            nodes.flat_map(|from| graph.structural_successors(from).map(move |to| (from, to))).collect();
-        let dominators = Dominators::new(graph.nodes.len(), 0, &edges);
+        let dominators = Dominators::new(&self.graph.structure, 0);
         let constructs = self.stage(|| Constructs::new(self, &dominators, &merged_by))?;
         self.stage(|| self.check_branches(&constructs, &search, &merged_by))?;
         self.check_selections(&search);
@@ -75,7 +72,7 @@ impl Flow<'_> {
     fn merge_blocks(&self) -> Vec<Option<Node>> {
         let mut merged_by = vec![None; self.graph.nodes.len()];
         for (node, header) in (0..).zip(&self.graph.nodes).filter_map(|(node, data)| Some((node, data.header?))) {
-            if let Some(other) = merged_by[header.merge as usize].replace(node) {
+            if let Some(other) = merged_by[header.merge].replace(node) {
                 let (merge, other) = (self.name(header.merge), self.name(other));
                 self.checker.fault(header.op, format!("{merge} is already the merge block of {other}"));
             }
@@ -87,30 +84,17 @@ impl Flow<'_> {
     fn search(&self) -> Search {
         let (graph, count) = (self.graph, self.graph.nodes.len());
         let mut search = Search { postorder: Vec::with_capacity(count), latches: vec![None; count] };
-        let (mut is_seen, mut is_open, mut path) = (vec![false; count], vec![false; count], Vec::new());
-        for root in 0..count as Node {
-            let mut next = Some(root).filter(|&root| !is_seen[root as usize]);
-            loop {
-                if let Some(node) = next.take() {
-                    (is_seen[node as usize], is_open[node as usize]) = (true, true);
-                    path.push((node, graph.structural_successors(node).enumerate()));
+        let mut depth_first = flow::Search::new(&graph.structure);
+        for root in 0..count {
+            depth_first.run(root, &mut |visit| match visit {
+                Visit::Back(edge, to) if edge.position < graph.successors(edge.from).len() => {
+                    self.add_back_edge(&mut search, edge.from, to, root == 0);
                 }
-                let Some((from, successors)) = path.last_mut() else { break };
-                match successors.next() {
-                    Some((_, to)) if !is_seen[to as usize] => next = Some(to),
-                    Some((at, to)) if is_open[to as usize] && at < graph.successors(*from).len() => {
-                        self.add_back_edge(&mut search, *from, to, root == 0);
-                    }
-                    Some(_) => {}
-                    None => {
-                        is_open[*from as usize] = false;
-                        search.postorder.extend((root == 0).then_some(*from));
-                        path.pop();
-                    }
-                }
-            }
+                Visit::Leave(node) if root == 0 => search.postorder.push(node),
+                _ => {}
+            });
         }
-        for &node in search.postorder.iter().filter(|&&node| search.latches[node as usize].is_none()) {
+        for &node in search.postorder.iter().filter(|&&node| search.latches[node].is_none()) {
             if let Some(header) = graph.header(node).filter(|header| header.continue_target.is_some()) {
                 self.checker
                     .fault(header.op, format!("{} heads a loop, but nothing branches back to it", self.name(node)));
@@ -122,9 +106,7 @@ impl Flow<'_> {
     fn add_back_edge(&self, search: &mut Search, from: Node, to: Node, is_reachable: bool) {
         if self.graph.header(to).is_none_or(|header| header.continue_target.is_none()) {
             self.fault(from, format!("branches back to {}, which is not the header of a loop", self.name(to)));
-        } else if let Some(other) =
-            search.latches[to as usize].replace(from).filter(|&other| other != from && is_reachable)
-        {
+        } else if let Some(other) = search.latches[to].replace(from).filter(|&other| other != from && is_reachable) {
             self.fault(
                 from,
                 format!("branches back to {}, as {} does; a loop has one back edge", self.name(to), self.name(other)),
@@ -138,14 +120,10 @@ impl Flow<'_> {
         let mut is_accounted = vec![false; graph.nodes.len()];
         for &node in search.postorder.iter().rev() {
             let (header, targets) = (graph.header(node), graph.successors(node));
-            graph
-                .structural_successors(node)
-                .skip(targets.len())
-                .for_each(|declared| is_accounted[declared as usize] = true);
-            let is_switch = ir.is::<crate::ops::Switch>(graph.nodes[node as usize].end);
+            header.into_iter().flat_map(Header::blocks).for_each(|declared| is_accounted[declared] = true);
+            let is_switch = ir.is::<crate::ops::Switch>(graph.nodes[node].end);
             if targets.len() > 1 || is_switch {
-                let choices =
-                    targets.iter().filter(|&&to| !std::mem::replace(&mut is_accounted[to as usize], true)).count();
+                let choices = targets.iter().filter(|&&to| !std::mem::replace(&mut is_accounted[to], true)).count();
                 if (choices > 1 || is_switch) && header.is_none_or(|header| header.continue_target.is_some()) {
                     self.fault(node, "chooses between blocks, so it needs a selection's merge block".to_owned());
                 }
@@ -155,7 +133,7 @@ impl Flow<'_> {
 
     /// "block ^then", or for one with no name its position in the function.
     fn name(&self, node: Node) -> String {
-        match self.checker.ir.name(self.graph.nodes[node as usize].block).filter(|name| !name.is_empty()) {
+        match self.checker.ir.name(self.graph.nodes[node].block).filter(|name| !name.is_empty()) {
             Some(name) => format!("block ^{}", name.escape_debug()),
             None => format!("block {node}"),
         }
@@ -163,6 +141,6 @@ impl Flow<'_> {
 
     /// Reports what the branch that ends `node` does wrong.
     fn fault(&self, node: Node, what: String) {
-        self.checker.fault(self.graph.nodes[node as usize].end, format!("{} {what}", self.name(node)));
+        self.checker.fault(self.graph.nodes[node].end, format!("{} {what}", self.name(node)));
     }
 }

@@ -1,9 +1,8 @@
 //! Gathers the types and attributes that a program mentions, and all their parts.
 
-use rustc_hash::FxHashMap;
-
 use crate::id::Unpacked;
-use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, TypeData, ValueDef};
+use crate::parts::{Step, Walk};
+use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, ValueDef};
 
 /// The types and attributes that ops mention, in the order first met.
 #[derive(Default)]
@@ -93,46 +92,29 @@ impl Used {
     }
 }
 
+/// The parts of `attr` that its text holds. A number or a symbol's path counts as one word.
 pub(super) fn parts_of(ir: &Ir, attr: Attr, parts: &mut Vec<Attr>) {
-    match ir.attr_data(attr) {
-        AttrData::Array(items) => parts.extend(items),
-        AttrData::Dictionary(entries) => parts.extend(entries.iter().map(|entry| entry.value)),
-        AttrData::Dialect { parameters, .. } => parts.extend(parameters.iter().flatten()),
-        AttrData::Dense { ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => parts.push(ty.into()),
-        AttrData::Value(value) => {
-            if let ValueDef::Constant(held) = ir.value_def(value) {
-                parts.extend([held, ir.value_type(value).into()]);
-            }
-        }
-        AttrData::Type(ty) => match ir.type_data(ty) {
-            TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => parts.push(element.into()),
-            TypeData::MemRef { element, space, .. } => parts.extend([Some(element.into()), space].iter().flatten()),
-            TypeData::Function { inputs, results } => {
-                parts.extend(inputs.iter().chain(results).map(|&ty| Attr::from(ty)))
-            }
-            TypeData::Dialect { parameters, attrs, .. } => parts.extend(parameters.iter().flatten().chain([&attrs])),
-            _ => {}
-        },
-        _ => {}
+    use AttrData::{DenseArray, Float, Int, SymbolRef};
+    if !matches!(ir.attr_data(attr), Int { .. } | Float { .. } | DenseArray { .. } | SymbolRef(_)) {
+        ir.for_each_part(attr, &mut |part| parts.push(part));
     }
 }
 
-/// Everything that `roots` reach, each after its parts, and how many references lead back to an unfinished type.
+/// What `roots` reach and is more than a word, each after its parts, and how many references lead back to an
+/// unfinished type.
 pub(super) fn parts_first(ir: &Ir, roots: &[Attr]) -> (Vec<Attr>, usize) {
-    let (mut order, mut is_finished, mut cycles) = (Vec::new(), FxHashMap::default(), 0);
-    let (mut pending, mut parts): (Vec<_>, _) = (roots.iter().rev().map(|&root| (root, false)).collect(), Vec::new());
-    while let Some((attr, is_expanded)) = pending.pop() {
-        if is_expanded {
-            is_finished.insert(attr, true);
-            order.push(attr);
-        } else if let Some(&is_finished) = is_finished.get(&attr) {
-            cycles += usize::from(!is_finished);
-        } else {
-            parts_of(ir, attr, &mut parts);
-            if !parts.is_empty() || matches!(attr.unpack(), Unpacked::Value(_) | Unpacked::Block(_)) {
-                is_finished.insert(attr, false);
-                pending.push((attr, true));
-                pending.extend(parts.drain(..).rev().map(|part| (part, false)));
+    let (mut walk, mut order, mut cycles, mut parts) = (Walk::default(), Vec::new(), 0, Vec::new());
+    roots.iter().rev().for_each(|&root| walk.add_root(root));
+    while let Some(step) = walk.step(ir) {
+        match step {
+            Step::Enter(_) => {}
+            Step::Cycle(_) => cycles += 1,
+            Step::Leave(attr) => {
+                parts_of(ir, attr, &mut parts);
+                if !parts.is_empty() || matches!(attr.unpack(), Unpacked::Value(_) | Unpacked::Block(_)) {
+                    order.push(attr);
+                }
+                parts.clear();
             }
         }
     }

@@ -1,48 +1,53 @@
 //! Takes a type or an attribute apart, and puts it together from other parts.
+//!
+//! Only this file knows what each kind is made of. The [`Walk`] and the [`Rebuilder`] follow from it.
+
+mod rebuild;
+mod walk;
+
+pub use rebuild::{Head, Rebuilder, Rules, TWIN, with_attrs, with_new_twin};
+pub use walk::{Step, Walk};
 
 use crate::attrs::StoredAttr;
 use crate::types::StoredType;
 use crate::{Attr, AttrData, Ir, NamedAttr, Type, TypeData, ValueDef};
 
 impl Ir {
-    /// The types and attributes directly inside `attr`. Those of a dictionary are its names and values in turns.
-    #[doc(hidden)]
-    pub fn parts_of(&self, attr: Attr) -> Vec<Attr> {
-        let mut parts = Vec::new();
+    /// Visits the types and attributes directly inside `attr`. Those of a dictionary are its values.
+    pub(crate) fn for_each_part(&self, attr: Attr, visit: &mut dyn FnMut(Attr)) {
         match self.attr_data(attr) {
-            AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => parts.push(ty.into()),
-            AttrData::DenseArray { element: ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => parts.push(ty.into()),
-            AttrData::Array(items) | AttrData::SymbolRef(items) => parts.extend_from_slice(items),
-            AttrData::Dictionary(entries) => {
-                for entry in entries {
-                    parts.extend_from_slice(&[entry.name, entry.value]);
-                }
-            }
-            AttrData::Dialect { parameters, .. } => parts.extend(parameters.iter().flatten()),
+            AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => visit(ty.into()),
+            AttrData::DenseArray { element: ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => visit(ty.into()),
+            AttrData::Array(items) | AttrData::SymbolRef(items) => items.iter().copied().for_each(visit),
+            AttrData::Dictionary(entries) => entries.iter().for_each(|entry| visit(entry.value)),
+            AttrData::Dialect { parameters, .. } => parameters.iter().flatten().copied().for_each(visit),
             AttrData::Value(value) => {
                 if let ValueDef::Constant(held) = self.value_def(value) {
-                    parts.extend_from_slice(&[self.value_type(value).into(), held]);
+                    visit(held);
+                    visit(self.value_type(value).into());
                 }
             }
             AttrData::Type(ty) => match self.type_data(ty) {
-                TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => parts.push(element.into()),
+                TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => visit(element.into()),
                 TypeData::MemRef { element, space, .. } => {
-                    parts.push(element.into());
-                    parts.extend(space);
+                    visit(element.into());
+                    space.into_iter().for_each(visit);
                 }
-                TypeData::Function { inputs, results } => {
-                    for &ty in inputs.iter().chain(results) {
-                        parts.push(ty.into());
-                    }
-                }
+                TypeData::Function { inputs, results } => inputs.iter().chain(results).for_each(|&ty| visit(ty.into())),
                 TypeData::Dialect { parameters, attrs, .. } => {
-                    parts.extend(parameters.iter().flatten());
-                    parts.push(attrs);
+                    parameters.iter().flatten().copied().chain([attrs]).for_each(visit);
                 }
                 _ => {}
             },
             _ => {}
         }
+    }
+
+    /// The types and attributes directly inside `attr`. Those of a dictionary are its values.
+    #[doc(hidden)]
+    pub fn parts_of(&self, attr: Attr) -> Vec<Attr> {
+        let mut parts = Vec::new();
+        self.for_each_part(attr, &mut |part| parts.push(part));
         parts
     }
 
@@ -50,27 +55,28 @@ impl Ir {
     /// A declared type comes out as a plain one.
     #[doc(hidden)]
     pub fn with_parts(&mut self, source: Option<&Ir>, attr: Attr, parts: &[Attr]) -> Attr {
-        let (source, first) = (source.unwrap_or(self), parts.first().and_then(|part| part.as_type()));
-        let ty = first.unwrap_or(Type::NONE);
-        let old = match source.attr_data(attr) {
-            AttrData::Type(old) => return self.type_with_parts(&StoredType::new(source.type_data(old)), parts).into(),
-            AttrData::Value(_) if first.is_some() => return self.intern_constant(ty, parts[1]).into(),
+        let (from, last) = (source.unwrap_or(self), parts.last().and_then(|part| part.as_type()));
+        let ty = last.unwrap_or(Type::NONE);
+        let old = match from.attr_data(attr) {
+            AttrData::Type(old) => return self.type_with_parts(&StoredType::new(from.type_data(old)), parts).into(),
+            AttrData::Value(_) if last.is_some() => return self.intern_constant(ty, parts[0]).into(),
             AttrData::Value(_) | AttrData::Block(_) => return attr,
             old => StoredAttr::new(old),
         };
         let mut entries = Vec::new();
         let filled;
-        self.intern_attr(match old.data() {
+        let data = match old.data() {
             AttrData::Int { bits, .. } => AttrData::Int { ty, bits },
             AttrData::Float { bits, .. } => AttrData::Float { ty, bits },
             AttrData::Dense { bits, .. } => AttrData::Dense { ty, bits },
             AttrData::DenseArray { bits, .. } => AttrData::DenseArray { element: ty, bits },
-            AttrData::Opaque { text, .. } => AttrData::Opaque { text, ty: first },
+            AttrData::Opaque { text, .. } => AttrData::Opaque { text, ty: last },
             AttrData::Array(_) => AttrData::Array(parts),
             AttrData::SymbolRef(_) => AttrData::SymbolRef(parts),
-            AttrData::Dictionary(_) => {
-                for at in 0..parts.len() / 2 {
-                    entries.push(NamedAttr { name: parts[2 * at], value: parts[2 * at + 1] });
+            AttrData::Dictionary(old) => {
+                for (entry, &value) in old.iter().zip(parts) {
+                    let name = source.map_or(entry.name, |source| self.intern_attr(source.attr_data(entry.name)));
+                    entries.push(NamedAttr { name, value });
                 }
                 AttrData::Dictionary(&entries)
             }
@@ -79,7 +85,8 @@ impl Ir {
                 AttrData::Dialect { descriptor, parameters: &filled }
             }
             leaf => leaf,
-        })
+        };
+        self.intern_attr(data)
     }
 
     fn type_with_parts(&mut self, old: &StoredType, parts: &[Attr]) -> Type {
