@@ -1,16 +1,14 @@
 //! Reads an input, tells a binary from text, and shows diagnostics in it.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use opsmith_ir::text::ParseOptions;
 use opsmith_ir::{Diagnostic, Error, Ir, Place, Registry};
 use opsmith_spirv::binary;
 
-use crate::bytes::Bytes;
 use crate::failure::{Failure, Outcome, tell};
 
 const MAGIC: u32 = 0x0723_0203;
@@ -26,9 +24,9 @@ pub(crate) struct Input {
 }
 
 pub(crate) enum Content {
-    Binary(Bytes),
+    Binary(Vec<u8>),
     /// Without a byte-order mark.
-    Text(Cow<'static, str>),
+    Text(String),
 }
 
 impl Input {
@@ -37,9 +35,9 @@ impl Input {
         let is_stdin = path.as_os_str() == "-";
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let bytes = if is_stdin {
-            Bytes::of_stream(io::stdin().lock())
+            read_all(io::stdin().lock(), 0)
         } else {
-            File::open(path).and_then(|file| Bytes::of_file(&file))
+            File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()))
         };
         let bytes = bytes.map_err(|error| Failure::error(format_args!("cannot read {name}: {error}")))?;
         if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
@@ -111,8 +109,29 @@ fn looks_binary(bytes: &[u8]) -> bool {
     [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| magic.starts_with(first(4))) || first(20).contains(&0)
 }
 
-fn into_text(bytes: Bytes, name: &str) -> Outcome<Cow<'static, str>> {
-    bytes.into_text().map_err(|(line, column)| {
+/// Reads to the end, with room for `expected` bytes. A mapping would be faster, but kills the process if the file shrinks.
+fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = binary::MAX_SIZE as u64;
+    let too_large = || io::Error::other(format!("an input may hold at most {} MiB", limit >> 20));
+    if expected > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected as usize)?;
+    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large());
+    }
+    Ok(bytes)
+}
+
+fn into_text(mut bytes: Vec<u8>, name: &str) -> Outcome<String> {
+    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+    if bytes.starts_with(BYTE_ORDER_MARK) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let lines = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n');
+        let (line, column) = lines.zip(1..).last().map_or((1, 1), |(bytes, line)| (line, bytes.len() + 1));
         Failure::Fault(format!("{name}:{line}:{column}: error: the input is neither a SPIR-V binary nor UTF-8 text"))
     })
 }

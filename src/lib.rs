@@ -19,7 +19,6 @@
 #[cfg(target_os = "linux")]
 #[doc(hidden)]
 pub mod allocator;
-mod bytes;
 mod command;
 mod emit;
 mod failure;
@@ -29,6 +28,7 @@ mod link;
 mod opt;
 mod output;
 mod show;
+mod signals;
 mod spec_update;
 mod verify;
 mod workers;

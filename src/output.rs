@@ -1,18 +1,19 @@
 //! Writes output whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
 use crate::failure::{Failure, Outcome};
+use crate::signals;
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Writes an output's content.
-type Content<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+pub(crate) type Content<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
 
 /// The file that `-o` names; `None` for standard output.
 pub(crate) fn file(path: Option<&Path>) -> Option<&Path> {
@@ -36,20 +37,26 @@ pub(crate) fn write_with(path: Option<&Path>, content: Content) -> Outcome {
         let written = content(&mut stdout).and_then(|()| stdout.flush());
         return ignore_closed_pipe(written).map_err(|error| cannot_write(Path::new("standard output"), error));
     };
-    stage(path, content).map_err(|error| cannot_write(path, error))?.map_or(Ok(()), replace)
+    write_files(&[(path, content)])
 }
 
 /// Writes several files. None is replaced until all have been written beside their places.
-pub(crate) fn write_all(files: &[(PathBuf, &[u8])]) -> Outcome {
-    let mut drafts = Vec::new();
-    for (path, bytes) in files {
-        drafts.extend(stage(path, &|writer| writer.write_all(bytes)).map_err(|error| cannot_write(path, error))?);
+pub(crate) fn write_files(files: &[(&Path, Content)]) -> Outcome {
+    let mut replacements = Vec::new();
+    for &(path, content) in files {
+        let fail = |error| cannot_write(path, error);
+        match Target::of(path).map_err(fail)? {
+            Target::Stream(mut stream) => ignore_closed_pipe(content(&mut stream)).map_err(fail)?,
+            Target::File(path, permissions) => replacements.push((path, permissions, content)),
+        }
     }
-    drafts.into_iter().try_for_each(replace)
-}
-
-fn replace((draft, path): (TempPath, PathBuf)) -> Outcome {
-    draft.persist(&path).map_err(|failure| cannot_write(&path, failure.error))
+    signals::held_during(|| {
+        let drafts = replacements.iter().map(|(path, permissions, content)| {
+            Ok((draft(path, permissions.clone(), content).map_err(|error| cannot_write(path, error))?, path))
+        });
+        let mut drafts = drafts.collect::<Outcome<Vec<_>>>()?.into_iter();
+        drafts.try_for_each(|(draft, path)| draft.persist(path).map_err(|failure| cannot_write(path, failure.error)))
+    })
 }
 
 pub(crate) fn cannot_write(path: &Path, error: io::Error) -> Failure {
@@ -61,40 +68,59 @@ pub(crate) fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-/// Writes a draft, and gives it with the file that it is to replace. A device or a pipe is written at once.
-fn stage(path: &Path, content: Content) -> io::Result<Option<(TempPath, PathBuf)>> {
-    // Opening the old file refuses one that is read-only, which a rename would replace without asking.
-    let old = match File::options().append(true).open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        old => Some(old?),
-    };
-    let metadata = old.as_ref().map(File::metadata).transpose()?;
-    let target = follow_links(path)?.filter(|_| metadata.as_ref().is_none_or(fs::Metadata::is_file));
-    let Some(target) = target else {
-        return ignore_closed_pipe(content(&mut old.ok_or(ErrorKind::NotFound)?)).map(|()| None);
-    };
-    drop(old);
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Unlike a temporary file's, these permissions follow the umask.
-    let mut draft = tempfile::Builder::new().prefix(".opsmith").make_in(folder, |path| File::create_new(path))?;
-    if let Some(metadata) = metadata {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    content(draft.as_file_mut())?;
-    Ok(Some((draft.into_temp_path(), target)))
+/// What a path leads to.
+enum Target {
+    /// A device, a pipe or an open descriptor, which is written directly.
+    Stream(File),
+    /// A file that is replaced, with its permissions if it exists.
+    File(PathBuf, Option<Permissions>),
 }
 
-/// The file that `path` leads to, which need not exist; `None` if it stands for an open descriptor, as `/dev/stdout`.
-fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        if path.starts_with("/dev/fd") || (path.starts_with("/proc") && path.is_symlink()) {
-            return Ok(None);
+impl Target {
+    fn of(path: &Path) -> io::Result<Target> {
+        let mut end = path.to_owned();
+        for _ in 0..MAX_LINKS {
+            #[cfg(unix)]
+            if let Some(descriptor) = open_descriptor(&end) {
+                return descriptor.map(Target::Stream);
+            }
+            if !end.is_symlink() || end.starts_with("/proc") {
+                break;
+            }
+            end = end.parent().unwrap_or(&end).join(fs::read_link(&end)?);
         }
-        if !path.is_symlink() {
-            break;
-        }
-        path = path.parent().unwrap_or(&path).join(fs::read_link(&path)?);
+        // Opening the old file refuses one that is read-only, which a rename would replace without asking.
+        let old = match File::options().append(true).open(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Target::File(end, None)),
+            old => old?,
+        };
+        let metadata = old.metadata()?;
+        let is_replaced = metadata.is_file() && !end.is_symlink();
+        Ok(if is_replaced { Target::File(end, Some(metadata.permissions())) } else { Target::Stream(old) })
     }
-    Ok(Some(path))
+}
+
+/// The descriptor that a path such as `/dev/fd/1` names. Opening that path would give a position of its own, and what
+/// the caller writes next would land on top of the output.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "a descriptor is named by its number")]
+fn open_descriptor(path: &Path) -> Option<io::Result<File>> {
+    let number = ["/dev/fd", "/proc/self/fd"].iter().find_map(|folder| path.strip_prefix(folder).ok())?;
+    let number = number.to_str()?.parse().ok()?;
+    Some(fs::metadata(path).and_then(|_| {
+        // SAFETY: the path exists, so the descriptor is open, and no other thread is running to close it.
+        unsafe { std::os::fd::BorrowedFd::borrow_raw(number) }.try_clone_to_owned().map(File::from)
+    }))
+}
+
+/// Writes a file beside `path`, which is deleted unless it is persisted.
+fn draft(path: &Path, permissions: Option<Permissions>, content: Content) -> io::Result<TempPath> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Unlike a temporary file's, these permissions follow the umask.
+    let mut draft = tempfile::Builder::new().prefix(".opsmith").make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    content(draft.as_file_mut())?;
+    Ok(draft.into_temp_path())
 }

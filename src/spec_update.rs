@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use opsmith_spec_import::{KHRONOS_URL, Update};
 
 use crate::failure::{Failure, Outcome, tell};
-use crate::output;
+use crate::{output, signals};
 
 const DEFAULT_SPECS: &str = "op-defs/spirv";
 
@@ -78,14 +78,17 @@ impl SpecUpdate {
             Form::Text => report.to_string(),
             Form::Markdown => report.to_markdown(),
         })?;
-        let changed = report.changed_files();
+        let changed = report.changed_files().to_vec();
+        if !self.check {
+            // Even with nothing to change, this ends an update that was cut short.
+            signals::held_during(|| plan.apply())?;
+        }
         if changed.is_empty() {
             tell(format_args!("{} is up to date", specs.display()));
         } else if self.check {
             let list: String = changed.iter().map(|path| format!("\n  {}", path.display())).collect();
             return Err(Failure::error(format_args!("an update would change:{list}")));
         } else {
-            plan.apply()?;
             let noun = if changed.len() == 1 { "file" } else { "files" };
             tell(format_args!("updated {} {noun} in {}", changed.len(), specs.display()));
         }

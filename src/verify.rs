@@ -1,5 +1,6 @@
 //! `opsmith verify`.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use opsmith_ir::text::ParseOptions;
-use opsmith_ir::{Diagnostic, Error, Ir, Place, Registry};
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Place, Registry};
 use opsmith_spirv::{TargetEnv, binary};
 use serde_json::{Value, json};
 
@@ -171,7 +172,15 @@ impl Verify {
             Content::Text(text) => {
                 let mut options = ParseOptions::for_file(&input.name);
                 options.verify = false;
-                opsmith_spirv::verify(&Ir::parse_with(registry, text, &options)?, &env)
+                let ir = Ir::parse_with(registry, text, &options)?;
+                let has_module = Cell::new(false);
+                opsmith_spirv::verify(&ir, &|own| {
+                    has_module.set(true);
+                    env(own)
+                })?;
+                // A compiler that failed often leaves an empty file.
+                let missing = Diagnostic::new(ErrorKind::Structure, "there is no 'spirv.module' to verify");
+                if has_module.get() { Ok(()) } else { Err(missing.into()) }
             }
         }
     }

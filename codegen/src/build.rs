@@ -85,9 +85,7 @@ impl Build {
         let mut specs = Specs::new();
         #[cfg(feature = "grammar")]
         for (path, import_name) in &self.grammars {
-            for (name, text) in opsmith_spec_import::import(path, import_name.as_deref()).map_err(BuildError::of)? {
-                specs.add_toml(&format!("{}/{name}", path.display()), &text, opsmith_op_defs::Layer::Imported);
-            }
+            opsmith_spec_import::add_grammar(&mut specs, path, import_name.as_deref()).map_err(BuildError::of)?;
         }
         self.specs.iter().for_each(|path| specs.add_path(path));
         let needs_spirv = !self.grammars.is_empty() || specs.builds_on_spirv();

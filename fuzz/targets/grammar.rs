@@ -8,7 +8,7 @@ use std::path::Path;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use opsmith_fuzz::{mutate, specs};
 use opsmith_op_defs::Specs;
-use opsmith_spec_import::{Update, import};
+use opsmith_spec_import::{Update, add_grammar};
 
 const IMPORT_NAME: &str = "NonSemantic.Fuzz";
 
@@ -43,7 +43,7 @@ fn check(grammar: &Path, import_name: Option<&str>, folder: &Path) {
     specs::assert_generates(&written.check().expect("the written specs load"));
     let again = update.plan().unwrap_or_else(|error| panic!("the same update fails the second time: {error}"));
     assert!(again.report().changed_files().is_empty(), "the same update changes files again:\n{}", again.report());
-    if let Err(error) = import(grammar, import_name) {
+    if let Err(error) = add_grammar(&mut Specs::new(), grammar, import_name) {
         assert!(error.messages().iter().all(|it| it.contains("not imported")), "only an update takes it: {error}");
     }
 }

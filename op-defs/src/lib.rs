@@ -19,5 +19,5 @@ pub use check::names::{VENDORS, is_path, set_key};
 pub use origin::{Origin, Spanned, SpecError};
 pub use outline::spirv_outline;
 pub use report::{Mistake, Place, Report};
-pub use specs::{Layer, Specs, spirv};
+pub use specs::{Layer, PENDING_UPDATE, Specs, spirv};
 pub use toml_file::FORMAT_VERSION;

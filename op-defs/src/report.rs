@@ -39,7 +39,7 @@ const EXCERPT_REACH: usize = 120;
 
 impl Place {
     /// The place of bytes `start..end` of `text`, whose lines start at the bytes `lines`.
-    pub(crate) fn new(file: &str, text: &str, lines: &[usize], start: usize, end: usize) -> Place {
+    pub fn new(file: &str, text: &str, lines: &[usize], start: usize, end: usize) -> Place {
         let start = text.floor_char_boundary(start);
         let line = lines.partition_point(|&line_start| line_start <= start);
         let before = &text[lines[line - 1]..start];

@@ -1,6 +1,7 @@
 //! A set of spec files, and the way from them to a checked dialect.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
@@ -18,6 +19,9 @@ const FIRST_BUILT_IN: u32 = 1 << 31;
 
 /// The origin of a mistake that lies in no file.
 const NOWHERE: Origin = Origin { source: u32::MAX, start: 0, end: 0 };
+
+/// The folder, in a specs folder, whose `imported` and lock file stand for the real ones while an update replaces those.
+pub const PENDING_UPDATE: &str = ".update";
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
@@ -44,6 +48,9 @@ pub(crate) struct Document {
     pub(crate) origin: Origin,
 }
 
+/// Gives the place that some bytes of generated TOML were written from.
+type Locate = Box<dyn Fn(Range<usize>) -> Option<Place> + Send + Sync>;
+
 /// The specs of one dialect. Adding to them never fails: [`Specs::check`] reports every mistake at once.
 ///
 /// ```
@@ -58,6 +65,8 @@ pub(crate) struct Document {
 pub struct Specs {
     /// The name and text of each file, by source number.
     files: Vec<(String, String)>,
+    /// For each generated file, by source number.
+    locators: HashMap<u32, Locate>,
     paths: Vec<PathBuf>,
     /// The folder that messages name files from.
     root: PathBuf,
@@ -118,6 +127,12 @@ impl Specs {
         self.files.push((name.to_owned(), text));
     }
 
+    /// Adds imported TOML that was written from another file, in which `locate` places its mistakes.
+    pub fn add_generated(&mut self, name: &str, text: &str, locate: Locate) {
+        self.locators.insert(self.files.len() as u32, locate);
+        self.add_toml(name, text, Layer::Imported);
+    }
+
     /// Adds a TOML file, or those in a folder and in its `imported` and `authored` folders.
     pub fn add_path(&mut self, path: &Path) {
         if !path.is_dir() {
@@ -125,7 +140,9 @@ impl Specs {
         }
         self.paths.push(path.to_owned());
         let mut files = Vec::new();
-        for folder in [path.join("imported"), path.join("authored"), path.to_owned()] {
+        // An update that was cut short has left its whole result here.
+        let pending = Some(path.join(PENDING_UPDATE)).filter(|folder| folder.is_dir());
+        for folder in [pending.as_deref().unwrap_or(path).join("imported"), path.join("authored"), path.to_owned()] {
             match toml_files(&folder) {
                 Ok(found) => files.extend(found),
                 Err(error) => return self.cannot_read(&folder, &error),
@@ -181,6 +198,9 @@ impl Specs {
         let mut sources = HashMap::new();
         let place = |error: SpecError| {
             let Origin { source, start, end } = error.origin;
+            if let Some(place) = self.locators.get(&source).and_then(|locate| locate(start as usize..end as usize)) {
+                return Mistake { error, place: Some(place) };
+            }
             let file = sources.entry(source).or_insert_with(|| self.source(source));
             let place = file.as_ref().map(|(name, text, lines)| Place::new(name, text, lines, start as _, end as _));
             Mistake { error, place }

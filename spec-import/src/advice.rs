@@ -7,6 +7,7 @@ use heck::ToKebabCase;
 use crate::facts::{Entry, EntryPath, Facts, Operand, Table, Yields};
 use crate::folder::{Folder, LOCK_FILE};
 use crate::lock::Breach;
+use crate::site::Traced;
 use crate::write;
 
 /// A message for each broken entry, and a last one with the specs that would keep their callers working.
@@ -54,7 +55,7 @@ fn correction(path: &EntryPath, old: &Facts, new: &Facts) -> Option<String> {
     // A new enumerant breaks callers by being the first of its enum with parameters.
     let bare = Entry::default();
     let (before, yielded) = before.or(is_enumerant.then_some((&bare, yields)))?;
-    if before.operands == after.operands && yielded == yields {
+    if before.has_shape_of(after) && yielded == yields {
         return None;
     }
     let mut operands = before.operands.clone();
@@ -78,6 +79,7 @@ fn correction(path: &EntryPath, old: &Facts, new: &Facts) -> Option<String> {
         Yields::Nothing => "result = false\n",
     };
     let key = if is_enumerant { "parameters" } else { "operands" };
-    let operands = if operands.is_empty() { format!("{key} = []\n") } else { write::operands_line(key, &operands) };
-    Some(format!("\n{}\nreason = \"{reason}\"\n{result}{operands}", path.header()))
+    let mut toml = Traced::new(format!("\n{}\nreason = \"{reason}\"\n{result}", path.header()));
+    write::operands(&mut toml, key, &operands);
+    Some(if operands.is_empty() { format!("{}{key} = []\n", toml.text) } else { toml.text })
 }

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use crate::site::Site;
+
 /// The facts of one or more grammar files.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
     /// Which core grammar they came from, if any.
     pub(crate) edition: Option<Edition>,
@@ -112,23 +114,24 @@ pub(crate) struct Kind {
 }
 
 /// The instructions and enums of the core grammar or of one extended set.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Unit {
     /// By rising opcode.
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) enums: BTreeMap<String, Enum>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Set {
     pub(crate) import: String,
     pub(crate) import_version: Option<String>,
     /// Its grammar's version, or 0, and revision.
     pub(crate) edition: (u32, u32),
     pub(crate) unit: Unit,
+    pub(crate) site: Site,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Instruction {
     /// The stem of the file that holds it; empty in an extended set.
     pub(crate) family: String,
@@ -156,15 +159,16 @@ pub(crate) enum Yields {
     Type,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Enum {
     pub(crate) is_mask: bool,
     /// By rising value.
     pub(crate) enumerants: Vec<Entry>,
+    pub(crate) site: Site,
 }
 
 /// What instructions and enumerants have in common.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     pub(crate) name: String,
     /// The opcode or the value.
@@ -173,6 +177,15 @@ pub(crate) struct Entry {
     pub(crate) availability: Availability,
     /// An instruction's operands or an enumerant's parameters.
     pub(crate) operands: Vec<Operand>,
+    pub(crate) sites: Sites,
+}
+
+/// Where a grammar has an entry.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sites {
+    pub(crate) whole: Site,
+    pub(crate) name: Site,
+    pub(crate) number: Site,
 }
 
 impl Entry {
@@ -195,7 +208,7 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Operand {
     pub(crate) name: String,
     pub(crate) kind: String,
@@ -204,6 +217,8 @@ pub(crate) struct Operand {
     pub(crate) quantifier: String,
     #[serde(default)]
     pub(crate) aliases: Vec<String>,
+    #[serde(skip)]
+    pub(crate) site: Site,
 }
 
 impl Operand {

@@ -3,35 +3,26 @@
 //! This crate serves opsmith's generator. Its API may change in any release.
 //!
 //! [`Update`] keeps a specs folder up with the grammar, and never takes away a name or a shape that users rely on.
-//! [`import`] turns a grammar into specs in memory, as a build script needs.
+//! [`add_grammar`] and [`read_specs`] turn grammars into specs in memory.
 
 mod advice;
+mod commit;
 mod error;
 mod facts;
 mod folder;
 mod git;
 mod grammar;
+mod in_memory;
 mod lock;
 mod merge;
 mod names;
 mod report;
+mod site;
 mod stored;
 mod update;
 mod write;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 pub use error::Error;
+pub use in_memory::{add_grammar, read_specs};
 pub use report::Report;
 pub use update::{KHRONOS_URL, Plan, Update};
-
-/// The imported specs of a grammar file or folder: the text of each TOML file, by its name.
-///
-/// `import_name` is as for [`Update::import_name`]. With no report to put it in, an unknown key is an error.
-pub fn import(grammar: impl AsRef<Path>, import_name: Option<&str>) -> Result<BTreeMap<String, String>, Error> {
-    let import_names: Vec<_> = import_name.into_iter().map(str::to_owned).collect();
-    let grammar = grammar::read(grammar.as_ref(), &import_names, &facts::Facts::default())?;
-    Error::check(grammar.notes)?;
-    Ok(write::files(&grammar.facts))
-}

@@ -115,10 +115,8 @@ impl Merger<'_> {
         }
         for (name, before) in &old.enums {
             // Its enumerants are reported as removed, one by one.
-            let after = new
-                .enums
-                .entry(name.clone())
-                .or_insert_with(|| Enum { is_mask: before.is_mask, enumerants: Vec::new() });
+            let after =
+                new.enums.entry(name.clone()).or_insert_with(|| Enum { is_mask: before.is_mask, ..Enum::default() });
             if after.is_mask != before.is_mask {
                 let change = if after.is_mask { "is now" } else { "is no longer" };
                 self.report.add(Section::Reshaped, format!("enum `{prefix}{name}` {change} a mask"));

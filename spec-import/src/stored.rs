@@ -102,7 +102,8 @@ impl StoredEntry {
             extensions: self.extensions,
             provisional: self.provisional,
         };
-        Entry { name, number: self.opcode, aliases: self.aliases, availability, operands: self.operands }
+        let (number, aliases, operands) = (self.opcode, self.aliases, self.operands);
+        Entry { name, number, aliases, availability, operands, ..Entry::default() }
     }
 }
 
@@ -144,7 +145,7 @@ pub(crate) fn facts(files: &[SpecFile]) -> Result<Facts, Error> {
         for (name, stored) in file.enums {
             let mut enumerants: Vec<_> = stored.enumerant.into_iter().map(|(name, it)| it.into_entry(name)).collect();
             enumerants.sort_by_key(|entry| entry.number);
-            unit.enums.insert(name, Enum { is_mask: stored.mask, enumerants });
+            unit.enums.insert(name, Enum { is_mask: stored.mask, enumerants, ..Enum::default() });
         }
     }
     Ok(facts)

@@ -1,15 +1,18 @@
 //! One update, from start to end: read, merge, check, compare with the lock, and only then write.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use opsmith_op_defs::model::{Category, Dialect};
 use opsmith_op_defs::{Layer, Mistake, Specs};
 
+use crate::commit::{self, Guard};
 use crate::facts::{EntryPath, Facts, Table};
-use crate::folder::{self, Changes, Folder, SpecFile};
+use crate::folder::{Folder, IMPORTED, LOCK_FILE, SpecFile};
+use crate::grammar::ImportNames;
 use crate::lock::Lock;
 use crate::report::{Report, Section};
+use crate::site::Traced;
 use crate::{Error, advice, git, grammar, merge, stored, write};
 
 /// The repository that holds the Khronos grammar.
@@ -39,11 +42,13 @@ pub struct Update {
     allow_breaking: bool,
 }
 
-/// An update that has been checked and not yet written.
+/// An update that has been checked and not yet written. Other updates of its folder wait until it is dropped.
 #[derive(Debug)]
 pub struct Plan {
     report: Report,
-    changes: Changes,
+    guard: Guard,
+    before: Folder,
+    after: Vec<SpecFile>,
 }
 
 impl Plan {
@@ -52,9 +57,9 @@ impl Plan {
         &self.report
     }
 
-    /// Writes the imported files and the lock file. If one cannot be written, none is.
-    pub fn apply(&self) -> Result<(), Error> {
-        folder::apply(&self.changes)
+    /// Writes the imported files and the lock file. All of them take effect or none, even if the process is killed.
+    pub fn apply(self) -> Result<(), Error> {
+        commit::replace(self.guard, &self.before, &self.after)
     }
 }
 
@@ -99,19 +104,30 @@ impl Update {
 
     /// Works out and checks the update. This writes nothing to the specs folder.
     pub fn plan(&self) -> Result<Plan, Error> {
+        let checkout;
+        let grammar = match &self.source {
+            Some(Source::Path(path)) => Some(path.as_path()),
+            Some(Source::Git { url, revision }) => {
+                checkout = git::fetch(url, revision)?;
+                Some(checkout.path())
+            }
+            None => None,
+        };
+        let guard = Guard::wait_for(&self.specs)?;
         let folder = Folder::read(&self.specs)?;
         let old = stored::facts(&folder.imported)?;
         let mut report = Report { title: "Lock file of the specs".to_owned(), ..Report::default() };
-        let (new, added, imported) = match &self.source {
-            Some(source) => {
-                let (new, added) = self.merge(source, &old, &mut report)?;
-                let imported = folder.place_imported(write::files(&new));
+        let (new, added, imported) = match grammar {
+            Some(grammar) => {
+                let (new, added) = self.merge(grammar, &old, &mut report)?;
+                let in_folder = |(name, toml)| (self.specs.join(IMPORTED).join(name), toml);
+                let imported = write::files(&new).into_iter().map(in_folder).collect();
                 (new, added, imported)
             }
             None if folder.imported.is_empty() && folder.authored.is_empty() => {
                 return Err(Error::in_file(&self.specs, "there are no specs here"));
             }
-            None => (old.clone(), Vec::new(), folder.imported.clone()),
+            None => (old.clone(), Vec::new(), untraced(&folder.imported)),
         };
         let specs = load(&imported, &folder.authored);
         let dialect = specs.check().map_err(|report| unsound(&report.mistakes))?;
@@ -121,7 +137,10 @@ impl Update {
         let mut lock = match &folder.lock {
             Some(file) => file.parse()?,
             // Specs that were never locked still have users, if they are sound.
-            None => load(&folder.imported, &folder.authored).check().map(|it| Lock::of(&it)).unwrap_or_default(),
+            None => {
+                let before = load(&untraced(&folder.imported), &folder.authored).check();
+                before.map(|it| Lock::of(&it)).unwrap_or_default()
+            }
         };
         let current = Lock::of(&dialect);
         let breaches = lock.breaches(&current);
@@ -134,21 +153,16 @@ impl Update {
         }
         lock.extend(current);
 
-        let changes = folder.changes(imported, lock.to_toml());
-        report.changed_files = changes.keys().cloned().collect();
-        Ok(Plan { report, changes })
+        let mut after: Vec<_> = imported.into_iter().map(|(path, toml)| SpecFile { path, text: toml.text }).collect();
+        after.push(SpecFile { path: self.specs.join(LOCK_FILE), text: lock.to_toml() });
+        report.changed_files = folder.differences(&after);
+        Ok(Plan { report, guard, before: folder, after })
     }
 
-    fn merge(&self, source: &Source, old: &Facts, report: &mut Report) -> Result<(Facts, Vec<EntryPath>), Error> {
-        let checkout;
-        let path = match source {
-            Source::Path(path) => path,
-            Source::Git { url, revision } => {
-                checkout = git::fetch(url, revision)?;
-                checkout.path()
-            }
-        };
-        let grammar = grammar::read(path, &self.import_names, old)?;
+    fn merge(&self, path: &Path, old: &Facts, report: &mut Report) -> Result<(Facts, Vec<EntryPath>), Error> {
+        let mut import_names = ImportNames::new(&self.import_names, !path.is_dir());
+        let grammar = grammar::read(path, &mut import_names, old)?;
+        import_names.finish()?;
         if let Some(reason) = merge::older_because(old, &grammar.facts).filter(|_| !self.allow_older) {
             return Err(Error::new(format!(
                 "the grammar is older than the specs in {}: {reason}\nhelp: pass --force to import it all the same",
@@ -168,11 +182,14 @@ impl Update {
     }
 }
 
-fn load(imported: &[SpecFile], authored: &[SpecFile]) -> Specs {
+fn untraced(files: &[SpecFile]) -> Vec<(PathBuf, Traced)> {
+    files.iter().map(|file| (file.path.clone(), Traced::new(file.text.clone()))).collect()
+}
+
+fn load(imported: &[(PathBuf, Traced)], authored: &[SpecFile]) -> Specs {
     let mut specs = Specs::new();
-    for (files, layer) in [(imported, Layer::Imported), (authored, Layer::Authored)] {
-        files.iter().for_each(|file| specs.add_toml(&file.path.to_string_lossy(), &file.text, layer));
-    }
+    imported.iter().for_each(|(path, toml)| toml.clone().add_to(&mut specs, path));
+    authored.iter().for_each(|file| specs.add_toml(&file.path.to_string_lossy(), &file.text, Layer::Authored));
     specs
 }
 

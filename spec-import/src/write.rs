@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use heck::ToKebabCase;
 
 use crate::facts::{Entry, Enum, Facts, Instruction, Operand, Unit, Yields};
+use crate::site::{Site, Traced};
 
 /// The first line of every imported file. Only files that start with it are ever deleted.
 pub(crate) const MARK: &str =
@@ -16,28 +17,30 @@ const CREDIT: &str = "# The facts come from the SPIR-V grammar, copyright The Kh
 const LARGE_ENUMS: &[&str] = &["BuiltIn", "Capability", "Decoration", "ExecutionMode"];
 
 /// The text of each imported file, by its name.
-pub(crate) fn files(facts: &Facts) -> BTreeMap<String, String> {
-    let header = format!("{MARK}\n{CREDIT}\nformat_version = 1\ndialect = \"spirv\"\n");
+pub(crate) fn files(facts: &Facts) -> BTreeMap<String, Traced> {
+    fn file<'a>(files: &'a mut BTreeMap<String, Traced>, stem: &str) -> &'a mut Traced {
+        let header = || Traced::new(format!("{MARK}\n{CREDIT}\nformat_version = 1\ndialect = \"spirv\"\n"));
+        files.entry(format!("{stem}.toml")).or_insert_with(header)
+    }
     let mut files = BTreeMap::new();
-    let mut append = |stem: &str, text: String| {
-        files.entry(format!("{stem}.toml")).or_insert_with(|| header.clone()).push_str(&text);
-    };
-    append("grammar", overview(facts));
+    overview(file(&mut files, "grammar"), facts);
     for it in &facts.core.instructions {
-        append(&it.family, instruction(it));
+        instruction(file(&mut files, &it.family), it);
     }
     for (name, it) in &facts.core.enums {
         let is_large = LARGE_ENUMS.contains(&name.as_str());
         let stem = if is_large { format!("enum-{}", name.to_kebab_case()) } else { "enums".to_owned() };
-        append(&stem, enumeration(name, it));
+        enumeration(file(&mut files, &stem), name, it);
     }
     for (key, set) in &facts.sets {
-        append(&format!("set-{}", key.to_kebab_case()), format!("set = {}\n{}", quote(key), unit(&set.unit)));
+        let out = file(&mut files, &format!("set-{}", key.to_kebab_case()));
+        out.push(&set.site, &format!("set = {}\n", quote(key)));
+        unit(out, &set.unit);
     }
     files
 }
 
-fn overview(facts: &Facts) -> String {
+fn overview(file: &mut Traced, facts: &Facts) {
     let mut out = "\n[grammar]\n".to_owned();
     if let Some(edition) = &facts.edition {
         out += &format!("version = {}\nrevision = {}\n", quote(&edition.version), edition.revision);
@@ -53,22 +56,23 @@ fn overview(facts: &Facts) -> String {
         out += "\n# The version and revision of each extended set's grammar.\n[grammar.sets]\n";
         out.extend(facts.sets.iter().map(|(key, set)| format!("{key} = [{}, {}]\n", set.edition.0, set.edition.1)));
     }
+    file.push(&Site::default(), &out);
     for (key, set) in &facts.sets {
-        out += &format!("\n[set.{key}]\nimport = {}\n", quote(&set.import));
-        out += &string_line("import_version", set.import_version.as_deref());
+        let version = string_line("import_version", set.import_version.as_deref());
+        file.push(&set.site, &format!("\n[set.{key}]\nimport = {}\n{version}", quote(&set.import)));
     }
     for (name, kind) in &facts.kinds {
-        out += &format!("\n[kind.{name}]\ncategory = {}\n{}", quote(&kind.category), list_line("bases", &kind.bases));
+        let bases = list_line("bases", &kind.bases);
+        file.push(&Site::default(), &format!("\n[kind.{name}]\ncategory = {}\n{bases}", quote(&kind.category)));
     }
-    out
 }
 
-pub(crate) fn unit(unit: &Unit) -> String {
-    let enums = unit.enums.iter().map(|(name, it)| enumeration(name, it));
-    unit.instructions.iter().map(instruction).chain(enums).collect()
+pub(crate) fn unit(out: &mut Traced, unit: &Unit) {
+    unit.instructions.iter().for_each(|it| instruction(out, it));
+    unit.enums.iter().for_each(|(name, it)| enumeration(out, name, it));
 }
 
-fn instruction(it: &Instruction) -> String {
+fn instruction(out: &mut Traced, it: &Instruction) {
     let entry = &it.entry;
     let result = match it.yields {
         Yields::Value => "result = true\n",
@@ -76,19 +80,24 @@ fn instruction(it: &Instruction) -> String {
         Yields::Type | Yields::Nothing => "",
     };
     let table = if it.yields == Yields::Type { "type" } else { "op" };
-    let (common, operands) = (common_lines(entry, "capabilities"), operands_line("operands", &entry.operands));
-    format!("\n[{}.{}]\nopcode = {}\n{common}{result}{operands}", table, entry.name, entry.number)
+    out.push(&entry.sites.name, &format!("\n[{table}.{}]\n", entry.name));
+    out.push(&entry.sites.number, &format!("opcode = {}\n", entry.number));
+    out.push(&entry.sites.whole, &(common_lines(entry, "capabilities") + result));
+    operands(out, "operands", &entry.operands);
 }
 
-fn enumeration(name: &str, it: &Enum) -> String {
-    let mut out = format!("\n[enum.{name}]\n{}", if it.is_mask { "mask = true\n" } else { "" });
+fn enumeration(out: &mut Traced, name: &str, it: &Enum) {
+    out.push(&it.site, &format!("\n[enum.{name}]\n{}", if it.is_mask { "mask = true\n" } else { "" }));
     for entry in &it.enumerants {
         let value = if it.is_mask { format!("{:#06x}", entry.number) } else { entry.number.to_string() };
-        out += &format!("\n[enum.{name}.enumerant.{}]\nvalue = {value}\n", entry.name);
-        out += &common_lines(entry, if name == "Capability" { "implies" } else { "capabilities" });
-        out += &operands_line("parameters", &entry.operands);
+        out.push(&entry.sites.name, &format!("\n[enum.{name}.enumerant.{}]\n", entry.name));
+        out.push(&entry.sites.number, &format!("value = {value}\n"));
+        out.push(
+            &entry.sites.whole,
+            &common_lines(entry, if name == "Capability" { "implies" } else { "capabilities" }),
+        );
+        operands(out, "parameters", &entry.operands);
     }
-    out
 }
 
 fn common_lines(entry: &Entry, capabilities_key: &str) -> String {
@@ -101,11 +110,15 @@ fn common_lines(entry: &Entry, capabilities_key: &str) -> String {
         + if availability.provisional { "provisional = true\n" } else { "" }
 }
 
-pub(crate) fn operands_line(key: &str, operands: &[Operand]) -> String {
+pub(crate) fn operands(out: &mut Traced, key: &str, operands: &[Operand]) {
     match operands {
-        [] => String::new(),
-        [only] => format!("{key} = [{}]\n", operand(only)),
-        _ => format!("{key} = [\n{}]\n", operands.iter().map(|it| format!("  {},\n", operand(it))).collect::<String>()),
+        [] => {}
+        [only] => out.push(&only.site, &format!("{key} = [{}]\n", operand(only))),
+        [first, ..] => {
+            out.push(&first.site, &format!("{key} = [\n"));
+            operands.iter().for_each(|it| out.push(&it.site, &format!("  {},\n", operand(it))));
+            out.text += "]\n";
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Inputs large enough to be mapped, and shared between threads.
+//! Inputs large enough to be shared between threads.
 
 use super::*;
 

@@ -6,7 +6,8 @@ use crate::Shell;
 
 fn run_in_a_gibibyte(command: &str, depth: usize) -> Output {
     let shell = Shell::new();
-    shell.write("deep.mlir", "module {".repeat(depth) + &"}".repeat(depth));
+    let spirv = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {}";
+    shell.write("deep.mlir", "module {".repeat(depth) + spirv + &"}".repeat(depth));
     let script = format!("ulimit -v 1048576; exec \"$0\" {command} deep.mlir");
     Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_opsmith")]).current_dir(&shell.0).output().unwrap()
 }

@@ -29,6 +29,12 @@ fn with_every_input() -> Shell {
     shell
 }
 
+/// Runs a shell script, in which `$0` is the tool.
+#[cfg(unix)]
+fn run_script(shell: &Shell, script: &str) -> Output {
+    Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_opsmith")]).current_dir(&shell.0).output().unwrap()
+}
+
 /// Everything under `folder`, with the content of what is a file.
 fn files_in(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
     let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
@@ -84,11 +90,11 @@ fn a_full_standard_output_is_an_error() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_that_runs_out_of_room_leaves_the_old_output() {
+fn a_full_disk_or_a_signal_leaves_the_old_output_and_no_draft() {
     let shell = with_every_input();
     shell.write("out", "old");
     shell.succeed("gen toy.toml --emit markdown -o pages");
-    shell.write("pages/index.md", "old");
+    shell.write("toy.toml", SPEC.replace("Prints", "Shows"));
     shell.write("newer.json", GRAMMAR.replace("\"revision\": 1", "\"revision\": 2"));
     let before = files_in(shell.0.path());
     for (line, place) in [
@@ -100,11 +106,14 @@ fn a_write_that_runs_out_of_room_leaves_the_old_output() {
         ("spec-update newer.json --specs specs", "grammar.toml: "),
         ("spec-update core.json --specs fresh/specs", "grammar.toml: "),
     ] {
-        let mut limited = Command::new("sh");
-        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}")]);
-        let output = limited.arg(env!("CARGO_BIN_EXE_opsmith")).current_dir(&shell.0).output().unwrap();
+        let output = run_script(&shell, &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}"));
         assert_eq!(output.status.code(), Some(1), "{line}");
         assert_mentions(&String::from_utf8_lossy(&output.stderr), &[place, "File too large"]);
+        assert_eq!(files_in(shell.0.path()), before, "{line}");
+
+        // Unless it is ignored, the limit raises a signal in the middle of the first draft.
+        let output = run_script(&shell, &format!("ulimit -c 0; ulimit -f 0; exec \"$0\" {line}"));
+        assert_eq!(output.status.code(), None, "{line}");
         assert_eq!(files_in(shell.0.path()), before, "{line}");
     }
 }
@@ -144,4 +153,49 @@ fn links_permissions_and_descriptors_are_respected() {
     let log = fs::File::options().append(true).open(shell.path("real.mlir")).unwrap();
     assert!(shell.command("opt in.mlir -o /dev/stdout").stdout(log).status().unwrap().success());
     assert_eq!(shell.read("real.mlir"), printed.repeat(2).as_bytes());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_descriptor_is_written_where_it_stands() {
+    let shell = Shell::new();
+    let expected = format!("before\n{}after\n", shell.succeed("opt in.mlir"));
+    for (path, number) in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/5", 5)] {
+        let script = format!("{{ echo before >&{number}; \"$0\" opt in.mlir -o {path}; echo after >&{number}; }}");
+        assert!(run_script(&shell, &format!("{script} {number}>log")).status.success());
+        assert_eq!(shell.read("log"), expected.as_bytes(), "{path}");
+    }
+    assert_mentions(&shell.fail("opt in.mlir -o /dev/fd/77", 1), &["cannot write /dev/fd/77"]);
+}
+
+#[test]
+fn gen_spares_its_inputs() {
+    let shell = with_every_input();
+    let before = files_in(shell.0.path());
+    for line in [
+        "gen toy.toml -o toy.toml",
+        "gen toy.toml -o specs/../toy.toml",
+        "gen core.json -o core.json",
+        "gen specs -o specs/imported/grammar.toml",
+    ] {
+        assert_mentions(&shell.fail(line, 1), &["would replace the input"]);
+        assert_eq!(files_in(shell.0.path()), before, "{line}");
+    }
+}
+
+#[test]
+fn gen_replaces_only_the_pages_that_it_wrote() {
+    let shell = with_every_input();
+    shell.succeed("gen toy.toml --emit markdown -o pages");
+    shell.write("pages/notes.md", "mine");
+    shell.write("toy.toml", SPEC.replace("Prints", "Shows"));
+    shell.succeed("gen toy.toml --emit markdown -o pages");
+    assert_mentions(&String::from_utf8(shell.read("pages/toy.md")).unwrap(), &["Shows"]);
+    assert_eq!(shell.read("pages/notes.md"), b"mine");
+
+    shell.write("pages/toy.md", "mine");
+    fs::remove_file(shell.path("pages/index.md")).unwrap();
+    let before = files_in(shell.0.path());
+    assert_mentions(&shell.fail("gen toy.toml --emit markdown -o pages", 1), &["toy.md is not marked"]);
+    assert_eq!(files_in(shell.0.path()), before);
 }

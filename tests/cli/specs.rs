@@ -14,6 +14,35 @@ fn check_writes_nothing_and_fails_until_the_update_is_made() {
     assert_mentions(&shell.succeed("show 1 --specs specs"), &["# spirv.Rest"]);
 }
 
+const SET: &str = r#"{ "revision": 1, "instructions": [{ "opname": "Log", "opcode": 1 }] }"#;
+
+#[cfg(unix)]
+#[test]
+fn updates_at_the_same_time_all_take_effect() {
+    let shell = Shell::new();
+    shell.write("core.json", GRAMMAR);
+    shell.write("set.json", SET);
+    shell.succeed("spec-update core.json --specs specs");
+    let names = ["NonSemantic.North", "NonSemantic.East", "NonSemantic.South", "NonSemantic.West"];
+    let start = |name| shell.command(&format!("spec-update set.json --import-name {name} --specs specs")).spawn();
+    for child in names.map(start) {
+        assert!(child.unwrap().wait_with_output().unwrap().status.success());
+    }
+    assert_mentions(&shell.succeed("gen specs --emit json"), &names);
+    shell.succeed("spec-update --lock-only --check --specs specs");
+}
+
+#[test]
+fn gen_takes_grammars_beside_toml() {
+    let shell = Shell::new();
+    shell.write("acme.JSON", GRAMMAR.replace("\"opcode\": 1", "\"opcode\": 64100, \"capabilities\": [\"Shader\"]"));
+    shell.write("set.json", SET);
+    shell.write("words.toml", "format_version = 1\ndialect = 'spirv'\n[op.Rest]\nsummary = 'Takes a break.'");
+    let code = shell.succeed("gen words.toml acme.JSON set.json --import-name NonSemantic.ACME");
+    assert_mentions(&code, &["pub struct Rest(", "Takes a break.", "pub struct Log(", "NonSemantic.ACME"]);
+    assert_mentions(&shell.fail("gen set.json", 1), &["set.json", "--import-name NAME"]);
+}
+
 /// If this fails because the specs offer something new, run `cargo run -- spec-update --lock-only`.
 #[test]
 fn the_built_in_specs_match_their_lock_file() {

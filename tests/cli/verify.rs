@@ -58,3 +58,12 @@ fn layout_flags_reach_the_checks() {
     assert_mentions(&shell.fail("verify packed.mlir --target-env vulkan1.0 --relax-block-layout", 1), &["straddles"]);
     shell.succeed("verify packed.mlir --target-env vulkan1.0 --scalar-block-layout");
 }
+
+#[test]
+fn an_input_with_no_module_is_refused() {
+    let shell = Shell::new();
+    for text in ["", "// Only a comment.\n", "module {}", "func.func @f() { return }"] {
+        shell.write("none.mlir", text);
+        assert_mentions(&shell.fail("verify none.mlir", 1), &["none.mlir: error: there is no 'spirv.module'"]);
+    }
+}

@@ -9,7 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::object::Object;
-use crate::facts::{Edition, Facts, Set, Unit};
+use crate::facts::{Edition, Facts, Operand, Set, Unit};
+use crate::site::{Source, Traced};
 use crate::{Error, names, write};
 
 const CORE_FILE: &str = "spirv.core.grammar.json";
@@ -26,16 +27,13 @@ pub(crate) struct Grammar {
 }
 
 /// Reads a file, a folder or a checkout, as an update to `current`.
-///
-/// Each of `import_names` is `IMPORT` or `FILE=IMPORT`, and names an extended set that the importer does not know.
-pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Result<Grammar, Error> {
+pub(crate) fn read(path: &Path, imports: &mut ImportNames, current: &Facts) -> Result<Grammar, Error> {
     let notes = RefCell::new(Vec::new());
     let mut facts = Facts::default();
     let mut paths = BTreeMap::<Option<String>, PathBuf>::new();
-    let mut imports = ImportNames { given: import_names.to_vec(), is_single_file: !path.is_dir() };
     for path in list(path)? {
-        let text = fs::read_to_string(&path).map_err(|error| Error::in_file(&path, error))?;
-        let mut file = Object::root(&path, &text, &notes)?;
+        let source = Source::read(&path)?;
+        let mut file = Object::root(&source, &notes)?;
         let key = if file.has("magic_number") || file.has("major_version") {
             read_core(&mut file, &mut facts)?;
             None
@@ -46,26 +44,26 @@ pub(crate) fn read(path: &Path, import_names: &[String], current: &Facts) -> Res
             let known = current.sets.iter().find(|(_, set)| set.import == import);
             let key = known.map_or_else(|| names::set_key(&import), |(key, _)| key.clone());
             if let Some(other) = current.sets.get(&key).filter(|other| other.import != import) {
-                return Err(file.error(format!("the key `{key}` already belongs to the set {:?}", other.import)));
+                return Err(Error::in_file(
+                    &path,
+                    format!("the key `{key}` already belongs to the set {:?}", other.import),
+                ));
             }
             let import_version = import.ends_with('.').then(|| version.unwrap_or(revision).to_string());
             let edition = (version.unwrap_or(0), revision);
-            facts.sets.insert(key.clone(), Set { import, import_version, edition, unit });
+            facts.sets.insert(key.clone(), Set { import, import_version, edition, unit, site: file.site() });
             Some(key)
         };
         if let Some(first) = paths.insert(key, path.clone()) {
-            return Err(file.error(format!("it describes the same instruction set as {}", first.display())));
+            return Err(Error::in_file(&path, format!("it describes the same instruction set as {}", first.display())));
         }
-    }
-    if let Some(unused) = imports.given.first() {
-        return Err(Error::in_file(path, format!("no extended set here takes the import name {unused:?}")));
     }
 
     let core = if facts.edition.is_some() { &facts.core } else { &current.core };
     // With no core grammar, the enums may be the built-in ones, which only the spec checker knows.
-    for (key, path) in paths.iter().filter(|_| !core.instructions.is_empty()) {
+    for key in paths.keys().filter(|_| !core.instructions.is_empty()) {
         let unit = key.as_ref().map_or(core, |key| &facts.sets[key].unit);
-        check_kinds(unit, core, key.is_none()).map_err(|message| Error::in_file(path, message))?;
+        check_kinds(unit, core, key.is_none())?;
     }
     let mut notes = notes.into_inner();
     facts.kinds.retain(|name, _| {
@@ -113,16 +111,28 @@ fn read_core(file: &mut Object, facts: &mut Facts) -> Result<(), Error> {
 /// FNV-1a over the facts as they are written, so that line ends and spacing in the JSON do not count.
 fn fingerprint(core: &Unit) -> String {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", write::unit(core).bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    let mut toml = Traced::default();
+    write::unit(&mut toml, core);
+    format!("{:016x}", toml.text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
 /// The import names from the command line that no file has taken yet.
-struct ImportNames {
+pub(crate) struct ImportNames {
     given: Vec<String>,
     is_single_file: bool,
 }
 
 impl ImportNames {
+    /// Each of `given` is `IMPORT` or `FILE=IMPORT`, and names an extended set that the importer does not know.
+    pub(crate) fn new(given: &[String], is_single_file: bool) -> ImportNames {
+        ImportNames { given: given.to_vec(), is_single_file }
+    }
+
+    /// Fails if a name was of no use.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        Error::check(self.given.iter().map(|it| format!("no extended set here takes the import name {it:?}")).collect())
+    }
+
     /// The import string of the set in the file at `path`.
     fn take(&mut self, path: &Path, current: &Facts) -> Result<String, Error> {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -159,20 +169,20 @@ impl ImportNames {
 }
 
 /// Refuses an operand whose words could not be told from the next one's.
-fn check_kinds(unit: &Unit, core: &Unit, is_core: bool) -> Result<(), String> {
+fn check_kinds(unit: &Unit, core: &Unit, is_core: bool) -> Result<(), Error> {
     let instructions = unit.instructions.iter().map(|it| (&it.entry, parse::grammar_name(it, is_core)));
     let enumerants = unit
         .enums
         .iter()
         .flat_map(|(name, it)| it.enumerants.iter().map(move |entry| (entry, format!("{name}.{}", entry.name))));
     for (entry, user) in instructions.chain(enumerants) {
-        for kind in entry.operands.iter().map(|operand| &operand.kind) {
+        for Operand { kind, site, .. } in &entry.operands {
             let is_enum = unit.enums.contains_key(kind) || core.enums.contains_key(kind);
             if !is_enum && !parse::KNOWN_KINDS.contains(&kind.as_str()) {
-                return Err(format!(
+                return Err(site.narrowed_to(kind).error(format!(
                     "unknown operand kind `{kind}`, first used by `{user}`: it is neither an enum of the grammar \
                      nor an id or literal whose encoding this version of opsmith knows"
-                ));
+                )));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::object::Object;
 use crate::Error;
-use crate::facts::{Availability, Entry, Enum, Instruction, Kind, Operand, Unit, Yields, parse_version};
+use crate::facts::{Availability, Entry, Enum, Instruction, Kind, Operand, Sites, Unit, Yields, parse_version};
 use crate::names::{family, is_word, operand_name, split_vendor};
 
 /// The operand kinds, other than enums, whose encoding is known.
@@ -29,7 +29,7 @@ pub(super) const KNOWN_KINDS: &[&str] = &[
 pub(super) fn unit(file: &mut Object, is_core: bool, kinds: &mut BTreeMap<String, Kind>) -> Result<Unit, Error> {
     file.ignore(&["copyright", "magic_number", "instruction_printing_class"]);
     if !file.has("instructions") {
-        return Err(file.error("`instructions` is missing, so this is not a SPIR-V grammar"));
+        return Err(file.error("instructions", "`instructions` is missing, so this is not a SPIR-V grammar"));
     }
     let mut instructions = BTreeMap::<u32, Instruction>::new();
     for mut object in file.objects("instructions", "instruction", "opname")? {
@@ -39,7 +39,7 @@ pub(super) fn unit(file: &mut Object, is_core: bool, kinds: &mut BTreeMap<String
             Some(first) if is_twin(first, &new) => merge_twin(&mut first.entry, new.entry, true),
             Some(first) => {
                 let name = grammar_name(first, is_core);
-                return Err(object.error(format!("opcode {} already belongs to `{name}`", new.entry.number)));
+                return Err(object.error("opcode", format!("opcode {} already belongs to `{name}`", new.entry.number)));
             }
         }
     }
@@ -49,7 +49,8 @@ pub(super) fn unit(file: &mut Object, is_core: bool, kinds: &mut BTreeMap<String
         .iter()
         .flat_map(|it| it.entry.names().map(|name| ((it.yields == Yields::Type, name), &it.entry)));
     if let Some((name, first, second)) = repeated_name(names) {
-        return Err(file.error(format!("instruction `{}` has two opcodes, {first} and {second}", name.1)));
+        let message = format!("instruction `{}` has two opcodes, {first} and {}", name.1, second.number);
+        return Err(second.sites.name.error(message));
     }
 
     for mut object in file.objects("operand_kinds", "operand kind", "kind")? {
@@ -67,16 +68,21 @@ pub(super) fn unit(file: &mut Object, is_core: bool, kinds: &mut BTreeMap<String
             _ => {
                 let user = unit.instructions.iter().find(|it| it.entry.operands.iter().any(|used| used.kind == name));
                 let user = user.map(|user| format!(" (first used by `{}`)", grammar_name(user, is_core)));
-                return Err(object.error(format!(
-                    "unknown category `{category}`{}; expected BitEnum, ValueEnum, Id, Literal or Composite",
-                    user.unwrap_or_default()
-                )));
+                return Err(object.error(
+                    "category",
+                    format!(
+                        "unknown category `{category}`{}; expected BitEnum, ValueEnum, Id, Literal or Composite",
+                        user.unwrap_or_default()
+                    ),
+                ));
             }
         };
         if is_repeat {
-            return Err(object.error("it is defined twice"));
+            return Err(object.error("kind", "it is defined twice"));
         }
+        object.finish();
     }
+    file.finish();
     Ok(unit)
 }
 
@@ -93,6 +99,7 @@ pub(super) fn grammar_name(instruction: &Instruction, is_core: bool) -> String {
 fn instruction(object: &mut Object, is_core: bool) -> Result<Instruction, Error> {
     let mut entry = entry(object, "opname", "opcode", "operands")?;
     let class = object.string("class")?;
+    object.finish();
     let mut take = |kind: &str| {
         entry.operands.first().is_some_and(|first| first.kind == kind) && {
             entry.operands.remove(0);
@@ -106,10 +113,10 @@ fn instruction(object: &mut Object, is_core: bool) -> Result<Instruction, Error>
         (false, true) if entry.name.starts_with("OpType") && entry.name != "OpType" => Yields::Type,
         (false, true) => Yields::Id,
         (false, false) => Yields::Nothing,
-        (true, false) => return Err(object.error("`IdResultType` must be followed by `IdResult`")),
+        (true, false) => return Err(object.error("operands", "`IdResultType` must be followed by `IdResult`")),
     };
     if let Some(late) = entry.operands.iter().find(|operand| operand.kind.starts_with("IdResult")) {
-        return Err(object.error(format!("`{}` must come before the other operands", late.kind)));
+        return Err(object.error_at(&late.site, format!("`{}` must come before the other operands", late.kind)));
     }
     number_repeats(&mut entry.operands, yields != Yields::Nothing);
     if !is_core {
@@ -117,14 +124,17 @@ fn instruction(object: &mut Object, is_core: bool) -> Result<Instruction, Error>
     }
 
     if entry.number > u32::from(u16::MAX) {
-        return Err(object.error(format!("opcode {} does not fit in 16 bits", entry.number)));
+        return Err(object.error("opcode", format!("opcode {} does not fit in 16 bits", entry.number)));
     }
     let family = family(class.as_deref(), &entry.name);
     let prefix = if yields == Yields::Type { "OpType" } else { "Op" };
     for name in std::iter::once(&mut entry.name).chain(&mut entry.aliases) {
         match name.strip_prefix(prefix) {
             Some(rest) if is_word(rest) => *name = rest.to_owned(),
-            _ => return Err(object.error(format!("`{name}` must be `{prefix}` followed by a name"))),
+            _ => {
+                let site = object.site().narrowed_to(name);
+                return Err(object.error_at(&site, format!("`{name}` must be `{prefix}` followed by a name")));
+            }
         }
     }
     Ok(Instruction { family, yields, entry })
@@ -134,20 +144,22 @@ fn enumeration(object: &mut Object, name: &str, is_mask: bool) -> Result<Enum, E
     let mut enumerants = BTreeMap::<u32, Entry>::new();
     for mut object in object.objects("enumerants", "enumerant", "enumerant")? {
         let mut new = entry(&mut object, "enumerant", "value", "parameters")?;
+        object.finish();
         number_repeats(&mut new.operands, false);
         match enumerants.get_mut(&new.number) {
             None => drop(enumerants.insert(new.number, new)),
             Some(first) if first.has_shape_of(&new) => merge_twin(first, new, name != "Capability"),
             Some(first) => {
-                return Err(object.error(format!("value {} already belongs to `{}`", new.number, first.name)));
+                return Err(object.error("value", format!("value {} already belongs to `{}`", new.number, first.name)));
             }
         }
     }
     let names = enumerants.values().flat_map(|entry| entry.names().map(move |name| (name, entry)));
     if let Some((name, first, second)) = repeated_name(names) {
-        return Err(object.error(format!("enumerant `{name}` has two values, {first} and {second}")));
+        let message = format!("enumerant `{name}` has two values, {first} and {}", second.number);
+        return Err(object.error_at(&second.sites.name, message));
     }
-    Ok(Enum { is_mask, enumerants: enumerants.into_values().collect() })
+    Ok(Enum { is_mask, enumerants: enumerants.into_values().collect(), site: object.site_of("kind") })
 }
 
 fn entry(object: &mut Object, name_key: &str, number_key: &str, operands_key: &str) -> Result<Entry, Error> {
@@ -159,6 +171,7 @@ fn entry(object: &mut Object, name_key: &str, number_key: &str, operands_key: &s
         aliases: Vec::new(),
         availability: availability(object)?,
         operands: object.objects(operands_key, "operand", "")?.iter_mut().map(operand).collect::<Result<_, _>>()?,
+        sites: Sites { whole: object.site(), name: object.site_of(name_key), number: object.site_of(number_key) },
     };
     object.words("aliases")?.iter().for_each(|alias| entry.add_alias(alias));
     Ok(entry)
@@ -168,10 +181,12 @@ fn operand(object: &mut Object) -> Result<Operand, Error> {
     let kind = object.word("kind")?;
     let quantifier = object.string("quantifier")?.unwrap_or_default();
     if !["", "?", "*"].contains(&quantifier.as_str()) {
-        return Err(object.error(format!("unknown quantifier {quantifier:?}; expected \"?\" or \"*\"")));
+        let message = format!("unknown quantifier {quantifier:?}; expected \"?\" or \"*\"");
+        return Err(object.error("quantifier", message));
     }
     let name = operand_name(&object.string("name")?.unwrap_or_default(), &kind);
-    Ok(Operand { name, kind, quantifier, aliases: Vec::new() })
+    object.finish();
+    Ok(Operand { name, kind, quantifier, aliases: Vec::new(), site: object.site() })
 }
 
 /// Gives the second operand of one name the suffix `_2`, and so on.
@@ -192,7 +207,7 @@ fn availability(object: &mut Object) -> Result<Availability, Error> {
     let mut version = |key: &str| match object.string(key)? {
         Some(text) if text == "None" && key == "version" => Ok(Some("none".to_owned())),
         Some(text) if parse_version(&text).is_none() => {
-            Err(object.error(format!("`{key}` is {text:?}, which is not a version such as \"1.3\"")))
+            Err(object.error(key, format!("`{key}` is {text:?}, which is not a version such as \"1.3\"")))
         }
         version => Ok(version),
     };
@@ -237,8 +252,8 @@ fn merge_twin(entry: &mut Entry, mut twin: Entry, is_enabled_by_capabilities: bo
     }
 }
 
-/// The first name that two entries share, with their numbers.
-fn repeated_name<'a, N: Copy + Ord>(mut names: impl Iterator<Item = (N, &'a Entry)>) -> Option<(N, u32, u32)> {
+/// The first name that two entries share, with the number of the one and the other itself.
+fn repeated_name<'a, N: Copy + Ord>(mut names: impl Iterator<Item = (N, &'a Entry)>) -> Option<(N, u32, &'a Entry)> {
     let mut seen = BTreeMap::new();
-    names.find_map(|(name, entry)| Some((name, seen.insert(name, entry.number)?, entry.number)))
+    names.find_map(|(name, entry)| Some((name, seen.insert(name, entry.number)?, entry)))
 }

@@ -24,7 +24,7 @@ fn a_fault_names_the_file_and_the_instruction() {
     for (pointer, value, parts) in cases {
         let error = project.update(&changed(&[(pointer, value)])).unwrap_err();
         assert_mentions(&error, parts);
-        assert_mentions(&error, &["spirv.core.grammar.json: "]);
+        assert_mentions(&error, &["spirv.core.grammar.json:"]);
     }
 }
 
@@ -46,7 +46,7 @@ fn malformed_json_has_a_line_and_a_column() {
     project.write("grammar/spirv.core.grammar.json", "");
     assert_mentions(project.run(update.clone()).unwrap_err(), &["spirv.core.grammar.json:1:1"]);
     project.write("grammar/spirv.core.grammar.json", "[".repeat(200_000));
-    assert_mentions(project.run(update).unwrap_err(), &["recursion limit"]);
+    assert_mentions(project.run(update).unwrap_err(), &["json:1:200000: malformed JSON"]);
     assert!(!project.path("specs").exists());
 }
 

@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod history;
+mod interrupted;
 mod lock;
+mod places;
 mod shapes;
 mod sources;
 
@@ -98,9 +100,10 @@ impl Project {
         let plan = update.plan();
         assert_eq!(self.files(), before, "planning wrote something");
         let plan = plan.map_err(|error| error.to_string())?;
+        let report = plan.report().clone();
         plan.apply().unwrap();
         assert_eq!(update.plan().unwrap().report().changed_files(), [] as [PathBuf; 0]);
-        Ok(plan.report().clone())
+        Ok(report)
     }
 
     /// The text of every file among the specs.

@@ -67,6 +67,6 @@ fn operands_get_distinct_identifiers_and_no_guessed_role() {
 #[test]
 fn an_unknown_key_is_reported_as_text() {
     let report = Project::new().update(&changed(&[("/instructions/0/<b>`cost", json!(3))])).unwrap();
-    assert_mentions(&report, &["Not imported (1)", "spirv.core.grammar.json: instruction OpMix: unknown key <b>"]);
+    assert_mentions(&report, &["Not imported (1)", "spirv.core.grammar.json:4:19: instruction OpMix: unknown key <b>"]);
     assert_mentions(report.to_markdown(), &["## Not imported (1)", "instruction `OpMix`", "`<b>\\u{60}cost`"]);
 }
