@@ -1,8 +1,10 @@
 //! The hooks that check what the specs' rules cannot say.
 
-use opsmith_spirv::ir::{Diagnostic, Infer, Ir, Region, Signedness, Type, TypeData, Value};
+use opsmith_spirv::ir::{AttrData, Diagnostic, Infer, Ir, Region, Signedness, Type, TypeData, Value};
 
-use crate::{KERNEL, arith, gpu, memref, scf};
+use crate::attributions::{Attributions, WORKGROUP_COUNT};
+use crate::gpu::enums::AddressSpace;
+use crate::{KERNEL, KNOWN_BLOCK_SIZE, arith, gpu, memref, scf};
 
 fn require(holds: bool, message: &str) -> Result<(), Diagnostic> {
     if holds { Ok(()) } else { Err(Diagnostic::error(message)) }
@@ -35,7 +37,22 @@ pub(crate) fn alloc(op: memref::ops::Alloc, ir: &Ir) -> Result<(), Diagnostic> {
 pub(crate) fn function(op: gpu::ops::Func, ir: &Ir) -> Result<(), Diagnostic> {
     require(ir.body_block(op).and_then(|entry| ir.first_op(entry)).is_some(), "needs a body")?;
     let has_results = matches!(ir.type_data(op.function_type(ir)), TypeData::Function { results: [_, ..], .. });
-    require(!has_results || ir.attr(op, KERNEL).is_none(), "a kernel cannot return values")
+    require(!has_results || ir.attr(op, KERNEL).is_none(), "a kernel cannot return values")?;
+    let is_triple = |size| matches!(ir.attr_data(size), AttrData::DenseArray { element: Type::I32, bits: [_, _, _] });
+    require(
+        ir.attr(op, KNOWN_BLOCK_SIZE).is_none_or(is_triple),
+        "`known_block_size` must be an `array<i32: x, y, z>`",
+    )?;
+    let too_few = || Diagnostic::error(format!("`{WORKGROUP_COUNT}` must count arguments after the parameters"));
+    Attributions::of(ir, op).ok_or_else(too_few)?.all().try_for_each(|(buffer, space)| attribution(ir, buffer, space))
+}
+
+fn attribution(ir: &Ir, buffer: Value, wanted: AddressSpace) -> Result<(), Diagnostic> {
+    let TypeData::MemRef { space, .. } = ir.type_data(ir.value_type(buffer)) else {
+        return Err(Diagnostic::error("an attribution must be a memref"));
+    };
+    let space = space.and_then(|space| ir.as_enum::<AddressSpace>(space));
+    require(space.is_none_or(|space| space == wanted), "an attribution must be in the address space of its list")
 }
 
 pub(crate) fn for_loop(op: scf::ops::For, ir: &Ir) -> Result<(), Diagnostic> {

@@ -2,6 +2,7 @@
 //!
 //! The dialects are TOML specs that `build.rs` expands. This crate uses only what any user's crate can.
 
+mod attributions;
 mod checks;
 mod lower;
 mod syntax;
@@ -37,3 +38,6 @@ dialects! {
 
 /// The unit attribute that marks a `gpu.func` as a kernel.
 const KERNEL: &str = "gpu.kernel";
+
+/// The attribute by which a `gpu.func` states the size of its workgroups.
+const KNOWN_BLOCK_SIZE: &str = "known_block_size";

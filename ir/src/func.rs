@@ -4,7 +4,7 @@ use opsmith_macros::op;
 
 use crate::descriptor::DialectDescriptor;
 use crate::text::{Declined, Parser, Printer, Style};
-use crate::{Diagnostic, Ir, View};
+use crate::{Block, Diagnostic, Ir, Op, Trait, TypeData, Value, View};
 
 pub(crate) static DIALECT: DialectDescriptor =
     DialectDescriptor::new(&[Func::DESCRIPTOR, Call::DESCRIPTOR, Return::DESCRIPTOR], &[]);
@@ -49,6 +49,20 @@ pub struct Call {
 )]
 pub struct Return {
     values: Vec<Operand>,
+}
+
+/// The arguments of a function's `entry` block that stand for the inputs of its type. With the trait
+/// `ExtraEntryArguments`, others may follow them.
+pub(crate) fn parameters(ir: &Ir, function: Op, entry: Block) -> &[Value] {
+    let arguments = ir.arguments(entry);
+    match ir.result(function).map(|result| ir.type_data(ir.value_type(result))) {
+        Some(TypeData::Function { inputs, .. })
+            if arguments.len() > inputs.len() && ir.has_trait(function, Trait::named("ExtraEntryArguments")) =>
+        {
+            &arguments[..inputs.len()]
+        }
+        _ => arguments,
+    }
 }
 
 fn parse_func(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {

@@ -41,7 +41,7 @@ pub(super) const fn everywhere<Source: View, Lowered: View>() -> (Kind, Kind, Ki
 pub(super) fn add<'a>(mut conversion: Conversion<'a>, target: &'a Target) -> Conversion<'a> {
     for &(source, in_shader, in_opencl) in DIRECT {
         let kind = if target.is_opencl() { in_opencl } else { in_shader };
-        conversion = binary(conversion, source, [Fill::needed_by(kind); 2], move |b, x, y| {
+        conversion = binary(conversion, target, source, [Fill::needed_by(kind); 2], move |b, x, y| {
             let ty = b.value_type(x);
             build(b, kind, ty, &[x, y])
         });
@@ -54,40 +54,43 @@ pub(super) fn add<'a>(mut conversion: Conversion<'a>, target: &'a Target) -> Con
         conversion = conversion.map_descriptor(source, logical).benefit(2);
     }
     let (signed, unsigned) = ([Fill::Sign; 2], [Fill::Zeros; 2]);
-    conversion = binary(conversion, arith::ShLI::DESCRIPTOR, [Fill::Any, Fill::Zeros], |b, x, y| {
+    conversion = binary(conversion, target, arith::ShLI::DESCRIPTOR, [Fill::Any, Fill::Zeros], |b, x, y| {
         ShiftLeftLogical::build(b, x, y)
     });
-    conversion = binary(conversion, arith::RemSI::DESCRIPTOR, signed, signed_remainder);
-    conversion = binary(conversion, arith::CeilDivUI::DESCRIPTOR, unsigned, unsigned_quotient_up);
-    conversion = binary(conversion, arith::CeilDivSI::DESCRIPTOR, signed, |b, x, y| signed_quotient(b, x, y, true));
-    conversion = binary(conversion, arith::FloorDivSI::DESCRIPTOR, signed, |b, x, y| signed_quotient(b, x, y, false));
+    conversion = binary(conversion, target, arith::RemSI::DESCRIPTOR, signed, signed_remainder);
+    conversion = binary(conversion, target, arith::CeilDivUI::DESCRIPTOR, unsigned, unsigned_quotient_up);
+    conversion =
+        binary(conversion, target, arith::CeilDivSI::DESCRIPTOR, signed, |b, x, y| signed_quotient(b, x, y, true));
+    conversion =
+        binary(conversion, target, arith::FloorDivSI::DESCRIPTOR, signed, |b, x, y| signed_quotient(b, x, y, false));
     conversion
-        .map_op::<arith::Constant>(|b, op| constant(b, &op))
-        .map_op::<arith::Select>(|b, op| select(b, &op))
+        .map_op::<arith::Constant>(|b, op| constant(b, target, &op))
+        .map_op::<arith::Select>(|b, op| lanes::select(b, op.condition, op.true_value, op.false_value))
         .map_op::<arith::CmpI>(|b, op| {
-            let (predicate, own) = (op.view.predicate(b), width(b, op.original.operands[0]));
+            let (predicate, own) = (op.view.predicate(b), target.width(b, op.original.operands[0]));
             compare(b, predicate, own, op.lhs, op.rhs)
         })
         .map_op::<arith::AddUIExtended>(|b, op| {
-            let own = width(b, op.original.operands[0]);
+            let own = target.width(b, op.original.operands[0]);
             let (x, y) = (filled(b, op.lhs, own, Fill::Any)?, filled(b, op.rhs, own, Fill::Any)?);
             let sum = IAdd::build(b, x, y)?;
             let sum = low_bits(b, sum, op.result_type)?;
             Ok(vec![sum, compare(b, IntPredicate::Ult, own, sum, op.lhs)?])
         })
-        .map_descriptor(arith::MulSIExtended::DESCRIPTOR, |b, op| wide_product(b, &op, Fill::Sign))
-        .map_descriptor(arith::MulUIExtended::DESCRIPTOR, |b, op| wide_product(b, &op, Fill::Zeros))
+        .map_descriptor(arith::MulSIExtended::DESCRIPTOR, |b, op| wide_product(b, target, &op, Fill::Sign))
+        .map_descriptor(arith::MulUIExtended::DESCRIPTOR, |b, op| wide_product(b, target, &op, Fill::Zeros))
 }
 
 /// Adds a pattern that fills both operands, computes at their full width, and narrows back to a boolean if need be.
 fn binary<'a>(
     conversion: Conversion<'a>,
+    target: &'a Target,
     source: Kind,
     fills: [Fill; 2],
     compute: impl Fn(&mut Builder<'_>, Value, Value) -> Result<Value, Error> + 'a,
 ) -> Conversion<'a> {
     conversion.map_descriptor(source, move |b, op| {
-        let own = width(b, op.original.operands[0]);
+        let own = target.width(b, op.original.operands[0]);
         let (x, y) = (filled(b, op[0], own, fills[0])?, filled(b, op[1], own, fills[1])?);
         let result = compute(b, x, y)?;
         Ok(vec![low_bits(b, result, op.result_type)?])
@@ -127,6 +130,10 @@ pub(super) fn compare(
 
 /// Vulkan leaves `SRem` undefined for negative operands, but not `SDiv`.
 fn signed_remainder(b: &mut Builder<'_>, x: Value, y: Value) -> Result<Value, Error> {
+    // Dividing the least integer by -1 overflows. Dividing by 1 leaves the same remainder.
+    let [minus_one, one] = [u64::MAX, 1].map(|bits| splat_like(b, y, bits));
+    let may_overflow = IEqual::build(b, y, minus_one)?;
+    let y = Select::build(b, may_overflow, one, y)?;
     let quotient = SDiv::build(b, x, y)?;
     let whole = IMul::build(b, quotient, y)?;
     ISub::build(b, x, whole)
@@ -160,8 +167,8 @@ fn step_if(b: &mut Builder<'_>, condition: Value, value: Value, step: u64) -> Re
     Select::build(b, condition, stepped, value)
 }
 
-fn wide_product(b: &mut Builder<'_>, op: &Matched<Op>, fill: Fill) -> Result<Vec<Value>, Error> {
-    let own = width(b, op.original.operands[0]);
+fn wide_product(b: &mut Builder<'_>, target: &Target, op: &Matched<Op>, fill: Fill) -> Result<Vec<Value>, Error> {
+    let own = target.width(b, op.original.operands[0]);
     let (x, y) = (filled(b, op[0], own, fill)?, filled(b, op[1], own, fill)?);
     let both = if fill == Fill::Sign { SMulExtended::build(b, x, y)? } else { UMulExtended::build(b, x, y)? };
     let (low, mut high) = (CompositeExtract::build(b, both, &[0])?, CompositeExtract::build(b, both, &[1])?);
@@ -175,26 +182,19 @@ fn wide_product(b: &mut Builder<'_>, op: &Matched<Op>, fill: Fill) -> Result<Vec
     Ok(vec![low_bits(b, low, op.result_type)?, low_bits(b, high, op.result_type)?])
 }
 
-fn select(b: &mut Builder<'_>, op: &Matched<arith::Select>) -> Result<Value, Error> {
-    // Before SPIR-V 1.4 a vector is selected only lane by lane.
-    let booleans = lanes::like(b, op.result_type, Type::BOOL);
-    let copies = if b.value_type(op.condition) == booleans { 1 } else { lanes::count(b, booleans) };
-    let condition = lanes::join(b, booleans, &vec![op.condition; copies as usize])?;
-    Select::build(b, condition, op.true_value, op.false_value)
-}
-
-fn constant(b: &mut Builder<'_>, op: &Matched<arith::Constant>) -> Result<Value, Error> {
+fn constant(b: &mut Builder<'_>, target: &Target, op: &Matched<arith::Constant>) -> Result<Value, Error> {
     let bits = match b.attr_data(op.view.value(b)) {
         AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => vec![bits],
         AttrData::Dense { bits, .. } => bits.to_vec(),
         _ => return Err(refusal("its value is not made of numbers").into()),
     };
-    let is_index = b.element_type(op.original.results[0]) == Type::INDEX;
-    let fits = |bits: u64| (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&(bits as i64));
-    if let Some(&bits) = bits.iter().find(|&&bits| is_index && !fits(bits)) {
-        return Err(refusal(format!("the index {} does not fit in 32 bits", bits as i64)).into());
+    let is_cut = b.element_type(op.original.results[0]) == Type::INDEX && target.index() == Type::I32;
+    // Loops and comparisons read an index as signed, so the upper half of 32 bits is no room for it.
+    if let Some(&bits) = bits.iter().find(|&&bits| is_cut && i32::try_from(bits as i64).is_err()) {
+        let reason = format!("the index {} does not fit in 32 bits with a sign; see `use-64bit-index`", bits as i64);
+        return Err(refusal(reason).into());
     }
-    let bits: Vec<u64> = bits.into_iter().map(|bits| if is_index { bits as u32 as u64 } else { bits }).collect();
+    let bits: Vec<u64> = bits.into_iter().map(|bits| if is_cut { bits as u32 as u64 } else { bits }).collect();
     Ok(match (b.cast_type(op.result_type), &bits[..]) {
         (Some(array), _) => tensors::array_constant(b, array, &bits),
         (None, &[all]) => b.splat(op.result_type, all),

@@ -3,7 +3,7 @@
 use opsmith_spirv::ir::Signedness;
 use opsmith_spirv::prelude::*;
 
-use super::Kind;
+use super::{Kind, refusal};
 
 /// What fills the bits above an integer's own.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Fill {
     }
 }
 
-/// The width of an integer or float, or of a vector's lanes. An index has 32 bits.
+/// The width of a lowered integer or float, or of a vector's lanes.
 pub(super) fn width(ir: &Ir, ty: Type) -> u32 {
     ir.bit_width(ty).unwrap_or(32)
 }
@@ -101,19 +101,46 @@ pub(super) fn low_bits(b: &mut Builder<'_>, value: Value, to: Type) -> Result<Va
     resize(b, value, own, Fill::Any, to)
 }
 
-/// An `f16` from the low bits of an `i32`. Going through a pair needs no 16-bit integer.
-pub(super) fn half_from_word(b: &mut Builder<'_>, word: Value, half: Type) -> Result<Value, Error> {
+/// The bits of `value` as `to`. A 16-bit float may stand opposite an `i32`, whose low bits it then is.
+pub(super) fn reinterpret(b: &mut Builder<'_>, value: Value, to: Type) -> Result<Value, Error> {
+    let from = b.value_type(value);
+    if width(b, from) == width(b, to) {
+        return if from == to { Ok(value) } else { Bitcast::build_as(b, to, value) };
+    }
+    // Going through a pair needs no 16-bit integer.
+    let (element, mut lanes) = (b.element_type(to), split(b, value)?);
+    let half = if element == Type::I32 { b.element_type(from) } else { element };
     let pair = b.vector(half, 2);
-    let pair = Bitcast::build_as(b, pair, word)?;
-    CompositeExtract::build(b, pair, &[0])
+    for lane in &mut lanes {
+        *lane = if element == Type::I32 {
+            let twice = CompositeConstruct::build_as(b, pair, &[*lane; 2])?;
+            Bitcast::build_as(b, Type::I32, twice)?
+        } else {
+            let halves = Bitcast::build_as(b, pair, *lane)?;
+            CompositeExtract::build(b, halves, &[0])?
+        };
+    }
+    join(b, to, &lanes)
 }
 
-/// An `i32` whose low bits are those of an `f16`.
-pub(super) fn word_from_half(b: &mut Builder<'_>, half: Value) -> Result<Value, Error> {
-    let ty = b.value_type(half);
-    let pair = b.vector(ty, 2);
-    let pair = CompositeConstruct::build_as(b, pair, &[half, half])?;
-    Bitcast::build_as(b, Type::I32, pair)
+/// `yes` or `no`, as a whole or lane by lane.
+pub(super) fn select(b: &mut Builder<'_>, condition: Value, yes: Value, no: Value) -> Result<Value, Error> {
+    // Before SPIR-V 1.4 a vector is selected only lane by lane.
+    let ty = b.value_type(yes);
+    let booleans = like(b, ty, Type::BOOL);
+    let copies = if b.value_type(condition) == booleans { 1 } else { count(b, booleans) };
+    let condition = join(b, booleans, &vec![condition; copies as usize])?;
+    Select::build(b, condition, yes, no)
+}
+
+/// The one of `choices` at `index`, or else the first.
+pub(super) fn pick(b: &mut Builder<'_>, index: Value, choices: &[Value]) -> Result<Value, Error> {
+    let (&first, rest) = choices.split_first().ok_or_else(|| refusal("the index is out of range"))?;
+    rest.iter().zip(1..).try_fold(first, |other, (&choice, position)| {
+        let position = splat_like(b, index, position);
+        let is_it = IEqual::build(b, index, position)?;
+        select(b, is_it, choice, other)
+    })
 }
 
 /// Each lane of `value`; a scalar is its own.

@@ -1,10 +1,13 @@
 //! `--convert-gpu-to-spirv`: turns each `gpu.module` into a `spirv.module` for its target.
 
+mod calls;
 mod casts;
 mod control_flow;
 mod floats;
 mod functions;
+mod ids;
 mod integers;
+mod interface;
 mod lanes;
 mod memory;
 mod target;
@@ -21,27 +24,39 @@ use crate::gpu;
 pub struct Options {
     /// The size of the largest constant tensor that becomes an array in the shader.
     pub max_tensor_bytes: u64,
+    /// Whether an `index` has 64 bits in a shader. In an OpenCL kernel it is always as wide as a pointer.
+    pub use_64bit_index: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { max_tensor_bytes: 64 }
+        Options { max_tensor_bytes: 64, use_64bit_index: false }
     }
 }
 
-/// The pass `convert-gpu-to-spirv`, whose option is `max-tensor-bytes=N`.
+impl Options {
+    fn parse(text: &str) -> Result<Options, Diagnostic> {
+        let mut options = Options::default();
+        for option in text.split([',', ' ']).filter(|option| !option.is_empty()) {
+            let unknown = || refusal(format!("expected `max-tensor-bytes=N` or `use-64bit-index`, found `{option}`"));
+            match option.split_once('=').unwrap_or((option, "true")) {
+                ("max-tensor-bytes", bytes) => options.max_tensor_bytes = bytes.parse().map_err(|_| unknown())?,
+                ("use-64bit-index", "true" | "1") => options.use_64bit_index = true,
+                ("use-64bit-index", "false" | "0") => options.use_64bit_index = false,
+                _ => return Err(unknown()),
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// The pass `convert-gpu-to-spirv`, whose options are `max-tensor-bytes=N` and `use-64bit-index`.
 pub fn pass() -> Pass {
     let summary = "Lower each gpu.module to a spirv.module for its spirv.target_env";
     let pass = Pass::new("convert-gpu-to-spirv", summary, |ir, context| {
-        let mut options = Options::default();
-        if let Some(option) = context.option() {
-            let bytes = option.strip_prefix("max-tensor-bytes=").and_then(|bytes| bytes.parse().ok());
-            options.max_tensor_bytes =
-                bytes.ok_or_else(|| refusal(format!("expected `max-tensor-bytes=N`, found `{option}`")))?;
-        }
-        convert_gpu_to_spirv(ir, &options)
+        convert_gpu_to_spirv(ir, &Options::parse(context.option().unwrap_or_default())?)
     });
-    pass.with_option("max-tensor-bytes=N")
+    pass.with_option("max-tensor-bytes=N,use-64bit-index")
 }
 
 /// Replaces each `gpu.module` by a `spirv.module` whose kernels carry the attributes that ABI lowering reads.
@@ -52,14 +67,34 @@ pub fn convert_gpu_to_spirv(ir: &mut Ir, options: &Options) -> Result<(), Error>
     for source in ir.collect::<gpu::ops::Module>() {
         let target = &Target::choose(ir, source, options)?;
         let module = replace_module(ir, source, target)?;
-        let conversion = Conversion::from_dialects(&["arith", "func", "gpu", "memref", "scf", "tensor"])
-            .map_types(|ir, ty| target.convert_type(ir, ty))
-            .require(|ir, op| target.check_op(ir, op));
-        let families = [casts::add, control_flow::add, floats::add, integers::add, memory::add, tensors::add];
-        let conversion = families.iter().fold(conversion, |conversion, add| add(conversion, target));
-        functions::add(conversion, target).run_within(ir, module)?;
+        // What no pattern can decide from its own op is settled first, while the regions and the memrefs are there.
+        memory::allocate_attributions(ir, target, module)?;
+        let repeated = calls::repeated_ops(ir, module)?;
+        memory::keep_allocations_apart(ir, target, module, &repeated)?;
+        memory::check_pointers(ir, target, module)?;
+        interface::describe(ir, target, module)?;
+        let controls = floats::controls(ir, target, module);
+        conversion(target).run_within(ir, module)?;
+        interface::add_modes(ir, module, &controls)?;
     }
     Ok(())
+}
+
+fn conversion(target: &Target) -> Conversion<'_> {
+    let conversion = Conversion::from_dialects(&["arith", "func", "gpu", "memref", "scf", "tensor"])
+        .map_types(|ir, ty| target.convert_type(ir, ty))
+        .require(|ir, op| target.check_op(ir, op));
+    let families = [
+        casts::add,
+        control_flow::add,
+        floats::add,
+        functions::add,
+        ids::add,
+        integers::add,
+        memory::add,
+        tensors::add,
+    ];
+    families.iter().fold(conversion, |conversion, add| add(conversion, target))
 }
 
 fn replace_module(ir: &mut Ir, source: gpu::ops::Module, target: &Target) -> Result<ModuleOp, Error> {
@@ -76,6 +111,11 @@ fn replace_module(ir: &mut Ir, source: gpu::ops::Module, target: &Target) -> Res
 /// Why something cannot be lowered. The conversion adds the op and its place.
 fn refusal(message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(ErrorKind::Transform, message)
+}
+
+/// A refusal from outside the conversion, in its words.
+fn blame(ir: &Ir, op: Op, reason: Diagnostic) -> Diagnostic {
+    refusal(format!("cannot convert '{}': {}", ir.descriptor(op).name(), reason.message())).at(ir, op)
 }
 
 /// Builds an op of one result from its descriptor, so that a table can say which. Each operand is a field of its own.

@@ -5,11 +5,13 @@ use opsmith_spirv::prelude::*;
 use opsmith_spirv::{Requirement, Version};
 
 use super::memory::Buffer;
-use super::{Options, refusal, tensors};
+use super::{Options, blame, lanes, refusal, tensors};
 use crate::gpu;
 
 pub(super) struct Target {
     env: TargetEnv,
+    registry: Registry,
+    is_opencl: bool,
     pub(super) options: Options,
 }
 
@@ -32,24 +34,50 @@ impl Target {
             let least = ir.parse_attr(LEAST)?;
             ir.set_attr(module, TargetEnv::ATTRIBUTE, least);
         }
-        Ok(Target { env: TargetEnv::around(ir, module).unwrap_or_default(), options: options.clone() })
+        let env = TargetEnv::around(ir, module).unwrap_or_default();
+        let is_opencl = env.allows_capability(Capability::Kernel) && !env.allows_capability(Capability::Shader);
+        let target = Target { env, registry: ir.registry().clone(), is_opencl, options: options.clone() };
+        let kind =
+            if is_opencl { (Capability::Addresses, "an OpenCL kernel") } else { (Capability::Shader, "a shader") };
+        let wide_index = options.use_64bit_index.then_some((Capability::Int64, "a 64-bit index"));
+        for (capability, subject) in [kind].into_iter().chain(wide_index) {
+            let outcome = target.check_capability(ir, capability, subject);
+            outcome.map_err(|reason| blame(ir, module.into(), reason))?;
+        }
+        Ok(target)
     }
 
+    /// Whether the target has `capability`, and the version or the extension that brings it.
     pub(super) fn has(&self, capability: Capability) -> bool {
-        self.env.allows_capability(capability)
+        self.env.allows(&Requirement::of_enumerant(&self.registry, capability))
     }
 
     /// Whether the result is an OpenCL kernel and not a shader.
     pub(super) fn is_opencl(&self) -> bool {
-        self.has(Capability::Kernel) && !self.has(Capability::Shader)
+        self.is_opencl
+    }
+
+    /// The type of an `index`.
+    pub(super) fn index(&self) -> Type {
+        let is_wide = self.options.use_64bit_index || (self.is_opencl && self.has(Capability::Int64));
+        if is_wide { Type::I64 } else { Type::I32 }
+    }
+
+    /// How many bits count in a source type, or in each of its lanes.
+    pub(super) fn width(&self, ir: &Ir, ty: Type) -> u32 {
+        ir.bit_width(ty).unwrap_or_else(|| lanes::width(ir, self.index()))
     }
 
     pub(super) fn models(&self) -> (AddressingModel, MemoryModel) {
-        match (self.is_opencl(), self.has(Capability::Int64)) {
-            (true, true) => (AddressingModel::Physical64, MemoryModel::OpenCL),
-            (true, false) => (AddressingModel::Physical32, MemoryModel::OpenCL),
+        match (self.is_opencl, self.index()) {
+            (true, Type::I64) => (AddressingModel::Physical64, MemoryModel::OpenCL),
+            (true, _) => (AddressingModel::Physical32, MemoryModel::OpenCL),
             (false, _) => (AddressingModel::Logical, MemoryModel::GLSL450),
         }
+    }
+
+    pub(super) fn check_capability(&self, ir: &Ir, capability: Capability, subject: &str) -> Result<(), Diagnostic> {
+        self.check(ir, &Requirement::of_enumerant(&self.registry, capability), || subject.to_owned())
     }
 
     pub(super) fn check_op(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
@@ -64,7 +92,9 @@ impl Target {
         let name = |capability: Capability| {
             ir.registry().enumerant(Capability::DESCRIPTOR, capability.value()).map_or("?", |known| known.name())
         };
-        let lacking = if unmet.capabilities().next().is_some() && !unmet.capabilities().any(|one| self.has(one)) {
+        let lacking = if unmet.capabilities().next().is_some()
+            && !unmet.capabilities().any(|one| self.env.allows_capability(one))
+        {
             format!("the capability {}", unmet.capabilities().map(name).collect::<Vec<_>>().join(" or "))
         } else {
             let version = unmet.min_version().map(|Version(major, minor)| format!("SPIR-V {major}.{minor}"));
@@ -91,7 +121,7 @@ impl Target {
         let unknown = |ir: &Ir| refusal(format!("SPIR-V has no type like {}", ir.show_type(ty)));
         let element = ir.element_type(ty);
         let element = match ir.type_data(element) {
-            TypeData::Index => Type::I32,
+            TypeData::Index => self.index(),
             TypeData::Int { signedness: Signedness::Signless, width } => match width {
                 8 if self.has(Capability::Int8) => element,
                 16 if self.has(Capability::Int16) => element,

@@ -8,16 +8,16 @@ use opsmith_spirv::prelude::*;
 use opsmith_spirv::types::ArrayType;
 
 use super::memory::{element_count, linear_index};
-use super::{Target, lanes, refusal};
+use super::{Target, refusal};
 use crate::tensor::ops as tensor;
 
 pub(super) fn array_type(ir: &mut Ir, target: &Target, ty: Type) -> Result<Type, Diagnostic> {
-    let (element, count) = (ir.element_type(ty), element_count(ir, ty)?);
+    let (element, count) = (ir.element_type(ty), element_count(ir, ty, ir.shape(ty))?);
     if matches!(ir.type_data(element), TypeData::Vector { .. }) {
         return Err(refusal(format!("the elements of {} are not scalars", ir.show_type(ty))));
     }
     let (bytes, limit) =
-        (u64::from(count) * u64::from(lanes::width(ir, element).div_ceil(8)), target.options.max_tensor_bytes);
+        (u64::from(count) * u64::from(target.width(ir, element).div_ceil(8)), target.options.max_tensor_bytes);
     if bytes > limit {
         return Err(refusal(format!("{} takes {bytes} bytes, and max-tensor-bytes is {limit}", ir.show_type(ty))));
     }

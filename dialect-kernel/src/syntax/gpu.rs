@@ -1,10 +1,12 @@
 //! The syntax of `gpu.module`, `gpu.func` and the ids.
 
-use opsmith_spirv::ir::text::{Declined, Namer, Parser, Printer, RegionStyle, Style};
+use opsmith_spirv::ir::text::{Argument, Declined, Namer, Parser, Printer, RegionStyle, Style};
 use opsmith_spirv::ir::{Attr, Diagnostic, Type};
 
 use crate::KERNEL;
+use crate::attributions::{Attributions, WORKGROUP_COUNT};
 use crate::gpu::enums::Dimension;
+use crate::gpu::ops::Func;
 
 /// `@name [targets] attributes {...} {...}`
 pub(crate) fn parse_module(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {
@@ -31,15 +33,16 @@ pub(crate) fn print_module(printer: &mut Printer<'_>) -> Result<(), Declined> {
     Ok(())
 }
 
-/// `@name(arguments) -> results kernel attributes {...} {...}`
+/// `@name(arguments) -> results workgroup(buffers) private(buffers) kernel attributes {...} {...}`
 pub(crate) fn parse_func(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {
     parser.symbol_name()?;
-    let signature = parser.signature()?;
-    if parser.at("workgroup") || parser.at("private") {
-        return Err(
-            parser.error("memory attributions are not supported; allocate workgroup memory with `memref.alloc`")
-        );
+    let mut signature = parser.signature()?;
+    let workgroup = parse_attributions(parser, "workgroup")?;
+    if !workgroup.is_empty() {
+        let count = parser.ir().int_attr(Type::I64, workgroup.len() as u64);
+        parser.set_attribute(WORKGROUP_COUNT, count);
     }
+    signature.arguments.extend(workgroup.into_iter().chain(parse_attributions(parser, "private")?));
     if parser.eat("kernel") {
         parser.set_attribute(KERNEL, Attr::UNIT);
     }
@@ -47,8 +50,24 @@ pub(crate) fn parse_func(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {
     parser.function_body(&signature)
 }
 
+fn parse_attributions<'a>(parser: &mut Parser<'a>, word: &str) -> Result<Vec<Argument<'a>>, Diagnostic> {
+    let mut buffers = Vec::new();
+    if parser.eat(word) {
+        parser.list("(", ")", |parser| parser.argument().map(|buffer| buffers.push(buffer)))?;
+    }
+    Ok(buffers)
+}
+
 pub(crate) fn print_func(printer: &mut Printer<'_>) -> Result<(), Declined> {
     printer.text(" ").symbol_name().signature()?;
+    let Attributions { workgroup, private } =
+        Attributions::of(printer.ir(), printer.op_as::<Func>()?).ok_or(Declined)?;
+    printer.skip(WORKGROUP_COUNT);
+    for (opening, buffers) in [(" workgroup(", workgroup), (" private(", private)] {
+        if !buffers.is_empty() {
+            printer.text(opening).list(buffers, |printer, &buffer| _ = printer.argument(buffer)).text(")");
+        }
+    }
     if printer.attribute_named(KERNEL) == Some(Attr::UNIT) {
         printer.skip(KERNEL).text(" kernel");
     }

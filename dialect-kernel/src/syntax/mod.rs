@@ -103,6 +103,10 @@ pub(crate) fn alloc_name(namer: &mut Namer<'_>) {
     namer.text("alloc");
 }
 
+pub(crate) fn dim_name(namer: &mut Namer<'_>) {
+    namer.text("dim");
+}
+
 pub(crate) fn extract_name(namer: &mut Namer<'_>) {
     namer.text("extracted");
 }

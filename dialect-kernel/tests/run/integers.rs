@@ -36,7 +36,7 @@ const BINARY: &[(&str, Model)] = &[
     ("remui", |a, b| a.unsigned.checked_rem(b.unsigned)),
     ("ceildivui", |a, b| (a.unsigned + b.unsigned - 1).checked_div(b.unsigned)),
     ("divsi", |a, b| Some(a.signed / b.divides(a)?)),
-    ("remsi", |a, b| Some(a.signed % b.divides(a)?)),
+    ("remsi", |a, b| a.signed.checked_rem(b.signed)),
     ("ceildivsi", |a, b| Some((a.signed as f64 / b.divides(a)? as f64).ceil() as i128)),
     ("floordivsi", |a, b| Some((a.signed as f64 / b.divides(a)? as f64).floor() as i128)),
     ("andi", |a, b| Some(a.signed & b.signed)),
@@ -129,7 +129,8 @@ fn cases(w: u32) -> Vec<Case<'static>> {
 fn every_op_agrees_with_rust_at_every_width() {
     let Some(mut gpu) = Gpu::open_or_skip() else { return };
     let edges = [0, 1, 3, 0x1234_5605, 0x7fff_7f7f, 0x8000_8080, 0xffff_fff9, 0xffff_ffff];
-    let (x, y): (Vec<u32>, Vec<u32>) = (0..INVOCATIONS).map(|at| (edges[at / 8], edges[at % 8])).unzip();
+    let (mut x, mut y): (Vec<u32>, Vec<u32>) = (0..INVOCATIONS).map(|at| (edges[at / 8], edges[at % 8])).unzip();
+    (x[1], y[1]) = (i32::MIN as u32, u32::MAX);
     for (target, widths) in [(BARE, &[1, 5, 8, 16, 24, 32][..]), (RICH, &[8, 16, 64])] {
         for &width in widths {
             check(&mut gpu, target, &cases(width), &x, &y);
@@ -166,5 +167,33 @@ fn loops_and_conditionals_carry_values() {
     let (x, y): (Vec<u32>, Vec<u32>) = (0..INVOCATIONS as u32).map(|at| (0x5500 + 230 + at, 0x7700 + at / 2)).unzip();
     for target in [BARE, RICH] {
         check(&mut gpu, target, &[Case { code: code.to_owned(), expected: Box::new(expected) }], &x, &y);
+    }
+}
+
+#[test]
+fn a_loop_ends_though_its_last_step_overflows() {
+    let Some(mut gpu) = Gpu::open_or_skip() else { return };
+    let counting = |width: u32, sign: &'static str| {
+        let code = format!(
+            "%zero = arith.constant 0 : i32
+             %one = arith.constant 1 : i32
+             %step = arith.constant {} : i{width}
+             %r = scf.for {sign} %k = %a to %b step %step iter_args(%turns = %zero) -> i32 : i{width} {{
+               %next = arith.addi %turns, %one : i32
+               scf.yield %next : i32
+             }}",
+            3u64 << (width - 3)
+        );
+        case(width, code, 32, move |a, b| {
+            let span = if sign.is_empty() { b.signed - a.signed } else { b.unsigned - a.unsigned };
+            Some((span.max(0) as u128).div_ceil(3 << (width - 3)) as i128)
+        })
+    };
+    let edges = [0, 1, 0x4000_4040, 0x7fff_7f7f, 0x8000_8080, 0xc000_c0c0, 0xffff_fff0, 0xffff_ffff];
+    let (x, y): (Vec<u32>, Vec<u32>) = (0..INVOCATIONS).map(|at| (edges[at / 8], edges[at % 8])).unzip();
+    for (target, widths) in [(BARE, [5, 8, 32]), (RICH, [8, 16, 64])] {
+        let cases: Vec<_> =
+            widths.iter().flat_map(|&width| [counting(width, ""), counting(width, "unsigned")]).collect();
+        check(&mut gpu, target, &cases, &x, &y);
     }
 }

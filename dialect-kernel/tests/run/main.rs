@@ -1,9 +1,13 @@
 //! Lowers kernels, runs them on Vulkan, and compares their results with Rust's.
 
+mod buffers;
+mod exact_floats;
 mod floats;
 mod integers;
 mod memory;
+mod targets;
 
+use opsmith_kernel::Options;
 use opsmith_spirv::prelude::*;
 use vulkan_runner::Gpu;
 
@@ -18,31 +22,48 @@ const RICH: &str =
 
 /// Every kernel runs as this many invocations, in groups of 8.
 const INVOCATIONS: usize = 64;
+const GROUPS: u32 = 8;
 
-/// Runs a kernel whose body has its invocation's number in `%i`.
-fn run(gpu: &mut Gpu, target: &str, parameters: &str, body: &str, buffers: &mut [Vec<u32>]) {
-    let text = format!(
-        "module attributes {{spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, {target}>, #spirv.resource_limits<>>}} {{
+/// A module with the kernel `main`, whose body has its invocation's number in `%i`. `signature` may hold attributions.
+fn kernel(target: &str, helpers: &str, signature: &str, body: &str) -> String {
+    format!(
+        "module attributes {{spirv.target_env = #spirv.target_env<#spirv.vce<{target}>, #spirv.resource_limits<>>}} {{
            gpu.module @kernels {{
-             gpu.func @main({parameters}) kernel attributes {{known_block_size = array<i32: 8, 1, 1>}} {{
+             {helpers}
+             gpu.func @main{signature} kernel attributes {{known_block_size = array<i32: 8, 1, 1>}} {{
                %i = gpu.global_id x
                {body}
                gpu.return
              }}
            }}
          }}"
-    );
-    let lower = || {
-        let mut ir = Ir::parse(&opsmith_kernel::register(&Registry::spirv())?, &text)?;
-        opsmith_kernel::convert_gpu_to_spirv(&mut ir, &Default::default())?;
-        let mut module = Module::from_ir(ir)?;
-        module.lower_abi_attrs()?;
-        module.infer_requirements()?;
-        module.verify(TargetEnv::Vulkan1_2)?;
-        module.to_words()
-    };
-    let words = lower().unwrap_or_else(|error| panic!("{error}\n{text}"));
-    gpu.dispatch(&words, INVOCATIONS as u32 / 8, buffers).unwrap();
+    )
+}
+
+fn lower(text: &str, options: &Options) -> Result<Module, Error> {
+    let mut ir = Ir::parse(&opsmith_kernel::register(&Registry::spirv())?, text)?;
+    opsmith_kernel::convert_gpu_to_spirv(&mut ir, options)?;
+    let mut module = Module::from_ir(ir)?;
+    module.lower_abi_attrs()?;
+    module.infer_requirements()?;
+    Ok(module)
+}
+
+fn shader(text: &str, options: &Options) -> Vec<u32> {
+    let words =
+        lower(text, options).and_then(|module| module.verify(TargetEnv::Vulkan1_2).and_then(|_| module.to_words()));
+    words.unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+fn wide_index() -> Options {
+    let mut options = Options::default();
+    options.use_64bit_index = true;
+    options
+}
+
+fn run(gpu: &mut Gpu, target: &str, parameters: &str, body: &str, buffers: &mut [Vec<u32>]) {
+    let text = kernel(&format!("v1.3, {target}"), "", &format!("({parameters})"), body);
+    gpu.dispatch(&shader(&text, &Options::default()), GROUPS, buffers).unwrap();
 }
 
 /// Runs each of `rows`, which makes the `i32` `%result` of the words `%x` and `%y`, and returns the results of each.

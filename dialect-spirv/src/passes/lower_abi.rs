@@ -1,14 +1,22 @@
 //! `--spirv-lower-abi-attrs`: turns an entry function's arguments and ABI attributes into what SPIR-V has for them.
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Pass, Type, TypeData, Value};
+use rustc_hash::FxHashMap;
 
 use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
-use crate::enums::{Capability, Decoration, ExecutionMode, ExecutionModel};
+use crate::enums::{Capability, Decoration, ExecutionMode, ExecutionModeKind, ExecutionModel, StorageClass};
 use crate::module::all_modules;
 use crate::ops::{self, AccessChain, AddressOf, EntryPoint, Func, GlobalVariable, Load, ModuleOp};
 use crate::target::survey::Tables;
-use crate::types::PointerType;
+use crate::types::{ArrayType, PointerType, RuntimeArrayType, StructType};
 use crate::{Decorations, Layout, Module, SpirvTypes, TargetEnv, target};
+
+/// What the host fills for an argument.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Slot {
+    Descriptor { set: u32, binding: u32 },
+    PushConstants,
+}
 
 pub(super) fn pass() -> Pass {
     let summary = "Turn entry functions' arguments and ABI attributes into globals, entry points and execution modes";
@@ -40,33 +48,59 @@ fn lower(ir: &mut Ir, module: ModuleOp, tables: &mut Tables) -> Result<(), Error
     let is_kernel = env.allows_capability(Capability::Kernel) && !env.allows_capability(Capability::Shader);
     let model = if is_kernel { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
     for (function, abi) in entries {
-        if !is_kernel {
+        check_entry(ir, function)?;
+        if is_kernel {
+            // OpenCL passes arguments by position.
+            for parameter in function.parameters(ir).to_vec() {
+                ir.set_attr(parameter, InterfaceVarAbiAttr::ATTRIBUTE, None);
+            }
+        } else {
             bind_arguments(ir, function)?;
         }
         let (modes, symbol, location) =
             (modes(ir, &env, function, abi)?, function.result(ir), ir.location(function.into()));
+        let is_declared = ir.uses(symbol).any(|used| ir.is::<EntryPoint>(used.op));
         ir.set_attr(function, EntryPointAbiAttr::ATTRIBUTE, None);
         let builder = &mut ir.at_end(body);
         builder.set_source(location);
-        EntryPoint::build(builder, model, symbol, &[])?;
+        if !is_declared {
+            EntryPoint::build(builder, model, symbol, &[])?;
+        }
         for mode in modes {
             ops::ExecutionMode::build(builder, symbol, mode)?;
         }
     }
     if !is_kernel {
-        // The new globals are buffers, which need a layout. Whatever it warns of, `verify` reports.
-        super::layout::decorate(ir, module, Layout::Std430)?;
+        // The new globals are buffers, which need a layout.
+        super::layout::decorate(ir, module, Layout::Std140)?;
     }
     target::complete_interfaces(ir, module, env.version(), tables);
     Ok(())
 }
 
+fn check_entry(ir: &Ir, function: Func) -> Result<(), Diagnostic> {
+    if let Some(call) = ir.uses(function.result(ir)).find(|used| ir.is::<ops::FunctionCall>(used.op)) {
+        return Err(fault(ir, call.op, "calls an entry function, which only the host may start"));
+    }
+    if ir.body_block(function).and_then(|entry| ir.first_op(entry)).is_none() {
+        return Err(fault(ir, function, "is an entry function, but has no body"));
+    }
+    match ir.type_data(function.function_type(ir)) {
+        TypeData::Function { results: [], .. } => Ok(()),
+        _ => Err(fault(ir, function, "is an entry function, so it cannot return a value")),
+    }
+}
+
+/// The modes that `abi` asks for and `function` does not have yet.
 fn modes(ir: &Ir, env: &TargetEnv, function: Func, abi: EntryPointAbiAttr) -> Result<Vec<ExecutionMode>, Diagnostic> {
     let size = match abi.workgroup_size(ir)[..] {
         [] => None,
-        [x, y, z] => Some(ExecutionMode::LocalSize(x, y, z)),
-        _ => return Err(fault(ir, function, "needs three numbers in its `workgroup_size`")),
+        [x, y, z] if [x, y, z].iter().all(|&size| size as i32 > 0) => Some(ExecutionMode::LocalSize(x, y, z)),
+        _ => return Err(fault(ir, function, "needs three positive numbers as its workgroup size")),
     };
+    if !matches!(abi.target_width(ir), None | Some(16 | 32 | 64)) {
+        return Err(fault(ir, function, "needs a `target_width` of 16, 32 or 64"));
+    }
     let mut modes = Vec::from_iter(size);
     let wishes = [
         (abi.subgroup_size(ir).map(ExecutionMode::SubgroupSize), Capability::SubgroupDispatch, "subgroup_size"),
@@ -82,20 +116,36 @@ fn modes(ir: &Ir, env: &TargetEnv, function: Func, abi: EntryPointAbiAttr) -> Re
         }
         modes.extend(mode);
     }
+    for declared in ir.uses(function.result(ir)).filter_map(|used| ir.cast::<ops::ExecutionMode>(used.op)) {
+        let declared = declared.execution_mode(ir);
+        modes.retain(|mode| *mode != declared);
+        // A float control is declared once for each width, and any other mode once.
+        let is_per_width = declared.kind() == ExecutionModeKind::SignedZeroInfNanPreserve;
+        if !is_per_width && modes.iter().any(|mode| mode.kind() == declared.kind()) {
+            return Err(fault(ir, function, &format!("already has another {:?} than it asks for", declared.kind())));
+        }
+    }
     Ok(modes)
 }
 
 /// Replaces each argument by a global, which is read at the function's start if the argument is no pointer.
 fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
     let Some(entry) = ir.body_block(function).filter(|&entry| !ir.arguments(entry).is_empty()) else { return Ok(()) };
-    if let Some(call) = ir.uses(function.result(ir)).find(|used| ir.is::<ops::FunctionCall>(used.op)) {
-        return Err(fault(ir, call.op, "calls an entry function, whose arguments are about to become globals").into());
-    }
     // Variables must stay first in the block.
     let start =
         ir.ops(entry).find(|&op| !ir.is::<ops::Variable>(op)).ok_or_else(|| fault(ir, function, "has no body"))?;
+    let mut taken = FxHashMap::default();
     for (position, argument) in ir.take_arguments(entry).into_iter().enumerate() {
-        let global = global_for(ir, function, position, argument)?;
+        let (global, slot) = global_for(ir, function, position, argument)?;
+        if let Some((slot, earlier)) = slot.and_then(|slot| Some((slot, taken.insert(slot, position)?))) {
+            let place = match slot {
+                Slot::Descriptor { set, binding } => format!("binding {binding} of set {set}"),
+                Slot::PushConstants => "the push constants".to_owned(),
+            };
+            return Err(
+                fault(ir, function, &format!("has both its arguments {earlier} and {position} in {place}")).into()
+            );
+        }
         let (pointer, builder) = (ir.value_type(global), &mut ir.before(start));
         let mut value = AddressOf::build_as(builder, pointer, global)?;
         if pointer != builder.value_type(argument) {
@@ -106,23 +156,33 @@ fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
         }
         ir.replace_uses(argument, value);
     }
-    let results = match ir.type_data(function.function_type(ir)) {
-        TypeData::Function { results, .. } => results.to_vec(),
-        _ => Vec::new(),
-    };
-    let signature = ir.function_type(&[], &results);
+    let signature = ir.function_type(&[], &[]);
     ir.set_value_type(function.result(ir), signature);
     Ok(())
 }
 
-fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> Result<Value, Error> {
+fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> Result<(Value, Option<Slot>), Error> {
     let lacks = |ir: &Ir, what: &str| fault(ir, function, &format!("needs {what} for its argument {position}"));
     let abi =
         ir.attr(argument, InterfaceVarAbiAttr::ATTRIBUTE).and_then(|abi| ir.cast_attr::<InterfaceVarAbiAttr>(abi));
-    let abi = abi.ok_or_else(|| lacks(ir, "a `spirv.interface_var_abi`"))?;
+    let abi = abi.ok_or_else(|| lacks(ir, &format!("a `{}`", InterfaceVarAbiAttr::ATTRIBUTE)))?;
     let mut ty: Type = ir.value_type(argument);
-    if ir.cast_type::<PointerType>(ty).is_none() {
-        let storage = abi.storage_class(ir).ok_or_else(|| lacks(ir, "a storage class"))?;
+    let pointer = ir.cast_type::<PointerType>(ty);
+    let storage = pointer.map(|pointer| pointer.storage_class(ir)).or(abi.storage_class(ir));
+    let storage = storage.ok_or_else(|| lacks(ir, "a storage class"))?;
+    let descriptor = Slot::Descriptor { set: abi.descriptor_set(ir), binding: abi.binding(ir) };
+    let slot = match (storage, pointer) {
+        (StorageClass::StorageBuffer | StorageClass::Uniform, _) => Some(descriptor),
+        (StorageClass::UniformConstant | StorageClass::AtomicCounter, Some(_)) => Some(descriptor),
+        (StorageClass::PushConstant, _) => Some(Slot::PushConstants),
+        (StorageClass::Workgroup, Some(_)) => None,
+        _ => return Err(lacks(ir, &format!("memory that the host can provide, and not {storage:?},")).into()),
+    };
+    let is_block = [StorageClass::StorageBuffer, StorageClass::Uniform, StorageClass::PushConstant].contains(&storage);
+    if is_block && pointer.is_some_and(|pointer| !holds_structs(ir, pointer.pointee(ir))) {
+        return Err(lacks(ir, "a pointer to a struct").into());
+    }
+    if pointer.is_none() {
         let block = ir.structure("", &[("", ty)]);
         ty = ir.pointer(storage, block);
     }
@@ -133,9 +193,17 @@ fn global_for(ir: &mut Ir, function: Func, position: usize, argument: Value) -> 
     if ir.name(global).is_none() {
         ir.set_name(global, &name);
     }
-    let binding = [Decoration::DescriptorSet(abi.descriptor_set(ir)), Decoration::Binding(abi.binding(ir))];
-    ir.decorate(global, binding);
-    Ok(global)
+    if let Some(Slot::Descriptor { set, binding }) = slot {
+        ir.decorate(global, [Decoration::DescriptorSet(set), Decoration::Binding(binding)]);
+    }
+    Ok((global, slot))
+}
+
+/// Whether `ty` is a struct or an array of them, as a buffer must be.
+fn holds_structs(ir: &Ir, ty: Type) -> bool {
+    let element = ir.cast_type::<ArrayType>(ty).map(|array| array.element_type(ir));
+    let element = element.or_else(|| Some(ir.cast_type::<RuntimeArrayType>(ty)?.element_type(ir)));
+    ir.cast_type::<StructType>(element.unwrap_or(ty)).is_some()
 }
 
 fn fault(ir: &Ir, op: impl Into<opsmith_ir::Op>, what: &str) -> Diagnostic {

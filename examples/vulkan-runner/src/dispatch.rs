@@ -5,15 +5,45 @@ use ash::vk;
 
 use crate::Gpu;
 
-const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+
+/// How a shader reaches a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// As a storage buffer.
+    Storage,
+    /// As a uniform buffer.
+    Uniform,
+    /// As its push constants. The buffer's binding number stays unused.
+    Push,
+}
+
+impl Binding {
+    fn descriptor_type(self) -> vk::DescriptorType {
+        if self == Binding::Uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER }
+    }
+}
 
 impl Gpu {
     /// Binds `buffers` as storage buffers 0, 1, ... of set 0, runs `groups` workgroups of the entry point `main`, and
     /// reads the buffers back. The shader must be valid: drivers do not check.
     pub fn dispatch(&mut self, shader: &[u32], groups: u32, buffers: &mut [Vec<u32>]) -> VkResult<()> {
-        let mut run = Run { gpu: self, objects: Objects::default() };
+        self.dispatch_as(shader, groups, buffers, &vec![Binding::Storage; buffers.len()])
+    }
+
+    /// Like [`Gpu::dispatch`], with one of `bindings` for each buffer.
+    pub fn dispatch_as(
+        &mut self,
+        shader: &[u32],
+        groups: u32,
+        buffers: &mut [Vec<u32>],
+        bindings: &[Binding],
+    ) -> VkResult<()> {
+        let pushed = bindings.iter().zip(&*buffers).filter(|&(&binding, _)| binding == Binding::Push);
+        let pushed = pushed.flat_map(|(_, words)| words).flat_map(|word| word.to_ne_bytes()).collect();
+        let mut run = Run { gpu: self, pushed, objects: Objects::default() };
         let mapped = buffers.iter().map(|words| run.upload(words)).collect::<VkResult<Vec<_>>>()?;
-        let set = run.bind_buffers()?;
+        let set = run.bind_buffers(bindings)?;
         run.compile(shader)?;
         run.execute(set, groups)?;
         for (words, mapping) in buffers.iter_mut().zip(mapped) {
@@ -25,6 +55,7 @@ impl Gpu {
 
 struct Run<'a> {
     gpu: &'a Gpu,
+    pushed: Vec<u8>,
     objects: Objects,
 }
 
@@ -46,7 +77,8 @@ impl Run<'_> {
     fn upload(&mut self, words: &[u32]) -> VkResult<*mut u32> {
         let (device, size) = (&self.gpu.device, size_of_val(words) as u64);
         unsafe {
-            let info = vk::BufferCreateInfo::default().size(size).usage(vk::BufferUsageFlags::STORAGE_BUFFER);
+            let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+            let info = vk::BufferCreateInfo::default().size(size).usage(usage);
             let buffer = device.create_buffer(&info, None)?;
             self.objects.buffers.push(buffer);
             let needs = device.get_buffer_memory_requirements(buffer);
@@ -67,13 +99,13 @@ impl Run<'_> {
         }
     }
 
-    fn bind_buffers(&mut self) -> VkResult<vk::DescriptorSet> {
+    fn bind_buffers(&mut self, kinds: &[Binding]) -> VkResult<vk::DescriptorSet> {
         let (device, objects) = (&self.gpu.device, &mut self.objects);
-        let count = objects.buffers.len() as u32;
-        let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE).descriptor_count(1);
+        let binding = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(STAGE);
         let bindings: Vec<_> =
-            (0..count).map(|at| binding.binding(at).stage_flags(vk::ShaderStageFlags::COMPUTE)).collect();
-        let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: count }];
+            (0..).zip(kinds).map(|(at, kind)| binding.binding(at).descriptor_type(kind.descriptor_type())).collect();
+        let size = |kind: &Binding| vk::DescriptorPoolSize { ty: kind.descriptor_type(), descriptor_count: 1 };
+        let sizes: Vec<_> = kinds.iter().map(size).collect();
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             objects.set_layout = device.create_descriptor_set_layout(&info, None)?;
@@ -82,9 +114,12 @@ impl Run<'_> {
             let layouts = [objects.set_layout];
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(objects.set_pool).set_layouts(&layouts);
             let set = device.allocate_descriptor_sets(&info)?[0];
-            for (at, &buffer) in (0..).zip(&objects.buffers) {
+            for (binding, &buffer) in bindings.iter().zip(&objects.buffers) {
                 let whole = [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }];
-                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(at).descriptor_type(STORAGE);
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(binding.binding)
+                    .descriptor_type(binding.descriptor_type);
                 device.update_descriptor_sets(&[write.buffer_info(&whole)], &[]);
             }
             Ok(set)
@@ -93,12 +128,14 @@ impl Run<'_> {
 
     fn compile(&mut self, shader: &[u32]) -> VkResult<()> {
         let (device, objects) = (&self.gpu.device, &mut self.objects);
-        let layouts = [objects.set_layout];
+        let (layouts, size) = ([objects.set_layout], self.pushed.len() as u32);
+        let ranges = (size > 0).then_some(vk::PushConstantRange { stage_flags: STAGE, offset: 0, size });
         unsafe {
             objects.shader = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(shader), None)?;
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
+            let info =
+                vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(ranges.as_slice());
             objects.pipeline_layout = device.create_pipeline_layout(&info, None)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+            let stage = vk::PipelineShaderStageCreateInfo::default().stage(STAGE);
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stage.module(objects.shader).name(c"main"))
                 .layout(objects.pipeline_layout);
@@ -122,6 +159,9 @@ impl Run<'_> {
             device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
             device.cmd_bind_pipeline(commands, compute, objects.pipeline);
             device.cmd_bind_descriptor_sets(commands, compute, objects.pipeline_layout, 0, &[set], &[]);
+            if !self.pushed.is_empty() {
+                device.cmd_push_constants(commands, objects.pipeline_layout, STAGE, 0, &self.pushed);
+            }
             device.cmd_dispatch(commands, groups, 1, 1);
             let (from, to) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
             device.cmd_pipeline_barrier(commands, from, to, vk::DependencyFlags::empty(), &[to_host], &[], &[]);

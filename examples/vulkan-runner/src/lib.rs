@@ -9,6 +9,7 @@ mod dispatch;
 use std::error::Error;
 
 use ash::vk;
+pub use dispatch::Binding;
 
 /// A Vulkan 1.2 device with a compute queue, and every feature that it has turned on.
 pub struct Gpu {

@@ -148,9 +148,8 @@ impl Verifier<'_> {
             if descriptor.has(Trait::FunctionLike)
                 && let Some((inputs, _)) = ir.result(op).and_then(|result| function_type(ir, result))
             {
-                self.check_values(op, ir.arguments(entry), inputs, "entry block argument", &|| {
-                    "its type takes".to_owned()
-                });
+                let parameters = crate::func::parameters(ir, op, entry);
+                self.check_values(op, parameters, inputs, "entry block argument", &|| "its type takes".to_owned());
             }
         }
     }

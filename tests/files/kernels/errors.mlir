@@ -62,7 +62,7 @@ gpu.module @m {
 
 gpu.module @m {
   gpu.func @f(%x: i32) {
-    // expected-error @+1 {{only workgroup memory can be allocated}}
+    // expected-error @+1 {{only workgroup and private memory can be allocated}}
     %0 = memref.alloc() : memref<4xf32>
     gpu.return
   }

@@ -1,104 +1,139 @@
-//! How a memref lies in memory on the target.
+//! How a memref lies in memory on the target. Its bytes are always those of a row-major array with no gaps.
 
-use opsmith_spirv::Requirement;
 use opsmith_spirv::ir::TypeData;
 use opsmith_spirv::prelude::*;
 
-use crate::gpu::enums::AddressSpace;
-use crate::lower::{Target, lanes, refusal};
+use super::spaces::{is_block, is_writable, narrow_storage, storage_class};
+use crate::lower::lanes::{self, splat_like};
+use crate::lower::{Target, refusal};
+
+/// The least stride of an array in a uniform buffer.
+const UNIFORM_STRIDE_BITS: u32 = 128;
+
+/// The most slots of push constants among which one is chosen at run time.
+const MAX_CHOICES: u32 = 1024;
 
 pub(crate) struct Buffer {
-    pub(crate) storage: StorageClass,
-    /// The type of the whole: a pointer to an array, or to a block that holds one.
+    pub(super) storage: StorageClass,
+    /// The type of the whole: a pointer to an array, to a block that holds one, or to the first slot.
     pub(crate) pointer: Type,
-    /// The type of the array's elements.
+    /// The type of a slot: an element, or else a word or one lane.
     pub(super) stored: Type,
-    /// The bits that each lane takes in an array of words, where the target cannot store so few.
+    /// The bits that each lane takes, where a slot is not a whole element.
     pub(super) packed_width: Option<u32>,
-    is_block: bool,
+    /// How many slots there are, if that is known.
+    slots: Option<u32>,
+    /// How many slots make one entry of the array, which is a vector if there are several.
+    per_entry: u32,
 }
 
-/// How many elements a shaped type has. An empty one counts as 1, since SPIR-V has no empty array.
-pub(crate) fn element_count(ir: &Ir, ty: Type) -> Result<u32, Diagnostic> {
-    let shape = ir.shape(ty).filter(|shape| !shape.contains(&Type::DYNAMIC));
-    let shape = shape.ok_or_else(|| refusal(format!("the shape of {} is not static", ir.show_type(ty))))?;
-    let count = shape.iter().try_fold(1u32, |count, &size| count.checked_mul(size.try_into().ok()?));
-    Ok(count.ok_or_else(|| too_large(ir, ty))?.max(1))
+/// Where an element is.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) base: Value,
+    pub(super) index: Value,
+    /// Whether all invocations are sure to ask for the same one.
+    pub(super) is_uniform: bool,
+}
+
+/// How many elements have these `sizes`. No elements count as 1, since SPIR-V has no empty array.
+pub(crate) fn element_count(ir: &Ir, ty: Type, sizes: Option<&[i64]>) -> Result<u32, Diagnostic> {
+    let sizes = sizes.filter(|sizes| !sizes.contains(&Type::DYNAMIC));
+    let sizes = sizes.ok_or_else(|| refusal(format!("the shape of {} is not static", ir.show_type(ty))))?;
+    let count = sizes.iter().try_fold(1i32, |count, &size| count.checked_mul(size.try_into().ok()?));
+    Ok(count.ok_or_else(|| too_large(ir, ty))?.max(1) as u32)
 }
 
 fn too_large(ir: &Ir, ty: Type) -> Diagnostic {
-    refusal(format!("{} is too large for a 32-bit index", ir.show_type(ty)))
+    refusal(format!("{} is too large for a static shape, which has fewer than 2^31 elements", ir.show_type(ty)))
+}
+
+/// How many elements `memref` has, or `None` if the host decides that.
+fn static_count(ir: &Ir, target: &Target, memref: Type, storage: StorageClass) -> Result<Option<u32>, Diagnostic> {
+    let dynamic = |what: &str| Err(refusal(format!("{} cannot be lowered: {what}", ir.show_type(memref))));
+    match ir.shape(memref) {
+        Some([_, row @ ..]) if row.contains(&Type::DYNAMIC) => dynamic("only the first dimension can be dynamic"),
+        Some([Type::DYNAMIC, ..]) if storage != StorageClass::StorageBuffer && !target.is_opencl() => {
+            dynamic("in a shader, only a storage buffer can have a dynamic length")
+        }
+        Some([Type::DYNAMIC, row @ ..]) => element_count(ir, memref, Some(row)).map(|_| None),
+        shape => element_count(ir, memref, shape).map(Some),
+    }
 }
 
 impl Buffer {
     pub(crate) fn of(ir: &mut Ir, target: &Target, memref: Type) -> Result<Buffer, Diagnostic> {
         let (storage, element) = (storage_class(ir, target, memref)?, ir.element_type(memref));
-        target.check(ir, &Requirement::of_enumerant(ir.registry(), storage), || {
-            format!("the storage class {storage:?}")
-        })?;
-        let (value, mut count) = (target.value_type(ir, element)?, element_count(ir, memref)?);
-        let is_float = matches!(ir.type_data(ir.element_type(value)), TypeData::Float(_));
-        let width = match lanes::width(ir, element) {
+        let (value, count) = (target.value_type(ir, element)?, static_count(ir, target, memref, storage)?);
+        let width = match target.width(ir, element) {
             1 => 8,
             width @ (8 | 16 | 32 | 64) => width,
             _ => return Err(refusal(format!("{} has no form in memory", ir.show_type(element)))),
         };
-        let is_block =
-            [StorageClass::StorageBuffer, StorageClass::Uniform, StorageClass::PushConstant].contains(&storage);
-        let is_direct = width >= 32 || (is_float && !is_block) || target.has(narrow_storage(storage, width));
-        let stored = if !is_direct {
-            // As in an array of vectors, three lanes take the room of four.
-            let lanes = count.checked_mul(lanes::count(ir, value).next_power_of_two());
-            count = lanes.ok_or_else(|| too_large(ir, memref))?.div_ceil(32 / width);
-            Type::I32
-        } else if is_float {
-            value
-        } else {
-            let lane = lanes::int(ir, width);
-            lanes::like(ir, value, lane)
+        let is_float = matches!(ir.type_data(ir.element_type(value)), TypeData::Float(_));
+        let lane = if is_float { ir.element_type(value) } else { lanes::int(ir, width) };
+        // As in an array of vectors, three lanes take the room of four.
+        let room = lanes::count(ir, value).next_power_of_two();
+        let can_store = match is_block(storage) {
+            true => is_writable(storage) && target.has(narrow_storage(storage, width)),
+            false => is_float || target.has(narrow_storage(storage, width)),
         };
-        let mut pointee = ir.array(stored, count);
-        if is_block {
+        let is_too_close = storage == StorageClass::Uniform && room * width < UNIFORM_STRIDE_BITS;
+        let is_whole = (width >= 32 || can_store) && !is_too_close;
+        let (stored, slots) = if is_whole {
+            (lanes::like(ir, value, lane), count)
+        } else {
+            let slots = |count| (u64::from(count) * u64::from(room * width)).div_ceil(width.max(32).into());
+            let slots =
+                count.map(|count| u32::try_from(slots(count))).transpose().map_err(|_| too_large(ir, memref))?;
+            (if width < 32 { Type::I32 } else { lane }, slots)
+        };
+        let is_grouped = storage == StorageClass::Uniform && !is_whole;
+        let per_entry = if is_grouped { UNIFORM_STRIDE_BITS / width.max(32) } else { 1 };
+        let entry = if is_grouped { ir.vector(stored, per_entry) } else { stored };
+        let mut pointee = match slots {
+            Some(slots) => ir.array(entry, slots.div_ceil(per_entry)),
+            None if is_block(storage) => ir.runtime_array(entry),
+            None => entry,
+        };
+        if is_block(storage) {
             let block = ir.block_struct("", &[("", pointee)], Layout::Std430);
             pointee = block.map_err(|_| refusal(format!("{} takes 4 GiB or more", ir.show_type(memref))))?;
         }
-        Ok(Buffer {
-            storage,
-            pointer: ir.pointer(storage, pointee),
-            stored,
-            packed_width: (!is_direct).then_some(width),
-            is_block,
-        })
+        let (pointer, packed_width) = (ir.pointer(storage, pointee), (!is_whole).then_some(width));
+        Ok(Buffer { storage, pointer, stored, packed_width, slots, per_entry })
     }
 
-    /// A pointer to the array's element at `index`.
+    /// A pointer to the slot at `index`.
     pub(super) fn slot(&self, b: &mut Builder<'_>, base: Value, index: Value) -> Result<Value, Error> {
-        let member = self.is_block.then(|| b.constant(0u32));
-        AccessChain::build(b, base, &[member.as_slice(), &[index]].concat())
-    }
-}
-
-fn storage_class(ir: &Ir, target: &Target, memref: Type) -> Result<StorageClass, Diagnostic> {
-    let global = if target.is_opencl() { StorageClass::CrossWorkgroup } else { StorageClass::StorageBuffer };
-    let TypeData::MemRef { space: Some(space), .. } = ir.type_data(memref) else { return Ok(global) };
-    // The numbers are those that MLIR's own mapping uses.
-    match (ir.as_enum(space), ir.as_enum(space), ir.as_signed(space)) {
-        (Some(storage), _, _) => Ok(storage),
-        (_, Some(AddressSpace::Global), _) | (_, _, Some(0)) => Ok(global),
-        (_, Some(AddressSpace::Workgroup), _) | (_, _, Some(3)) => Ok(StorageClass::Workgroup),
-        _ => Err(refusal(format!("the memory space of {} names no storage class", ir.show_type(memref)))),
-    }
-}
-
-/// The capability that lets integers of 8 or 16 bits be stored in `storage`.
-fn narrow_storage(storage: StorageClass, width: u32) -> Capability {
-    let (bytes, halves) = match storage {
-        StorageClass::StorageBuffer => (Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess),
-        StorageClass::Uniform => {
-            (Capability::UniformAndStorageBuffer8BitAccess, Capability::UniformAndStorageBuffer16BitAccess)
+        if self.slots.is_none() && !is_block(self.storage) {
+            return InBoundsPtrAccessChain::build(b, base, index, &[]);
         }
-        StorageClass::PushConstant => (Capability::StoragePushConstant8, Capability::StoragePushConstant16),
-        _ => (Capability::Int8, Capability::Int16),
-    };
-    if width == 8 { bytes } else { halves }
+        let mut path = Vec::from_iter(is_block(self.storage).then(|| b.constant(0u32)));
+        if self.per_entry == 1 {
+            path.push(index);
+        } else {
+            let per_entry = splat_like(b, index, self.per_entry.into());
+            path.extend([UDiv::build(b, index, per_entry)?, UMod::build(b, index, per_entry)?]);
+        }
+        AccessChain::build(b, base, &path)
+    }
+
+    /// What a slot holds.
+    pub(super) fn read(&self, b: &mut Builder<'_>, place: Place) -> Result<Value, Error> {
+        let load = |b: &mut Builder<'_>, index| self.slot(b, place.base, index).and_then(|slot| Load::build(b, slot));
+        let Some(slots) = self.slots.filter(|_| self.storage == StorageClass::PushConstant && !place.is_uniform) else {
+            return load(b, place.index);
+        };
+        // Vulkan wants all invocations to index push constants alike, so each reads them all and keeps its own.
+        if slots > MAX_CHOICES {
+            return Err(refusal(format!("more than {MAX_CHOICES} push constants need constant indices")).into());
+        }
+        let mut choices = Vec::new();
+        for slot in 0..slots {
+            let slot = b.constant(slot);
+            choices.push(load(b, slot)?);
+        }
+        lanes::pick(b, place.index, &choices)
+    }
 }

@@ -1,6 +1,7 @@
 //! The signature and the body of a function.
 
 use super::{Declined, Printer, RegionStyle};
+use crate::func::parameters;
 use crate::text::words::RESULT_ATTRS;
 use crate::{Attr, AttrData, Ir, Region, Trait, TypeData};
 
@@ -18,8 +19,11 @@ fn has_signature(ir: &Ir, region: Region) -> bool {
     let function =
         ir.region_owner(region).filter(|&op| ir.has_trait(op, Trait::FunctionLike) && ir.regions(op)[0] == region);
     let ty = function.and_then(|op| ir.result(op)).map(|result| ir.type_data(ir.value_type(result)));
-    let (Some(TypeData::Function { inputs, .. }), Some(entry)) = (ty, ir.entry_block(region)) else { return false };
-    ir.arguments(entry).iter().map(|&argument| ir.value_type(argument)).eq(inputs.iter().copied())
+    let (Some(TypeData::Function { inputs, .. }), Some((op, entry))) = (ty, function.zip(ir.entry_block(region)))
+    else {
+        return false;
+    };
+    parameters(ir, op, entry).iter().map(|&argument| ir.value_type(argument)).eq(inputs.iter().copied())
 }
 
 impl Printer<'_> {
@@ -30,7 +34,7 @@ impl Printer<'_> {
         let (entry, ty) = ir.entry_block(body).zip(ir.result(op)).ok_or(Declined)?;
         let TypeData::Function { results, .. } = ir.type_data(ir.value_type(ty)) else { return Err(Declined) };
         let has_names = !is_declaration(ir, body);
-        self.text("(").list(ir.arguments(entry), |printer, &argument| {
+        self.text("(").list(parameters(ir, op, entry), |printer, &argument| {
             if has_names {
                 printer.argument(argument)
             } else {
