@@ -5,7 +5,7 @@ use vulkan_runner::Gpu;
 
 use crate::{kernel, shader};
 
-const TARGET: &str = "v1.3, [Shader, Float16, Float64, Int64, SignedZeroInfNanPreserve], [SPV_KHR_float_controls]";
+const TARGET: &str = "v1.3, [Shader, Float16, Float64, Int64], []";
 
 /// A float type, by the bits of its exponent and of its fraction.
 #[derive(Clone, Copy)]
@@ -160,6 +160,26 @@ fn each_step_is_rounded() {
     check(&mut gpu, F32, F32, there_and_back, |a, b| (a as f32 + b as f32 - b as f32).into());
     let product = "%product = arith.mulf %a, %b : f32\n%r = arith.addf %product, %a : f32";
     check(&mut gpu, F32, F32, product, |a, b| (a as f32 * b as f32 + a as f32).into());
-    let times_zero = "%zero = arith.constant 0.0 : f32\n%r = arith.mulf %a, %zero : f32";
-    check(&mut gpu, F32, F32, times_zero, |a, _| a * 0.0);
+}
+
+#[test]
+fn zeros_and_equal_operands_are_not_taken_for_algebra() {
+    let Some(mut gpu) = Gpu::open_or_skip() else { return };
+    type Model = fn(f64) -> f64;
+    let identities: [(&str, Model); 6] = [
+        ("mulf %a, %zero", |a| a * 0.0),
+        ("mulf %negative, %a", |a| -0.0 * a),
+        ("addf %zero, %a", |a| 0.0 + a),
+        ("subf %zero, %a", |a| 0.0 - a),
+        ("subf %a, %negative", |a| a + 0.0),
+        ("subf %a, %a", |a| if a.is_finite() { 0.0 } else { f64::NAN }),
+    ];
+    for (float @ Float(ty, ..), (op, model)) in
+        [F32, F64].into_iter().flat_map(|float| identities.map(|it| (float, it)))
+    {
+        let code = format!(
+            "%zero = arith.constant 0.0 : {ty}\n%negative = arith.constant -0.0 : {ty}\n%r = arith.{op} : {ty}"
+        );
+        check(&mut gpu, float, float, &code, |a, _| model(a));
+    }
 }

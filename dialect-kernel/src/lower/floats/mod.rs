@@ -8,9 +8,10 @@ mod rounding;
 mod routines;
 
 pub(super) use controls::controls;
-use opsmith_spirv::ir::Matched;
+use opsmith_spirv::ir::{AttrData, Matched};
 use opsmith_spirv::prelude::*;
 
+use self::format::Format;
 use self::routines::Routine;
 use super::{Kind, Target, build, lanes, refusal};
 use crate::arith::enums::{FastMath, FloatPredicate};
@@ -75,11 +76,35 @@ fn permits(ir: &Ir, op: Op, wanted: FastMath) -> bool {
 
 /// One instruction that rounds by itself, unless `op` is relaxed. An OpenCL kernel says that with an execution mode.
 fn unfused(b: &mut Builder<'_>, target: &Target, kind: Kind, op: &Matched<Op>) -> Result<Value, Error> {
-    let result = build(b, kind, op.result_type, op)?;
-    if !target.is_opencl() && !permits(b, op.view, RELAXED) {
-        b.decorate(result, [Decoration::NoContraction]);
+    if target.is_opencl() || permits(b, op.view, RELAXED) {
+        return build(b, kind, op.result_type, op);
     }
+    let operands = match op[..] {
+        [x, y] if x == y && kind == FSub::DESCRIPTOR || has_zero(b, y) => vec![x, disguised(b, y, x)?],
+        [x, y] if has_zero(b, x) => vec![disguised(b, x, y)?, y],
+        _ => op.to_vec(),
+    };
+    let result = build(b, kind, op.result_type, &operands)?;
+    b.decorate(result, [Decoration::NoContraction]);
     Ok(result)
+}
+
+/// Whether `float` is a constant with a zero of either sign in some lane.
+fn has_zero(ir: &Ir, float: Value) -> bool {
+    let is_zero = |bits: &u64| bits & !Format::of(ir, ir.value_type(float)).sign() == 0;
+    match ir.constant_of(float).map(|constant| ir.attr_data(constant)) {
+        Some(AttrData::Float { bits, .. }) => is_zero(&bits),
+        Some(AttrData::Dense { bits, .. }) => bits.iter().any(is_zero),
+        _ => false,
+    }
+}
+
+/// `operand`, but a NaN where `other` is one, which changes no result. Drivers take `x * 0.0`, `x + 0.0` and `x - x`
+/// for algebra even with `NoContraction`, and so lose NaNs and signs; they do not see through this.
+fn disguised(b: &mut Builder<'_>, operand: Value, other: Value) -> Result<Value, Error> {
+    let nan = Format::of(b, b.value_type(operand)).nan();
+    let (is_nan, nan) = (IsNan::build(b, other)?, lanes::splat_like(b, operand, nan));
+    Select::build(b, is_nan, nan, operand)
 }
 
 fn divide(b: &mut Builder<'_>, target: &Target, op: &Matched<Op>, exact: &Routine) -> Result<Value, Error> {
