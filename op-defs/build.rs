@@ -10,11 +10,13 @@ fn main() -> io::Result<()> {
     let mut outline = outline::Outline::default();
     println!("cargo::rerun-if-changed=spirv");
     let mut list = String::from("&[\n");
-    for folder in ["imported", "authored"] {
+    // An update that was cut short has left its whole result in `.update`.
+    let imported = if Path::new("spirv/.update").is_dir() { ".update/imported" } else { "imported" };
+    for (layer, folder) in [("imported", imported), ("authored", "authored")] {
         for name in toml_files(&Path::new("spirv").join(folder))? {
-            let path = format!("spirv/{folder}/{name}");
-            list += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
-            outline.add(fs::read_to_string(&path)?.trim_start_matches('\u{feff}'), folder.ends_with("imported"));
+            let (name, path) = (format!("spirv/{layer}/{name}"), format!("spirv/{folder}/{name}"));
+            list += &format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
+            outline.add(fs::read_to_string(&path)?.trim_start_matches('\u{feff}'), layer == "imported");
         }
     }
     list += "]\n";

@@ -81,10 +81,13 @@ impl Target {
         let mut end = path.to_owned();
         for _ in 0..MAX_LINKS {
             #[cfg(unix)]
-            if let Some(descriptor) = open_descriptor(&end) {
-                return descriptor.map(Target::Stream);
+            if let Some(stream) = standard_stream(&end) {
+                return stream.map(Target::Stream);
             }
-            if !end.is_symlink() || end.starts_with("/proc") {
+            if end.starts_with("/dev/fd") || (end.starts_with("/proc") && end.is_symlink()) {
+                return File::options().append(true).open(path).map(Target::Stream);
+            }
+            if !end.is_symlink() {
                 break;
             }
             end = end.parent().unwrap_or(&end).join(fs::read_link(&end)?);
@@ -95,22 +98,23 @@ impl Target {
             old => old?,
         };
         let metadata = old.metadata()?;
-        let is_replaced = metadata.is_file() && !end.is_symlink();
-        Ok(if is_replaced { Target::File(end, Some(metadata.permissions())) } else { Target::Stream(old) })
+        Ok(if metadata.is_file() { Target::File(end, Some(metadata.permissions())) } else { Target::Stream(old) })
     }
 }
 
-/// The descriptor that a path such as `/dev/fd/1` names. Opening that path would give a position of its own, and what
-/// the caller writes next would land on top of the output.
+/// Standard output or error, if `path` names it as `/dev/fd/1` does. Opening that path would give a position of its
+/// own, and what the caller writes next would land on top of the output.
 #[cfg(unix)]
-#[allow(unsafe_code, reason = "a descriptor is named by its number")]
-fn open_descriptor(path: &Path) -> Option<io::Result<File>> {
+fn standard_stream(path: &Path) -> Option<io::Result<File>> {
+    use std::os::fd::AsFd;
+
     let number = ["/dev/fd", "/proc/self/fd"].iter().find_map(|folder| path.strip_prefix(folder).ok())?;
-    let number = number.to_str()?.parse().ok()?;
-    Some(fs::metadata(path).and_then(|_| {
-        // SAFETY: the path exists, so the descriptor is open, and no other thread is running to close it.
-        unsafe { std::os::fd::BorrowedFd::borrow_raw(number) }.try_clone_to_owned().map(File::from)
-    }))
+    let copy = match number.to_str()? {
+        "1" => io::stdout().as_fd().try_clone_to_owned(),
+        "2" => io::stderr().as_fd().try_clone_to_owned(),
+        _ => return None,
+    };
+    Some(copy.map(File::from))
 }
 
 /// Writes a file beside `path`, which is deleted unless it is persisted.

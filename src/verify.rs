@@ -36,7 +36,7 @@ pub(crate) struct Verify {
     /// SPIR-V binaries or MLIR text, or - for standard input
     #[arg(value_name = "IN", default_value = "-")]
     inputs: Vec<PathBuf>,
-    /// The environment, as spirv-val names it [default: the text's `spirv.target_env`, or else spv1.6]
+    /// The environment, as spirv-val names it [default: the text's `spirv.target_env`, or else the newest spv]
     #[arg(long, value_name = "ENV", value_parser = environments())]
     target_env: Option<TargetEnv>,
     /// How to print diagnostics
@@ -75,8 +75,7 @@ enum MessageFormat {
 }
 
 fn environments() -> impl TypedValueParser<Value = TargetEnv> {
-    PossibleValuesParser::new(TargetEnv::NAMED.iter().map(TargetEnv::to_string))
-        .try_map(|name| name.parse::<TargetEnv>())
+    PossibleValuesParser::new(TargetEnv::all().map(|env| env.to_string())).try_map(|name| name.parse::<TargetEnv>())
 }
 
 impl BlockLayouts {

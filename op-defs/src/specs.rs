@@ -129,8 +129,9 @@ impl Specs {
 
     /// Adds imported TOML that was written from another file, in which `locate` places its mistakes.
     pub fn add_generated(&mut self, name: &str, text: &str, locate: Locate) {
-        self.locators.insert(self.files.len() as u32, locate);
+        let source = self.files.len();
         self.add_toml(name, text, Layer::Imported);
+        self.locators.extend(self.files.get(source).map(|_| (source as u32, locate)));
     }
 
     /// Adds a TOML file, or those in a folder and in its `imported` and `authored` folders.

@@ -7,11 +7,19 @@ use serde::Deserialize;
 
 use crate::site::Site;
 
+/// The enum of SPIR-V's versions, which no grammar has.
+pub(crate) const VERSION_ENUM: &str = "Version";
+
+/// Stored specs author that enum up to here. Later versions join it from the header of the grammar.
+pub(crate) const LAST_AUTHORED_VERSION: (u8, u8) = (1, 6);
+
 /// The facts of one or more grammar files.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
     /// Which core grammar they came from, if any.
     pub(crate) edition: Option<Edition>,
+    /// The versions of SPIR-V past [`LAST_AUTHORED_VERSION`], as major and minor.
+    pub(crate) new_versions: BTreeSet<(u8, u8)>,
     /// The operand kinds that are not enums.
     pub(crate) kinds: BTreeMap<String, Kind>,
     pub(crate) core: Unit,

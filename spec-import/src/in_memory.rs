@@ -35,9 +35,10 @@ fn add(specs: &mut Specs, path: &Path, names: &mut ImportNames) -> Result<(), Er
     let mut grammar = grammar::read(path, names, &Facts::default())?;
     // With no report to list them in, unknown keys are errors.
     Error::check(grammar.notes)?;
-    // Kinds mark specs as standing alone. Only a whole grammar does, and that starts with `OpNop`.
+    // Only a whole grammar, which starts with `OpNop`, stands alone. Any other takes these from the built-in specs.
     if grammar.facts.core.instructions.first().is_none_or(|first| first.entry.number != 0) {
         grammar.facts.kinds.clear();
+        grammar.facts.new_versions.clear();
     }
     for (name, toml) in write::files(&grammar.facts) {
         toml.add_to(specs, &path.join(name));

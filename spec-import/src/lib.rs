@@ -17,6 +17,7 @@ mod lock;
 mod merge;
 mod names;
 mod report;
+mod review;
 mod site;
 mod stored;
 mod update;

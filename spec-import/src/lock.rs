@@ -48,6 +48,15 @@ pub(crate) struct Breach {
     /// The entry that now has that Rust path.
     pub(crate) entry: Option<EntryPath>,
     pub(crate) cause: String,
+    /// What its users would have to do.
+    remedy: String,
+}
+
+impl Breach {
+    /// A line for the changelog of the release that breaks the promise.
+    pub(crate) fn upgrade_step(&self) -> String {
+        format!("`{}`: {}.", self.rust_path, self.remedy)
+    }
 }
 
 impl Lock {
@@ -94,8 +103,9 @@ impl Lock {
     pub(crate) fn breaches(&self, current: &Lock) -> Vec<Breach> {
         let breach = |(rust_path, promise): (&String, &Promise)| {
             let now = current.locked.get(rust_path);
-            let cause = now.map_or(Some("it no longer exists".to_owned()), |now| promise.breach(now))?;
-            Some(Breach { rust_path: rust_path.clone(), entry: now.and_then(|now| now.path.clone()), cause })
+            let gone = || Some(("it no longer exists".to_owned(), "it is gone, so stop using it".to_owned()));
+            let (cause, remedy) = now.map_or_else(gone, |now| promise.breach(now))?;
+            Some(Breach { rust_path: rust_path.clone(), entry: now.and_then(|now| now.path.clone()), cause, remedy })
         };
         self.locked.iter().filter_map(breach).collect()
     }
@@ -194,22 +204,30 @@ impl Promise {
         Promise::new(text, enumerant.parameters.iter().map(attribute_spellings).collect(), Vec::new())
     }
 
-    /// How `now` falls short of this promise.
-    fn breach(&self, now: &Promise) -> Option<String> {
+    /// How `now` falls short of this promise, and what users would have to do about it.
+    fn breach(&self, now: &Promise) -> Option<(String, String)> {
         let positional = &self.fields[..self.positional.min(self.fields.len())];
         let is_kept = |(field, names): (&String, &Vec<String>)| names.contains(field);
         if positional.len() != now.positional || !positional.iter().zip(&now.positions).all(is_kept) {
             let (before, after) = (positional.join(", "), now.fields[..now.positional].join(", "));
-            return Some(format!("it had ({before}) and would have ({after})"));
+            return Some((
+                format!("it had ({before}) and would have ({after})"),
+                format!("in code and in stored text, give it ({after}) in place of ({before})"),
+            ));
         }
         if let Some(field) = self.fields.iter().find(|field| !now.fields.contains(field)) {
-            return Some(format!("it would lose ({field})"));
+            return Some((
+                format!("it would lose ({field})"),
+                format!("in code and in stored text, do without ({field})"),
+            ));
         }
         if let Some(text) = self.text.iter().find(|text| !now.text.contains(text)) {
-            return Some(format!("the text `{text}` would no longer parse"));
+            let remedy = format!("in stored text, write `{}` for `{text}`", now.text[0]);
+            return Some((format!("the text `{text}` would no longer parse"), remedy));
         }
         let format = self.format.as_ref().filter(|_| self.format != now.format)?;
-        Some(format!("text in the format {format:?} might no longer parse"))
+        let remedy = "print stored text with `--mlir-print-op-generic` before you upgrade".to_owned();
+        Some((format!("text in the format {format:?} might no longer parse"), remedy))
     }
 }
 

@@ -46,6 +46,10 @@ pub(crate) fn merge(old: &Facts, mut new: Facts, is_whole: bool, report: &mut Re
         added: Vec::new(),
         capabilities: HashMap::new(),
     };
+    for (major, minor) in new.new_versions.difference(&old.new_versions) {
+        merger.report.add(Section::Added, format!("version `{major}.{minor}` of SPIR-V"));
+    }
+    new.new_versions.extend(&old.new_versions);
     new.superseded = old.superseded.clone();
     if let Some(edition) = &new.edition {
         new.superseded.extend(old.edition.iter().map(|it| it.fingerprint.clone()));

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Section {
     Broken,
+    ToAuthor,
     Added,
     Renamed,
     Removed,
@@ -22,7 +23,8 @@ pub(crate) enum Section {
 impl Section {
     fn title(self) -> &'static str {
         match self {
-            Section::Broken => "Breaking changes that were allowed",
+            Section::Broken => "Breaking changes that were allowed, with upgrade steps for the changelog",
+            Section::ToAuthor => "To author, since no grammar says it",
             Section::Added => "Added",
             Section::Renamed => "Renamed, with both names kept",
             Section::Removed => "Removed from the grammar, and kept in the specs",

@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::Error;
-use crate::facts::{Availability, Edition, Entry, EntryPath, Enum, Facts, Instruction, Kind, Operand, Table, Yields};
+use crate::facts::{
+    Availability, Edition, Entry, EntryPath, Enum, Facts, Instruction, Kind, Operand, Table, VERSION_ENUM, Yields,
+};
 use crate::folder::SpecFile;
 use crate::write::MARK;
 
@@ -115,10 +117,12 @@ pub(crate) fn facts(files: &[SpecFile]) -> Result<Facts, Error> {
             let cause = "spec-update did not write this file, and owns the folder\nhelp: move it to ../authored";
             return Err(Error::in_file(&source.path, cause));
         }
-        let file: File = source.parse()?;
+        let mut file: File = source.parse()?;
         let Overview { version, revision, entries, fingerprint, superseded, retired, sets } = file.grammar;
         if let Some(version) = version {
             facts.edition = Some(Edition { version, revision, entries, fingerprint });
+            let words = file.enums.remove(VERSION_ENUM).into_iter().flat_map(|it| it.enumerant.into_values());
+            facts.new_versions = words.map(|it| it.opcode.to_be_bytes()).map(|word| (word[1], word[2])).collect();
         }
         facts.superseded.extend(superseded);
         facts.retired.extend(retired);

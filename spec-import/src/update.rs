@@ -1,19 +1,17 @@
 //! One update, from start to end: read, merge, check, compare with the lock, and only then write.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use opsmith_op_defs::model::{Category, Dialect};
 use opsmith_op_defs::{Layer, Mistake, Specs};
 
 use crate::commit::{self, Guard};
-use crate::facts::{EntryPath, Facts, Table};
+use crate::facts::{EntryPath, Facts};
 use crate::folder::{Folder, IMPORTED, LOCK_FILE, SpecFile};
 use crate::grammar::ImportNames;
 use crate::lock::Lock;
 use crate::report::{Report, Section};
 use crate::site::Traced;
-use crate::{Error, advice, git, grammar, merge, stored, write};
+use crate::{Error, advice, git, grammar, merge, review, stored, write};
 
 /// The repository that holds the Khronos grammar.
 pub const KHRONOS_URL: &str = "https://github.com/KhronosGroup/SPIRV-Headers";
@@ -131,8 +129,8 @@ impl Update {
         };
         let specs = load(&imported, &folder.authored);
         let dialect = specs.check().map_err(|report| unsound(&report.mistakes))?;
-        review_authored(&specs, &folder.authored, &new, &mut report);
-        review_rules(&dialect, &added, &mut report);
+        review::authored(&specs, &folder.authored, &new, &mut report);
+        review::added(&dialect, &added, &mut report);
 
         let mut lock = match &folder.lock {
             Some(file) => file.parse()?,
@@ -149,7 +147,7 @@ impl Update {
         }
         for breach in breaches {
             lock.remove(&breach.rust_path);
-            report.add(Section::Broken, format!("`{}`: {}", breach.rust_path, breach.cause));
+            report.add(Section::Broken, breach.upgrade_step());
         }
         lock.extend(current);
 
@@ -197,34 +195,4 @@ fn load(imported: &[(PathBuf, Traced)], authored: &[SpecFile]) -> Specs {
 fn unsound(mistakes: &[Mistake]) -> Error {
     let last = "nothing was written, since the specs would have these mistakes".to_owned();
     Error::from_messages(mistakes.iter().map(Mistake::unlabelled).chain([last]).collect())
-}
-
-/// Reports authored entries that the grammar has moved away from, or caught up with.
-fn review_authored(specs: &Specs, authored: &[SpecFile], facts: &Facts, report: &mut Report) {
-    for file in authored {
-        for path in stored::authored_entries(file) {
-            let Some((entry, _)) = facts.find(&path) else { continue };
-            let place = format!("{}: {path}", file.path.display());
-            if facts.retired.contains(&EntryPath { name: entry.name.clone(), ..path.clone() }.key()) {
-                report.add(Section::Stale, format!("{place} has left the grammar"));
-            } else if entry.name != path.name {
-                report.add(Section::Stale, format!("{place} is now called `{}`", entry.name));
-            }
-        }
-    }
-    for Mistake { error, place, .. } in specs.needless_corrections() {
-        report.add(Section::Needless, place.map(|place| format!("{place}: ")).unwrap_or_default() + &error.message);
-    }
-}
-
-fn review_rules(dialect: &Dialect, added: &[EntryPath], report: &mut Report) {
-    let added: BTreeSet<_> = added.iter().collect();
-    for op in dialect.definitions.iter().filter(|it| it.category == Category::Op && !it.structure) {
-        let set = op.set.map(|set| dialect.sets[set].name.clone());
-        let path = EntryPath { set, table: Table::Op, name: op.name.clone() };
-        let has_rules = !op.source.types.is_empty() || !op.source.rules.is_empty() || !op.source.traits.is_empty();
-        if added.contains(&path) && !has_rules && op.hooks.verify.is_none() {
-            report.add(Section::WithoutRules, path.to_string());
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use heck::ToKebabCase;
 
-use crate::facts::{Entry, Enum, Facts, Instruction, Operand, Unit, Yields};
+use crate::facts::{Entry, Enum, Facts, Instruction, Operand, Unit, VERSION_ENUM, Yields};
 use crate::site::{Site, Traced};
 
 /// The first line of every imported file. Only files that start with it are ever deleted.
@@ -55,6 +55,11 @@ fn overview(file: &mut Traced, facts: &Facts) {
     if !facts.sets.is_empty() {
         out += "\n# The version and revision of each extended set's grammar.\n[grammar.sets]\n";
         out.extend(facts.sets.iter().map(|(key, set)| format!("{key} = [{}, {}]\n", set.edition.0, set.edition.1)));
+    }
+    for &(major, minor) in &facts.new_versions {
+        let word = u32::from_be_bytes([0, major, minor, 0]);
+        out += &format!("\n[enum.{VERSION_ENUM}.enumerant.V{major}_{minor}]\nvalue = {word:#x}\n");
+        out += &format!("text = \"v{major}.{minor}\"\n");
     }
     file.push(&Site::default(), &out);
     for (key, set) in &facts.sets {

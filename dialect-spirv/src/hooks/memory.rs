@@ -64,13 +64,13 @@ pub(crate) fn copy(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
     check_access(ir, op, 2, &pointers[1..], MAKE_AVAILABLE)
 }
 
-/// Checks the mask in the attribute `field` and the alignment after it, for an access through `pointers`.
+/// Checks the mask in the attribute `field` and the literals after it, for an access through `pointers`.
 fn check_access(ir: &Ir, op: Op, field: usize, pointers: &[Value], barred: u32) -> Result<(), Diagnostic> {
-    let (mask, alignment) = (ir.property(op, field), ir.property(op, field + 1));
-    if mask.is_none() && alignment.is_none() {
+    let (mask, literals) = (ir.property(op, field), ir.property(op, field + 1));
+    if mask.is_none() && literals.is_none() {
         return Ok(());
     }
-    check_memory_access(ir, mask, alignment)?;
+    check_memory_access(ir, mask, literals)?;
     let bits = mask_bits(ir, mask);
     if bits & barred != 0 {
         let name = if barred == MAKE_VISIBLE { "MakePointerVisible" } else { "MakePointerAvailable" };
@@ -90,14 +90,12 @@ fn check_access(ir: &Ir, op: Op, field: usize, pointers: &[Value], barred: u32) 
 }
 
 /// What holds for the memory operands of any op.
-pub(crate) fn check_memory_access(ir: &Ir, mask: Option<Attr>, alignment: Option<Attr>) -> Result<(), Diagnostic> {
+pub(crate) fn check_memory_access(ir: &Ir, mask: Option<Attr>, literals: Option<Attr>) -> Result<(), Diagnostic> {
     let bits = mask_bits(ir, mask);
-    let fault = match alignment.map(|alignment| ir.as_unsigned(alignment)) {
-        None if bits & ALIGNED != 0 => "the memory operand Aligned needs an alignment".to_owned(),
-        Some(_) if bits & ALIGNED == 0 => "an alignment needs the memory operand Aligned".to_owned(),
-        Some(Some(bytes)) if !bytes.is_power_of_two() => {
-            format!("the alignment must be a power of two, but is {bytes}")
-        }
+    // `Aligned` is the lowest bit that takes a literal, so its own comes first.
+    let first = literals.and_then(|literals| ir.as_array(literals).map_or(Some(literals), |all| all.first().copied()));
+    let fault = match first.filter(|_| bits & ALIGNED != 0).and_then(|alignment| ir.as_unsigned(alignment)) {
+        Some(bytes) if !bytes.is_power_of_two() => format!("the alignment must be a power of two, but is {bytes}"),
         _ if bits & (MAKE_AVAILABLE | MAKE_VISIBLE) != 0 && bits & NON_PRIVATE == 0 => {
             "MakePointerAvailable and MakePointerVisible need NonPrivatePointer".to_owned()
         }

@@ -7,7 +7,7 @@ use super::{Parsed, Printed};
 use crate::enums::StorageClass;
 use crate::types::PointerType;
 
-/// The fields that hold one set of memory operands: the mask, the alignment and the ids.
+/// The fields that hold one set of memory operands: the mask, the literals and the ids.
 type Access = [&'static str; 3];
 const ACCESS: Access = ["memory_access", "alignment", "memory_access_ids"];
 const SOURCE_ACCESS: Access = ["source_memory_access", "source_alignment", "source_memory_access_ids"];
@@ -140,15 +140,14 @@ fn parse_pointee(parser: &mut Parser<'_>) -> Parsed<Type> {
 }
 
 /// Takes `["Aligned|MakePointerVisible", 4, %scope]`, if it is there.
-fn parse_access(parser: &mut Parser<'_>, [mask, alignment, ids]: Access) -> Parsed {
+fn parse_access(parser: &mut Parser<'_>, [mask, literals, ids]: Access) -> Parsed {
     if !parser.eat("[") {
         return Ok(());
     }
     parser.field_as(mask, Style::Quoted)?;
     if parser.eat(",") {
         if parser.at_number() {
-            let bytes = parser.integer().map(|bytes| parser.ir().i32_attr(bytes))?;
-            parser.set_attribute(alignment, bytes);
+            parser.field_as(literals, Style::Bare)?;
             if !parser.eat(",") {
                 return parser.expect("]");
             }
@@ -158,14 +157,13 @@ fn parse_access(parser: &mut Parser<'_>, [mask, alignment, ids]: Access) -> Pars
     parser.expect("]")
 }
 
-fn print_access(printer: &mut Printer<'_>, [mask, alignment, ids]: Access) -> Printed {
+fn print_access(printer: &mut Printer<'_>, [mask, literals, ids]: Access) -> Printed {
     if !printer.has(mask) {
         return Ok(());
     }
     printer.text(" [").field_as(mask, Style::Quoted)?;
-    if let Some(bytes) = printer.attribute_named(alignment) {
-        let bytes = super::plain_number(printer.ir(), bytes).ok_or(Declined)?;
-        printer.skip(alignment).text(", ").integer(bytes);
+    if printer.has(literals) {
+        printer.text(", ").field_as(literals, Style::Bare)?;
     }
     if printer.has(ids) {
         printer.text(", ").field(ids)?;

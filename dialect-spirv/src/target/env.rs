@@ -18,7 +18,7 @@ use crate::enums::{Capability, ClientApi};
 /// client API can have. [`TargetEnv::new`] and [`TargetEnv::from_attr`] describe one device, which has only some.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TargetEnv {
-    /// Empty for one device.
+    /// Empty for one device, and for a version that came with an update of the grammar.
     name: &'static str,
     version: Version,
     client: Option<Client>,
@@ -97,6 +97,22 @@ impl TargetEnv {
         };
         let (version, client_version) = (Version(spirv.0, spirv.1), Version(major, minor));
         TargetEnv { name, version, client, client_version, offered: None, layouts }
+    }
+
+    /// Those that are [named](Self::NAMED), then one like `Universal1_6` for each later version that the specs have.
+    #[doc(hidden)]
+    pub fn all() -> impl Iterator<Item = TargetEnv> {
+        TargetEnv::NAMED.iter().cloned().chain(TargetEnv::universal_from_1_6().skip(1))
+    }
+
+    fn universal_from_1_6() -> impl Iterator<Item = TargetEnv> {
+        std::iter::successors(Some(TargetEnv::Universal1_6), |env| {
+            let Version(major, minor) = env.version;
+            let is_known = |next: &Version| crate::enums::Version::DESCRIPTOR.own_enumerant(next.word()).is_some();
+            let mut next = [Version(major, minor.saturating_add(1)), Version(major.saturating_add(1), 0)].into_iter();
+            let version = next.find(|next| *next > env.version && is_known(next))?;
+            Some(TargetEnv { name: "", version, ..env.clone() })
+        })
     }
 
     /// A target that takes SPIR-V up to `version`, with only these extensions, these capabilities and those that
@@ -222,7 +238,7 @@ impl TargetEnv {
 /// The newest SPIR-V, with no client API's rules.
 impl Default for TargetEnv {
     fn default() -> Self {
-        TargetEnv::Universal1_6
+        TargetEnv::universal_from_1_6().last().unwrap_or(TargetEnv::Universal1_6)
     }
 }
 
@@ -231,6 +247,7 @@ impl fmt::Display for TargetEnv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.name, self.client) {
             ("", Some(client)) => write!(f, "the {client:?} target"),
+            ("", None) if !self.is_one_device() => write!(f, "spv{}.{}", self.version.0, self.version.1),
             ("", None) => f.write_str("the target"),
             (name, _) => f.write_str(name),
         }
@@ -243,7 +260,7 @@ pub struct UnknownTargetEnv(String);
 
 impl fmt::Display for UnknownTargetEnv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<&str> = TargetEnv::NAMED.iter().map(|env| env.name).collect();
+        let names: Vec<String> = TargetEnv::all().map(|env| env.to_string()).collect();
         write!(f, "there is no target environment {:?}; there are {}", self.0, names.join(", "))
     }
 }
@@ -255,6 +272,6 @@ impl FromStr for TargetEnv {
     type Err = UnknownTargetEnv;
 
     fn from_str(name: &str) -> Result<Self, UnknownTargetEnv> {
-        TargetEnv::NAMED.iter().find(|env| env.name == name).cloned().ok_or_else(|| UnknownTargetEnv(name.to_owned()))
+        TargetEnv::all().find(|env| env.to_string() == name).ok_or_else(|| UnknownTargetEnv(name.to_owned()))
     }
 }

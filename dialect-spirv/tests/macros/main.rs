@@ -1,5 +1,6 @@
 //! The macros as another crate uses them.
 
+mod extensions;
 mod fields;
 mod hooks;
 mod hygiene;

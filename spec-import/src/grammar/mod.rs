@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::object::Object;
-use crate::facts::{Edition, Facts, Operand, Set, Unit};
+use crate::facts::{Edition, Facts, LAST_AUTHORED_VERSION, Operand, Set, Unit, parse_version};
 use crate::site::{Source, Traced};
 use crate::{Error, names, write};
 
@@ -99,8 +99,12 @@ fn set_name(path: &Path) -> Option<&str> {
 
 fn read_core(file: &mut Object, facts: &mut Facts) -> Result<(), Error> {
     let mut number = |key: &str| file.number(key).and_then(|number| file.require(key, number));
-    let version = format!("{}.{}", number("major_version")?, number("minor_version")?);
-    let revision = number("revision")?;
+    let (major, minor, revision) = (number("major_version")?, number("minor_version")?, number("revision")?);
+    let version = format!("{major}.{minor}");
+    let (major, minor) = parse_version(&version).ok_or_else(|| {
+        file.error("major_version", format!("the version {version} does not fit in a binary's header"))
+    })?;
+    facts.new_versions = (0..=minor).map(|minor| (major, minor)).filter(|it| *it > LAST_AUTHORED_VERSION).collect();
     facts.core = parse::unit(file, true, &mut facts.kinds)?;
     let enumerants: usize = facts.core.enums.values().map(|it| it.enumerants.len()).sum();
     let entries = facts.core.instructions.len() + enumerants;

@@ -21,10 +21,20 @@ fn an_incompatible_shape_stops_the_update_and_the_advice_mends_it() {
     ] {
         let (project, reshaped) = (Project::imported(), changed(&[change]));
         let error = project.update(&reshaped).unwrap_err();
-        assert_mentions(&error, &["this would break users of", "--allow-breaking"]);
+        assert_mentions(&error, &["this would break users of", "to read current binaries"]);
         follow_advice(&project, &error);
         assert_mentions(project.update(&reshaped).unwrap(), &["Reshaped (1)"]);
     }
+}
+
+#[test]
+fn the_advice_leads_with_the_shape_that_reads_current_binaries() {
+    let reshaped = changed(&[("/instructions/0/operands/2/kind", json!("LiteralInteger"))]);
+    let error = Project::imported().update(&reshaped).unwrap_err();
+    let helps: Vec<_> = error.split("help: ").skip(1).collect();
+    assert_mentions(helps[0], &["to read current binaries, pass --allow-breaking", "changelog"]);
+    assert_mentions(helps[0], &["- `ops::Mix`: ", "give it (base: i32, ", "in place of (base: value, "]);
+    assert_mentions(helps[1], &["refuse current binaries", "[op.Mix]"]);
 }
 
 #[test]
@@ -52,7 +62,10 @@ fn a_break_can_be_allowed_and_specs_with_no_lock_are_guarded_too() {
     fs::remove_file(project.path("specs/specs.lock")).unwrap();
     assert_mentions(project.update(&reshaped).unwrap_err(), &["`ops::Mix`", "base: value", "base: i32"]);
     let report = project.run(project.prepare(&reshaped).allow_breaking(true)).unwrap();
-    assert_mentions(report, &["Breaking changes that were allowed (1)"]);
+    assert_mentions(
+        report,
+        &["Breaking changes that were allowed", "ops::Mix: in code and in stored text, give it (base: i32"],
+    );
     assert!(project.update(&reshaped).unwrap().changed_files().is_empty());
 }
 

@@ -1,6 +1,7 @@
 //! Updates of specs folders from small grammars.
 
 mod bad_input;
+mod extensions;
 mod history;
 mod interrupted;
 mod lock;
