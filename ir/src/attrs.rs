@@ -22,8 +22,11 @@ pub struct NamedAttr {
 pub enum AttrData<'a> {
     /// Nothing: only its presence matters.
     Unit,
-    /// An integer, or with the type `i1` a boolean.
+    /// An integer, or with the type `i1` a boolean. Above 64 bits, the top one repeats unless the type is unsigned.
     Int { ty: Type, bits: u64 },
+    /// An integer that [`AttrData::Int`] has no room for, in as few words as it needs, the lowest first. It extends in
+    /// the same way. Make one with [`Ir::wide_int_attr`].
+    WideInt { ty: Type, words: &'a [u64] },
     /// A float.
     Float { ty: Type, bits: u64 },
     /// Text.
@@ -58,6 +61,7 @@ pub enum AttrData<'a> {
 pub(crate) enum StoredAttr {
     Unit,
     Int(Type, u64),
+    WideInt(Type, Box<[u64]>),
     Float(Type, u64),
     String(Box<str>),
     Bytes(Box<[u8]>),
@@ -76,6 +80,7 @@ impl StoredAttr {
         match data {
             AttrData::Unit => Self::Unit,
             AttrData::Int { ty, bits } => Self::Int(ty, bits),
+            AttrData::WideInt { ty, words } => Self::WideInt(ty, words.into()),
             AttrData::Float { ty, bits } => Self::Float(ty, bits),
             AttrData::String(text) => Self::String(text.into()),
             AttrData::Bytes(bytes) => Self::Bytes(bytes.into()),
@@ -96,6 +101,7 @@ impl StoredAttr {
         match *self {
             Self::Unit => AttrData::Unit,
             Self::Int(ty, bits) => AttrData::Int { ty, bits },
+            Self::WideInt(ty, ref words) => AttrData::WideInt { ty, words },
             Self::Float(ty, bits) => AttrData::Float { ty, bits },
             Self::String(ref text) => AttrData::String(text),
             Self::Bytes(ref bytes) => AttrData::Bytes(bytes),
@@ -216,7 +222,8 @@ impl Ir {
     pub fn as_signed(&self, attr: Attr) -> Option<i64> {
         let AttrData::Int { ty, bits } = self.attr_data(attr) else { return None };
         let unused = match self.type_data(ty) {
-            TypeData::Int { width: width @ 2..64, signedness } if signedness != Signedness::Unsigned => 64 - width,
+            TypeData::Int { width: width @ 1..64, signedness: Signedness::Signed }
+            | TypeData::Int { width: width @ 2..64, signedness: Signedness::Signless } => 64 - width,
             _ => 0,
         };
         Some((bits << unused) as i64 >> unused)
@@ -244,6 +251,7 @@ impl Ir {
     pub fn attr_type(&self, attr: Attr) -> Option<Type> {
         match self.attr_data(attr) {
             AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => Some(ty),
+            AttrData::WideInt { ty, .. } => Some(ty),
             AttrData::Value(value) => Some(self.value_type(value)),
             AttrData::Opaque { ty, .. } => ty,
             _ => None,

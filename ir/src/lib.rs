@@ -32,6 +32,7 @@ pub mod text;
 mod types;
 mod verify;
 mod view;
+mod wide;
 mod workers;
 
 pub use attrs::{AttrData, NamedAttr};

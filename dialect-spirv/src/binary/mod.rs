@@ -10,12 +10,13 @@ mod order;
 mod table;
 
 pub use decode::{Decoder, decode};
+pub(crate) use encode::check;
 pub use encode::{Binary, Encoder, encode};
-use opsmith_ir::{Diagnostic, ErrorKind, FloatKind, Ir, Type};
+use opsmith_ir::{Attr, AttrData, Diagnostic, ErrorKind, FloatKind, Ir, Signedness, Trait, Type, TypeData};
 
 use crate::enums::FPEncoding;
 use crate::type_model::Parts;
-use crate::types::{StructType, TensorARMType};
+use crate::types::{StructType, TensorARMType, VoidType};
 
 /// The size in bytes of the largest binary that is read or written.
 pub const MAX_SIZE: usize = 1 << 30;
@@ -57,6 +58,8 @@ pub(crate) const FLOATS: [(FloatKind, Option<FPEncoding>); 10] = [
     (FloatKind::F4E2M1FN, Some(FPEncoding::Float4E2M1EXT)),
 ];
 
+const VECTOR_ELEMENT: Trait = Trait::named("VectorElement");
+
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 /// Whether `bytes` start with SPIR-V's magic number, in either byte order.
@@ -69,6 +72,40 @@ fn fault(message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(ErrorKind::Binary, message)
 }
 
+/// The bytes of a string, which need not be UTF-8.
+fn bytes_of(ir: &Ir, string: Attr) -> Result<&[u8]> {
+    match ir.attr_data(string) {
+        AttrData::String(text) => Ok(text.as_bytes()),
+        AttrData::Bytes(bytes) => Ok(bytes),
+        _ => Err(fault("expected a string")),
+    }
+}
+
+/// The last word of a literal of `width` bits, from its low bits. Only a signed one is extended to fill the word.
+fn top_word(word: u32, width: u32, signedness: Signedness) -> u32 {
+    let spare = width.next_multiple_of(32) - width;
+    if signedness == Signedness::Signed { ((word << spare) as i32 >> spare) as u32 } else { word << spare >> spare }
+}
+
+/// Refuses a builtin type that SPIR-V has an instruction for, but not with these parts.
+fn check_builtin_type(ir: &Ir, ty: TypeData<'_>) -> Result {
+    let is_scalar = |ty| match ir.type_data(ty) {
+        TypeData::Dialect { descriptor, .. } => descriptor.has(VECTOR_ELEMENT),
+        other => matches!(other, TypeData::Int { .. } | TypeData::Float(_)),
+    };
+    let is_void = |&ty: &Type| ir.cast_type::<VoidType>(ty).is_some();
+    Err(fault(match ty {
+        TypeData::Int { width: width @ (0 | 0x100_0000..), .. } => format!("an integer cannot be {width} bits wide"),
+        TypeData::Vector { shape: &[count], element } if count < 2 || !is_scalar(element) => {
+            format!("a vector holds two or more scalars, not {count} of {}", ir.show_type(element))
+        }
+        TypeData::Function { inputs, results } if inputs.iter().chain(results).any(is_void) => {
+            "a parameter cannot be void".to_owned()
+        }
+        _ => return Ok(()),
+    }))
+}
+
 /// The type of the constituent at `index` of a composite, where the composite's type alone says it.
 fn constituent_type(ir: &Ir, composite: Type, index: u64) -> Option<Type> {
     // A tensor's constituents are its elements only if it has one dimension.
@@ -76,7 +113,7 @@ fn constituent_type(ir: &Ir, composite: Type, index: u64) -> Option<Type> {
 }
 
 /// A struct's member types, without the copy that its accessor makes.
-fn members(ir: &Ir, of: StructType) -> &[opsmith_ir::Attr] {
+fn members(ir: &Ir, of: StructType) -> &[Attr] {
     let members = ir.type_parameters(of.into()).first().copied().flatten();
     members.and_then(|members| ir.as_array(members)).unwrap_or_default()
 }

@@ -49,6 +49,8 @@ opcodes! {
     SELECTION_MERGE = 247 OpSelectionMerge,
     LABEL = 248 OpLabel,
     BRANCH = 249 OpBranch,
+    BRANCH_CONDITIONAL = 250 OpBranchConditional,
+    SWITCH = 251 OpSwitch,
     DECORATE_ID = 332 OpDecorateId,
     TYPE_TENSOR = 4163 OpTypeTensorARM,
     GRAPH = 4183 OpGraphARM,

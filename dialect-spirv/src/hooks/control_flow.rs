@@ -1,6 +1,6 @@
 //! Checks on branches, merge instructions, and the regions of `spirv.mlir.selection` and `spirv.mlir.loop`.
 
-use opsmith_ir::{AttrData, Block, Diagnostic, Ir, Op, Region, Type};
+use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Ir, Op, Region, Type};
 
 use super::function::check_values;
 use crate::ops::{Branch, BranchConditional, Loop, LoopMerge, Merge, Selection, SelectionMerge, Switch};
@@ -20,12 +20,18 @@ pub(crate) fn branch_conditional(op: BranchConditional, ir: &Ir) -> Result<(), D
 pub(crate) fn switch(op: Switch, ir: &Ir) -> Result<(), Diagnostic> {
     let targets = op.targets(ir).len();
     let Some(literals) = op.literals(ir) else { return require(targets == 0, "must have a literal for each target") };
-    let AttrData::Dense { ty, .. } = ir.attr_data(literals) else {
-        return Err(Diagnostic::error("the literals must be a dense vector"));
+    let selector = ir.value_type(op.selector(ir));
+    let (is_typed, has_each) = match ir.attr_data(literals) {
+        AttrData::Dense { ty, .. } => (ir.element_type(ty) == selector, ir.shape(ty) == Some(&[targets as i64])),
+        AttrData::Array(cases) if ir.bit_width(selector) > Some(64) => {
+            let is_typed = |&case: &Attr| case.as_value().is_none() && ir.attr_type(case) == Some(selector);
+            (cases.iter().all(is_typed), cases.len() == targets)
+        }
+        _ => return Err(Diagnostic::error("the literals must be a dense vector")),
     };
-    require(ir.element_type(ty) == ir.value_type(op.selector(ir)), "the literals must have the selector's type")?;
+    require(is_typed, "the literals must have the selector's type")?;
     // Cases may repeat: spirv-val lets them, and MLIR's deserializer makes such switches of narrow negative cases.
-    require(ir.shape(ty) == Some(&[targets as i64]), "must have a literal for each target")
+    require(has_each, "must have a literal for each target")
 }
 
 pub(crate) fn selection_merge(op: SelectionMerge, ir: &Ir) -> Result<(), Diagnostic> {

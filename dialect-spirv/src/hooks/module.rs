@@ -7,6 +7,7 @@ use opsmith_ir::{Descriptor, Diagnostic, Ir, Op, Trait, Value, View};
 use crate::attrs::{LinkageAttributesAttr, VceAttr};
 use crate::enums::LinkageType;
 use crate::ops::{AddressOf, EntryPoint, Func, GlobalVariable, Graph, GraphEntryPointARM, ModuleOp, ReferenceOf};
+use crate::structure::entry_name_of;
 
 pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
     if op.vce_triple(ir).is_some_and(|triple| ir.cast_attr::<VceAttr>(triple).is_none()) {
@@ -20,7 +21,7 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
             return fault(&format!("cannot hold a '{}'", ir.descriptor(inner).name()));
         }
         if let Some(entry) = ir.cast::<EntryPoint>(inner)
-            && !entry_points.insert((entry.execution_model(ir), entry.entry_name(ir)))
+            && !entry_points.insert((entry.execution_model(ir), entry_name_of(ir, inner)))
         {
             return fault("has two entry points of one name and one execution model");
         }

@@ -47,6 +47,12 @@ fn strip(ir: &mut Ir) {
                 keep_entry_name(ir, op);
             }
         }
+        for op in ir.body_block(module).into_iter().flat_map(|body| ir.ops(body)).collect::<Vec<_>>() {
+            let is_string = |&value: &_| ir.cast_type::<crate::types::StringType>(ir.value_type(value)).is_some();
+            if ir.result(op).filter(is_string).is_some_and(|string| ir.uses(string).next().is_none()) {
+                ir.erase(op);
+            }
+        }
     }
     let mut annotations = Vec::new();
     for op in ir.root().into_iter().flat_map(|root| ir.walk(root)).collect::<Vec<_>>() {
@@ -89,10 +95,9 @@ pub(super) fn is_debug_info(ir: &Ir, op: Op) -> bool {
 
 /// An entry point with no name of its own goes by its function's, which is about to be removed.
 fn keep_entry_name(ir: &mut Ir, op: Op) {
-    let of_function = ir.cast::<EntryPoint>(op).map(|entry| entry.entry_name(ir));
-    let name = of_function.or_else(|| Some(ir.cast::<GraphEntryPointARM>(op)?.entry_name(ir))).map(str::to_owned);
-    if let Some((name, field)) = name.zip(ir.descriptor(op).attribute_index("name")) {
-        let name = ir.string_attr(&name);
+    let is_entry_point = ir.is::<EntryPoint>(op) || ir.is::<GraphEntryPointARM>(op);
+    if let Some(field) = ir.descriptor(op).attribute_index("name").filter(|_| is_entry_point) {
+        let name = crate::structure::entry_name_of(ir, op);
         ir.set_property(op, field, name);
     }
 }

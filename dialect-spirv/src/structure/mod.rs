@@ -5,6 +5,7 @@ mod constants;
 mod functions;
 mod module;
 mod regions;
+mod switch;
 
 pub use aliases::*;
 pub use constants::*;

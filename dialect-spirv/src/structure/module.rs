@@ -1,6 +1,6 @@
 //! The module, its variables and its entry points.
 
-use opsmith_ir::{Ir, Value};
+use opsmith_ir::{Ir, Op, Value};
 use opsmith_macros::spirv_op;
 
 use crate::ops::{EntryPoint, GraphEntryPointARM};
@@ -76,4 +76,12 @@ impl GraphEntryPointARM {
     pub fn entry_name(self, ir: &Ir) -> &str {
         self.name(ir).or_else(|| ir.name(self.graph(ir))).unwrap_or_default()
     }
+}
+
+/// The name of either kind of entry point, with all its bytes: as text it ends at the first that is not UTF-8.
+pub(crate) fn entry_name_of(ir: &Ir, entry: Op) -> Option<opsmith_ir::Attr> {
+    ir.property(entry, ir.descriptor(entry).attribute_index("name")?).or_else(|| {
+        let names = ir.attr(*ir.operands(entry).first()?, Ir::NAME)?;
+        ir.as_array(names).map_or(Some(names), |names| names.first().copied())
+    })
 }

@@ -1,10 +1,11 @@
 //! Switches, and the controls of selections and loops.
 
-use opsmith_ir::AttrData;
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
+use opsmith_ir::{Attr, AttrData, Type};
 
 use super::{Parsed, Printed};
+use crate::ops::Switch;
 
 pub(crate) fn parse_switch(parser: &mut Parser<'_>) -> Parsed {
     parser.field("selector")?;
@@ -13,42 +14,52 @@ pub(crate) fn parse_switch(parser: &mut Parser<'_>) -> Parsed {
     parser.set_type("selector", ty);
     [",", "[", "default", ":"].iter().try_for_each(|literal| parser.expect(literal))?;
     parser.successor("default_target")?;
-    let (width, mut bits) = (parser.ir().bit_width(ty).unwrap_or(64).clamp(1, 64), Vec::new());
+    let mut cases = Vec::new();
     while parser.eat(",") {
-        // MLIR prints a negative case as unsigned, and reads either.
-        let (position, case) = (parser.position(), parser.integer::<i128>()?);
-        if !(-(1 << (width - 1))..1 << width).contains(&case) {
-            return Err(parser.error_at(position, format!("this case does not fit in {width} bits")));
-        }
-        bits.push(case as u64 & u64::MAX >> (64 - width));
+        cases.push(parse_case(parser, ty)?);
         parser.expect(":")?;
         parser.successor("targets")?;
     }
     parser.expect("]")?;
-    if !bits.is_empty() {
-        let ty = parser.ir().vector(ty, bits.len() as u32);
-        let literals = parser.ir().intern_attr(AttrData::Dense { ty, bits: &bits });
+    if let Some(literals) = Switch::literals_of(parser.ir(), ty, &cases) {
         parser.set_attribute("literals", literals);
     }
     parser.attr_dict()
 }
 
+fn parse_case(parser: &mut Parser<'_>, ty: Type) -> Parsed<Attr> {
+    let width @ ..=64 = parser.ir().bit_width(ty).unwrap_or(64).max(1) else { return parser.number_of_type(ty) };
+    // MLIR prints a negative case as unsigned, and reads either.
+    let (position, case) = (parser.position(), parser.integer::<i128>()?);
+    if !(-(1 << (width - 1))..1 << width).contains(&case) {
+        return Err(parser.error_at(position, format!("this case does not fit in {width} bits")));
+    }
+    Ok(parser.ir().int_attr(ty, case as u64))
+}
+
 pub(crate) fn print_switch(printer: &mut Printer<'_>) -> Printed {
     let (ir, &selector) = (printer.ir(), printer.values("selector").first().ok_or(Declined)?);
     let count = ir.successors(printer.op()).len().checked_sub(1).ok_or(Declined)?;
-    let fits = |ty| ir.element_type(ty) == ir.value_type(selector) && ir.shape(ty) == Some(&[count as i64]);
-    let cases = match printer.attribute_named("literals").map(|literals| ir.attr_data(literals)) {
-        Some(AttrData::Dense { ty, bits }) if fits(ty) => bits,
-        None if count == 0 => &[],
+    let (ty, literals) = (ir.value_type(selector), printer.attribute_named("literals"));
+    let is_wide = ir.bit_width(ty) > Some(64);
+    let fits = |all| !is_wide && ir.element_type(all) == ty && ir.shape(all) == Some(&[count as i64]);
+    let is_case = |&case: &Attr| is_wide && case.as_value().is_none() && ir.attr_type(case) == Some(ty);
+    let (narrow, wide) = match literals.map(|literals| ir.attr_data(literals)) {
+        Some(AttrData::Dense { ty, bits }) if fits(ty) => (bits, &[][..]),
+        Some(AttrData::Array(cases @ [_, ..])) if cases.len() == count && cases.iter().all(is_case) => (&[][..], cases),
+        None if count == 0 => Default::default(),
         _ => return Err(Declined),
     };
-    printer.skip("literals").text(" ").operand(selector).text(" : ").ty(ir.value_type(selector));
+    printer.skip("literals").text(" ").operand(selector).text(" : ").ty(ty);
     printer.text(", [").newline().text("  default: ").successor(0);
     // Elements that are all equal are stored once.
-    for (position, &case) in (1..=count).zip(cases.iter().cycle()) {
+    for (position, &case) in (1..=count).zip(narrow.iter().cycle()) {
         printer.text(",").newline().text("  ").integer(case).text(": ").successor(position);
     }
-    if !cases.is_empty() {
+    for (position, &case) in (1..).zip(wide) {
+        printer.text(",").newline().text("  ").number(case).text(": ").successor(position);
+    }
+    if count > 0 {
         printer.newline();
     }
     printer.text("]").attr_dict();

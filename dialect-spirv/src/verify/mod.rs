@@ -24,13 +24,16 @@ use crate::module::Declaration;
 use crate::ops::ModuleOp;
 use crate::target::features::Features;
 use crate::target::survey::{Survey, Tables};
-use crate::{Client, Module, TargetEnv, Version};
+use crate::{Client, Module, TargetEnv, Version, binary};
 
 impl Module {
     /// Checks it at op level and then, if it passes, against `env`. The error lists every independent fault.
     pub fn verify(&self, env: TargetEnv) -> Result<(), Error> {
         let verdict =
             self.verify_ops().and_then(|()| check(self, self.op(), self.declarations(), &env, &mut Scratch::default()));
+        // One that has been read and not edited is a binary already.
+        let unwritten = self.declarations().is_empty().then(|| self.op());
+        let verdict = verdict.and_then(|()| Ok(binary::check(self, unwritten.as_slice())?));
         verdict.map_err(|error| context::add_sources(self, error))
     }
 }
@@ -40,11 +43,12 @@ impl Module {
 /// `choose` is given the [target around the module](TargetEnv::around), if it has one, and returns the one to use.
 pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Result<(), Error> {
     let verdict = ir.verify_ops().and_then(|()| {
-        let scratch = &mut Scratch::default();
-        let faults = crate::module::all_modules(ir)
-            .into_iter()
-            .filter_map(|module| check(ir, module, &[], &choose(TargetEnv::around(ir, module)), scratch).err());
-        Error::check(faults.flat_map(Error::into_diagnostics).collect())
+        let (scratch, modules) = (&mut Scratch::default(), crate::module::all_modules(ir));
+        let faults = modules
+            .iter()
+            .filter_map(|&module| check(ir, module, &[], &choose(TargetEnv::around(ir, module)), scratch).err());
+        Error::check(faults.flat_map(Error::into_diagnostics).collect())?;
+        Ok(binary::check(ir, &modules)?)
     });
     verdict.map_err(|error| context::add_sources(ir, error))
 }

@@ -1,6 +1,6 @@
 //! Rules for types and constants that depend on decorations or on the rest of the module.
 
-use opsmith_ir::{Op, Type, TypeData};
+use opsmith_ir::{Op, Trait, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
@@ -9,6 +9,7 @@ use crate::attrs::NullAttr;
 use crate::enums::{DecorationKind as Kind, Dim, StorageClass};
 use crate::layout::{array_element, storage_of};
 use crate::target::survey::Facts;
+use crate::type_model::Parts;
 use crate::types::{ImageType, SampledImageType, StructType};
 
 // SPIR-V's universal limits.
@@ -46,11 +47,26 @@ impl Checker<'_> {
                 has_no_null.insert(ty);
             }
         }
-        for &(constant, user) in &survey.constants {
-            let ty = ir.value_type(constant);
-            let has_no_null = has_no_null.contains(&ty) || ir.cast_type::<crate::types::VoidType>(ty).is_some();
-            if has_no_null && ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some()) {
-                self.fault(user, format!("{} has no null value", self.type_name(ty)));
+        self.check_nulls(&has_no_null);
+    }
+
+    /// Finds each null of a type that has none, whole or as a part, in an interned constant or in an op that spells one.
+    fn check_nulls(&self, has_no_null: &FxHashSet<Type>) {
+        let (ir, survey) = (self.ir, self.survey);
+        let spelled = survey.with_trait(Trait::ConstantLike).filter_map(|op| Some((ir.result(op)?, op)));
+        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+        for (constant, user) in survey.constants.iter().copied().chain(spelled) {
+            pending.extend(ir.constant_of(constant).map(|held| (held, ir.value_type(constant))));
+            while let Some((held, ty)) = pending.pop() {
+                let is_unfit = has_no_null.contains(&ty) || ir.cast_type::<crate::types::VoidType>(ty).is_some();
+                if !is_unfit || !seen.insert((held, ty)) {
+                    continue;
+                }
+                if ir.cast_attr::<NullAttr>(held).is_some() {
+                    self.fault(user, format!("{} has no null value", self.type_name(ty)));
+                }
+                let (parts, items) = (Parts::of(ir, ty), ir.parts_of(held));
+                pending.extend((0..).zip(items).filter_map(|(index, item)| Some((item, parts?.get(index)?))));
             }
         }
     }

@@ -17,6 +17,7 @@ impl Ir {
     pub(crate) fn for_each_part(&self, attr: Attr, visit: &mut dyn FnMut(Attr)) {
         match self.attr_data(attr) {
             AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => visit(ty.into()),
+            AttrData::WideInt { ty, .. } => visit(ty.into()),
             AttrData::DenseArray { element: ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => visit(ty.into()),
             AttrData::Array(items) | AttrData::SymbolRef(items) => items.iter().copied().for_each(visit),
             AttrData::Dictionary(entries) => entries.iter().for_each(|entry| visit(entry.value)),
@@ -67,6 +68,7 @@ impl Ir {
         let filled;
         let data = match old.data() {
             AttrData::Int { bits, .. } => AttrData::Int { ty, bits },
+            AttrData::WideInt { words, .. } => AttrData::WideInt { ty, words },
             AttrData::Float { bits, .. } => AttrData::Float { ty, bits },
             AttrData::Dense { bits, .. } => AttrData::Dense { ty, bits },
             AttrData::DenseArray { bits, .. } => AttrData::DenseArray { element: ty, bits },

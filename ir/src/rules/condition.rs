@@ -118,8 +118,8 @@ fn all(parts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 fn passes(test: Node, ty: TypeData<'_>) -> bool {
     match (test, ty) {
         (Node::IsBool, TypeData::Int { width, signedness }) => width == 1 && signedness == Signedness::Signless,
-        (Node::IsInt, TypeData::Int { width, .. }) => width > 1,
-        (Node::IsSInt, TypeData::Int { width, signedness }) => width > 1 && signedness == Signedness::Signed,
+        (Node::IsInt, TypeData::Int { width, signedness }) => width > 1 || signedness != Signedness::Signless,
+        (Node::IsSInt, TypeData::Int { signedness, .. }) => signedness == Signedness::Signed,
         (Node::IsIeeeFloat, TypeData::Float(FloatKind::F16 | FloatKind::F32 | FloatKind::F64))
         | (Node::IsBFloat, TypeData::Float(FloatKind::BF16))
         | (Node::IsFloat, TypeData::Float(_))

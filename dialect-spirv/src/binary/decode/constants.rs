@@ -1,7 +1,7 @@
 //! Constants, which are interned unless something sets them apart, and the other definitions at module scope.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Trait, Type, TypeData, Value, ValueDef, View};
+use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Trait, Type, Value, ValueDef, View};
 
 use super::ids::Id;
 use super::{Decoder, unknown};
@@ -142,12 +142,7 @@ impl Decoder<'_> {
         let truth = match self.opcode() {
             opcode::CONSTANT_TRUE | opcode::SPEC_CONSTANT_TRUE => true,
             opcode::CONSTANT_FALSE | opcode::SPEC_CONSTANT_FALSE => false,
-            _ => {
-                let bits = self.number(ty)?;
-                let is_float = matches!(self.ir.type_data(ty), TypeData::Float(_));
-                let data = if is_float { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } };
-                return Ok(self.ir.intern_attr(data));
-            }
+            _ => return self.number_attr(ty),
         };
         if ty != Type::BOOL {
             return Err(fault(format!("the type must be a boolean, but is {}", self.ir.show_type(ty))));

@@ -6,7 +6,7 @@ use opsmith_ir::{Attr, View};
 use super::ids::Id;
 use super::{Decoder, unknown};
 use crate::binary::table::{Entry, Section};
-use crate::binary::{FORWARD_REFS, Result, fault, opcode};
+use crate::binary::{FORWARD_REFS, Result, bytes_of, fault, opcode};
 use crate::instruction::is_non_semantic;
 use crate::ops::ExtInst;
 
@@ -23,8 +23,8 @@ pub(super) struct Import {
 }
 
 pub(crate) fn import(cx: &mut Decoder<'_>) -> Result {
-    let name = cx.identifier()?;
-    let text = cx.ir.as_str(name).unwrap_or_default();
+    let name = cx.string()?;
+    let text = &*String::from_utf8_lossy(bytes_of(&cx.ir, name)?);
     let (known, is_non_semantic) = (cx.table.set(text), is_non_semantic(text));
     let is_debug = text.contains("DebugInfo");
     if known.is_none() && !is_non_semantic {
@@ -102,12 +102,6 @@ fn has_room(entry: &Entry, count: usize) -> bool {
     !descriptor.attributes().is_empty()
         || count <= descriptor.operands().len()
         || descriptor.operands().iter().any(|field| field.quantifier == Quantifier::Variadic)
-}
-
-pub(crate) fn string(cx: &mut Decoder<'_>) -> Result {
-    let text = cx.string()?;
-    cx.result_type = Some(crate::types::StringType::get(&mut cx.ir));
-    cx.define_constant(text)
 }
 
 pub(crate) fn continuation(_: &mut Decoder<'_>) -> Result {

@@ -1,7 +1,7 @@
 //! Functions and their blocks.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, AttrData, Block, Descriptor, Enumeration, Op, Region, Type, TypeData, Value, View};
+use opsmith_ir::{Attr, Block, Descriptor, Enumeration, Op, Region, Type, TypeData, Value, View};
 
 use super::Decoder;
 use super::ids::Id;
@@ -9,7 +9,7 @@ use super::phis::Phi;
 use crate::binary::table::Section;
 use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault};
 use crate::enums::FunctionControl;
-use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge};
+use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge, Switch};
 
 /// The function or graph that is being read.
 #[derive(Default)]
@@ -160,17 +160,14 @@ pub(crate) fn switch(cx: &mut Decoder<'_>) -> Result {
     }
     cx.draft.add_operand(0, selector);
     cx.draft.add_successor(default, &[]);
-    let mut bits = Vec::new();
+    let mut cases = Vec::new();
     while cx.has_more() {
-        bits.push(cx.number(element)?);
+        cases.push(cx.number_attr(element)?);
         let target = cx.label()?;
         cx.draft.add_successor(target, &[]);
     }
-    if !bits.is_empty() {
-        let ty = cx.ir.vector(element, bits.len() as u32);
-        let literals = cx.ir.intern_attr(AttrData::Dense { ty, bits: &bits });
-        cx.set("literals", literals);
-    }
+    let literals = Switch::literals_of(&mut cx.ir, element, &cases);
+    cx.set("literals", literals);
     Ok(())
 }
 

@@ -11,6 +11,7 @@ mod operands;
 mod phis;
 mod plain;
 pub(crate) mod preamble;
+pub(crate) mod strings;
 pub(crate) mod types;
 mod unused;
 

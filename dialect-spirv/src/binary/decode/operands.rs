@@ -5,7 +5,7 @@ use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, Ir, Signedness, Type, TypeDa
 
 use super::ids::Id;
 use super::{Decoder, unknown};
-use crate::binary::{CONTINUED_AFTER, MAX_WORDS, Result, fault};
+use crate::binary::{CONTINUED_AFTER, MAX_WORDS, Result, fault, top_word};
 
 impl<'a> Decoder<'a> {
     /// The IR that is being filled.
@@ -45,27 +45,24 @@ impl<'a> Decoder<'a> {
         Ok(self.ir.intern_attr(str::from_utf8(bytes).map_or(AttrData::Bytes(bytes), AttrData::String)))
     }
 
-    /// Reads the name of an extension or a set.
-    pub(super) fn identifier(&mut self) -> Result<Attr> {
-        let name = str::from_utf8(self.bytes()?).map_err(|_| fault("the name is not UTF-8"))?;
-        Ok(self.ir.string_attr(name))
-    }
-
-    pub(super) fn bytes(&mut self) -> Result<&'a [u8]> {
+    fn bytes(&mut self) -> Result<&'a [u8]> {
         let bytes = self.words[self.at..self.end].as_flattened();
         let length = bytes.iter().position(|&byte| byte == 0).ok_or_else(|| fault("a string has no end"))?;
         self.at += length / 4 + 1;
         Ok(&bytes[..length])
     }
 
-    /// Reads a number of the integer or float type `ty`, and gives its bits.
+    /// Reads a number of the integer or float type `ty`, of at most 64 bits, and gives its bits.
     pub fn number(&mut self, ty: Type) -> Result<u64> {
         let (width, is_signed) = match self.ir.type_data(ty) {
-            TypeData::Int { width: width @ 2..=64, signedness } => (width, signedness == Signedness::Signed),
+            TypeData::Int { width: width @ 1..=64, signedness } if ty != Type::BOOL => {
+                (width, signedness == Signedness::Signed)
+            }
+            TypeData::Int { width: 65.., .. } => return Err(fault("this literal may have at most 64 bits")),
             TypeData::Float(kind) => (kind.width(), false),
             _ => {
                 let ty = self.ir.show_type(ty);
-                return Err(fault(format!("a literal must be an integer or a float of up to 64 bits, not {ty}")));
+                return Err(fault(format!("a literal must be an integer or a float, not {ty}")));
             }
         };
         let (mut stored, mut room) = (u64::from(self.word()?), u64::from(u32::MAX));
@@ -79,6 +76,26 @@ impl<'a> Decoder<'a> {
             return Err(fault(format!("the literal {stored:#x} does not fit in {}", self.ir.show_type(ty))));
         }
         Ok(bits)
+    }
+
+    /// Reads a number of the integer or float type `ty`, of any width.
+    pub(super) fn number_attr(&mut self, ty: Type) -> Result<Attr> {
+        let data = match self.ir.type_data(ty) {
+            TypeData::Int { width: width @ 65.., signedness } => return self.wide_integer(ty, width, signedness),
+            TypeData::Float(_) => AttrData::Float { ty, bits: self.number(ty)? },
+            _ => AttrData::Int { ty, bits: self.number(ty)? },
+        };
+        Ok(self.ir.intern_attr(data))
+    }
+
+    #[cold]
+    fn wide_integer(&mut self, ty: Type, width: u32, signedness: Signedness) -> Result<Attr> {
+        let words = (0..width.div_ceil(32)).map(|_| self.word()).collect::<Result<Vec<u32>>>()?;
+        if words.last().is_some_and(|&top| top != top_word(top, width, signedness)) {
+            return Err(fault(format!("the literal does not fit in {}", self.ir.show_type(ty))));
+        }
+        let join = |pair: &[u32]| pair.iter().rev().fold(0, |joined, &word| joined << 32 | u64::from(word));
+        Ok(self.ir.wide_int_attr(ty, &words.chunks(2).map(join).collect::<Vec<_>>()))
     }
 
     /// Reads all the descriptor's arguments into the draft, as is done where there is no hook.

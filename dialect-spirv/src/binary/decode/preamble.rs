@@ -1,7 +1,7 @@
 //! The sections before the declarations, the order of all sections, and the `spirv.module` that they add up to.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, AttrData, Draft, Enumeration, View};
+use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Location, Value, View};
 
 use super::extended::Import;
 use super::{Decoder, set_field};
@@ -20,6 +20,8 @@ pub(super) struct Preamble {
     pub(super) imports: Vec<Import>,
     /// The import strings that give a set another version than its default.
     pub(super) versions: Vec<Attr>,
+    /// The strings that have no op, since nothing sets them apart.
+    pub(super) strings: Vec<(Value, Location)>,
     /// Strings, sources and the like, which wait for the names and decorations that come after them.
     debug: Vec<usize>,
     /// Entry points and the like, which wait for the whole module.
@@ -35,7 +37,7 @@ pub(crate) fn capability(cx: &mut Decoder<'_>) -> Result {
 }
 
 pub(crate) fn extension(cx: &mut Decoder<'_>) -> Result {
-    let extension = cx.identifier()?;
+    let extension = cx.string()?;
     cx.preamble.extensions.push(extension);
     Ok(())
 }
@@ -94,6 +96,7 @@ impl Decoder<'_> {
         }
         self.check_all_defined()?;
         self.keep_decorated_types();
+        self.keep_unused_strings();
 
         let version = Version::from_value(self.word_at(1));
         let (ir, preamble, location) = (&mut self.ir, &self.preamble, self.source.at(0));

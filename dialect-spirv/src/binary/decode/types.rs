@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Decoder;
 use super::ids::Id;
-use crate::binary::{FLOATS, Result, TWIN, fault, opcode};
+use crate::binary::{FLOATS, Result, TWIN, check_builtin_type, fault, opcode};
 use crate::decoration::ALLOWS_TWINS;
 use crate::enums::FPEncoding;
 use crate::module::Declaration;
@@ -29,11 +29,13 @@ pub(crate) fn boolean(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn integer(cx: &mut Decoder<'_>) -> Result {
     let (width, is_signed) = (cx.word()?, cx.number_below(2)? == 1);
-    if !(2..1 << 24).contains(&width) {
-        return Err(fault(format!("an integer cannot be {width} bits wide")));
-    }
-    let ty = cx.ir.int_type(width, if is_signed { Signedness::Signed } else { Signedness::Signless });
-    cx.define_unique_type(ty)
+    let signedness = match width {
+        _ if is_signed => Signedness::Signed,
+        // `i1` is the boolean.
+        1 => Signedness::Unsigned,
+        _ => Signedness::Signless,
+    };
+    cx.define_builtin_type(TypeData::Int { width, signedness })
 }
 
 pub(crate) fn float(cx: &mut Decoder<'_>) -> Result {
@@ -58,30 +60,20 @@ pub(crate) fn float(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn vector(cx: &mut Decoder<'_>) -> Result {
     let (element, count) = (cx.ty()?, cx.word()?);
-    let is_scalar = matches!(cx.ir.type_data(element), TypeData::Int { .. } | TypeData::Float(_))
-        || cx.ir.cast_type::<crate::types::PointerType>(element).is_some()
-        || cx.ir.cast_type::<EncodedFloatType>(element).is_some();
-    if !is_scalar || count < 2 {
-        let element = cx.ir.show_type(element);
-        return Err(fault(format!("a vector holds two or more scalars, not {count} of {element}")));
-    }
-    let ty = cx.ir.vector(element, count);
-    cx.define_unique_type(ty)
+    cx.define_builtin_type(TypeData::Vector { shape: &[count.into()], element })
 }
 
 pub(crate) fn function(cx: &mut Decoder<'_>) -> Result {
     let result = Some(cx.ty()?).filter(|&result| result != cx.void);
-    let inputs = cx.value_types()?;
-    let ty = cx.ir.function_type(&inputs, result.as_slice());
-    cx.define_unique_type(ty)
+    let inputs = cx.remaining_types()?;
+    cx.define_builtin_type(TypeData::Function { inputs: &inputs, results: result.as_slice() })
 }
 
 pub(crate) fn graph(cx: &mut Decoder<'_>) -> Result {
     let input_count = cx.number_below((cx.end - cx.at).max(1))?;
-    let types = cx.value_types()?;
-    let (inputs, outputs) = types.split_at(input_count as usize);
-    let ty = cx.ir.function_type(inputs, outputs);
-    cx.define_unique_type(ty)
+    let types = cx.remaining_types()?;
+    let (inputs, results) = types.split_at(input_count as usize);
+    cx.define_builtin_type(TypeData::Function { inputs, results })
 }
 
 pub(crate) fn structure(cx: &mut Decoder<'_>) -> Result {
@@ -108,15 +100,18 @@ pub(crate) fn structure(cx: &mut Decoder<'_>) -> Result {
 }
 
 impl Decoder<'_> {
-    fn value_types(&mut self) -> Result<Vec<Type>> {
+    fn remaining_types(&mut self) -> Result<Vec<Type>> {
         let mut types = Vec::new();
         while self.has_more() {
             types.push(self.ty()?);
         }
-        if types.contains(&self.void) {
-            return Err(fault("a parameter cannot be void"));
-        }
         Ok(types)
+    }
+
+    fn define_builtin_type(&mut self, data: TypeData<'_>) -> Result {
+        check_builtin_type(&self.ir, data)?;
+        let ty = self.ir.intern_type(data);
+        self.define_unique_type(ty)
     }
 
     /// Defines the type that the draft describes.

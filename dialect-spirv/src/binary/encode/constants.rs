@@ -2,11 +2,12 @@
 
 use std::iter::successors;
 
-use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData};
+use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type};
+use smallvec::SmallVec;
 
 use super::Encoder;
 use super::declare::Item;
-use super::operands::{UNDEFINED, number_words};
+use super::operands::{UNDEFINED, literal};
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::binary::{MAX_SIZE, Result, constituent_type, fault, opcode};
 use crate::ops::ConstantCompositeReplicateEXT;
@@ -32,6 +33,8 @@ impl Encoder<'_> {
         };
         if id >= new {
             self.annotate(id, ir.attrs(op));
+        } else if !self.declarations.is_incomplete() {
+            self.refuse_lost(ir.attrs(op), "a constant that only repeats another")?;
         }
         Ok(Some(id))
     }
@@ -45,7 +48,7 @@ impl Encoder<'_> {
             AttrData::String(_) | AttrData::Bytes(_) => {
                 self.begin(opcode::STRING);
                 self.word(0);
-                self.bytes(self.bytes_of(value)?)?;
+                self.string_attr(value)?;
                 return Ok(self.finish(1, identity)?.0);
             }
             _ => {}
@@ -57,8 +60,8 @@ impl Encoder<'_> {
         let attrs = if is_shared { Attr::EMPTY } else { ir.attrs(self.op) };
         self.allow_continuation(opcode::CONSTANT_COMPOSITE_CONTINUED, attrs);
         match ir.attr_data(value) {
-            AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => {
-                self.scalar(ty, bits, [opcode::CONSTANT_FALSE, opcode::CONSTANT_TRUE, opcode::CONSTANT])?
+            number @ (AttrData::Int { .. } | AttrData::WideInt { .. } | AttrData::Float { .. }) => {
+                self.scalar(ty, number, [opcode::CONSTANT_FALSE, opcode::CONSTANT_TRUE, opcode::CONSTANT])?
             }
             AttrData::Array(items) => (0..)
                 .zip(items)
@@ -79,13 +82,13 @@ impl Encoder<'_> {
     }
 
     /// Chooses among the opcodes for false, true and a number, and writes the number.
-    pub(super) fn scalar(&mut self, ty: Type, bits: u64, [no, yes, number]: [u32; 3]) -> Result {
-        if is_boolean(self.ir, ty) {
+    pub(super) fn scalar(&mut self, ty: Type, value: AttrData<'_>, [no, yes, number]: [u32; 3]) -> Result {
+        if let (Type::BOOL, AttrData::Int { bits, .. }) = (ty, value) {
             self.opcode = if bits == 0 { no } else { yes };
             return Ok(());
         }
         self.opcode = number;
-        self.number(ty, bits)
+        self.number_attr(ty, value)
     }
 
     fn constituent(&mut self, ty: Option<Type>, item: Attr) -> Result {
@@ -178,16 +181,12 @@ impl Encoder<'_> {
     /// The id of a scalar constant, whose type is `i32` or has an id.
     pub(super) fn scalar_id(&mut self, ty: Type, bits: u64) -> Result<u32> {
         let type_id = Some(if ty == Type::I32 { self.word_type_id()? } else { self.type_id(ty)? });
-        if is_boolean(self.ir, ty) {
+        if ty == Type::BOOL {
             return self.share(if bits == 0 { opcode::CONSTANT_FALSE } else { opcode::CONSTANT_TRUE }, type_id, &[]);
         }
-        let (words, count) = number_words(self.ir, ty, bits)?;
-        self.share(opcode::CONSTANT, type_id, &words[..count])
+        let words: SmallVec<[u32; 2]> = literal(self.ir, ty, &[bits])?.collect();
+        self.share(opcode::CONSTANT, type_id, &words)
     }
-}
-
-fn is_boolean(ir: &Ir, ty: Type) -> bool {
-    matches!(ir.type_data(ty), TypeData::Int { width: 1, .. })
 }
 
 /// Whether `ty` nests deeper than `value`, so that the value is that of a part of it.

@@ -1,39 +1,28 @@
 //! Functions and graphs: regions become flat blocks, block arguments become phis, and variables go first.
 
 use opsmith_ir::{Attr, Block, Op, Trait, Type, TypeData, Value};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Encoder;
 use super::declare::Item;
+use super::edges::Edges;
 use crate::binary::table::{Entry, Placement};
 use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault, opcode};
-use crate::ops::{Func, GraphOutputs, Loop, LoopMerge, Merge, Selection};
+use crate::ops::{Func, GraphOutputs, Loop, LoopMerge, Merge, Selection, Switch};
 
 /// The function that is being written.
 #[derive(Default)]
 pub(super) struct Body {
     /// The label of the block that is being written. A block of the IR becomes several if it holds regions.
-    label: u32,
+    pub(super) label: u32,
     /// Where the variables and lines that start the first block end, and the variables that belong there.
     prologue_end: usize,
     hoisted: Vec<u32>,
     /// Where each phi goes, with its block and its position among the block's arguments.
     phis: Vec<(usize, Block, usize)>,
-    edges: FxHashMap<Block, SmallVec<[Edge; 2]>>,
-    /// The blocks to put after the current branch, each a label and the label that it branches to.
-    detours: Vec<(u32, u32)>,
+    pub(super) edges: Edges,
     /// The debug ops to put after the current block's terminator.
     trailing: Vec<Op>,
     steps: Vec<Step>,
-}
-
-/// A branch that passes values.
-#[derive(Clone, Copy)]
-struct Edge {
-    parent: u32,
-    branch: Op,
-    position: usize,
 }
 
 /// What is left to write of a function.
@@ -152,7 +141,8 @@ impl<'a> Encoder<'a> {
         }
         // Back edges come to this label, so if regions split the block, its first part must be the loop's header.
         let flat = ir.last_op(block).and_then(|last| ir.previous_op(last)).filter(|&op| ir.is::<LoopMerge>(op));
-        match header_of.or(flat).filter(|_| ir.ops(block).any(|op| self.is_construct(op))) {
+        let splits = |op| self.is_construct(op) || ir.is::<Switch>(op);
+        match header_of.or(flat).filter(|_| ir.ops(block).any(splits)) {
             Some(merge) => {
                 if Some(merge) == flat { self.write_instruction(merge) } else { self.write_merge(merge) }?;
                 self.body.label = self.new_id();
@@ -180,6 +170,9 @@ impl<'a> Encoder<'a> {
         while let Some(op) = next {
             let op = self.write_plain(op);
             (self.op, next) = (op, ir.next_op(op));
+            if self.choose_arguments(op, header_of.is_some())? {
+                continue;
+            }
             match header_of {
                 Some(written) if written == op => continue,
                 Some(construct) if next.is_none() && self.is_construct(construct) => self.write_merge(construct)?,
@@ -211,10 +204,7 @@ impl<'a> Encoder<'a> {
             }
         }
         std::mem::take(&mut self.body.trailing).into_iter().try_for_each(|op| self.write_instruction(op))?;
-        while let Some((label, target)) = self.body.detours.pop() {
-            self.short(opcode::LABEL, &[label]);
-            self.short(opcode::BRANCH, &[target]);
-        }
+        self.write_detours();
         Ok(())
     }
 
@@ -233,7 +223,7 @@ impl<'a> Encoder<'a> {
             || ir.is::<GraphOutputs>(op)
             || ir.is::<Selection>(op)
             || ir.is::<Loop>(op);
-        if is_silent { Ok(()) } else { self.need(Item::Op(op)).map(drop) }
+        if is_silent { self.pass_over(op) } else { self.need(Item::Op(op)).map(drop) }
     }
 
     /// Goes into a selection or a loop. Its first block goes on from the current one, and what follows it goes on
@@ -260,14 +250,15 @@ impl<'a> Encoder<'a> {
     /// Gives the dictionary of a selection or a loop to the phi that its first result stands for.
     fn annotate_result(&mut self, construct: Op) -> Result {
         let Some(result) = self.ir.result(construct).filter(|_| self.ir.attrs(construct) != Attr::EMPTY) else {
-            return Ok(());
+            return self.pass_over(construct);
         };
         let last = self.ir.last_block(self.ir.regions(construct)[0]);
         let yielded = last.and_then(|last| self.ir.operands(self.ir.last_op(last)?).first());
-        if yielded.is_some_and(|value| last.is_some_and(|last| self.ir.arguments(last).contains(value))) {
-            let id = self.value_id(result)?;
-            self.annotate(id, self.ir.attrs(construct));
+        if !yielded.is_some_and(|value| last.is_some_and(|last| self.ir.arguments(last).contains(value))) {
+            return self.pass_over(construct);
         }
+        let id = self.value_id(result)?;
+        self.annotate(id, self.ir.attrs(construct));
         Ok(())
     }
 
@@ -286,56 +277,19 @@ impl<'a> Encoder<'a> {
         self.end(start)
     }
 
-    /// The label that the current op goes to for its successor at `position`.
-    pub(super) fn branch_to(&mut self, position: usize) -> u32 {
-        let (ir, branch) = (self.ir, self.op);
-        let target = ir.successors(branch)[position];
-        let label = self.label_id(target);
-        if ir.arguments(target).is_empty() {
-            return label;
-        }
-        let mut edge = Edge { parent: self.body.label, branch, position };
-        let edges = self.body.edges.entry(target).or_default();
-        // A phi has one value for each parent, so a second edge with other values needs a block of its own.
-        let arguments = ir.successor_arguments(branch, position);
-        let mut siblings = edges.iter().rev().take_while(|earlier| earlier.branch == branch).peekable();
-        let is_first = siblings.peek().is_none();
-        // Looking far back would be quadratic in a switch, and only saves a block.
-        let same = siblings.take(64).find(|earlier| ir.successor_arguments(branch, earlier.position) == arguments);
-        match same {
-            Some(same) if same.parent == edge.parent => return label,
-            Some(same) => return same.parent,
-            None if is_first => {}
-            None => {
-                (edge.parent, self.next_id) = (self.next_id, self.next_id + 1);
-                self.body.detours.push((edge.parent, label));
-            }
-        }
-        edges.push(edge);
-        if is_first { label } else { edge.parent }
-    }
-
+    /// Puts the variables that came late at the start of the first block, and each phi at the start of its own.
     fn insert_variables_and_phis(&mut self) -> Result {
         if self.body.phis.is_empty() && self.body.hoisted.is_empty() {
             return Ok(());
         }
-        let (ir, start) = (self.ir, self.body.prologue_end);
-        let (rest, edges) = (self.words.split_off(start), std::mem::take(&mut self.body.edges));
+        let start = self.body.prologue_end;
+        let rest = self.words.split_off(start);
         self.words.append(&mut self.body.hoisted);
-        let mut copied = 0;
+        let (edges, mut copied) = (std::mem::take(&mut self.body.edges), 0);
         for (place, block, position) in std::mem::take(&mut self.body.phis) {
             self.words.extend_from_slice(&rest[copied..place - start]);
             copied = place - start;
-            let (argument, phi) = (ir.arguments(block)[position], self.begin(opcode::PHI));
-            self.ty(ir.value_type(argument))?;
-            self.value(argument)?;
-            for edge in edges.get(&block).into_iter().flatten() {
-                self.op = edge.branch;
-                let value = ir.successor_arguments(edge.branch, edge.position).get(position);
-                self.value(*value.ok_or_else(|| fault("passes too few values to a block"))?)?;
-                self.word(edge.parent);
-            }
-            self.end(phi)?;
+            self.write_phi(&edges, block, position)?;
         }
         self.words.extend_from_slice(&rest[copied..]);
         Ok(())

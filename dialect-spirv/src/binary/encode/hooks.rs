@@ -1,13 +1,14 @@
 //! The `encode` hooks of the built-in specs: ops whose words are not just their arguments in order.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, AttrData, View};
+use opsmith_ir::{Attr, View};
 
 use super::Encoder;
-use crate::binary::{FORWARD_REFS, MAX_WORDS, Result, fault, members, opcode};
-use crate::ops::{
-    EntryPoint, ExtInst, GlobalVariable, GraphEntryPointARM, Source, SourceContinued, SpecConstant, Switch,
-};
+use crate::binary::table::Table;
+use crate::binary::{FORWARD_REFS, MAX_WORDS, Result, bytes_of, fault, members, opcode};
+use crate::instruction::is_non_semantic;
+use crate::ops::{ExtInst, GlobalVariable, Source, SourceContinued, SpecConstant, Switch};
+use crate::structure::entry_name_of;
 use crate::types::{PointerType, StructType, UntypedPointerKHRType};
 
 /// The op whose hook is running.
@@ -45,12 +46,8 @@ pub(crate) fn global_variable(cx: &mut Encoder<'_>) -> Result {
 
 pub(crate) fn spec_constant(cx: &mut Encoder<'_>) -> Result {
     let constant = own::<SpecConstant>(cx);
-    let (AttrData::Int { bits, .. } | AttrData::Float { bits, .. }) = cx.ir.attr_data(constant.default_value(cx.ir))
-    else {
-        return Err(fault("the default value must be a boolean or a number"));
-    };
     let opcodes = [opcode::SPEC_CONSTANT_FALSE, opcode::SPEC_CONSTANT_TRUE, opcode::SPEC_CONSTANT];
-    cx.scalar(constant.r#type(cx.ir), bits, opcodes)
+    cx.scalar(constant.r#type(cx.ir), cx.ir.attr_data(constant.default_value(cx.ir)), opcodes)
 }
 
 pub(crate) fn spec_composite(cx: &mut Encoder<'_>) -> Result {
@@ -66,44 +63,32 @@ pub(crate) fn spec_operation(cx: &mut Encoder<'_>) -> Result {
     let (inner, number) = inner.zip(number).ok_or_else(|| fault("must wrap one core instruction"))?;
     cx.opcode = opcode::SPEC_CONSTANT_OP;
     cx.word(number);
+    for op in cx.ir.walk(cx.op).skip(1) {
+        cx.refuse_lost(cx.ir.attrs(op), "an op inside a specialization constant")?;
+    }
     let outer = std::mem::replace(&mut cx.op, inner);
     cx.write_arguments()?;
     cx.op = outer;
     Ok(())
 }
 
+/// Either kind of entry point. The name is the one argument that can be absent before the last.
 pub(crate) fn entry_point(cx: &mut Encoder<'_>) -> Result {
-    write_entry_point(cx, own::<EntryPoint>(cx).entry_name(cx.ir))
-}
-
-pub(crate) fn graph_entry_point(cx: &mut Encoder<'_>) -> Result {
-    write_entry_point(cx, own::<GraphEntryPointARM>(cx).entry_name(cx.ir))
-}
-
-/// The name is the one argument that can be absent before the last.
-fn write_entry_point(cx: &mut Encoder<'_>, name: &str) -> Result {
     let last = cx.ir.descriptor(cx.op).arguments().len() - 1;
     (0..last - 1).try_for_each(|position| cx.write_argument(position))?;
-    let before = cx.words.len();
-    cx.write_argument(last - 1)?;
-    if cx.words.len() == before {
-        cx.string(name)?;
+    match entry_name_of(cx.ir, cx.op) {
+        Some(name) => cx.string_attr(name)?,
+        None => cx.string("")?,
     }
     cx.write_argument(last)
 }
 
 pub(crate) fn switch(cx: &mut Encoder<'_>) -> Result {
-    let (ir, switch) = (cx.ir, own::<Switch>(cx));
-    let (selector, count) = (switch.selector(ir), switch.targets(ir).len());
-    let bits = match switch.literals(ir).map(|literals| ir.attr_data(literals)) {
-        Some(AttrData::Dense { bits, .. }) if bits.len() == count || bits.len() == 1 => bits,
-        None if count == 0 => &[],
-        _ => return Err(fault("a switch must have one literal for each case")),
-    };
-    cx.value(selector)?;
+    let switch = own::<Switch>(cx);
+    cx.value(switch.selector(cx.ir))?;
     cx.successor(0);
-    for (position, &literal) in (1..=count).zip(bits.iter().cycle()) {
-        cx.number(ir.value_type(selector), literal)?;
+    for position in 1..cx.ir.successors(cx.op).len() {
+        cx.case(switch, position)?;
         cx.successor(position);
     }
     Ok(())
@@ -114,7 +99,13 @@ pub(crate) fn extended(cx: &mut Encoder<'_>) -> Result {
     if cx.ir.attr(cx.op, FORWARD_REFS).is_some() {
         (cx.opcode, cx.allows_forward) = (opcode::EXT_INST_WITH_FORWARD_REFS, true);
     }
-    let import = cx.import(own::<ExtInst>(cx).set(cx.ir))?;
+    let name = bytes_of(cx.ir, cx.ir.property(cx.op, 0).unwrap_or(Attr::UNIT))?;
+    // Only these are read back by number. Any other instruction would escape the checks of its own op.
+    let (text, table) = (String::from_utf8_lossy(name), Table::of(cx.ir.registry()));
+    if !is_non_semantic(&text) && table.set(&text).is_none_or(|(_, set)| set.import_version.is_none()) {
+        return Err(fault(format!("the set {text:?} is not non-semantic, so its instructions need ops of their own")));
+    }
+    let import = cx.import(name)?;
     cx.word(import);
     (1..ExtInst::DESCRIPTOR.arguments().len()).try_for_each(|position| cx.write_argument(position))
 }
@@ -129,7 +120,7 @@ pub(crate) fn source(cx: &mut Encoder<'_>) -> Result {
         cx.value(source.file(ir).ok_or_else(|| fault("a binary cannot give a source's text without its file"))?)?;
     }
     debug_assert!(ir.is::<Source>(cx.op) || ir.is::<SourceContinued>(cx.op));
-    let mut rest = cx.bytes_of(text)?;
+    let mut rest = bytes_of(ir, text)?;
     loop {
         let room = (MAX_WORDS - (cx.words.len() - cx.start)) * 4 - 1;
         let length = match ir.as_str(text) {

@@ -2,6 +2,7 @@
 
 mod constants;
 mod declare;
+mod edges;
 mod function;
 pub(crate) mod hooks;
 mod module;
@@ -77,6 +78,19 @@ pub fn encode(ir: &Ir) -> std::result::Result<Binary, Error> {
         return Err(too_large().at(ir, module).into());
     }
     Ok(binary)
+}
+
+/// Refuses the first of `modules` that no binary can hold, so that text and builders get a binary's verdict.
+pub(crate) fn check(ir: &Ir, modules: &[ModuleOp]) -> Result {
+    // The words are thrown away, so the modules can share their ids, and with them tables as large as the whole `Ir`.
+    let Some(mut encoder) = modules.first().map(|&first| Encoder::new(ir, first)) else { return Ok(()) };
+    for &module in modules {
+        (encoder.module, encoder.op, encoder.preamble) = (module, module.into(), Default::default());
+        encoder.sections.iter_mut().for_each(Vec::clear);
+        encoder.early_uses.clear();
+        encoder.write_module().map_err(|error| error.at(ir, encoder.op))?;
+    }
+    Ok(())
 }
 
 fn too_large() -> Diagnostic {

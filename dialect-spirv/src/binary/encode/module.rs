@@ -1,6 +1,6 @@
 //! The module: its preamble, its imports, and the order in which its ops are written.
 
-use opsmith_ir::{Attr, Op, Trait};
+use opsmith_ir::{Attr, Op, Trait, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Encoder;
@@ -8,7 +8,7 @@ use super::declare::Item;
 use super::operands::UNDEFINED;
 use crate::attrs::VceAttr;
 use crate::binary::table::{Placement, Section};
-use crate::binary::{EXPLICIT_BLOCKS, FORWARD_REFS, Result, fault, opcode};
+use crate::binary::{EXPLICIT_BLOCKS, FORWARD_REFS, Result, bytes_of, fault, opcode};
 use crate::enums::Capability;
 use crate::instruction::InstructionSet;
 use crate::ops::{Graph, TypeAnnotation};
@@ -19,7 +19,7 @@ pub(super) struct Preamble {
     pub(super) has_explicit_blocks: bool,
     /// The structs that have been given a `Block` that the IR leaves unsaid.
     pub(super) implied_blocks: FxHashSet<u32>,
-    imports: FxHashMap<String, u32>,
+    imports: FxHashMap<Vec<u8>, u32>,
     /// The few sets in use, so that an extended op needs no string.
     sets: Vec<(&'static InstructionSet, u32)>,
     /// The lines at module scope that wait for the op that they are about.
@@ -67,14 +67,17 @@ impl Encoder<'_> {
             self.preamble.allows_long_composites |= capability == Capability::LongCompositesINTEL;
             self.section(Section::Capability).extend([2 << 16 | opcode::CAPABILITY, capability.value()]);
         }
-        for extension in triple.extensions(ir) {
+        // The accessor would cut a name that is not UTF-8.
+        let extensions = ir.parts_of(triple.id()).last().and_then(|&list| ir.as_array(list));
+        for &extension in extensions.unwrap_or_default() {
             let start = self.begin(opcode::EXTENSION);
-            self.string(extension)?;
+            self.string_attr(extension)?;
             self.end(start)?;
             self.commit(Section::Extension)?;
         }
         self.short(opcode::MEMORY_MODEL, &[module.addressing_model(ir).value(), module.memory_model(ir).value()]);
         self.commit(Section::MemoryModel)?;
+        self.refuse_lost(ir.attrs(module), "a module")?;
         self.preamble.has_explicit_blocks = ir.attr(module, EXPLICIT_BLOCKS).is_some();
         Ok(triple.version(ir).value())
     }
@@ -87,7 +90,7 @@ impl Encoder<'_> {
             return Ok(());
         }
         match placement {
-            _ if ir.has_trait(op, Trait::Alias) || self.is_plain_constant(op) => return Ok(()),
+            _ if ir.has_trait(op, Trait::Alias) || self.is_plain_constant(op) => return self.pass_over(op),
             Some(Placement::Line) => {
                 self.preamble.lines.push(op);
                 return Ok(());
@@ -109,11 +112,11 @@ impl Encoder<'_> {
 
     fn is_string(&self, op: Op) -> bool {
         let value = self.ir.result(op).and_then(|result| self.ir.constant_of(result));
-        value.is_some_and(|value| self.bytes_of(value).is_ok())
+        value.is_some_and(|value| bytes_of(self.ir, value).is_ok())
     }
 
     fn annotated_id(&mut self, target: Attr) -> Result<u32> {
-        match (target.as_type(), self.ir.as_str(target)) {
+        match (target.as_type(), bytes_of(self.ir, target).ok()) {
             (Some(ty), _) => self.type_id(ty),
             (_, Some(import)) => self.import(import),
             _ => Err(fault("the target must be a type, or the name of an instruction set")),
@@ -182,12 +185,12 @@ impl Encoder<'_> {
             Some(name) => name.to_owned(),
             None => [set.import, set.import_version.unwrap_or_default()].concat(),
         };
-        let id = self.import(&name)?;
+        let id = self.import(name.as_bytes())?;
         self.preamble.sets.push((set, id));
         Ok(id)
     }
 
-    pub(super) fn import(&mut self, name: &str) -> Result<u32> {
+    pub(super) fn import(&mut self, name: &[u8]) -> Result<u32> {
         if let Some(&id) = self.preamble.imports.get(name) {
             return Ok(id);
         }
@@ -196,7 +199,7 @@ impl Encoder<'_> {
         self.within(Section::Import, |cx| {
             let start = cx.begin(opcode::EXT_INST_IMPORT);
             cx.word(id);
-            cx.string(name)?;
+            cx.bytes(name)?;
             cx.end(start).map(|()| id)
         })
     }

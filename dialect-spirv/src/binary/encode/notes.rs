@@ -1,15 +1,23 @@
 //! Names and decorations, from dictionaries. They are written last, when every id that they may hold is known.
 
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
-use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Op};
+use opsmith_ir::text::DEBUG_NAMES;
+use opsmith_ir::{Attr, AttrData, Diagnostic, Ir, NamedAttr, Op};
 use rustc_hash::FxHashMap;
 
 use super::Encoder;
+use crate::TargetEnv;
+use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
 use crate::binary::table::Section;
 use crate::binary::{
-    AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, CONTINUED_AFTER, FORWARD_REFS, Result, TWIN, fault, opcode,
+    AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, CONTINUED_AFTER, EXPLICIT_BLOCKS, FORWARD_REFS, Result, TWIN, fault,
+    opcode,
 };
-use crate::decoration::{self, ALTERNATE_OPCODE, Form};
+use crate::decoration::{self, ALTERNATE_OPCODE, DECORATION, Form};
+use crate::syntax::structs::ORDER;
+
+/// An attribute whose name starts so says something about the module, so it cannot just be left out.
+const OWN_PREFIX: &str = "spirv.";
 
 #[derive(Default)]
 pub(super) struct Notes {
@@ -54,10 +62,28 @@ impl Encoder<'_> {
     /// Refuses a decoration on an op that has no id to hang it on.
     #[inline]
     pub(super) fn refuse_notes(&mut self, op: Op) -> Result {
-        for entry in self.ir.entries(self.ir.attrs(op)) {
-            if let Key::Decoration(enumerant) = self.key(entry.name)? {
-                return Err(fault(format!("an op with no result cannot be decorated with {}", enumerant.name())));
-            }
+        let dictionary = self.ir.attrs(op);
+        self.ir.entries(dictionary).iter().try_for_each(|entry| self.key(entry.name).map(drop))?;
+        self.refuse_lost(dictionary, "an op with no result")
+    }
+
+    /// Refuses what SPIR-V would care about on an op that the binary has no instruction for.
+    #[inline]
+    pub(super) fn pass_over(&mut self, op: Op) -> Result {
+        self.refuse_lost(self.ir.attrs(op), "an op that is no instruction")
+    }
+
+    /// Refuses a decoration or a `spirv.` attribute in the dictionary of `holder`, which is not written.
+    pub(super) fn refuse_lost(&mut self, dictionary: Attr, holder: &str) -> Result {
+        for entry in self.ir.entries(dictionary) {
+            let name = self.ir.as_str(entry.name).unwrap_or_default();
+            let decoration = match self.key(entry.name) {
+                Ok(Key::Decoration(enumerant)) => enumerant.name(),
+                Ok(Key::Indirect) => name,
+                Err(error) if name.starts_with(OWN_PREFIX) => return Err(error),
+                _ => continue,
+            };
+            return Err(fault(format!("{holder} cannot be decorated with {decoration}")));
         }
         Ok(())
     }
@@ -86,12 +112,14 @@ impl Encoder<'_> {
         let key = match self.ir.as_str(name).unwrap_or_default() {
             Ir::NAME => Key::Name,
             decoration::INDIRECT => Key::Indirect,
-            TWIN | CONTINUED_AFTER | FORWARD_REFS | ALTERNATE_OPCODE => Key::Silent,
+            DEBUG_NAMES | EXPLICIT_BLOCKS | TWIN | CONTINUED_AFTER | FORWARD_REFS | ALTERNATE_OPCODE => Key::Silent,
             AFTER_OPS | AFTER_PARAMETERS | AFTER_TERMINATOR => Key::Silent,
+            ORDER | TargetEnv::ATTRIBUTE => Key::Silent,
+            text if text.starts_with(OWN_PREFIX) => return Err(unwritable(text)),
             text if text.contains('.') => Key::Silent,
             text => Key::Decoration(decoration::enumerant_of(self.ir, text).ok_or_else(|| {
                 fault(format!("the attribute `{text}` is not a decoration, so a binary cannot hold it"))
-                    .with_note("an attribute whose name starts with a dialect, as in `tool.note`, is left out")
+                    .with_note("an attribute whose name starts with another dialect, as in `tool.note`, is left out")
             })?),
         };
         self.notes.keys.insert(name, key);
@@ -115,7 +143,7 @@ impl Encoder<'_> {
             (Key::Name, _) => self.within(Section::Name, |cx| {
                 ir.as_array(entry.value).unwrap_or(&[entry.value]).iter().try_for_each(|&name| {
                     let start = cx.begin_note(target, [opcode::NAME, opcode::MEMBER_NAME]);
-                    cx.bytes(cx.bytes_of(name)?)?;
+                    cx.string_attr(name)?;
                     cx.end(start)
                 })
             }),
@@ -131,11 +159,13 @@ impl Encoder<'_> {
                 instances.iter().try_for_each(|parameters| self.write_decoration(target, enumerant, form, parameters))
             }
             (Key::Indirect, AttrData::Enum { descriptor, value })
-                if let Some(enumerant) = ir.registry().enumerant(descriptor, value) =>
+                if descriptor == DECORATION
+                    && let Some(enumerant) = ir.registry().enumerant(descriptor, value) =>
             {
                 self.write_decoration(target, enumerant, Form::Plain, &[])
             }
-            (Key::Indirect | Key::Silent, _) => Ok(()),
+            (Key::Indirect, _) => Err(fault(format!("`{}` must hold a `#spirv.decoration`", decoration::INDIRECT))),
+            (Key::Silent, _) => Ok(()),
         }
     }
 
@@ -179,5 +209,16 @@ impl Encoder<'_> {
         }
         self.end(start)?;
         self.commit(Section::Annotation)
+    }
+}
+
+#[cold]
+fn unwritable(name: &str) -> Diagnostic {
+    let error = fault(format!("a binary cannot hold the attribute `{name}`"));
+    match name {
+        EntryPointAbiAttr::ATTRIBUTE | InterfaceVarAbiAttr::ATTRIBUTE => {
+            error.with_note("`--spirv-lower-abi-attrs` turns it into an entry point and its variables")
+        }
+        _ => error,
     }
 }

@@ -6,7 +6,7 @@ use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Signedness, Trait, T
 use super::Encoder;
 use super::declare::Item;
 use crate::binary::table::Placement;
-use crate::binary::{Result, fault};
+use crate::binary::{Result, bytes_of, fault, top_word};
 use crate::ops::{Loop, Selection};
 
 /// Set in a value's id until its definition is written.
@@ -50,19 +50,23 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    pub(super) fn bytes_of(&self, attr: Attr) -> Result<&'a [u8]> {
-        match self.ir.attr_data(attr) {
-            AttrData::String(text) => Ok(text.as_bytes()),
-            AttrData::Bytes(bytes) => Ok(bytes),
-            _ => Err(fault("expected a string")),
-        }
+    /// Writes a string attribute, with all its bytes.
+    pub(super) fn string_attr(&mut self, string: Attr) -> Result {
+        self.bytes(bytes_of(self.ir, string)?)
     }
 
-    /// Writes the bits of a number of the integer or float type `ty`.
+    /// Writes the bits of a number of the integer or float type `ty`. Above 64, they extend as an attribute's do.
     pub fn number(&mut self, ty: Type, bits: u64) -> Result {
-        let (words, count) = number_words(self.ir, ty, bits)?;
-        self.words.extend_from_slice(&words[..count]);
-        Ok(())
+        literal(self.ir, ty, &[bits]).map(|words| self.words.extend(words))
+    }
+
+    /// Writes the number that an attribute holds, as one of type `ty`.
+    pub(super) fn number_attr(&mut self, ty: Type, number: AttrData<'_>) -> Result {
+        match number {
+            AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => self.number(ty, bits),
+            AttrData::WideInt { words, .. } => literal(self.ir, ty, words).map(|words| self.words.extend(words)),
+            _ => Err(fault("expected a boolean or a number")),
+        }
     }
 
     /// Writes the id of a type.
@@ -299,7 +303,7 @@ impl<'a> Encoder<'a> {
             }
             (AttrKind::Float(_), AttrData::Float { ty: Type::F32, bits }) => self.word(bits as u32),
             (AttrKind::Enum(_), AttrData::Enum { value, .. }) => self.word(value),
-            (AttrKind::String, _) => self.bytes(self.bytes_of(attr)?)?,
+            (AttrKind::String, _) => self.string_attr(attr)?,
             (AttrKind::Type | AttrKind::Id, AttrData::Type(ty)) => self.ty(ty)?,
             (AttrKind::Value | AttrKind::Id, AttrData::Value(value)) => self.value(value)?,
             (AttrKind::Block, AttrData::Block(block)) => self.label(block),
@@ -348,15 +352,17 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// The words of a number, and how many of the two it takes. A signed one is extended to fill them.
-pub(super) fn number_words(ir: &Ir, ty: Type, bits: u64) -> Result<([u32; 2], usize)> {
-    let (bits, width) = match ir.type_data(ty) {
-        TypeData::Int { width: width @ 2..=64, signedness: Signedness::Signed } => {
-            (((bits << (64 - width)) as i64 >> (64 - width)) as u64, width)
-        }
-        TypeData::Int { width: width @ 2..=64, .. } => (bits, width),
-        TypeData::Float(kind) => (bits, kind.width()),
+/// The words of a number, from those that an attribute stores.
+pub(super) fn literal<'a>(ir: &Ir, ty: Type, stored: &'a [u64]) -> Result<impl Iterator<Item = u32> + use<'a>> {
+    let (width, signedness) = match ir.type_data(ty) {
+        TypeData::Int { width: width @ 1.., signedness } if ty != Type::BOOL => (width, signedness),
+        TypeData::Float(kind) => (kind.width(), Signedness::Unsigned),
         _ => return Err(fault(format!("a number of type {} has no literal", ir.show_type(ty)))),
     };
-    Ok(([bits as u32, (bits >> 32) as u32], if width > 32 { 2 } else { 1 }))
+    let is_negative = signedness != Signedness::Unsigned && stored.last().is_some_and(|top| top >> 63 == 1);
+    let (count, fill) = (width.div_ceil(32) as usize, if is_negative { u64::MAX } else { 0 });
+    Ok((0..count).map(move |position| {
+        let word = (stored.get(position / 2).unwrap_or(&fill) >> (position % 2 * 32)) as u32;
+        if position + 1 == count { top_word(word, width, signedness) } else { word }
+    }))
 }

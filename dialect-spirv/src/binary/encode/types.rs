@@ -5,7 +5,7 @@ use opsmith_ir::{Attr, Ir, Op, Signedness, Type, TypeData};
 use super::Encoder;
 use super::declare::Item;
 use crate::binary::table::{Entry, Section};
-use crate::binary::{FLOATS, Result, fault, opcode, undecorated_block};
+use crate::binary::{FLOATS, Result, check_builtin_type, fault, opcode, undecorated_block};
 use crate::enums::{DecorationKind, StorageClass};
 use crate::ops::GlobalVariable;
 use crate::types::{PointerType, StructType};
@@ -13,10 +13,11 @@ use crate::types::{PointerType, StructType};
 impl Encoder<'_> {
     pub(super) fn write_type(&mut self, ty: Type, item: Item) -> Result<u32> {
         let ir = self.ir;
+        check_builtin_type(ir, ir.type_data(ty))?;
         self.begin(0);
         self.word(0);
         self.opcode = match ir.type_data(ty) {
-            TypeData::Int { width: 1, .. } => opcode::TYPE_BOOL,
+            _ if ty == Type::BOOL => opcode::TYPE_BOOL,
             TypeData::Int { width, signedness } => {
                 self.words.extend([width, u32::from(signedness == Signedness::Signed)]);
                 opcode::TYPE_INT

@@ -13,7 +13,8 @@ use crate::{Client, Requirement};
 /// Gives `found` what a module needs to declare `ty`, apart from its parts and its decorations.
 pub(super) fn requirements(ir: &Ir, ty: Type, found: &mut dyn FnMut(Requirement)) {
     match ir.type_data(ty) {
-        TypeData::Int { width: 1 | 32, .. } | TypeData::Float(FloatKind::F32) => {}
+        _ if ty == Type::BOOL => {}
+        TypeData::Int { width: 32, .. } | TypeData::Float(FloatKind::F32) => {}
         TypeData::Int { width: 4, .. } => {
             found(needs!("a 4-bit integer": Int4TypeINTEL | ArbitraryPrecisionIntegersALTERA))
         }

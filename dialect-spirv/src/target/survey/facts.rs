@@ -98,7 +98,7 @@ impl Survey<'_> {
 
     fn own_facts(&mut self, ty: Type) -> Facts {
         match self.ir.type_data(ty) {
-            TypeData::Int { width: 1, .. } => Facts::BOOL | Facts::SEEN,
+            _ if ty == Type::BOOL => Facts::BOOL | Facts::SEEN,
             TypeData::Int { width, .. } => {
                 Facts::DISCRETE | Facts::INT8.when(width == 8) | Facts::INT16.when(width == 16)
             }

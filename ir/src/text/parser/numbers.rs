@@ -3,7 +3,9 @@
 use super::tokens::hex_byte;
 use super::{Parsed, Parser};
 use crate::text::dense::{self, Elements};
-use crate::{Attr, AttrData, Diagnostic, Signedness, Type, TypeData};
+use crate::{Attr, AttrData, Diagnostic, Signedness, Type, TypeData, wide};
+
+const OUT_OF_RANGE: &str = "this integer is out of range for";
 
 /// A number whose type is not known yet.
 #[derive(Clone, Copy)]
@@ -14,7 +16,18 @@ pub(super) struct Number {
 
 #[derive(Clone, Copy)]
 enum Literal {
-    Integer { negative: bool, magnitude: u64, hexadecimal: bool },
+    Integer {
+        negative: bool,
+        magnitude: u64,
+        hexadecimal: bool,
+    },
+    /// An integer of more than 64 bits, by the place of its digits.
+    Wide {
+        negative: bool,
+        start: u32,
+        end: u32,
+        hexadecimal: bool,
+    },
     Float(f64),
     Bool(bool),
 }
@@ -52,9 +65,10 @@ impl Parser<'_> {
             let value: f64 = self.text[start..end].parse().map_err(|_| self.expected("a float"))?;
             Literal::Float(if negative { -value } else { value })
         } else {
-            let magnitude = u64::from_str_radix(&self.text[first..end], radix);
-            let magnitude = magnitude.map_err(|_| self.error_at(position, "this integer does not fit in 64 bits"))?;
-            Literal::Integer { negative, magnitude, hexadecimal }
+            match u64::from_str_radix(&self.text[first..end], radix) {
+                Ok(magnitude) => Literal::Integer { negative, magnitude, hexadecimal },
+                Err(_) => Literal::Wide { negative, start: first as u32, end: end as u32, hexadecimal },
+            }
         };
         self.advance(end);
         Ok(Number { position, literal })
@@ -73,6 +87,9 @@ impl Parser<'_> {
         match self.number()? {
             Number { literal: Literal::Integer { negative: true, magnitude, .. }, .. } => Ok(-i128::from(magnitude)),
             Number { literal: Literal::Integer { magnitude, .. }, .. } => Ok(magnitude.into()),
+            Number { literal: Literal::Wide { .. }, position } => {
+                Err(self.error_at(position, "this integer does not fit in 64 bits"))
+            }
             Number { position, .. } => Err(self.error_at(position, "expected an integer, found a float")),
         }
     }
@@ -92,13 +109,53 @@ impl Parser<'_> {
     }
 
     fn number_attr(&mut self, number: Number, ty: Type) -> Parsed<Attr> {
+        if let TypeData::Int { width: width @ 65.., signedness } = self.ir.type_data(ty) {
+            return self.wide_attr(number, ty, width.into(), signedness);
+        }
         let bits = self.bits(number, ty)?;
         let is_float = matches!(self.ir.type_data(ty), TypeData::Float(_));
         Ok(self.ir.intern_attr(if is_float { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } }))
     }
 
+    #[cold]
+    fn wide_attr(&mut self, number: Number, ty: Type, width: u64, signedness: Signedness) -> Parsed<Attr> {
+        let (negative, mut words) = match number.literal {
+            Literal::Integer { negative, magnitude, .. } => (negative, vec![magnitude]),
+            Literal::Wide { start, end, hexadecimal: false, .. } if end - start > wide::MOST_DECIMAL_DIGITS as u32 => {
+                let most = wide::MOST_DECIMAL_DIGITS;
+                let message = format!("a decimal integer may have at most {most} digits; write it in hexadecimal");
+                return Err(self.error_at(number.position, message));
+            }
+            Literal::Wide { negative, start, end, hexadecimal } => {
+                (negative, wide::parse(&self.text.as_bytes()[start as usize..end as usize], hexadecimal))
+            }
+            _ => return Err(self.misfit(number, "expected an integer for", ty)),
+        };
+        let length = wide::bit_length(&words);
+        let is_power_of_two = words.iter().map(|word| word.count_ones()).sum::<u32>() == 1;
+        let fits = match (signedness, negative) {
+            (Signedness::Unsigned, true) => length == 0,
+            (_, true) => length < width + u64::from(is_power_of_two),
+            (Signedness::Signed, false) => length < width,
+            (_, false) => length <= width,
+        };
+        if !fits {
+            return Err(self.misfit(number, OUT_OF_RANGE, ty));
+        }
+        words.push(0);
+        if negative {
+            wide::negate(&mut words);
+        }
+        Ok(self.ir.sign_extended_attr(ty, words))
+    }
+
+    #[cold]
+    fn misfit(&self, number: Number, what: &str, ty: Type) -> Diagnostic {
+        self.error_at(number.position, format!("{what} '{}'", self.ir.show_type(ty)))
+    }
+
     fn bits(&self, number: Number, ty: Type) -> Parsed<u64> {
-        let fault = |what: &str| self.error_at(number.position, format!("{what} '{}'", self.ir.show_type(ty)));
+        let fault = |what: &str| self.misfit(number, what, ty);
         let (width, signedness) = match (self.ir.type_data(ty), number.literal) {
             (TypeData::Float(kind), Literal::Float(value)) => {
                 return kind.bits_of(value).ok_or_else(|| fault("this float is out of range for"));
@@ -113,8 +170,11 @@ impl Parser<'_> {
             (TypeData::Index, _) => (64, Signedness::Signed),
             _ => return Err(fault("a number cannot have the type")),
         };
-        let Literal::Integer { negative, magnitude, .. } = number.literal else {
-            return Err(fault("expected an integer for"));
+        let out_of_range = || fault(if width > 64 { "dense elements hold only 64 bits of an" } else { OUT_OF_RANGE });
+        let (negative, magnitude) = match number.literal {
+            Literal::Integer { negative, magnitude, .. } => (negative, magnitude),
+            Literal::Wide { .. } => return Err(out_of_range()),
+            _ => return Err(fault("expected an integer for")),
         };
         let mask = u64::MAX.checked_shr(64 - width.min(64)).unwrap_or(0);
         // Wider integers keep 64 bits, which are read as signed unless the type is unsigned.
@@ -126,7 +186,7 @@ impl Parser<'_> {
             (_, false) => mask,
         };
         if magnitude > most {
-            return Err(fault("this integer is out of range for"));
+            return Err(out_of_range());
         }
         Ok(if negative { magnitude.wrapping_neg() & mask } else { magnitude })
     }

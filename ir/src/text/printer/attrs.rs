@@ -38,7 +38,7 @@ impl Printer<'_> {
     fn spell_attribute(&mut self, attr: Attr) {
         let ir = self.ir;
         match ir.attr_data(attr) {
-            AttrData::Float { ty, bits } => self.bits(ty, bits).text(" : ").ty(ty),
+            AttrData::Float { ty, .. } | AttrData::WideInt { ty, .. } => self.number(attr).text(" : ").ty(ty),
             AttrData::Array(items) => self.text("[").list(items, |printer, &item| _ = printer.element(item)).text("]"),
             AttrData::Dictionary(_) => self.dictionary(attr),
             AttrData::Dense { ty, bits } => self.text("dense<").dense(ty, bits).text("> : ").ty(ty),
@@ -72,6 +72,21 @@ impl Printer<'_> {
             AttrData::Float { ty: Type::F64, bits } => {
                 let is_decimal = float::write(&mut self.out, crate::FloatKind::F64, bits);
                 self.text(if is_decimal { "" } else { " : f64" })
+            }
+            _ => self.attribute(attr),
+        }
+    }
+
+    /// Writes a number of any width without its type, as [`Parser::number_of_type`] takes it.
+    ///
+    /// [`Parser::number_of_type`]: crate::text::Parser::number_of_type
+    pub fn number(&mut self, attr: Attr) -> &mut Self {
+        match self.ir.attr_data(attr) {
+            AttrData::Int { ty, bits } | AttrData::Float { ty, bits } => self.bits(ty, bits),
+            AttrData::WideInt { ty, words } => {
+                let is_unsigned =
+                    matches!(self.ir.type_data(ty), TypeData::Int { signedness: Signedness::Unsigned, .. });
+                self.text(&crate::wide::show(words, is_unsigned))
             }
             _ => self.attribute(attr),
         }
