@@ -1,11 +1,9 @@
 //! Turns opsmith specs into Rust code and reference pages.
 
 mod build;
-mod format;
 mod manifest;
 #[doc(hidden)]
 pub mod reference;
-mod rules;
 #[doc(hidden)]
 pub mod rust;
 

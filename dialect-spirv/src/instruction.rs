@@ -1,15 +1,13 @@
 //! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
 
-use opsmith_ir::__private::{Rules, Syntax};
-use opsmith_ir::descriptor::{Category, Code, Extras, Payload, Shape, TraitSet};
+use opsmith_ir::__private::Syntax;
+use opsmith_ir::descriptor::{Category, Code, Compiled, Extras, Payload, TraitSet};
 use opsmith_ir::{Descriptor, Diagnostic, Trait};
+pub use opsmith_tables::Version;
+use opsmith_tables::{Encoding, Rules, Set, Shape};
 
 use crate::binary::{Decoder, Encoder};
 use crate::target::Availability;
-
-/// A SPIR-V version, as major and minor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version(pub u8, pub u8);
 
 /// An extended instruction set.
 #[derive(Debug)]
@@ -17,18 +15,18 @@ pub struct InstructionSet {
     pub(crate) import: &'static str,
     /// A version follows `import`, and this is the one to write by default.
     pub(crate) import_version: Option<&'static str>,
-    traits: &'static [Trait],
+    traits: TraitSet,
 }
 
 impl InstructionSet {
     #[doc(hidden)]
-    pub const fn new(import: &'static str, import_version: Option<&'static str>, traits: &'static [Trait]) -> Self {
+    pub const fn new(Set { import, import_version, traits }: Set<Compiled>) -> Self {
         InstructionSet { import, import_version, traits }
     }
 
     /// Whether it has a trait.
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits.contains(&wanted)
+        self.traits.contains(wanted)
     }
 
     /// The name that `OpExtInstImport` gives it, without the version that some sets' names end in.
@@ -71,22 +69,18 @@ pub struct Instruction {
     pub(crate) extras: &'static InstructionExtras,
 }
 
-/// The parts that few instructions have.
+/// What many instructions have in common.
 #[doc(hidden)]
 pub struct InstructionExtras {
-    pub section: Option<&'static str>,
+    pub set: Option<&'static InstructionSet>,
+    pub encoding: Encoding,
     pub decode: Option<DecodeHook>,
     pub encode: Option<EncodeHook>,
 }
 
-/// What many instructions have in common.
-#[doc(hidden)]
-pub struct Form {
-    pub set: Option<&'static InstructionSet>,
-    pub has_opcode: bool,
-    pub has_type: bool,
-    pub has_result: bool,
-    pub extras: InstructionExtras,
+impl InstructionExtras {
+    pub(crate) const NONE: Self =
+        InstructionExtras { set: None, encoding: Encoding::BLANK, decode: None, encode: None };
 }
 
 /// A descriptor beside its payload. As a constant of its own, the payload would cost rustc as much again.
@@ -103,21 +97,21 @@ pub const fn describe(
     this: &'static Described,
     category: Category,
     mnemonic: &'static str,
-    shape: &'static Shape,
+    shape: &'static Shape<Compiled>,
     traits: TraitSet,
-    rules: &'static Rules,
+    rules: &'static Rules<Compiled>,
     syntax: &'static Syntax,
     extras: &'static Extras,
     opcode: u32,
     name: &'static str,
-    form: &'static Form,
+    shared: &'static InstructionExtras,
     availability: &'static Availability,
 ) -> Described {
-    let Form { set, has_opcode, has_type, has_result, .. } = *form;
+    let InstructionExtras { set, encoding: Encoding { has_opcode, has_type, has_result, .. }, .. } = *shared;
     let opcode = if has_opcode { Some(opcode) } else { None };
     Described {
         descriptor: Descriptor::new(category, mnemonic, shape, traits, rules, syntax, extras, Some(&this.instruction)),
-        instruction: Instruction { opcode, name, set, has_type, has_result, availability, extras: &form.extras },
+        instruction: Instruction { opcode, name, set, has_type, has_result, availability, extras: shared },
     }
 }
 

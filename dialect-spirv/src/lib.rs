@@ -86,5 +86,4 @@ pub mod ops {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::instruction::*;
-    pub use crate::target::{Availability, Client};
 }

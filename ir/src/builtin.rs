@@ -39,19 +39,19 @@ pub struct UnrealizedConversionCast {
 pub(crate) static OPAQUE: Descriptor = Descriptor::new(
     Category::Op,
     "unregistered",
-    &Shape::new(
-        &[Field::new("operands", &[], Quantifier::Variadic, Spelling::Value)],
-        &[
+    &Shape {
+        operands: &[Field::new("operands", &[], Quantifier::Variadic, Spelling::Value)],
+        attributes: &[
             Field::new("name", &[], Quantifier::One, AttrKind::String),
             Field::new("properties", &[], Quantifier::Optional, AttrKind::Any),
         ],
-        &[Field::new("results", &[], Quantifier::Variadic, ())],
-        &[Field::new("successors", &[], Quantifier::Variadic, ())],
-        &[Field::new("regions", &[], Quantifier::Variadic, ())],
-        &[],
-    ),
+        results: &[Field::new("results", &[], Quantifier::Variadic, ())],
+        successors: &[Field::new("successors", &[], Quantifier::Variadic, ())],
+        regions: &[Field::new("regions", &[], Quantifier::Variadic, ())],
+        ..Shape::BLANK
+    },
     TraitSet::new(&[Trait::Unregistered]),
-    &Rules::NONE,
+    &Rules::BLANK,
     &Syntax::LONG,
     &Extras::NONE,
     None,

@@ -63,9 +63,9 @@ pub mod __private {
     pub use crate::location::Source;
     pub use crate::registry::Entry;
     pub use crate::rules::Checked;
-    pub use crate::rules::{Check, Derivation, FieldRead, Node, Probe, Rules, descriptor_of};
+    pub use crate::rules::{Check, FieldRead, Probe};
     pub use crate::sort::sort_by_key;
-    pub use crate::text::format::{Format, Group, Slot as FormatSlot, Step, Style, Syntax};
+    pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};
     pub use crate::{
@@ -75,6 +75,7 @@ pub mod __private {
     pub use core::convert::{From, Into};
     pub use core::option::Option::{self, None, Some};
     pub use core::result::Result;
+    pub use opsmith_tables as tables;
     pub use std::boxed::Box;
     pub use std::vec::Vec;
 }

@@ -4,6 +4,7 @@
 
 mod check;
 pub mod format;
+mod lower;
 pub mod model;
 mod origin;
 mod outline;
@@ -16,6 +17,7 @@ mod toml_file;
 
 pub use check::RESERVED_MEMBERS;
 pub use check::names::{VENDORS, is_path, set_key};
+pub use lower::lower;
 pub use origin::{Origin, Spanned, SpecError};
 pub use outline::spirv_outline;
 pub use report::{Mistake, Place, Report};

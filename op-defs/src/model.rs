@@ -1,6 +1,10 @@
 //! Checked specs: classes applied, authored entries merged over imported ones, and every name resolved.
 
-use crate::format::Format;
+use opsmith_tables::named::Named;
+pub use opsmith_tables::named::{EnumRef, RustPath};
+pub use opsmith_tables::{Argument, Category, Quantifier};
+
+use crate::format::{Format, Slot};
 use crate::rule::Rules;
 use crate::{Origin, Spanned};
 
@@ -25,18 +29,6 @@ pub struct Dialect {
     pub traits: Vec<TraitSource>,
     /// It comes from a macro, so a name that no spec defines may be a Rust item in the caller's scope.
     pub open_names: bool,
-}
-
-/// What a [`Definition`] defines. Types and attributes have attribute fields only: their parameters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Category {
-    /// An op.
-    #[default]
-    Op,
-    /// A type.
-    Type,
-    /// An attribute.
-    Attribute,
 }
 
 /// One op, type or attribute.
@@ -92,16 +84,28 @@ pub struct Definition {
     pub encoding: Option<Encoding>,
 }
 
-/// How many of a field an op has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Quantifier {
-    /// Exactly one.
-    #[default]
-    One,
-    /// None or one.
-    Optional,
-    /// Any number.
-    Variadic,
+impl Definition {
+    /// The field of one of its arguments. That of an enum with parameters is the enumerant's.
+    pub fn field_of(&self, argument: Argument) -> &Field {
+        match argument {
+            Argument::Operand(index) => &self.operands[index].field,
+            Argument::Successor(index) => &self.successors[index],
+            Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
+                &self.attributes[index].field
+            }
+        }
+    }
+
+    /// The field in `slot`.
+    pub fn field(&self, slot: Slot) -> &Field {
+        match slot {
+            Slot::Operand(index) => &self.operands[index].field,
+            Slot::Attribute(index) => &self.attributes[index].field,
+            Slot::Result(index) => &self.results[index],
+            Slot::Successor(index) => &self.successors[index],
+            Slot::Region(index) => &self.regions[index],
+        }
+    }
 }
 
 /// What all fields have.
@@ -129,17 +133,7 @@ pub struct Operand {
 }
 
 /// How text spells an operand.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Spelling {
-    /// `%name`.
-    Value,
-    /// `@name`: the result of a symbol.
-    Symbol,
-    /// `<Enumerant>` where the value is a plain `i32` constant, else `%name`.
-    Enum(EnumRef),
-    /// `"text"` where the value is a plain string constant, else `%name`.
-    String,
-}
+pub type Spelling = opsmith_tables::Spelling<Named>;
 
 /// A field that holds compile-time data. A variadic one is stored as one array.
 #[derive(Clone, Debug)]
@@ -155,64 +149,7 @@ pub struct Attribute {
 }
 
 /// What an attribute or an enumerant's parameter holds.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum AttrKind {
-    /// Any attribute.
-    Any,
-    /// Nothing: it is there or not.
-    Unit,
-    /// `true` or `false`.
-    Bool,
-    /// An integer of this width.
-    Integer(u32),
-    /// A float of this width.
-    Float(u32),
-    /// Text.
-    String,
-    /// A type.
-    Type,
-    /// A constant or another value from module scope.
-    Value,
-    /// A type or a value: an id whose role nobody has authored.
-    Id,
-    /// A block that is named but not branched to.
-    Block,
-    /// An enumerant.
-    Enum(EnumRef),
-}
-
-impl Definition {
-    /// The field of one of its arguments. That of an enum with parameters is the enumerant's.
-    pub fn field_of(&self, argument: Argument) -> &Field {
-        match argument {
-            Argument::Operand(index) => &self.operands[index].field,
-            Argument::Successor(index) => &self.successors[index],
-            Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
-                &self.attributes[index].field
-            }
-        }
-    }
-}
-
-/// One declared argument. The numbers index the lists of its [`Definition`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Argument {
-    /// An operand field.
-    Operand(usize),
-    /// An attribute field.
-    Attribute(usize),
-    /// A successor field.
-    Successor(usize),
-    /// An enum whose enumerants take parameters, which is stored in three fields.
-    Parameterized {
-        /// The attribute that holds the enumerant or mask.
-        attribute: usize,
-        /// The optional attribute that holds the parameters that are not values.
-        literals: usize,
-        /// The variadic operand that holds the parameters that are values.
-        ids: usize,
-    },
-}
+pub type AttrKind = opsmith_tables::AttrKind<Named>;
 
 /// Paths of Rust functions.
 #[derive(Clone, Debug, Default)]
@@ -404,30 +341,6 @@ impl Enumerant {
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         [&self.name, &self.text].into_iter().chain(&self.aliases).map(String::as_str)
     }
-}
-
-/// An enum that a field names.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct EnumRef {
-    /// Its key in the specs.
-    pub name: String,
-    /// Where generated code finds it.
-    pub path: RustPath,
-    /// Its enumerants are bits that combine.
-    pub is_mask: bool,
-    /// Some of its enumerants take parameters.
-    pub has_parameters: bool,
-}
-
-/// Where generated code finds the Rust type of an enum, a type or an attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum RustPath {
-    /// Generated from the same specs: a path from their root, such as `enums::Scope`.
-    Local(String),
-    /// Generated from the built-in SPIR-V specs: a path from the root of `opsmith-spirv`.
-    Spirv(String),
-    /// A path that the user wrote, which rustc resolves.
-    User(String),
 }
 
 /// An extended instruction set.

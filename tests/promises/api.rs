@@ -18,15 +18,25 @@ const CRATES: [(&str, &str); 6] = [
     ("opsmith-spirv", "dialect-spirv/src"),
 ];
 
+/// What those crates re-export from `opsmith-tables`.
+const FROM_TABLES: [(&str, &[&str]); 2] = [
+    ("opsmith-ir", &["Argument", "AttrKind", "Category", "Field", "Quantifier", "Spelling", "Style"]),
+    ("opsmith-spirv", &["Client", "Version"]),
+];
+
 #[test]
 fn the_public_api_is_the_listed_one() {
     let root = PathBuf::from(env!("CARGO_MANIFEST_DIR"));
-    let mut differences = Vec::new();
+    let (mut differences, mut tables) = (Vec::new(), Crate::default());
+    tables.read(&root.join("tables/src/lib.rs"), &root.join("tables/src"), "opsmith_tables");
     for (package, folder) in CRATES {
         let (mut source, mut paths, name) = (Crate::default(), BTreeSet::new(), package.replace('-', "_"));
         source.read(&root.join(folder).join("lib.rs"), &root.join(folder), &name);
         source.exports(&name, &mut paths);
         let mut found = source.listing(|name| paths.iter().any(|path| path.rsplit("::").next() == Some(name)));
+        for (_, names) in FROM_TABLES.iter().filter(|(owner, _)| *owner == package) {
+            found.extend(tables.listing(|name| names.contains(&name)));
+        }
         found.extend(paths.iter().map(|path| format!("use {path}")));
 
         let file = root.join("tests/promises/api").join(package).with_extension("txt");

@@ -62,12 +62,21 @@ fn name_of(item: &Item) -> Option<String> {
     is_shown(visibility, attrs).then(|| name.to_string())
 }
 
+/// What a `table!` declares, or else the item itself.
+fn declared(item: Item) -> Item {
+    match item {
+        Item::Macro(it) if it.mac.path.is_ident("table") => it.mac.parse_body().unwrap(),
+        other => other,
+    }
+}
+
 impl Crate {
     pub(crate) fn read(&mut self, file: &Path, folder: &Path, module: &str) {
         self.add(syn::parse_file(&fs::read_to_string(file).unwrap()).unwrap().items, folder, module);
     }
 
     fn add(&mut self, items: Vec<Item>, folder: &Path, module: &str) {
+        let items: Vec<Item> = items.into_iter().map(declared).collect();
         for item in &items {
             let Item::Mod(inner) = item else { continue };
             let (folder, module) = (folder.join(inner.ident.to_string()), format!("{module}::{}", inner.ident));

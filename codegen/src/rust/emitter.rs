@@ -1,11 +1,10 @@
 //! The state of one expansion: what has been emitted, what is shared, and how names are reached.
 
-use std::collections::HashMap;
-
 use opsmith_op_defs::Spanned;
 use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
+use rustc_hash::FxHashMap;
 
 use super::{Declaration, Home, Paths, PublicItems, home, identifier};
 
@@ -16,26 +15,54 @@ pub(crate) struct Emitter<'a> {
     flat: Option<&'a Declaration>,
     public: PublicItems,
     private: TokenStream,
-    shared: HashMap<String, Ident>,
+    /// The place of each thing that is emitted once, and what it needs.
+    shared: FxHashMap<Key, (TokenStream, Vec<String>)>,
     statics: usize,
-    pub(crate) pool: crate::rules::Pool,
     /// The users' own definitions that the current one names, which must be registered with it.
     pub(super) needs: Vec<String>,
+    /// The same for each node of the rules.
+    pub(super) needs_of_nodes: Vec<Vec<String>>,
+}
+
+/// Tells apart the things that are emitted once. Equal tables have one address, so that stands for their contents.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    kind: &'static str,
+    addresses: Vec<usize>,
+    hooks: Vec<Option<String>>,
+}
+
+impl Key {
+    pub(super) fn of_kind(kind: &'static str) -> Key {
+        Key { kind, ..Key::default() }
+    }
+
+    pub(super) fn new<T: ?Sized>(kind: &'static str, table: &T) -> Key {
+        Key::of_kind(kind).with(Some(table))
+    }
+
+    pub(super) fn with<T: ?Sized>(mut self, table: Option<&T>) -> Key {
+        self.addresses.push(table.map_or(0, |table| std::ptr::from_ref(table).addr()));
+        self
+    }
+
+    pub(super) fn with_hooks(self, hooks: &[&Option<Spanned<String>>]) -> Key {
+        Key { hooks: hooks.iter().map(|hook| Some(hook.as_ref()?.value.clone())).collect(), ..self }
+    }
 }
 
 impl<'a> Emitter<'a> {
     pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>) -> Self {
         let Paths { ir, spirv } = paths;
-        let mut private = quote!(use #ir::__private as __ir; use ::core::{convert::Into as _, iter::{IntoIterator as _, Iterator as _}};);
+        let mut private = quote!(use #ir::__private::{self as __ir, tables as __tables}; use ::core::{convert::Into as _, iter::{IntoIterator as _, Iterator as _}};);
         if dialect.name == "spirv" {
             private.extend([quote!(use #spirv::__private as __spirv;)]);
         }
-        let (public, shared, pool, needs) = Default::default();
-        Emitter { dialect, paths, flat, public, private, shared, statics: 0, pool, needs }
+        let (public, shared, needs, needs_of_nodes) = Default::default();
+        Emitter { dialect, paths, flat, public, private, shared, statics: 0, needs, needs_of_nodes }
     }
 
-    pub(super) fn finish(mut self) -> (PublicItems, TokenStream) {
-        self.private.extend(self.pool.finish());
+    pub(super) fn finish(self) -> (PublicItems, TokenStream) {
         (self.public, self.private)
     }
 
@@ -44,53 +71,40 @@ impl<'a> Emitter<'a> {
         self.private.extend([items]);
     }
 
-    /// The name that the next static will have.
-    pub(super) fn next_static(&self) -> Ident {
-        format_ident!("__{}", self.statics)
+    /// A name for a static that is yet to be pushed.
+    pub(super) fn new_static(&mut self) -> TokenStream {
+        self.statics += 1;
+        format_ident!("__{}", self.statics).into_token_stream()
     }
 
     /// Adds a static of type `ty`, and returns its name.
-    pub(crate) fn add_static(&mut self, ty: TokenStream, value: TokenStream) -> Ident {
-        let name = self.next_static();
-        self.statics += 1;
+    pub(crate) fn add_static(&mut self, ty: TokenStream, value: TokenStream) -> TokenStream {
+        let name = self.new_static();
         self.push(quote!(static #name: #ty = #value;));
         name
     }
 
-    /// The name of a static whose type and value `make` gives. They are made and emitted only if `key` is new.
-    pub(crate) fn share_by(
-        &mut self,
-        key: String,
-        make: impl FnOnce(&mut Self) -> (TokenStream, TokenStream),
-    ) -> Ident {
-        if let Some(name) = self.shared.get(&key) {
-            return name.clone();
-        }
-        let (ty, value) = make(self);
-        let name = self.add_static(ty, value);
-        self.shared.insert(key, name.clone());
-        name
-    }
-
-    /// The name of a static that holds `ty::constant`. A borrow of the constant itself is one more body for rustc
-    /// to check and evaluate at each use.
-    pub(crate) fn share_constant(&mut self, ty: &str, constant: &str) -> TokenStream {
-        let name = self.share_by(format!("{ty}::{constant}"), |_| {
-            let (ty, constant) = (written_path(ty), identifier(constant));
-            (ty.clone(), quote!(#ty::#constant))
+    /// The place of what `emit` emits, which it does only if `key` is new. What that needs is needed each time.
+    pub(super) fn share(&mut self, key: Key, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let (place, needs) = self.shared.get(&key).cloned().unwrap_or_else(|| {
+            let emitted = self.noting_needs(emit);
+            self.shared.insert(key, emitted.clone());
+            emitted
         });
-        quote!(#name)
+        needs.iter().for_each(|path| self.need(path));
+        place
     }
 
-    /// The name of a static slice of `items`, whose type is `ty`. Each `&[..]` is a body of its own for rustc to check
-    /// and evaluate, even an empty one, so lists that come again and again are written once.
-    pub(crate) fn share_list(&mut self, ty: &str, items: &[TokenStream]) -> Ident {
-        let mut key = ty.to_owned();
-        items.iter().for_each(|item| key += &item.to_string());
-        self.share_by(key, |_| {
-            let ty: TokenStream = ty.parse().expect("the generator names a type");
-            (quote!(&[#ty]), quote!(&[#(#items),*]))
-        })
+    /// What `emit` gives, and the users' definitions that it names.
+    pub(super) fn noting_needs(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> (TokenStream, Vec<String>) {
+        let outer = std::mem::take(&mut self.needs);
+        (emit(self), std::mem::replace(&mut self.needs, outer))
+    }
+
+    pub(super) fn need(&mut self, path: &str) {
+        if !self.needs.iter().any(|known| known == path) {
+            self.needs.push(path.to_owned());
+        }
     }
 
     /// Declares a struct that users see, with the given attributes, fields and earlier names, and returns its path.
@@ -136,8 +150,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// The path of a hook.
-    pub(crate) fn hook(&self, path: &Spanned<String>) -> TokenStream {
-        written_path(&path.value)
+    pub(crate) fn hook(&self, path: &str) -> TokenStream {
+        written_path(path)
     }
 
     /// The Rust type that `path` names.
@@ -150,18 +164,10 @@ impl<'a> Emitter<'a> {
                 quote!(#root::#path)
             }
             RustPath::User(path) => {
-                if !self.needs.contains(path) {
-                    self.needs.push(path.clone());
-                }
+                self.need(path);
                 written_path(path)
             }
         }
-    }
-
-    /// A `&'static Descriptor` for the type or attribute at `path`.
-    pub(crate) fn descriptor_of(&mut self, path: &RustPath) -> TokenStream {
-        let view = self.rust_type(path);
-        quote!(<#view as __ir::View>::DESCRIPTOR)
     }
 
     /// The Rust type of an enum's bare numbers: `DecorationKind` for `Decoration`, and `Scope` for `Scope`.

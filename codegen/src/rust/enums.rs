@@ -1,21 +1,20 @@
 //! Emits enums. Each is open: a number with named constants, so that the grammar and other crates can add to it.
 
 use opsmith_op_defs::model::{AttrKind, Attribute, Enum, EnumRef, Enumerant, Quantifier};
-use proc_macro2::{Ident, TokenStream};
+use opsmith_tables as tables;
+use opsmith_tables::named::Named;
+use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::descriptor::{attribute_fields, marks, option};
 use super::emitter::written_path;
 use super::view::attribute_type;
-use super::{Emitter, identifier, member, payload};
+use super::{Emitter, descriptor, identifier, member};
 use crate::reference::{enum_text, enumerant_text};
 
 /// Emits an enum, and returns its registry entry.
-pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum) -> TokenStream {
-    let Enum { name, mnemonic, is_mask, .. } = definition;
+pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum, table: &tables::Enum<Named>) -> TokenStream {
     emitter.needs.clear();
-    let enumerants: Vec<_> = definition.enumerants.iter().map(|enumerant| descriptor(emitter, enumerant)).collect();
-    let value = quote!(__ir::EnumDescriptor::new(#name, #mnemonic, #is_mask, &[#(#enumerants),*]));
+    let value = descriptor::enumeration(emitter, table);
     let descriptor = emitter.add_static(quote!(__ir::EnumDescriptor), value);
     let entry = with_needs(emitter, quote!(__ir::Entry::Enum(&#descriptor)));
     let kind = numbers(emitter, definition, &descriptor, &entry);
@@ -35,21 +34,8 @@ fn with_needs(emitter: &mut Emitter<'_>, entry: TokenStream) -> TokenStream {
     quote!(__ir::Entry::Needing(&#entry, &[#(<#needs as __ir::Definition>::entry),*]))
 }
 
-fn descriptor(emitter: &mut Emitter<'_>, enumerant: &Enumerant) -> TokenStream {
-    let Enumerant { name, value, text, aliases, .. } = enumerant;
-    let is_plain = text == name && aliases.is_empty();
-    let spellings = if is_plain { quote!(__ir::NO_NAMES) } else { quote!(&[#text, #(#aliases),*]) };
-    let parameters = attribute_fields(emitter, &enumerant.parameters);
-    let payload = option(enumerant.availability.as_ref().map(|availability| {
-        let availability = payload::availability(emitter, availability);
-        quote!(&#availability)
-    }));
-    let traits = (!enumerant.traits.is_empty()).then(|| marks(emitter, &enumerant.traits)).into_iter();
-    quote!(__ir::EnumerantDescriptor::new(#name, #value, #spellings, #parameters, #payload) #(.with_traits(#traits))*)
-}
-
 /// Emits the type of the bare numbers, and returns its path.
-fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &Ident, entry: &TokenStream) -> TokenStream {
+fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStream, entry: &TokenStream) -> TokenStream {
     let (suffix, doc) = match definition.has_parameters() {
         true => ("Kind", format!("A [`{}`] without its parameters.", definition.rust_name)),
         false => ("", enum_text(definition)),
@@ -184,9 +170,14 @@ fn parameter(emitter: &mut Emitter<'_>, parameter: &Attribute) -> (TokenStream, 
 }
 
 /// Emits a unit struct for an enumerant that is added to another crate's enum, and returns its registry entry.
-pub(super) fn added_enumerant(emitter: &mut Emitter<'_>, of: &EnumRef, enumerant: &Enumerant) -> TokenStream {
+pub(super) fn added_enumerant(
+    emitter: &mut Emitter<'_>,
+    of: &EnumRef,
+    enumerant: &Enumerant,
+    table: &tables::Enumerant<Named>,
+) -> TokenStream {
     emitter.needs.clear();
-    let value = descriptor(emitter, enumerant);
+    let value = descriptor::enumerant(emitter, table);
     let (kind, owner) = (emitter.enum_kind(of), emitter.enum_descriptor(of));
     let descriptor = emitter.add_static(quote!(__ir::EnumerantDescriptor), value);
     let entry = with_needs(emitter, quote!(__ir::Entry::Enumerant(#owner, &#descriptor)));

@@ -1,19 +1,19 @@
 //! Checked specs to Rust tokens.
 //!
 //! The output has two halves. The names that users see are plain structs. All that stands behind them, descriptors
-//! and `impl` blocks, is in a scope of its own, where `__ir` and `__spirv` name the runtime crates' plumbing.
+//! and `impl` blocks, is in a scope of its own, where `__ir`, `__spirv` and `__tables` name the runtime crates' plumbing.
 
 mod builder;
 mod convertible;
 mod descriptor;
 mod emitter;
 mod enums;
-mod payload;
+mod tables;
 mod view;
 
 use std::collections::BTreeMap;
 
-pub(crate) use emitter::Emitter;
+use emitter::Emitter;
 use opsmith_op_defs::model::{Category, Definition, Dialect};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -104,14 +104,16 @@ pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> Tok
 fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>, Vec<TokenStream>) {
     let dialect = emitter.dialect;
     let (mut definitions, mut entries) = (Vec::new(), Vec::new());
-    for definition in &dialect.enums {
-        entries.push(enums::enumeration(emitter, definition));
+    let lowered = opsmith_op_defs::lower(dialect);
+    tables::pool(emitter, &lowered.nodes);
+    for (definition, table) in dialect.enums.iter().zip(&lowered.enums) {
+        entries.push(enums::enumeration(emitter, definition, table));
     }
-    for (of, enumerant) in &dialect.added_enumerants {
-        entries.push(enums::added_enumerant(emitter, of, enumerant));
+    for ((of, enumerant), table) in dialect.added_enumerants.iter().zip(&lowered.added_enumerants) {
+        entries.push(enums::added_enumerant(emitter, of, enumerant, table));
     }
-    for definition in &dialect.definitions {
-        let descriptor = descriptor::descriptor(emitter, definition);
+    for (definition, table) in dialect.definitions.iter().zip(&lowered.definitions) {
+        let descriptor = descriptor::descriptor(emitter, definition, table);
         if definition.structure {
             entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
         } else if let Some(gate) = gate.filter(|gate| gate.shuts_out(definition)) {

@@ -72,7 +72,7 @@ pub(super) enum Placement {
 
 impl Placement {
     fn of(descriptor: &Descriptor, instruction: &Instruction) -> Placement {
-        Placement::In(match instruction.extras.section {
+        Placement::In(match instruction.extras.encoding.section {
             Some("block") => return Placement::Block,
             Some("any") => return Placement::Any,
             Some("variable") => return Placement::Variable,
@@ -118,7 +118,7 @@ static STRUCTURAL: Instruction = Instruction {
     has_type: false,
     has_result: false,
     availability: &Availability::ALWAYS,
-    extras: &InstructionExtras { section: None, decode: None, encode: None },
+    extras: &InstructionExtras::NONE,
 };
 
 /// One instruction.

@@ -13,7 +13,8 @@ mod requirement;
 pub(crate) mod scopes;
 pub(crate) mod survey;
 
-pub use availability::{Availability, Client};
+pub(crate) use availability::Availability;
+pub use availability::Client;
 pub use env::{TargetEnv, UnknownTargetEnv};
 pub(crate) use infer::Inference;
 pub(crate) use interfaces::{FULL_INTERFACES, complete_interfaces, is_listed};

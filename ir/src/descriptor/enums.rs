@@ -2,7 +2,9 @@
 
 use std::any::Any;
 
-use super::{AttrKind, Field, Payload, Trait};
+use opsmith_tables::EnumerantFacts;
+
+use super::{AttrKind, Compiled, Field, Trait};
 
 /// An enum or a mask. Other crates can add enumerants to it, so look them up through the [`Registry`](crate::Registry).
 pub struct EnumDescriptor {
@@ -78,34 +80,26 @@ impl EnumDescriptor {
 pub struct EnumerantDescriptor {
     name: &'static str,
     value: u32,
-    /// What the printer writes and then what else the parser accepts, or nothing if `name` is all.
-    spellings: &'static [&'static str],
-    parameters: &'static [Field<AttrKind>],
-    traits: &'static [Trait],
-    payload: Option<&'static dyn Payload>,
+    facts: &'static EnumerantFacts<Compiled>,
 }
 
 impl EnumerantDescriptor {
     #[doc(hidden)]
-    pub const fn new(
-        name: &'static str,
-        value: u32,
-        spellings: &'static [&'static str],
-        parameters: &'static [Field<AttrKind>],
-        payload: Option<&'static dyn Payload>,
-    ) -> Self {
-        EnumerantDescriptor { name, value, spellings, parameters, traits: &[], payload }
+    pub const fn new(name: &'static str, value: u32, facts: &'static EnumerantFacts<Compiled>) -> Self {
+        EnumerantDescriptor { name, value, facts }
     }
 
+    /// What else its spec says.
     #[doc(hidden)]
-    pub const fn with_traits(self, traits: &'static [Trait]) -> Self {
-        EnumerantDescriptor { traits, ..self }
+    #[inline]
+    pub fn facts(&self) -> &'static EnumerantFacts<Compiled> {
+        self.facts
     }
 
     /// Whether it has a trait.
     #[inline]
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits.contains(&wanted)
+        self.facts.traits.contains(wanted)
     }
 
     /// Its name in specs: `2D`.
@@ -116,12 +110,12 @@ impl EnumerantDescriptor {
     /// What the printer writes: `Dim2D`.
     #[inline]
     pub fn text(&self) -> &'static str {
-        self.spellings.first().unwrap_or(&self.name)
+        self.facts.spellings.first().unwrap_or(&self.name)
     }
 
     /// Every name that the parser accepts.
     pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        std::iter::once(self.name).chain(self.spellings.iter().copied())
+        std::iter::once(self.name).chain(self.facts.spellings.iter().copied())
     }
 
     /// Its number, or its bit.
@@ -133,13 +127,13 @@ impl EnumerantDescriptor {
     /// What follows it.
     #[inline]
     pub fn parameters(&self) -> &'static [Field<AttrKind>] {
-        self.parameters
+        self.facts.parameters
     }
 
     /// What its dialect attached, if that is a `P`.
     #[doc(hidden)]
-    pub fn payload<P: Payload>(&self) -> Option<&'static P> {
-        let payload: &'static dyn Any = self.payload?;
+    pub fn payload<P: Any>(&self) -> Option<&'static P> {
+        let payload: &'static dyn Any = self.facts.availability.as_ref()?;
         payload.downcast_ref()
     }
 }

@@ -1,16 +1,17 @@
 //! Static descriptions of ops, types, attributes and enums. The generator writes them; the rest of the crate reads them.
 
 mod enums;
-mod fields;
+mod links;
 mod traits;
 
 use std::any::Any;
 use std::fmt;
 
 pub use enums::{EnumDescriptor, EnumerantDescriptor};
-pub use fields::{Argument, AttrKind, Field, Quantifier, Spelling};
+pub use links::{AttrKind, Spelling};
 #[doc(hidden)]
-pub use fields::{NO_NAMES, Shape, one_value};
+pub use links::{Compiled, DescriptorLink};
+pub use opsmith_tables::{Argument, Category, Field, Quantifier};
 pub use traits::Trait;
 #[doc(hidden)]
 pub use traits::TraitSet;
@@ -20,17 +21,8 @@ use crate::rules::{Infer, Rules};
 use crate::text::Syntax;
 use crate::{Diagnostic, Ir, Op, Type};
 
-/// What a [`Descriptor`] describes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Category {
-    /// An op.
-    Op,
-    /// A type, whose attribute fields are its parameters.
-    Type,
-    /// An attribute, whose attribute fields are its parameters.
-    Attribute,
-}
+pub(crate) type Shape = opsmith_tables::Shape<Compiled>;
+type Facts = opsmith_tables::Facts<Compiled>;
 
 /// What a dialect attaches to a descriptor for its own use: for SPIR-V, the opcode and availability.
 #[doc(hidden)]
@@ -78,20 +70,17 @@ pub struct Interface<I: ?Sized>(pub fn(Op) -> Box<I>);
 /// The parts that few definitions have.
 #[doc(hidden)]
 pub struct Extras {
-    pub aliases: &'static [&'static str],
+    pub facts: Facts,
     pub verify: Option<VerifyHook>,
     pub infer: Option<InferHook>,
     /// An [`Interface`] for each trait that the op's view implements.
     pub interfaces: &'static [&'static (dyn Any + Sync)],
-    /// The attribute fields that hold one dialect attribute only, by position.
-    pub attribute_kinds: &'static [(usize, &'static Descriptor)],
     /// What must be registered with it.
     pub needs: &'static [fn() -> Entry],
 }
 
 impl Extras {
-    pub const NONE: Extras =
-        Extras { aliases: &[], verify: None, infer: None, interfaces: &[], attribute_kinds: &[], needs: &[] };
+    pub const NONE: Extras = Extras { facts: Facts::BLANK, verify: None, infer: None, interfaces: &[], needs: &[] };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.
@@ -135,7 +124,14 @@ impl Descriptor {
 
     /// Other names that the parser accepts.
     pub fn aliases(&self) -> &'static [&'static str] {
-        self.extras.aliases
+        self.facts().aliases
+    }
+
+    /// What else its spec says.
+    #[doc(hidden)]
+    #[inline]
+    pub fn facts(&self) -> &'static Facts {
+        &self.extras.facts
     }
 
     /// The name of its dialect.

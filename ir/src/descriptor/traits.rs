@@ -94,10 +94,14 @@ const fn same_text(a: &str, b: &str) -> bool {
 
 /// A list of traits, with the built-in ones also as bits.
 #[doc(hidden)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TraitSet {
     pub(super) all: &'static [Trait],
     bits: u32,
+}
+
+impl opsmith_tables::Blank for TraitSet {
+    const BLANK: Self = TraitSet::new(&[]);
 }
 
 impl TraitSet {
@@ -111,7 +115,7 @@ impl TraitSet {
     }
 
     #[inline]
-    pub(super) fn contains(&self, wanted: Trait) -> bool {
+    pub fn contains(&self, wanted: Trait) -> bool {
         if wanted.bit == 0 { self.all.contains(&wanted) } else { self.bits & wanted.bit != 0 }
     }
 }

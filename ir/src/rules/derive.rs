@@ -6,7 +6,8 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use super::table::Derivation;
+use opsmith_tables::Derivation;
+
 use super::term::{Datum, Fields, Frame, Shared};
 use crate::descriptor::{Descriptor, Field, Quantifier};
 use crate::{Attr, Diagnostic, Draft, Ir, Op, Type, Value};
@@ -100,8 +101,8 @@ fn next_derivation<'a>(
     shared: &'a Shared,
 ) -> Option<(usize, Option<Type>)> {
     let frame = Frame::new(ir, descriptor, Fields::Parts { attributes, types }, shared);
-    let mut open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.0].is_none());
-    open.find_map(|&Derivation(field, term)| match frame.term(term) {
+    let mut open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.field].is_none());
+    open.find_map(|&Derivation { field, term }| match frame.term(term) {
         Datum::Type(ty) => Some((field, Some(ty))),
         Datum::NewType => Some((field, None)),
         _ => None,

@@ -14,7 +14,8 @@ pub use derive::{FieldKey, Infer};
 pub(crate) use derive::{derive, derive_for, infer_results};
 pub use probe::{FieldRead, Probe};
 pub(crate) use report::{debug_name, show_attr, show_enumerant};
-pub use table::{Check, Derivation, Node, Rules, descriptor_of};
+pub use table::Check;
+pub(crate) use table::Rules;
 use term::{Fields, Frame, Shared};
 
 use crate::{Attr, Descriptor, Diagnostic, Ir, Op, Type};

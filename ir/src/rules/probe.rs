@@ -1,6 +1,6 @@
 //! Single rules, for tests that search for ops which meet or break them.
 
-use super::table::Node;
+use super::table::{Node, fields_read};
 use super::term::{Fields, Frame, Shared};
 use crate::{Descriptor, Draft, Ir};
 
@@ -28,19 +28,19 @@ impl Probe {
 
     /// The rule in words, as its diagnostic has them.
     pub fn words(self) -> &'static str {
-        self.descriptor.rules.checks[self.index].1
+        self.descriptor.rules.checks[self.index].words
     }
 
     /// Equal for rules that say the same of the fields at the same positions.
     pub fn identity(self) -> usize {
         let rules = self.descriptor.rules;
-        std::ptr::from_ref(&rules.nodes[rules.checks[self.index].0 as usize]).addr()
+        std::ptr::from_ref(&rules.nodes[rules.checks[self.index].condition as usize]).addr()
     }
 
     /// The fields that it reads, some perhaps more than once.
     pub fn fields(self) -> Vec<FieldRead> {
         let (rules, mut nodes) = (self.descriptor.rules, Vec::new());
-        rules.fields_read(rules.checks[self.index].0, &mut nodes);
+        fields_read(rules, rules.checks[self.index].condition, &mut nodes);
         let field = |node| match node {
             Node::Operand(field) | Node::OperandValue(field) => Some(FieldRead::Operand(field)),
             Node::Result(field) => Some(FieldRead::Result(field)),

@@ -1,6 +1,6 @@
 //! Runs a definition's checks, and says what a broken one found.
 
-use super::table::{Check, Node};
+use super::table::{Check, Node, fields_read};
 use super::term::Frame;
 use crate::descriptor::{EnumDescriptor, Spelling};
 use crate::{Attr, AttrData, Diagnostic, Ir, Trait, Value};
@@ -8,9 +8,9 @@ use crate::{Attr, AttrData, Diagnostic, Ir, Trait, Value};
 impl<'a> Frame<'a> {
     /// This frame at the first position where `check` is broken, if it is.
     pub(super) fn breach(&self, check: &Check) -> Option<Frame<'a>> {
-        match self.node(check.0) {
+        match self.node(check.condition) {
             Node::Each(count, inner) => self.positions(count).find(|frame| frame.holds(inner) == Some(false)),
-            _ => (self.holds(check.0) == Some(false)).then_some(*self),
+            _ => (self.holds(check.condition) == Some(false)).then_some(*self),
         }
     }
 
@@ -24,7 +24,7 @@ impl<'a> Frame<'a> {
         for check in checks {
             let Some(frame) = self.breach(check) else { continue };
             let mut fields = Vec::new();
-            self.rules().fields_read(check.0, &mut fields);
+            fields_read(self.rules(), check.condition, &mut fields);
             let names: Vec<&str> = fields.iter().map(|&field| self.field_name(field)).collect();
             let is_new = !names.iter().any(|name| blamed.contains(name));
             blamed.extend(names);
@@ -37,9 +37,9 @@ impl<'a> Frame<'a> {
                 findings.extend(frame.finding(field).filter(|finding| !findings.contains(finding)));
             }
             found.push(Diagnostic::error(match &findings[..] {
-                [] => check.1.to_owned(),
-                [only] => format!("{}, but {only}", check.1),
-                [most @ .., last] => format!("{}, but {} and {last}", check.1, most.join(", ")),
+                [] => check.words.to_owned(),
+                [only] => format!("{}, but {only}", check.words),
+                [most @ .., last] => format!("{}, but {} and {last}", check.words, most.join(", ")),
             }));
         }
     }

@@ -94,6 +94,7 @@ impl<'a> Frame<'a> {
             Node::Subject => Datum::Type(self.subject?),
             Node::Position => Datum::Number(self.position as i64),
             Node::Number(number) => Datum::Number(number),
+            Node::Enumerant(number) => Datum::Number(number.into()),
             Node::Text(text) => Datum::Text(text),
             Node::At(field, index) => Frame { position: self.index(index)?, ..*self }.term(field),
             Node::Len(items) => Datum::Number(self.len(items)? as i64),

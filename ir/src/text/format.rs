@@ -1,9 +1,18 @@
 //! Compiled assembly formats, as the generator writes them, and what the parser and the printer agree on about fields.
 #![expect(missing_docs, reason = "only generated code makes these")]
 
+use std::hash::{Hash, Hasher};
+
+pub(super) use opsmith_tables::Slot;
+pub use opsmith_tables::Style;
+
 use super::{Declined, Namer, Parser, Printer};
-use crate::descriptor::{Argument, AttrKind, Quantifier};
+use crate::descriptor::{Argument, AttrKind, Compiled, Quantifier};
 use crate::{Descriptor, Diagnostic};
+
+pub(super) type Format = opsmith_tables::Format<Compiled>;
+pub(super) type Group = opsmith_tables::Group<Compiled>;
+pub(super) type Step = opsmith_tables::Step<Compiled>;
 
 type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
 type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
@@ -26,74 +35,46 @@ impl Syntax {
     }
 }
 
-pub struct Format {
-    pub steps: &'static [Step],
-    /// A bit for each attribute field that the steps name.
-    pub named_attributes: u64,
-    /// A bit for each field whose type the steps print: operands, then results.
-    pub typed: u64,
-    /// The same for types that are left to the rules.
-    pub derived: u64,
+/// The Rust behind a `custom` directive.
+#[derive(Clone, Copy, Debug)]
+pub struct Directive {
+    pub parse: ParseHook,
+    pub print: PrintHook,
 }
 
-pub enum Step {
-    Literal(&'static str),
-    Space,
-    Newline,
-    Field(Slot, Style),
-    Fields(&'static [Slot]),
-    Types(&'static [Slot]),
-    FunctionalType(&'static [Slot], &'static [Slot]),
-    AttrDict,
-    AttrDictWithKeyword,
-    SymbolName,
-    Struct(&'static [(Slot, Style)]),
-    Optional(&'static Group),
-    Oilist(&'static [Group]),
-    Custom(ParseHook, PrintHook, &'static [Slot]),
+/// Tables compare but for their hooks.
+impl PartialEq for Directive {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
-pub struct Group {
-    pub anchors: &'static [Slot],
-    /// The parser has read the anchors before it gets here.
-    pub decided: bool,
-    pub then: &'static [Step],
-    pub otherwise: &'static [Step],
+impl Eq for Directive {}
+
+impl Hash for Directive {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
-/// A field, by its position in one of a descriptor's lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Operand(usize),
-    Attribute(usize),
-    Result(usize),
-    Successor(usize),
-    Region(usize),
-}
-
-/// How a field is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Style {
-    /// As `$x` in a format: `<Subgroup>`, `"text"`, `[1 : i32, 2 : i32]`.
-    Plain,
-    /// As `bare($x)`: `Subgroup`, `text`, `1, 2`.
-    Bare,
-    /// As `quoted($x)`: `"Subgroup"`.
-    Quoted,
-    /// As `symbol($x)`: `@text`.
-    Symbol,
-    /// With no text, for a unit attribute that a keyword stands for.
-    Implied,
-}
-
-impl Slot {
+/// What a slot stands for in a descriptor.
+pub(super) trait SlotIn: Copy {
     /// The field called `name`.
     ///
     /// # Panics
     /// If there is none, which is a mistake in the hook that asked.
+    fn named(descriptor: &Descriptor, name: &str) -> Self;
+
+    /// The field's name and quantifier.
+    fn describe(self, descriptor: &Descriptor) -> (&'static str, Quantifier);
+
+    #[inline]
+    fn quantifier(self, descriptor: &Descriptor) -> Quantifier {
+        self.describe(descriptor).1
+    }
+}
+
+impl SlotIn for Slot {
     #[track_caller]
-    pub(super) fn named(descriptor: &Descriptor, name: &str) -> Slot {
+    fn named(descriptor: &Descriptor, name: &str) -> Slot {
         let position = |fields: &[crate::descriptor::Field]| fields.iter().position(|field| field.is_named(name));
         let found = (descriptor.operand_index(name).map(Slot::Operand))
             .or_else(|| descriptor.attribute_index(name).map(Slot::Attribute))
@@ -104,7 +85,7 @@ impl Slot {
     }
 
     #[inline]
-    pub(super) fn describe(self, descriptor: &Descriptor) -> (&'static str, Quantifier) {
+    fn describe(self, descriptor: &Descriptor) -> (&'static str, Quantifier) {
         let field = match self {
             Slot::Operand(index) => {
                 let field = &descriptor.operands()[index];
@@ -119,11 +100,6 @@ impl Slot {
             Slot::Region(index) => &descriptor.regions()[index],
         };
         (field.name, field.quantifier)
-    }
-
-    #[inline]
-    pub(super) fn quantifier(self, descriptor: &Descriptor) -> Quantifier {
-        self.describe(descriptor).1
     }
 }
 

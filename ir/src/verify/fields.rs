@@ -54,7 +54,8 @@ pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<
             _ => faults.extend(kind_fault(ir, field.kind, attr).map(|fault| format!("`{name}` {fault}"))),
         }
     }
-    for &(index, wanted) in descriptor.extras.attribute_kinds {
+    for &(index, wanted) in descriptor.facts().attribute_kinds {
+        let wanted = wanted.get();
         let (field, attr) = (&descriptor.attributes()[index], held.get(index).copied().flatten());
         let items = attr.filter(|_| field.quantifier == Quantifier::Variadic).and_then(|array| ir.as_array(array));
         let is_wanted =

@@ -3,12 +3,11 @@
 use std::panic::AssertUnwindSafe;
 
 use fastrand::Rng;
-use opsmith_ir::__private::{
-    self as runtime, Category, DialectDescriptor, Extras, Rules, Shape, Step, Syntax, TraitSet,
-};
+use opsmith_ir::__private::tables::{self as runtime, Rules, Step};
+use opsmith_ir::__private::{Category, Compiled, DialectDescriptor, Extras, Syntax, TraitSet};
 use opsmith_ir::{Descriptor, Ir, Registry, Trait, View};
 use opsmith_macros::{ir_enum, op};
-use opsmith_op_defs::format::{Element, ElementKind, Group, Slot, Style};
+use opsmith_op_defs::format::{Element, ElementKind, Group};
 use opsmith_op_defs::{Layer, Specs};
 
 use crate::{generic, parse, round_trip};
@@ -110,31 +109,17 @@ fn random_format(random: &mut Rng) -> String {
     parts.into_iter().map(join).collect()
 }
 
-fn slot(slot: &Slot) -> runtime::FormatSlot {
-    match *slot {
-        Slot::Operand(index) => runtime::FormatSlot::Operand(index),
-        Slot::Attribute(index) => runtime::FormatSlot::Attribute(index),
-        Slot::Result(index) => runtime::FormatSlot::Result(index),
-        Slot::Successor(index) => runtime::FormatSlot::Successor(index),
-        Slot::Region(index) => runtime::FormatSlot::Region(index),
-    }
-}
-
-fn group(group: &Group) -> runtime::Group {
-    let anchors = Vec::leak(group.anchors.iter().map(slot).collect());
+fn group(group: &Group) -> runtime::Group<Compiled> {
+    let anchors = group.anchors.clone().leak();
     runtime::Group { anchors, decided: group.decided, then: steps(&group.then), otherwise: steps(&group.otherwise) }
 }
 
 /// What the generator would write for `elements`.
-fn steps(elements: &[Element]) -> &'static [Step] {
+fn steps(elements: &[Element]) -> &'static [Step<Compiled>] {
     let step = |element: &Element| match &element.kind {
         ElementKind::Literal(text) => Step::Literal(text.clone().leak()),
-        ElementKind::Field(field, Style::Plain) => Step::Field(slot(field), runtime::Style::Plain),
-        ElementKind::Field(field, Style::Bare) => Step::Field(slot(field), runtime::Style::Bare),
-        ElementKind::Field(field, Style::Quoted) => Step::Field(slot(field), runtime::Style::Quoted),
-        ElementKind::Field(field, Style::Symbol) => Step::Field(slot(field), runtime::Style::Symbol),
-        ElementKind::Field(field, Style::Implied) => Step::Field(slot(field), runtime::Style::Implied),
-        ElementKind::Types(fields) => Step::Types(Vec::leak(fields.iter().map(slot).collect())),
+        ElementKind::Field(field, style) => Step::Field(*field, *style),
+        ElementKind::Types(fields) => Step::Types(fields.clone().leak()),
         ElementKind::AttrDict { keyword: false } => Step::AttrDict,
         ElementKind::AttrDict { keyword: true } => Step::AttrDictWithKeyword,
         ElementKind::Optional(optional) => Step::Optional(Box::leak(Box::new(group(optional)))),
@@ -153,14 +138,16 @@ fn registry_with(format: &opsmith_op_defs::format::Format) -> Registry {
     let (named_attributes, typed, derived) = (format.named_attributes, format.typed, format.derived);
     let format = runtime::Format { steps: steps(&format.elements), named_attributes, typed, derived };
     let fields = Fields::DESCRIPTOR;
+    let (operands, attributes, results) = (fields.operands(), fields.attributes(), fields.results());
+    let (regions, arguments, stored_ends) = (fields.regions(), fields.arguments(), operands.len());
     let shape =
-        Shape::new(fields.operands(), fields.attributes(), fields.results(), &[], fields.regions(), fields.arguments());
+        runtime::Shape { operands, attributes, results, regions, arguments, stored_ends, ..runtime::Shape::BLANK };
     let descriptor: &Descriptor = Box::leak(Box::new(Descriptor::new(
         Category::Op,
         "r.op",
         Box::leak(Box::new(shape)),
         TraitSet::new(&[Trait::NoTerminator]),
-        &Rules::NONE,
+        &Rules::BLANK,
         Box::leak(Box::new(Syntax { format: Some(format), ..Syntax::LONG })),
         &Extras::NONE,
         None,

@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         let quantifier = |slot: Slot| match slot {
             Slot::Attribute(index) if style == Style::Bare && self.holds_literals(index) => Quantifier::Variadic,
             Slot::Attribute(_) if style == Style::Plain && slots.len() == 1 => Quantifier::One,
-            _ => slot.field(self.definition).quantifier,
+            _ => self.definition.field(slot).quantifier,
         };
         let may_go_on = |slot: Slot| match quantifier(slot) {
             Quantifier::One => false,
@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
     }
 
     fn types(&mut self, slots: &[Slot], origin: Origin, follow: Vec<Next<'a>>) -> Vec<Next<'a>> {
-        let quantifier = |slot: &Slot| slot.field(self.definition).quantifier;
+        let quantifier = |slot: &Slot| self.definition.field(*slot).quantifier;
         let may_be_empty = slots.iter().all(|slot| quantifier(slot) != Quantifier::One);
         // An operand's types are counted by its values, but nothing counts results.
         let uncounted = |slot: &Slot| matches!(slot, Slot::Result(_)) && quantifier(slot) != Quantifier::One;

@@ -11,6 +11,8 @@ mod spacing;
 #[cfg(test)]
 mod tests;
 
+pub use opsmith_tables::{Slot, Style};
+
 use crate::model::Definition;
 use crate::{Origin, Spanned, SpecError, rule};
 
@@ -25,8 +27,6 @@ pub struct Format {
     pub typed: u64,
     /// The same for the types that the parser must work out.
     pub derived: u64,
-    /// Equal for formats that compile to the same thing.
-    pub key: String,
 }
 
 /// One part of a format, with its place in the spec.
@@ -85,36 +85,6 @@ pub struct Group {
     pub otherwise: Vec<Element>,
 }
 
-/// A field, by its index in one list of a [`Definition`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    /// An operand field.
-    Operand(usize),
-    /// An attribute field.
-    Attribute(usize),
-    /// A result field.
-    Result(usize),
-    /// A successor field.
-    Successor(usize),
-    /// A region field.
-    Region(usize),
-}
-
-/// How a field is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Style {
-    /// `$x`: `<Subgroup>`, `"text"`, `[1 : i32, 2 : i32]`.
-    Plain,
-    /// `bare($x)`: `Subgroup`, `text`, `1, 2`.
-    Bare,
-    /// `quoted($x)`: `"Subgroup"`.
-    Quoted,
-    /// `symbol($x)`: `@text`.
-    Symbol,
-    /// A unit attribute that anchors a group, and so needs no text of its own.
-    Implied,
-}
-
 /// Compiles the format of `definition`, whose rules are already compiled.
 pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<Format> {
     let source = definition.source.format.as_ref()?;
@@ -125,26 +95,12 @@ pub fn compile(definition: &Definition, errors: &mut Vec<SpecError>) -> Option<F
     if errors.len() == errors_before {
         ambiguity::check(definition, &format.elements, errors);
     }
-
-    format.key.push_str(&source.value);
     (errors.len() == errors_before).then_some(format)
 }
 
 /// What is wrong with the text of a format, whatever fields it is used with.
 pub(crate) fn syntax_error(source: &Spanned<String>) -> Option<SpecError> {
     parse::parse(source).err()
-}
-
-impl Slot {
-    fn field(self, definition: &Definition) -> &crate::model::Field {
-        match self {
-            Slot::Operand(index) => &definition.operands[index].field,
-            Slot::Attribute(index) => &definition.attributes[index].field,
-            Slot::Result(index) => &definition.results[index],
-            Slot::Successor(index) => &definition.successors[index],
-            Slot::Region(index) => &definition.regions[index],
-        }
-    }
 }
 
 /// The operand and result fields whose types follow from those of `known`.

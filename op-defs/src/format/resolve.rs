@@ -44,9 +44,6 @@ pub(super) fn resolve(definition: &Definition, origin: Origin, nodes: &[Node], e
             format.derived |= type_bit;
         }
     }
-    let shape: Vec<_> =
-        resolver.bound.iter().map(|&slot| (slot, resolver.is_required(slot), resolver.is_unit(slot))).collect();
-    format.key = format!("{shape:?} {:?} {} {} ", resolver.typed, format.typed, format.derived);
     format
 }
 
@@ -83,7 +80,7 @@ impl Resolver<'_> {
     }
 
     fn name(&self, slot: Slot) -> &str {
-        &slot.field(self.definition).name
+        &self.definition.field(slot).name
     }
 
     fn find(&self, name: &str) -> Option<Slot> {
@@ -93,7 +90,7 @@ impl Resolver<'_> {
     fn lookup(&mut self, name: &str, origin: Origin) -> Option<Slot> {
         let found = self.find(name);
         if found.is_none() {
-            let names: Vec<&str> = self.slots().iter().map(|slot| slot.field(self.definition).name.as_str()).collect();
+            let names: Vec<&str> = self.slots().iter().map(|&slot| self.definition.field(slot).name.as_str()).collect();
             let error = SpecError::new(origin, format!("`{}` has no field `{name}`", self.definition.name));
             self.errors.push(error.help(format!("its fields are: {}", names.join(", "))).suggest(name, names));
         }
@@ -120,7 +117,7 @@ impl Resolver<'_> {
     }
 
     fn is_required(&self, slot: Slot) -> bool {
-        slot.field(self.definition).quantifier == Quantifier::One && !self.is_unit(slot)
+        self.definition.field(slot).quantifier == Quantifier::One && !self.is_unit(slot)
     }
 
     fn is_unit(&self, slot: Slot) -> bool {
@@ -154,7 +151,7 @@ impl Resolver<'_> {
         });
         // The parser fills the fields in order, but for an operand's types, which its values have counted.
         let is_open = |slot: Slot| !(self.is_required(slot) || of_types && matches!(slot, Slot::Operand(_)));
-        let is_variadic = |slot: Slot| slot.field(self.definition).quantifier == Quantifier::Variadic;
+        let is_variadic = |slot: Slot| self.definition.field(slot).quantifier == Quantifier::Variadic;
         let clash = slots.windows(2).find(|pair| is_open(pair[0]) && (is_variadic(pair[0]) || !is_open(pair[1])));
         if let (Some(&[first, second]), false) = (clash, directive == "params") {
             let (first, second) = (self.name(first), self.name(second));
@@ -197,7 +194,7 @@ impl Resolver<'_> {
             Written::Whitespace(text) => ElementKind::Whitespace(text),
             Written::Variable(_) | Written::Directive("bare" | "quoted" | "symbol", _) => {
                 let (slot, style) = self.field(node)?;
-                let is_optional = slot.field(self.definition).quantifier == Quantifier::Optional;
+                let is_optional = self.definition.field(slot).quantifier == Quantifier::Optional;
                 if matches!(slot, Slot::Attribute(_)) && (is_optional || self.is_unit(slot)) && !in_group {
                     let name = self.name(slot);
                     let help = format!("put it in an optional group: (${name}^)?");
@@ -319,7 +316,7 @@ impl Resolver<'_> {
                     pairs.push((slot, Style::Plain));
                 }
             } else if let Some((slot, style)) = self.field(argument) {
-                let is_list = style == Style::Bare && slot.field(self.definition).quantifier == Quantifier::Variadic;
+                let is_list = style == Style::Bare && self.definition.field(slot).quantifier == Quantifier::Variadic;
                 if is_list || !matches!(slot, Slot::Attribute(_)) {
                     let help = "give it attributes, and leave lists in their brackets";
                     self.error(argument.origin, "`struct` cannot hold this field", help);

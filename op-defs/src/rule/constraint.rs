@@ -1,6 +1,6 @@
 //! Compiles type constraints, such as `VectorOf<Int<8|16>, 4>`, to conditions on a subject type.
 
-use super::expr::{Expr, Operation, TypeRef};
+use super::expr::{Expr, Operation};
 use super::names::{Declared, Meaning, parse_rules};
 use super::scope::{Scope, Use, check_arity, list};
 use super::syntax::{Form, Syntax};
@@ -93,14 +93,14 @@ impl Scope<'_, '_> {
     }
 
     /// The type that rustc will find under `name`, where that is allowed and `name` is no likely misspelling.
-    pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<TypeRef, SpecError> {
+    pub(super) fn user_type(self, name: &str, origin: Origin) -> Result<RustPath, SpecError> {
         let error = SpecError::new(origin, format!("there is no constraint or type `{name}`"));
         if !is_path(name) || !self.names.rust_paths && !name.contains("::") {
             return Err(self.names.suggestions.add(error, name, self.names.constraint_names()));
         }
         match error.if_misspelt(name, self.names.constraint_names()) {
             Some(error) => Err(error),
-            None => Ok(TypeRef { path: RustPath::User(name.to_owned()) }),
+            None => Ok(RustPath::User(name.to_owned())),
         }
     }
 
@@ -222,7 +222,7 @@ impl<'n> Scope<'_, 'n> {
     }
 }
 
-fn dialect_type(definition: &Definition, type_ref: TypeRef) -> Constraint {
+fn dialect_type(definition: &Definition, type_ref: RustPath) -> Constraint {
     let is_type = Expr::leaf(Operation::IsType(type_ref.clone()));
     if definition.attributes.iter().all(|parameter| parameter.field.quantifier == Quantifier::Optional) {
         let only = definition.attributes.is_empty().then(|| Expr::leaf(Operation::Make(type_ref)));

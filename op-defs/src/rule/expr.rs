@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use crate::model::{EnumRef, RustPath};
+use opsmith_tables::named::Named;
 
 /// An operation and its operands. Cloning shares the tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,141 +19,8 @@ struct Tree {
     reads_fields: bool,
 }
 
-/// What an [`Expr`] computes. The interpreter in `opsmith-ir` has a node of the same name for each.
-///
-/// A constraint is a condition on [`Subject`](Operation::Subject).
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
-    /// The type of an operand field.
-    Operand(usize),
-    /// The value of an operand field.
-    OperandValue(usize),
-    /// The type of a result field.
-    Result(usize),
-    /// What an attribute field holds.
-    Attribute(usize),
-    /// The type being tested or projected.
-    Subject,
-    /// Which value of the variadic fields is being checked.
-    Position,
-    /// A number, or an enumerant's.
-    Number(i64),
-    /// An enumerant of an enum that only rustc can see.
-    UserEnumerant {
-        /// The enum.
-        of: EnumRef,
-        /// The enumerant's name.
-        name: String,
-    },
-    /// Some text.
-    Text(String),
-
-    /// A variadic field's value at a position.
-    At,
-    /// How many values a field or a list has.
-    Len,
-    /// The type of a value or of a typed attribute.
-    TypeOf,
-    /// A type's element.
-    Element,
-    /// How many components a type has.
-    Count,
-    /// The bits in a type's innermost element.
-    Width,
-    /// How many dimensions a type has.
-    Rank,
-    /// A type's dimensions.
-    Shape,
-    /// The projection or the parameter of a dialect type that has this name.
-    Project(String),
-    /// A list's item at a position.
-    Item,
-    /// The sum of two numbers.
-    Add,
-    /// Their difference.
-    Subtract,
-    /// Their product.
-    Multiply,
-    /// Their quotient.
-    Divide,
-    /// The remainder of their division.
-    Remainder,
-    /// The greater of them.
-    Max,
-
-    /// The signless integer type of this width.
-    MakeInt(u32),
-    /// The signed integer type of this width.
-    MakeSInt(u32),
-    /// The IEEE float type of this width.
-    MakeFloat(u32),
-    /// `bf16`.
-    MakeBFloat,
-    /// `index`.
-    MakeIndex,
-    /// The vector type of an element and a count.
-    MakeVector,
-    /// The first type's shape with the second as its element.
-    Like,
-    /// The dialect type with these parameters.
-    Make(TypeRef),
-    /// A list, for a variadic parameter.
-    MakeList,
-
-    /// Always holds.
-    True,
-    /// The condition does not hold.
-    Not,
-    /// Both hold.
-    And,
-    /// Either holds.
-    Or,
-    /// The second holds at each position below the first.
-    Each,
-    /// Two terms are equal.
-    Equal,
-    /// The first number is less than the second.
-    Less,
-    /// The mask has all the bits of the second number.
-    Has,
-    /// The field is there.
-    Present,
-    /// The value is a constant, now or once it is specialized.
-    Constant,
-    /// The second holds with the first as its subject.
-    Is,
-    /// The subject is `i1`.
-    IsBool,
-    /// The subject is an integer of more than one bit.
-    IsInt,
-    /// The subject is a signed integer.
-    IsSInt,
-    /// The subject is a float of any format.
-    IsFloat,
-    /// The subject is a float of one of IEEE 754's binary formats.
-    IsIeeeFloat,
-    /// The subject is `bf16`.
-    IsBFloat,
-    /// The subject is `index`.
-    IsIndex,
-    /// The subject is a vector.
-    IsVector,
-    /// The subject is a tensor.
-    IsTensor,
-    /// The subject is a memref.
-    IsMemRef,
-    /// The subject is a function type.
-    IsFunction,
-    /// The subject is this dialect type.
-    IsType(TypeRef),
-}
-
-/// A dialect type that a rule names.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TypeRef {
-    /// Where generated code finds its view.
-    pub path: RustPath,
-}
+/// What an [`Expr`] computes.
+pub type Operation = opsmith_tables::Operation<Named>;
 
 impl Hash for Expr {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -163,7 +30,7 @@ impl Hash for Expr {
 
 impl Expr {
     pub(super) fn new(operation: Operation, operands: Vec<Expr>) -> Expr {
-        use Operation::{Attribute, Operand, OperandValue, Result};
+        use opsmith_tables::Operation::{Attribute, Operand, OperandValue, Result};
         let mut size = 1usize;
         let mut reads_fields = matches!(operation, Operand(_) | OperandValue(_) | Result(_) | Attribute(_));
         let mut hasher = DefaultHasher::new();

@@ -18,10 +18,10 @@ mod unused;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-pub use expr::{Expr, Operation, TypeRef};
+pub use expr::{Expr, Operation};
 pub use traits::MARKER_TRAITS;
 
-use crate::model::{AttrKind, Category, Definition, Dialect, Field, Quantifier, Source, Spelling};
+use crate::model::{AttrKind, Category, Definition, Dialect, Field, Quantifier, RustPath, Source, Spelling};
 use crate::{Spanned, SpecError};
 
 /// How deep a rule may nest, and how deep named constraints and traits may use each other.
@@ -64,7 +64,7 @@ pub struct Logic {
 #[derive(Debug)]
 pub struct ForeignPart {
     /// The types.
-    pub owners: Vec<TypeRef>,
+    pub owners: Vec<RustPath>,
     /// The part, where a rule names it.
     pub name: Spanned<String>,
     /// What to say if none of the types has it.

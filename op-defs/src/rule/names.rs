@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::constraint::{BUILT_IN_CONSTRAINTS, Constraint};
-use super::expr::TypeRef;
 use super::syntax::{RuleSyntax, Syntax, parse_rule, parse_term};
 use super::term::Kind;
 use crate::check;
@@ -21,7 +20,7 @@ pub(super) struct Names<'a> {
     pub(super) rust_paths: bool,
     constraints: HashMap<&'a str, Declared<Meaning<'a>>>,
     traits: HashMap<&'a str, Declared<&'a TraitSource>>,
-    types: HashMap<TypeRef, &'a Definition>,
+    types: HashMap<RustPath, &'a Definition>,
     /// By name, the types that have such a projection or parameter.
     parts: HashMap<&'a str, Vec<&'a Definition>>,
     /// What each of those gives, once a rule has asked.
@@ -153,7 +152,7 @@ impl<'a> Names<'a> {
         Ok(parsed)
     }
 
-    pub(super) fn type_ref(&self, definition: &Definition, in_base: bool) -> TypeRef {
+    pub(super) fn type_ref(&self, definition: &Definition, in_base: bool) -> RustPath {
         type_ref(if in_base { self.base.unwrap_or(self.dialect) } else { self.dialect }, definition, in_base)
     }
 
@@ -193,7 +192,7 @@ impl<'a> Names<'a> {
     }
 
     /// Whether the specs define `ty`, and with a projection or a parameter `name`.
-    pub(super) fn has_part(&self, ty: &TypeRef, name: &str) -> bool {
+    pub(super) fn has_part(&self, ty: &RustPath, name: &str) -> bool {
         self.types.get(ty).is_some_and(|definition| part_names(definition).any(|part| part == name))
     }
 
@@ -203,12 +202,12 @@ impl<'a> Names<'a> {
     }
 }
 
-fn type_ref(layer: &Dialect, definition: &Definition, in_base: bool) -> TypeRef {
+fn type_ref(layer: &Dialect, definition: &Definition, in_base: bool) -> RustPath {
     let path = match definition.set.and_then(|set| layer.sets.get(set)) {
         Some(set) => format!("types::{}::{}", set.module, definition.rust_name),
         None => format!("types::{}", definition.rust_name),
     };
-    TypeRef { path: if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) } }
+    if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) }
 }
 
 fn all_enums<'a>(dialect: &'a Dialect, base: Option<&'a Dialect>) -> impl Iterator<Item = &'a Enum> {

@@ -5,7 +5,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::expr::{Expr, Operation, TypeRef};
+use opsmith_tables::named::keep_text;
+
+use super::expr::{Expr, Operation};
 use super::names::Names;
 use super::scope::Scope;
 use super::syntax::{Syntax, parse_term};
@@ -41,7 +43,7 @@ impl Scope<'_, '_> {
         let noun = name.replace('_', " ");
         let owner = whole.words.trim_start_matches("the type of ");
         let words = if owner == "it" { format!("its {noun}") } else { format!("the {noun} of {owner}") };
-        Ok((whole.expr.then(Operation::Project(name.to_owned())), kind.unwrap_or(Kind::Open), words))
+        Ok((whole.expr.then(Operation::Project(keep_text(name))), kind.unwrap_or(Kind::Open), words))
     }
 
     /// Whether the definition constrains some field to a type that only rustc can see.
@@ -127,8 +129,7 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
         if types.iter().any(|ty| names.has_part(ty, &part.value)) {
             continue;
         }
-        let owners: Vec<_> =
-            types.iter().filter(|ty| matches!(ty.path, RustPath::User(_))).map(|&ty| ty.clone()).collect();
+        let owners: Vec<_> = types.iter().filter(|ty| matches!(ty, RustPath::User(_))).map(|&ty| ty.clone()).collect();
         let message = format!("no type that {words} may have has a projection or a parameter `{}`", part.value);
         if owners.is_empty() {
             errors.push(SpecError::new(part.origin, message));
@@ -149,7 +150,7 @@ fn field_type(expr: &Expr) -> Option<&Expr> {
 }
 
 /// The dialect types that may meet `constraint`, if it says. The builtin types have no parts to name.
-fn allowed_types(constraint: &Expr) -> Option<Vec<&TypeRef>> {
+fn allowed_types(constraint: &Expr) -> Option<Vec<&RustPath>> {
     match (constraint.operation(), constraint.operands()) {
         (Operation::IsType(ty), _) => Some(vec![ty]),
         (Operation::Or, [left, right]) => Some([allowed_types(left)?, allowed_types(right)?].concat()),
@@ -159,13 +160,13 @@ fn allowed_types(constraint: &Expr) -> Option<Vec<&TypeRef>> {
     }
 }
 
-fn user_types(checks: &[Check]) -> Vec<&TypeRef> {
-    let (mut types, mut pending): (Vec<&TypeRef>, Vec<_>) =
+fn user_types(checks: &[Check]) -> Vec<&RustPath> {
+    let (mut types, mut pending): (Vec<&RustPath>, Vec<_>) =
         (Vec::new(), checks.iter().map(|it| &it.condition).collect());
     while let Some(expr) = pending.pop() {
         pending.extend(expr.operands());
         if let Operation::IsType(ty) | Operation::Make(ty) = expr.operation()
-            && matches!(ty.path, RustPath::User(_))
+            && matches!(ty, RustPath::User(_))
             && !types.contains(&ty)
         {
             types.push(ty);

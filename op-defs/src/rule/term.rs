@@ -1,5 +1,7 @@
 //! Compiles terms, and checks that each is of the kind that its place needs.
 
+use opsmith_tables::named::{Number, keep_text};
+
 use super::expr::{Expr, Operation};
 use super::names::{Declared, Meaning, is_identifier};
 use super::scope::{Scope, check_arity, list};
@@ -121,7 +123,7 @@ impl Scope<'_, '_> {
         let scope = scope.enter(origin)?;
         let (expr, kind, words) = match &syntax.form {
             Form::Number(number) => (Expr::leaf(Operation::Number(*number)), Kind::Number, number.to_string()),
-            Form::Text(text) => (Expr::leaf(Operation::Text(text.clone())), Kind::Text, format!("{text:?}")),
+            Form::Text(text) => (Expr::leaf(Operation::Text(keep_text(text))), Kind::Text, format!("{text:?}")),
             Form::Name(name) => scope.name(name, syntax, other)?,
             Form::Generic(..) => scope.only_type(syntax)?,
             Form::Call(name, arguments) => scope.call(name, arguments)?,
@@ -182,7 +184,7 @@ impl Scope<'_, '_> {
             }
             (_, Some(Kind::Enum(of) | Kind::Value(Some(of)))) => match &of.path {
                 RustPath::User(_) if is_identifier(name) && self.names.enumerant(&of.name, name).is_none() => {
-                    let operation = Operation::UserEnumerant { of: of.clone(), name: name.to_owned() };
+                    let operation = Operation::Enumerant(Number::Member(of.clone(), name.to_owned()));
                     Ok((Expr::leaf(operation), Kind::Enum(of.clone()), name.to_owned()))
                 }
                 _ => self.enumerant_of(&of.name, name, origin, Kind::Enum(of.clone())),
@@ -249,14 +251,12 @@ impl Scope<'_, '_> {
             "rank" => of_type(Operation::Rank, Kind::Number, "rank"),
             "shape" => of_type(Operation::Shape, Kind::Shape, "shape"),
             "members" => {
-                let (members, _, words) =
-                    of_type(Operation::Project("members".to_owned()), Kind::List, "member count")?;
+                let (members, _, words) = of_type(Operation::Project("members"), Kind::List, "member count")?;
                 Ok((members.then(Operation::Len), Kind::Number, words))
             }
             "member" => {
                 let (whole, index) = (self.ty(first)?, self.number(&arguments[1])?);
-                let member =
-                    whole.expr.then(Operation::Project("members".to_owned())).with(Operation::Item, index.expr);
+                let member = whole.expr.then(Operation::Project("members")).with(Operation::Item, index.expr);
                 Ok((member, Kind::Type, format!("member {} of {}", index.words, whole.words)))
             }
             "len" => {

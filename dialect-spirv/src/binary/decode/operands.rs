@@ -128,7 +128,6 @@ impl<'a> Decoder<'a> {
                 self.draft.set_property(field, attr);
             }
             Argument::Parameterized { attribute, literals, ids } => self.parameterized(attribute, literals, ids)?,
-            _ => return Err(fault("this kind of argument needs a decode hook")),
         }
         Ok(())
     }

@@ -285,7 +285,6 @@ impl<'a> Encoder<'a> {
                 };
                 self.enumerant(descriptor, value, self.property(literals), self.operand_field(ids))
             }
-            _ => Err(fault("this kind of argument needs an encode hook")),
         }
     }
 

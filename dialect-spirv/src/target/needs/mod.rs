@@ -29,18 +29,19 @@ pub(crate) const VULKAN_RULES: usize = 2;
 
 /// A requirement that any one of some capabilities meets, with the words for what has it.
 macro_rules! needs {
-    ($words:literal: $($capability:ident)|+ $(, $($refinement:tt)+)?) => {{
+    ($words:literal: $($capability:ident)|+ $(, $key:ident($value:expr))?) => {{
         static NEEDS: $crate::target::Availability = $crate::target::Availability {
             capabilities: &[$($crate::enums::Capability::$capability.value()),+],
+            $($key: $value,)?
             ..$crate::target::Availability::ALWAYS
-        }$(.$($refinement)+)?;
+        };
         $crate::Requirement::of_use($words, &NEEDS)
     }};
 }
 use needs;
 
 const fn since(version: Option<Version>, extensions: &'static [&'static str]) -> Availability {
-    Availability::new(version, None, &[], extensions, false)
+    Availability { min_version: version, extensions, ..Availability::BLANK }
 }
 
 static NON_SEMANTIC: Availability = since(Some(Version(1, 6)), &["SPV_KHR_non_semantic_info"]);
@@ -137,8 +138,10 @@ pub(crate) fn cases(ir: &Ir, descriptor: &'static Descriptor, subject: Checked) 
         descriptor.payload::<Instruction>().map_or(("", &[][..]), |it| (it.name, it.availability.needs));
     let cases = descriptor.deferred_checks(CONDITIONS).iter().zip(needs);
     let applying = cases.filter(move |(condition, _)| subject.breaks(ir, condition));
-    applying
-        .map(move |(condition, &availability)| Requirement { subject: Subject::Case(name, condition.1), availability })
+    applying.map(move |(condition, &availability)| Requirement {
+        subject: Subject::Case(name, condition.words),
+        availability,
+    })
 }
 
 fn set_requirement(descriptor: &Descriptor) -> Option<Requirement> {

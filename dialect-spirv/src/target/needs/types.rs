@@ -68,8 +68,7 @@ impl Finder<'_> {
             let is_descriptor = [Class::UniformConstant, Class::Uniform, Class::StorageBuffer].contains(&global.class);
             let is_heap = self.survey.marks(global.op).built_in().is_some();
             if is_descriptor && !is_heap && self.ir.cast_type::<RuntimeArrayType>(data).is_some() {
-                let needs =
-                    needs!("a runtime array of descriptors": RuntimeDescriptorArray, enforced_in(&[Client::Vulkan]));
+                let needs = needs!("a runtime array of descriptors": RuntimeDescriptorArray, enforced_in(Some(&[Client::Vulkan])));
                 self.need(needs, global.op);
             }
             if global.class == Class::Workgroup && self.survey.facts(data).has_any(Facts::BLOCK) {

@@ -4,7 +4,7 @@ use super::attrs::Entry;
 use super::{Argument, Operand, Parsed, Parser};
 use crate::descriptor::{AttrKind, Category, Quantifier, Spelling};
 use crate::text::Style;
-use crate::text::format::{Slot, holds_literals};
+use crate::text::format::{Slot, SlotIn, holds_literals};
 use crate::{Attr, AttrData, Block, Diagnostic, FloatKind, Region, Signedness, Type, Value};
 
 impl<'a> Parser<'a> {

@@ -3,7 +3,7 @@
 use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::text::Style;
-use crate::text::format::{Group, Slot, Step, bit, holds_literals};
+use crate::text::format::{Directive, Group, Slot, SlotIn, Step, bit, holds_literals};
 
 impl Parser<'_> {
     pub(super) fn steps(&mut self, steps: &'static [Step]) -> Parsed {
@@ -24,7 +24,7 @@ impl Parser<'_> {
                     self.steps(if is_there { group.then } else { group.otherwise })?;
                 }
                 Step::Oilist(clauses) => self.clauses(clauses)?,
-                Step::Custom(parse, _, arguments) => {
+                Step::Custom(Directive { parse, .. }, arguments) => {
                     self.frame.arguments = arguments;
                     parse(self)?;
                 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Declined, Printed, Printer, RegionStyle, bytes_of};
 use crate::descriptor::{AttrKind, Field, Quantifier, Spelling};
 use crate::text::Style;
-use crate::text::format::{Slot, bit, holds_literals};
+use crate::text::format::{Slot, SlotIn, bit, holds_literals};
 use crate::{Attr, AttrData, Signedness, Type, TypeData, Value, ValueDef};
 
 impl<'a> Printer<'a> {

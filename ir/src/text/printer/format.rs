@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Declined, Printed, Printer};
 use crate::descriptor::Quantifier;
 use crate::text::Style;
-use crate::text::format::{Format, Group, Slot, Step, bit};
+use crate::text::format::{Directive, Format, Group, Slot, SlotIn, Step, bit};
 use crate::{Attr, Descriptor, Ir, Op, Type};
 
 /// What infer hooks have answered. They may make types, so they run on a copy of the IR.
@@ -46,7 +46,7 @@ impl Printer<'_> {
                 Step::Struct(pairs) => self.pairs(pairs)?,
                 Step::Optional(group) => self.group(group)?,
                 Step::Oilist(clauses) => clauses.iter().try_for_each(|clause| self.group(clause))?,
-                Step::Custom(_, print, arguments) => {
+                Step::Custom(Directive { print, .. }, arguments) => {
                     self.frame.arguments = arguments;
                     print(self)?;
                     arguments.iter().for_each(|&slot| self.frame.typed |= self.type_bit(slot));

@@ -1,0 +1,83 @@
+//! From a checked dialect to the tables that the generator prints and the loader resolves.
+
+mod fields;
+mod format;
+mod rules;
+mod spirv;
+
+use opsmith_tables as tables;
+use tables::named::{Named, Tables, Traits, keep, keep_list, keep_text};
+
+use crate::Spanned;
+use crate::model::{Definition, Dialect, Enum, Enumerant};
+
+/// The tables of everything in `dialect`.
+pub fn lower(dialect: &Dialect) -> Tables {
+    let mut rules = rules::Lowering::default();
+    Tables {
+        definitions: dialect.definitions.iter().map(|each| definition(dialect, each, &mut rules)).collect(),
+        enums: dialect.enums.iter().map(enumeration).collect(),
+        added_enumerants: dialect.added_enumerants.iter().map(|(_, added)| enumerant(added)).collect(),
+        nodes: rules.into_nodes(),
+    }
+}
+
+fn definition(dialect: &Dialect, definition: &Definition, rules: &mut rules::Lowering) -> tables::Definition<Named> {
+    tables::Definition {
+        category: definition.category,
+        name: keep_text(&definition.mnemonic),
+        shape: keep(fields::shape(definition)),
+        traits: Traits(texts(&definition.rules.traits)),
+        rules: rules.of(definition),
+        format: definition.format.as_ref().map(|compiled| keep(format::format(compiled))),
+        facts: keep(facts(definition)),
+        instruction: spirv::instruction(dialect, definition),
+    }
+}
+
+fn facts(definition: &Definition) -> tables::Facts<Named> {
+    let attributes = definition.attributes.iter().enumerate();
+    tables::Facts {
+        aliases: texts(&definition.mnemonic_aliases),
+        attribute_kinds: keep_list(attributes.filter_map(|(index, it)| Some((index, it.only.clone()?))).collect()),
+    }
+}
+
+fn enumeration(definition: &Enum) -> tables::Enum<Named> {
+    tables::Enum {
+        name: keep_text(&definition.name),
+        mnemonic: keep_text(&definition.mnemonic),
+        is_mask: definition.is_mask,
+        enumerants: list(&definition.enumerants, enumerant),
+    }
+}
+
+fn enumerant(enumerant: &Enumerant) -> tables::Enumerant<Named> {
+    let Enumerant { name, text, aliases, .. } = enumerant;
+    let is_plain = text == name && aliases.is_empty();
+    let facts = tables::EnumerantFacts {
+        spellings: if is_plain { &[] } else { texts(&[std::slice::from_ref(text), aliases].concat()) },
+        parameters: list(&enumerant.parameters, fields::attribute),
+        traits: traits(&enumerant.traits),
+        availability: enumerant.availability.as_ref().map(spirv::availability),
+    };
+    tables::Enumerant { name: keep_text(name), value: enumerant.value, facts: keep(facts) }
+}
+
+fn traits(names: &[Spanned<String>]) -> Traits {
+    Traits(list(names, |name| keep_text(&name.value)))
+}
+
+fn texts(texts: &[String]) -> &'static [&'static str] {
+    list(texts, |text| keep_text(text))
+}
+
+/// Lowers each of `items`.
+fn list<T, U: tables::Link>(items: &[T], mut lower: impl FnMut(&T) -> U) -> &'static [U] {
+    // A loop, since a chain of iterators would be compiled again for each caller, at every user's cost.
+    let mut lowered = Vec::with_capacity(items.len());
+    for item in items {
+        lowered.push(lower(item));
+    }
+    keep_list(lowered)
+}

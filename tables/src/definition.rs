@@ -1,0 +1,97 @@
+//! Whole definitions: ops, types, attributes, enums and enumerants.
+
+use crate::{AttrKind, Availability, Field, Format, Instruction, Links, Rules, Shape};
+
+table! {
+    /// What a definition defines. A later release may add categories.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+    pub enum Category {
+        /// An op.
+        #[default]
+        Op,
+        /// A type, whose attribute fields are its parameters.
+        Type,
+        /// An attribute, whose attribute fields are its parameters.
+        Attribute,
+    }
+}
+
+table! {
+    /// An op, a type or an attribute, but for its hooks. A descriptor is made of these parts, so a new key goes in one
+    /// of them: in [`Facts`], unless another fits.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct Definition<L: Links> {
+        /// Op, type or attribute.
+        pub category: Category,
+        /// Its name in text, with its dialect.
+        pub name: &'static str,
+        /// Its fields.
+        pub shape: &'static Shape<L>,
+        /// Its traits.
+        pub traits: L::Traits,
+        /// Its rules.
+        pub rules: &'static Rules<L>,
+        /// Its short form.
+        pub format: Option<&'static Format<L>>,
+        /// What else its spec says.
+        pub facts: &'static Facts<L>,
+        /// Its binary form.
+        pub instruction: Option<Instruction<L>>,
+    }
+}
+
+table! {
+    #[sparse]
+    /// What else a spec says of an op, a type or an attribute.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct Facts<L: Links> {
+        /// Other names that the parser accepts.
+        pub aliases: &'static [&'static str],
+        /// The attribute fields that hold one dialect attribute only, by position.
+        pub attribute_kinds: &'static [(usize, L::Definition)],
+    }
+}
+
+table! {
+    /// An enum or a mask.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct Enum<L: Links> {
+        /// Its name in specs.
+        pub name: &'static str,
+        /// Its name as an attribute in text.
+        pub mnemonic: &'static str,
+        /// Its enumerants are bits that combine.
+        pub is_mask: bool,
+        /// By rising value.
+        pub enumerants: &'static [Enumerant<L>],
+    }
+}
+
+table! {
+    /// One named value of an enum. A new key goes in its [`EnumerantFacts`], which many share.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct Enumerant<L: Links> {
+        /// Its name in specs.
+        pub name: &'static str,
+        /// Its number, or its bit.
+        pub value: u32,
+        /// What else its spec says.
+        pub facts: &'static EnumerantFacts<L>,
+    }
+}
+
+table! {
+    #[sparse]
+    /// What else a spec says of an enumerant.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct EnumerantFacts<L: Links> {
+        /// What the printer writes and then what else the parser accepts, or nothing if its name is all.
+        pub spellings: &'static [&'static str],
+        /// What follows it.
+        pub parameters: &'static [Field<AttrKind<L>>],
+        /// The traits that mark it.
+        pub traits: L::Traits,
+        /// What it needs, if its enum is SPIR-V's.
+        pub availability: Option<Availability<L>>,
+    }
+}

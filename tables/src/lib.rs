@@ -1,0 +1,56 @@
+//! The plain tables that checked specs lower to, and that one verifier, parser, printer, encoder and decoder read.
+//!
+//! Each table is declared once, over the way that it [links](Links) to what lies outside it. Lowering gives tables
+//! whose links are names. The generator prints those as statics, and the loader resolves them at run time. Both
+//! follow from the declaration, so neither knows any one table and they cannot disagree.
+//!
+//! To give specs a new key: read it into the model in `opsmith-op-defs`, add a field here, and set it in that crate's
+//! `lower` module.
+//!
+//! This crate serves opsmith's others. Only what they re-export is stable.
+
+#[macro_use]
+mod declare;
+
+mod definition;
+mod fields;
+mod format;
+#[cfg(feature = "named")]
+pub mod named;
+mod operations;
+mod rules;
+mod spirv;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+pub use declare::{Blank, none};
+pub use definition::*;
+pub use fields::*;
+pub use format::*;
+pub use operations::*;
+pub use rules::*;
+pub use spirv::*;
+
+/// How tables refer to what lies outside them: by name once lowered, and directly at run time.
+pub trait Links: Link + Copy {
+    /// An enum.
+    type Enum: Link;
+    /// An op, a type or an attribute.
+    type Definition: Link;
+    /// An enumerant's number, which only rustc may know.
+    type Number: Link;
+    /// The Rust behind a `custom` directive of a format.
+    type Directive: Link;
+    /// The traits that mark something.
+    type Traits: Link + Copy + Blank;
+    /// All [`Node`]s that were lowered together.
+    type Pool: Link + Copy + Blank;
+    /// One node of the pool.
+    type Term: Link + Copy;
+}
+
+/// What every link can do, so that every table can.
+pub trait Link: Clone + Debug + Eq + Hash + Sync + 'static {}
+
+impl<T: Clone + Debug + Eq + Hash + Sync + 'static> Link for T {}
