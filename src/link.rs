@@ -5,19 +5,30 @@ use std::path::PathBuf;
 use clap::Args;
 use opsmith_ir::text::ParseOptions;
 use opsmith_ir::{Diagnostic, Error, Place, Registry};
-use opsmith_spirv::Module;
+use opsmith_spirv::{LinkOptions, Module};
 
 use crate::emit::Emit;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 
+const EXAMPLES: &str = "\
+Examples:
+  opsmith link vertex.spv fragment.spv -o both.spv
+  opsmith link --executable main.spv library.mlir -o program.spv";
+
 /// Join modules into one, and resolve their imports against their exports
 #[derive(Args)]
-#[command(after_help = "Example:\n  opsmith link main.spv library.mlir -o program.spv")]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Link {
     /// SPIR-V binaries or MLIR texts, each with one module
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
+    /// Drop the exports and the Linkage capability, as Vulkan asks, and refuse an import that nothing exports
+    #[arg(long)]
+    executable: bool,
+    /// Let an import's parameters point to other types than its export's, and cast the arguments
+    #[arg(long)]
+    allow_pointer_mismatch: bool,
     #[command(flatten)]
     emit: Emit,
 }
@@ -36,7 +47,9 @@ impl Link {
             report(&inputs, error.diagnostics());
             Failure::Reported
         };
-        let linked = Module::link(&modules[0], &modules[1..]).map_err(fail)?;
+        let mut options = LinkOptions::default();
+        (options.executable, options.allow_pointer_mismatch) = (self.executable, self.allow_pointer_mismatch);
+        let linked = Module::link_with(&modules[0], &modules[1..], options).map_err(fail)?;
         report(&inputs, &linked.warnings);
         self.emit.write(linked.module.into_ir(), fail)
     }

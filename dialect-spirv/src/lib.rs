@@ -22,7 +22,6 @@ mod decoration;
 mod dot;
 mod hooks;
 mod instruction;
-mod laid_out;
 mod layout;
 mod module;
 #[cfg(feature = "passes")]
@@ -47,7 +46,7 @@ pub use opsmith_macros::{
     include_ops, ir_attr, ir_enum, ir_type, op, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type,
 };
 #[cfg(feature = "passes")]
-pub use passes::link::Linked;
+pub use passes::link::{LinkOptions, Linked};
 pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 

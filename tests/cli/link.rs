@@ -1,6 +1,25 @@
 //! `opsmith link`.
 
-use crate::Shell;
+mod symbols;
+mod versions;
+mod workgroups;
+
+use crate::{Shell, assert_mentions};
+
+/// A module of SPIR-V `version` for Vulkan, whose compute shader `name` runs `code`.
+fn shader(version: &str, name: &str, globals: &str, code: &str) -> String {
+    format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v{version}, [Shader, SampledBuffer], []> {{
+           {globals}
+           spirv.func @{name}() \"None\" {{
+             {code}
+             spirv.Return
+           }}
+           spirv.EntryPoint \"GLCompute\" @{name}
+           spirv.ExecutionMode @{name} \"LocalSize\", 1, 1, 1
+         }}"
+    )
+}
 
 fn module(capabilities: &str, body: &str) -> String {
     format!(
@@ -18,21 +37,31 @@ fn entry_point(function: &str) -> String {
     format!("spirv.func @{function}() \"None\" {{ spirv.Return }}\nspirv.EntryPoint \"Vertex\" @{function}")
 }
 
-/// The joined module as text, after `verify` has accepted its binary; or the error, after which nothing was written.
+/// The joined module as text; or the error, which names both files.
 fn link(first: &str, second: &str) -> Result<String, String> {
+    link_for("spv1.6", "", first, second).inspect_err(|errors| assert_mentions(errors, &["a.mlir:", "b.mlir:"]))
+}
+
+/// The joined module as text, after `verify` has accepted its binary for `env`; or the error, after which nothing was
+/// written.
+fn link_for(env: &str, flags: &str, first: &str, second: &str) -> Result<String, String> {
     let shell = Shell::new();
     shell.write("a.mlir", first);
     shell.write("b.mlir", second);
-    let linked = shell.command("link a.mlir b.mlir -o out.spv").output().unwrap();
-    let errors = String::from_utf8(linked.stderr).unwrap();
+    let linked = shell.command(&format!("link {flags} a.mlir b.mlir -o out.spv")).output().unwrap();
     if !linked.status.success() {
         assert!(linked.status.code() == Some(1) && !shell.path("out.spv").exists());
-        assert!(errors.contains("a.mlir:") && errors.contains("b.mlir:"), "does not name both files: {errors}");
-        return Err(errors);
+        return Err(String::from_utf8(linked.stderr).unwrap());
     }
-    let verified = shell.command("verify out.spv").output().unwrap();
-    assert!(verified.status.success(), "{}", String::from_utf8_lossy(&verified.stderr));
-    Ok(String::from_utf8(shell.command("link a.mlir b.mlir").output().unwrap().stdout).unwrap())
+    shell.succeed(&format!("verify --target-env {env} out.spv"));
+    Ok(shell.succeed(&format!("link {flags} a.mlir b.mlir")))
+}
+
+#[track_caller]
+fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use opsmith_ir::parts::with_attrs;
 use opsmith_ir::{Attr, Error, Ir, Type};
 
 use crate::enums::{Decoration, StorageClass};
-use crate::laid_out::{LaidOut, Role};
+use crate::layout::{Goal, Role, TypeDecorator};
 use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
 use crate::{Layout, decoration};
 
@@ -54,7 +54,7 @@ impl SpirvTypes for Ir {
     }
 
     fn laid_out(&mut self, ty: Type, layout: Layout) -> Result<Type, Error> {
-        Ok(LaidOut::new(layout).of(self, ty, Role::Data(layout))?)
+        Ok(TypeDecorator::new(Goal::LayOut(layout)).of(self, ty, Role::Data(layout))?)
     }
 
     fn block_struct(&mut self, name: &str, members: &[(&str, Type)], layout: Layout) -> Result<Type, Error> {

@@ -1,15 +1,19 @@
 //! The passes over SPIR-V modules. Each is also a method of [`Module`](crate::Module).
 
 mod export;
-mod layout;
 pub(crate) mod link;
 mod lower_abi;
 mod remap;
 mod strip;
 mod structurize;
+pub(crate) mod substitute;
 mod update_vce;
+mod upgrade;
+mod workgroup_size;
 
 use opsmith_ir::Pass;
+
+use crate::layout;
 
 /// Every pass, for a tool to offer as flags.
 pub fn all() -> Vec<Pass> {

@@ -1,18 +1,23 @@
 //! `--strip-debuginfo`.
 
-use opsmith_ir::{Attr, Ir, Location, Op, Pass, Trait, View};
+use std::collections::BTreeSet;
+
+use opsmith_ir::{Attr, Descriptor, Ir, Location, Op, Pass, Registry, Trait, View};
 
 use super::remap::{Remap, blocks_of};
 use crate::binary::AFTER_OPS;
 use crate::module::all_modules;
-use crate::ops::{
-    EntryPoint, ExtInst, GraphEntryPointARM, Line, ModuleProcessed, NoLine, Source, SourceContinued, SourceExtension,
-    TypeAnnotation,
-};
+use crate::ops::{EntryPoint, ExtInst, GlobalConstant, GraphEntryPointARM, TypeAnnotation};
+use crate::types::StringType;
 use crate::{Instruction, Module};
 
 /// Names, and the note of how many debug instructions came before a phi.
 const DROPPED: &[&str] = &[Ir::NAME, AFTER_OPS];
+
+const DEBUG_INFO: Trait = Trait::named("DebugInfo");
+
+/// The names that the debug sets are imported by, less their versions.
+struct DebugImports(BTreeSet<&'static str>);
 
 pub(super) fn pass() -> Pass {
     Pass::new(
@@ -47,11 +52,8 @@ fn strip(ir: &mut Ir) {
                 keep_entry_name(ir, op);
             }
         }
-        for op in ir.body_block(module).into_iter().flat_map(|body| ir.ops(body)).collect::<Vec<_>>() {
-            let is_string = |&value: &_| ir.cast_type::<crate::types::StringType>(ir.value_type(value)).is_some();
-            if ir.result(op).filter(is_string).is_some_and(|string| ir.uses(string).next().is_none()) {
-                ir.erase(op);
-            }
+        for string in ir.walk(module).filter(|&op| is_unused_string(ir, op)).collect::<Vec<_>>() {
+            ir.erase(string);
         }
     }
     let mut annotations = Vec::new();
@@ -78,19 +80,27 @@ fn strip(ir: &mut Ir) {
 }
 
 pub(super) fn is_debug_info(ir: &Ir, op: Op) -> bool {
-    let descriptor = ir.descriptor(op);
-    let core = [
-        Line::DESCRIPTOR,
-        NoLine::DESCRIPTOR,
-        Source::DESCRIPTOR,
-        SourceContinued::DESCRIPTOR,
-        SourceExtension::DESCRIPTOR,
-        ModuleProcessed::DESCRIPTOR,
-    ];
-    let set = descriptor.payload::<Instruction>().and_then(|instruction| instruction.set);
     // An instruction from a later version of its set has no op of its own.
-    let import = set.map(|set| set.import).or_else(|| Some(ir.cast::<ExtInst>(op)?.set(ir)));
-    core.contains(&descriptor) || import.is_some_and(|import| import.contains("DebugInfo"))
+    if let Some(unknown) = ir.cast::<ExtInst>(op) {
+        return ir.registry().derived(DebugImports::new).0.iter().any(|import| unknown.set(ir).starts_with(import));
+    }
+    ir.has_trait(op, DEBUG_INFO) || debug_import(ir.descriptor(op)).is_some()
+}
+
+fn is_unused_string(ir: &Ir, op: Op) -> bool {
+    let constant = ir.cast::<GlobalConstant>(op).filter(|it| ir.cast_type::<StringType>(it.r#type(ir)).is_some());
+    constant.is_some_and(|constant| !ir.is_used(constant.result(ir)))
+}
+
+impl DebugImports {
+    fn new(registry: &Registry) -> Self {
+        DebugImports(registry.definitions().iter().copied().filter_map(debug_import).collect())
+    }
+}
+
+fn debug_import(descriptor: &'static Descriptor) -> Option<&'static str> {
+    let set = descriptor.payload::<Instruction>()?.set()?;
+    set.has(DEBUG_INFO).then(|| set.import())
 }
 
 /// An entry point with no name of its own goes by its function's, which is about to be removed.

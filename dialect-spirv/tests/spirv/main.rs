@@ -9,6 +9,7 @@ mod instances;
 mod peers;
 mod rules;
 mod scale;
+mod sequences;
 mod target;
 mod text;
 mod text_round_trip;

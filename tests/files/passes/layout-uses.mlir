@@ -23,7 +23,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader, VariablePointers
 // -----
 
 spirv.module Logical GLSL450 {
-  // expected-warning @+1 {{a boolean in a buffer is given one byte}}
+  // expected-error @+1 {{a boolean has no size}}
   spirv.GlobalVariable @flags : !spirv.ptr<!spirv.struct<(i1, i1, f32)>, StorageBuffer>
 }
 

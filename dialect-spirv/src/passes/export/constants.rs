@@ -18,6 +18,8 @@ use crate::types::{ArrayType, CooperativeMatrixKHRType, TensorARMType};
 
 /// A null array is written out, and one instruction holds no more than this.
 const MOST_ZEROS: u64 = 65_532;
+/// A tensor is written out too, though a binary may share its rows.
+const MOST_ELEMENTS: usize = 1 << 24;
 
 /// Makes every op use constants and symbols directly. Returns the ops that spelled them, which nothing uses now.
 pub(super) fn see_through(ir: &mut Ir, module: ModuleOp) -> Vec<Op> {
@@ -85,6 +87,12 @@ pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     }
 }
 
+/// Any value of type `ty`.
+pub(super) fn undefined(ir: &mut Ir, ty: Type) -> Value {
+    let undef = UndefAttr::get(ir);
+    ir.intern_constant(ty, undef)
+}
+
 fn as_operand(ir: &mut Ir, ty: Type, spelled: Attr) -> Value {
     spelled.as_value().unwrap_or_else(|| ir.intern_constant(ty, spelled))
 }
@@ -127,6 +135,29 @@ fn dense_element(ir: &Ir, ty: Type) -> Option<Type> {
     matrix.or(tensor).or(matches!(ir.type_data(ty), TypeData::Vector { .. }).then(|| ir.element_type(ty)))
 }
 
+/// The numbers of all `parts` in a row, or the one that they all repeat.
+fn flattened(ir: &Ir, parts: &[Attr]) -> Option<Vec<u64>> {
+    let is_uniform = parts.iter().all(|&part| part == parts[0]);
+    let mut all = Vec::new();
+    for &part in parts {
+        match ir.attr_data(part) {
+            AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => all.push(bits),
+            AttrData::Dense { bits: &[only], .. } if is_uniform => return Some(vec![only]),
+            AttrData::Dense { ty, bits } => {
+                let count = tensor_size(ir, ty).filter(|&count| count <= MOST_ELEMENTS.saturating_sub(all.len()))?;
+                all.extend(bits.iter().cycle().take(count));
+            }
+            _ => return None,
+        }
+    }
+    Some(all)
+}
+
+fn tensor_size(ir: &Ir, ty: Type) -> Option<usize> {
+    let sizes = ir.as_array(ir.constant_of(ir.cast_type::<TensorARMType>(ty)?.shape(ir)?)?)?;
+    sizes.iter().try_fold(1usize, |all, &size| all.checked_mul(usize::try_from(ir.as_unsigned(size)?).ok()?))
+}
+
 /// Spells a constant, given as its type and its attribute, as another attribute or as the value of a new op.
 struct Speller {
     /// The entry block and the first op of the function, if an op may stand for a constant here.
@@ -155,7 +186,12 @@ impl Rules for Speller {
         let (dense, parts) = (dense_element(ir, ty), Parts::of(ir, ty));
         let part = |index: u64, held: Attr| Some((dense.or_else(|| parts?.get(index))?, held));
         match ir.attr_data(held) {
-            AttrData::Value(value) => ir.constant_of(value).map(|held| (ty, held)).into_iter().collect(),
+            AttrData::Value(value) => {
+                // The parts of a tensor are tensors of one rank less.
+                let own = ir.value_type(value);
+                let ty = if ir.cast_type::<TensorARMType>(own).is_some() { own } else { ty };
+                ir.constant_of(value).map(|held| (ty, held)).into_iter().collect()
+            }
             AttrData::Array(items) => (0..).zip(items).filter_map(|(index, &item)| part(index, item)).collect(),
             _ if is_zero(ir, held) => {
                 let count = if dense.is_some() { Some(1) } else { parts.and_then(Parts::count) };
@@ -169,20 +205,13 @@ impl Rules for Speller {
 
     fn rebuild(&mut self, ir: &mut Ir, (ty, held): Self::Node, parts: &[Attr]) -> Result<Attr, Diagnostic> {
         let (is_array, is_dense) = (ir.cast_type::<ArrayType>(ty).is_some(), dense_element(ir, ty).is_some());
-        let bits = |&part: &Attr| match ir.attr_data(part) {
-            AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => Some(bits),
-            _ => None,
-        };
         let spelled = match (parts, ir.type_data(ty)) {
             _ if held.as_value().is_some() => parts.first().copied(),
             ([], TypeData::Int { .. }) if is_zero(ir, held) => Some(ir.int_attr(ty, 0)),
             ([], TypeData::Float(_)) if is_zero(ir, held) => Some(ir.intern_attr(AttrData::Float { ty, bits: 0 })),
             ([], TypeData::Dialect { .. }) if !is_array && !is_dense => None,
             ([], _) => Some(held).filter(|&held| is_numbers(ir, held)),
-            _ if is_dense => {
-                let numbers: Option<Vec<u64>> = parts.iter().map(bits).collect();
-                numbers.map(|bits| ir.intern_attr(AttrData::Dense { ty, bits: &bits }))
-            }
+            _ if is_dense => flattened(ir, parts).map(|bits| ir.intern_attr(AttrData::Dense { ty, bits: &bits })),
             _ if is_array && parts.iter().all(|part| part.as_value().is_none()) => Some(ir.array_attr(parts)),
             _ => self.construct(ir, ty, parts),
         };

@@ -6,6 +6,7 @@ use opsmith_ir::{Attr, AttrData, Block, Ir, NamedAttr, Op, Trait, Value};
 
 use super::report::Report;
 use super::{ops_of, peer};
+use crate::TargetEnv;
 use crate::binary::{AFTER_OPS, TWIN};
 use crate::decoration::{ALTERNATE_OPCODE, DECORATION, INDIRECT, entries, enumerant_of, key_of, named_enumerant};
 use crate::enums::DecorationKind;
@@ -15,16 +16,23 @@ use crate::syntax::structs::ORDER;
 /// Entries that only say how text or a binary was laid out.
 const BOOKKEEPING: &[&str] = &[TWIN, AFTER_OPS, DEBUG_NAMES, ALTERNATE_OPCODE, ORDER];
 
-/// What MLIR can give to the holder of a dictionary.
+const HINT: Trait = Trait::named("Hint");
+
+/// What MLIR can give to the holder of a dictionary. Any other decoration is an error, unless it is a hint.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Room {
-    /// The decorations that its serializer knows. It is an error if another changes what the module does.
+    /// The decorations that its serializer knows.
     Usual,
-    /// Any decoration that it knows and that has at most one number. The same error applies.
+    /// Any decoration that it knows and that has at most one number.
     Member,
-    /// This one, if any. The rest are dropped, as when MLIR reads a binary.
+    /// This one, if any.
     Only(Option<DecorationKind>),
+    /// None, but this one makes no difference here.
+    NoneNeeded(DecorationKind),
 }
+
+/// The room of what only moves values, and so has no arithmetic to contract.
+const MOVES_VALUES: Room = Room::NoneNeeded(DecorationKind::NoContraction);
 
 /// One dictionary to filter.
 #[derive(Clone, Copy)]
@@ -58,7 +66,7 @@ fn site_of(ir: &Ir, op: Op) -> Site {
         _ if ir.is::<SpecConstant>(op) => ("constants", Room::Only(Some(DecorationKind::SpecId))),
         _ if is_constant(ir, op) || ir.has_trait(op, Trait::SpecConstantLike) => ("constants", Room::Only(None)),
         // MLIR's syntax for these two has no dictionary.
-        _ if ir.is::<CompositeExtract>(op) || ir.is::<CompositeInsert>(op) => ("values", Room::Only(None)),
+        _ if ir.is::<CompositeExtract>(op) || ir.is::<CompositeInsert>(op) => ("values", MOVES_VALUES),
         _ if ir.results(op).is_empty() => ("ops", Room::Only(None)),
         _ => ("values", Room::Usual),
     };
@@ -71,7 +79,7 @@ fn clean_block(ir: &mut Ir, op: Op, block: Block, report: &mut Report) {
     let has_parameters = ir.has_trait(op, Trait::FunctionLike) && ir.body_block(op) == Some(block);
     for argument in ir.arguments(block).to_vec() {
         let (rest, chosen) = if has_parameters { split_parameter(ir, argument) } else { (ir.attrs(argument), None) };
-        Site { op, holders: "arguments", room: Room::Only(None) }.filter(ir, rest, report);
+        Site { op, holders: "arguments", room: MOVES_VALUES }.filter(ir, rest, report);
         let kept = ir.with_entry(Attr::EMPTY, INDIRECT, chosen);
         ir.set_attrs(argument, kept);
     }
@@ -84,7 +92,7 @@ fn split_parameter(ir: &mut Ir, parameter: Value) -> (Attr, Option<Attr>) {
         return (ir.with_entry(dictionary, INDIRECT, None), Some(given));
     }
     let written = entries(ir, dictionary).map(|(kind, _)| kind).filter(|kind| peer::writes_on_parameter(kind.name()));
-    let Some(value) = written.min_by_key(|kind| peer::is_hint(kind.name())).map(EnumerantDescriptor::value) else {
+    let Some(value) = written.min_by_key(|kind| kind.has(HINT)).map(EnumerantDescriptor::value) else {
         return (dictionary, None);
     };
     let key = key_of(ir, value).unwrap_or_default();
@@ -106,6 +114,9 @@ impl Site {
                 }
                 None if key == Ir::NAME => report.dropped(self.op, format!("the names of {}", self.holders)),
                 None if BOOKKEEPING.contains(&key) => {}
+                None if key.starts_with("spirv.") && key != TargetEnv::ATTRIBUTE => {
+                    report.lacks(ir, self.op, format!("way to serialize the attribute `{key}`"))
+                }
                 None => report.dropped(self.op, format!("the attribute `{key}`")),
             }
         }
@@ -117,7 +128,7 @@ impl Site {
         let mut number = None;
         if let Some(parameter @ AttrKind::Enum(descriptor)) = parameter
             && let Some(value) = named_enumerant(ir, parameter, given)
-            && !matches!(self.room, Room::Only(_))
+            && matches!(self.room, Room::Usual | Room::Member)
         {
             let enumerant = ir.intern_attr(AttrData::Enum { descriptor, value });
             report.check_enumerant(ir, self.op, enumerant);
@@ -130,11 +141,13 @@ impl Site {
             Room::Usual => peer::writes(kind.name()),
             Room::Member => is_simple && peer::has_enumerant(DECORATION.name(), kind.value()),
             Room::Only(only) => only.is_some_and(|only| only.value() == kind.value()),
+            Room::NoneNeeded(_) => false,
         };
-        if !fits && (matches!(self.room, Room::Only(_)) || peer::is_hint(kind.name())) {
+        let is_needless = kind.has(HINT) || self.room == Room::NoneNeeded(DecorationKind::from_value(kind.value()));
+        if !fits && is_needless {
             report.dropped(self.op, format!("the decoration {} of {}", kind.name(), self.holders));
         } else if !fits {
-            report.lacks(ir, self.op, format!("way to write the decoration {}", kind.name()));
+            report.lacks(ir, self.op, format!("way to write the decoration {} of {}", kind.name(), self.holders));
         }
         fits.then_some(value)
     }

@@ -2,7 +2,9 @@
 
 mod constants;
 mod dictionaries;
+mod nested_structs;
 mod peer;
+mod phis;
 mod quirks;
 mod report;
 mod symbols;
@@ -10,14 +12,17 @@ mod types;
 
 use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::text::DEBUG_NAMES;
-use opsmith_ir::{AttrData, Diagnostic, Error, Ir, Op, Pass, Trait};
+use opsmith_ir::{Attr, AttrData, Diagnostic, Error, Ir, Op, Pass, Trait};
 
 use super::strip::is_debug_info;
 use super::structurize::structurize;
-use crate::Module;
+use super::workgroup_size::{Size, is_size_constant};
 use crate::attrs::VceAttr;
+use crate::enums::DecorationKind;
 use crate::module::only_module;
 use crate::ops::{LoopMerge, ModuleOp, SelectionMerge, TypeAnnotation};
+use crate::{Decorations, Module};
+use dictionaries::{Room, Site};
 use report::Report;
 
 pub(super) fn pass() -> Pass {
@@ -46,23 +51,24 @@ fn export(ir: &mut Ir) -> Result<Vec<Diagnostic>, Error> {
     make_root(ir, module, &mut report);
     check_requirements(ir, module, &mut report);
     remove_debug_info(ir, module, &mut report);
+    replace_size_constant(ir, module, &mut report)?;
+    quirks::check_strides(ir, module, &mut report);
     let spelled = constants::see_through(ir, module);
     symbols::name(ir, module, &mut report);
     dictionaries::clean(ir, module, &mut report);
     types::convert(ir, module, &mut report);
     spelled.into_iter().for_each(|op| ir.erase(op));
     symbols::sink_values(ir, module, &mut report);
+    nested_structs::avoid(ir, module, &mut report)?;
     constants::convert(ir, module, &mut report);
     symbols::sort(ir, module);
     for reason in structurize(ir, module) {
         report.add_error(reason.prefixed("MLIR 22 has no merge instructions, and "));
     }
-    let ops = ops_of(ir, module);
-    for &op in &ops {
-        quirks::avoid(ir, op, &mut report);
+    for op in ops_of(ir, module) {
         check_op(ir, op, &mut report);
+        quirks::avoid(ir, op, &mut report);
     }
-    quirks::warn_of_nested_blocks(ir, &ops, &mut report);
     report.check()?;
 
     ir.prepare_text();
@@ -114,12 +120,31 @@ fn remove_debug_info(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let is_dropped = |&op: &Op| is_debug_info(ir, described(op)) || ir.is::<TypeAnnotation>(op);
     for op in ir.walk(module).filter(is_dropped).collect::<Vec<_>>() {
         if ir.is::<TypeAnnotation>(op) {
-            report.dropped(op, "the names and decorations of scalar, opaque and unused types");
+            Site { op, holders: "scalar, opaque and unused types", room: Room::Only(None) }.filter(
+                ir,
+                ir.attrs(op),
+                report,
+            );
+            if ir.attrs(op) == Attr::EMPTY {
+                report.dropped(op, "unused types");
+            }
         } else if !ir.has_trait(op, Trait::Alias) {
             report.dropped(op, "sources, lines and other debug instructions");
         }
         ir.erase(op);
     }
+}
+
+/// MLIR cannot decorate a constant, so each entry point gets the size as a mode.
+fn replace_size_constant(ir: &mut Ir, module: ModuleOp, report: &mut Report) -> Result<(), Error> {
+    let ops = symbols::top_ops(ir, module);
+    let Some(&constant) = ops.iter().find(|&&op| is_size_constant(ir, op)) else { return Ok(()) };
+    match Size::of(ir, constant)? {
+        size @ Size::Fixed(_) => size.give_to(ir, &ops)?,
+        Size::Specialized(_) => report.lacks(ir, constant, "`WorkgroupSize` that can be specialized"),
+    }
+    ir.undecorate(constant, DecorationKind::BuiltIn);
+    Ok(())
 }
 
 fn check_op(ir: &Ir, op: Op, report: &mut Report) {

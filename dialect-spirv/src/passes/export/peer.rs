@@ -38,8 +38,3 @@ pub(super) fn writes(decoration: &str) -> bool {
 pub(super) fn writes_on_parameter(decoration: &str) -> bool {
     LISTS["written on parameters"].contains(&decoration)
 }
-
-/// Whether a module does the same without this decoration.
-pub(super) fn is_hint(decoration: &str) -> bool {
-    LISTS["hints"].contains(&decoration)
-}

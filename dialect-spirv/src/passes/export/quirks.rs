@@ -1,42 +1,126 @@
-//! Valid code that MLIR 22 wrongly rejects, or serializes to an invalid binary with no message.
+//! Valid ops that MLIR 22 wrongly rejects, or serializes to an invalid binary with no message.
 
-use opsmith_ir::{AttrData, Block, Diagnostic, Draft, ErrorKind, Ir, Op, Trait, Type, Value, ValueMap, View};
-use rustc_hash::FxHashSet;
+use opsmith_ir::{AttrData, Draft, Ir, Op, Signedness, Type, TypeData, Value, View};
 
 use super::report::Report;
-use crate::binary::undecorated_block;
-use crate::enums::ImageOperandsKind;
-use crate::ops::{Bitcast, Branch, ImageFetch, Loop, Selection, Unreachable};
-use crate::types::PointerType;
+use super::{constants, phis};
+use crate::enums::{DecorationKind, ImageOperandsKind, StorageClass};
+use crate::layout::{INDEXES_POINTEE, STEPS_BY_ELEMENTS, pointee, storage_of};
+use crate::ops::{
+    AccessChain, Bitcast, Branch, CompositeConstruct, CompositeExtract, CompositeInsert, GlobalVariable, Graph,
+    ImageFetch, Loop, ModuleOp, Select, SpecConstantComposite, SpecConstantOperation, Switch, Unreachable,
+};
+use crate::types::{PointerType, TensorARMType};
+use crate::{Decorated, Decorations};
 
 /// Steers `op` around these faults where it can, and reports the rest.
 pub(super) fn avoid(ir: &mut Ir, op: Op, report: &mut Report) {
+    if let Some(what) = lack(ir, op) {
+        report.lacks(ir, op, what);
+    }
+    phis::check_predecessors(ir, op, report);
     if let Some(construct) = ir.cast::<Loop>(op) {
         drop_loop_parameters(ir, op, report);
-        relay_region_results(ir, construct, report);
-    }
-    if ir.is::<Unreachable>(op) {
+        phis::avoid_in_loop(ir, construct, report);
+    } else if ir.is::<Unreachable>(op) {
         leave_entry_block(ir, op);
-    }
-    let is_pointer = |value: Value| ir.cast_type::<PointerType>(ir.value_type(value)).is_some();
-    if ir.is::<Bitcast>(op) && is_pointer(ir.operands(op)[0]) != is_pointer(ir.results(op)[0]) {
-        report.lacks(ir, op, "'spirv.Bitcast' between a pointer and a number");
-    }
-    let has_lod = |mask| ir.as_unsigned(mask).is_some_and(|mask| mask & u64::from(ImageOperandsKind::Lod.value()) != 0);
-    if ir.is::<ImageFetch>(op) && ir.properties(op).flatten().next().is_some_and(has_lod) {
-        report.lacks(ir, op, "'spirv.ImageFetch' with a level of detail");
+    } else if let Some(same) = stand_in(ir, op) {
+        ir.replace_uses(ir.results(op)[0], same);
+        ir.erase(op);
     }
 }
 
-/// MLIR gives `Block` to each struct that a pointer into a buffer points to, though a member may not have it.
-pub(super) fn warn_of_nested_blocks(ir: &Ir, ops: &[Op], report: &mut Report) {
-    let block_of = |&op: &Op| undecorated_block(ir, ir.value_type(ir.result(op)?));
-    let variables = ops.iter().filter(|&&op| ir.has_trait(op, Trait::Symbol));
-    let meant: FxHashSet<Type> = variables.filter_map(block_of).collect();
-    if let Some(&op) = ops.iter().find(|op| block_of(op).is_some_and(|block| !meant.contains(&block))) {
-        let message =
-            "MLIR 22 will decorate the struct that this points to as a Block, which is invalid inside another";
-        report.warn(Diagnostic::new(ErrorKind::Transform, message).at(ir, op));
+/// What MLIR would have to have, to get `op` right.
+fn lack(ir: &Ir, op: Op) -> Option<&'static str> {
+    let types = || ir.operands(op).iter().chain(ir.results(op)).map(|&value| ir.value_type(value));
+    let is_pointer = |ty: Type| ir.cast_type::<PointerType>(ty).is_some();
+    let has_lod = |mask| ir.as_unsigned(mask).is_some_and(|mask| mask & u64::from(ImageOperandsKind::Lod.value()) != 0);
+    let has_literals = |op| ir.properties(op).flatten().next().is_some();
+    Some(match () {
+        _ if ir.is::<Bitcast>(op) && types().filter(|&ty| is_pointer(ty)).count() == 1 => {
+            "'spirv.Bitcast' between a pointer and a number"
+        }
+        _ if ir.is::<Select>(op) && types().any(|ty| ir.type_descriptor(ty).is_some() && !is_pointer(ty)) => {
+            "'spirv.Select' of anything but scalars, vectors and pointers"
+        }
+        _ if ir.is::<ImageFetch>(op) && ir.properties(op).flatten().next().is_some_and(has_lod) => {
+            "'spirv.ImageFetch' with a level of detail"
+        }
+        _ if ir.cast(op).is_some_and(|switch| has_odd_case(ir, switch)) => {
+            "'spirv.Switch' with a 64-bit case, or a negative one of under 32 bits"
+        }
+        _ if ir.is::<SpecConstantComposite>(op)
+            && ir.operands(op).iter().any(|&it| ir.defined_by::<SpecConstantComposite>(it).is_some()) =>
+        {
+            "'spirv.SpecConstantComposite' inside another"
+        }
+        _ if ir.parent_op(op).is_some_and(|it| ir.is::<SpecConstantOperation>(it)) && has_literals(op) => {
+            "'spirv.SpecConstantOperation' of an op that has literals"
+        }
+        _ if ir.is::<GlobalVariable>(op)
+            && types().nth(1).and_then(|ty| storage_of(ir, ty)) == Some(StorageClass::Workgroup) =>
+        {
+            "null initializer, which is the only one for a workgroup's variable"
+        }
+        _ if ir.is::<Graph>(op) && !has_only_tensors(ir, op) => "graph that takes or gives anything but tensors",
+        _ if reaches_own_pointer(ir, op) => {
+            "way to reach the pointer in a recursive struct: it declares that type twice"
+        }
+        _ => return None,
+    })
+}
+
+/// MLIR writes each case as one word, and does not extend its sign.
+fn has_odd_case(ir: &Ir, switch: Switch) -> bool {
+    let Some(AttrData::Dense { bits, .. }) = switch.literals(ir).map(|cases| ir.attr_data(cases)) else { return false };
+    match ir.type_data(ir.value_type(switch.selector(ir))) {
+        TypeData::Int { width: 33.., .. } => true,
+        TypeData::Int { width: width @ 1..=31, signedness: Signedness::Signed } => {
+            bits.iter().any(|case| case >> (width - 1) != 0)
+        }
+        _ => false,
+    }
+}
+
+fn has_only_tensors(ir: &Ir, graph: Op) -> bool {
+    let TypeData::Function { inputs, results } = ir.type_data(ir.value_type(ir.results(graph)[0])) else {
+        return false;
+    };
+    inputs.iter().chain(results).all(|&ty| ir.cast_type::<TensorARMType>(ty).is_some())
+}
+
+/// Whether `op` goes between a recursive struct and a member that points to one.
+fn reaches_own_pointer(ir: &Ir, op: Op) -> bool {
+    let is_chain = ir.has_trait(op, INDEXES_POINTEE);
+    if !(is_chain || ir.is::<CompositeExtract>(op) || ir.is::<CompositeInsert>(op) || ir.is::<CompositeConstruct>(op)) {
+        return false;
+    }
+    let held = |&value: &Value| if is_chain { pointee(ir, value) } else { Some(ir.value_type(value)) };
+    let types = || ir.operands(op).iter().chain(ir.results(op)).filter_map(held);
+    let mut pointers = types().filter_map(|ty| ir.cast_type::<PointerType>(ty));
+    types().any(|ty| ir.is_declared_type(ty)) && pointers.any(|pointer| ir.is_declared_type(pointer.pointee(ir)))
+}
+
+/// MLIR cannot parse a chain with no indices, or the making of a struct with no members.
+fn stand_in(ir: &mut Ir, op: Op) -> Option<Value> {
+    let ty = ir.value_type(ir.result(op)?);
+    match *ir.operands(op) {
+        [base] if ir.is::<AccessChain>(op) && ir.value_type(base) == ty => Some(base),
+        [] if ir.is::<CompositeConstruct>(op) => Some(constants::undefined(ir, ty)),
+        _ => None,
+    }
+}
+
+/// MLIR's pointer types have no stride, so it would not know how far an op steps one.
+pub(super) fn check_strides(ir: &Ir, module: ModuleOp, report: &mut Report) {
+    for op in ir.walk(module).filter(|&op| ir.has_trait(op, STEPS_BY_ELEMENTS)) {
+        if ir.has(Decorated::Type(ir.value_type(ir.operands(op)[0])), DecorationKind::ArrayStride) {
+            report.lacks(
+                ir,
+                op,
+                format!("`ArrayStride` on a pointer, which this '{}' steps by", ir.descriptor(op).name()),
+            );
+        }
     }
 }
 
@@ -62,43 +146,5 @@ fn drop_loop_parameters(ir: &mut Ir, op: Op, report: &mut Report) {
         let control = ir.intern_attr(AttrData::Enum { descriptor, value: kept });
         ir.set_property(op, 0, control);
         ir.set_property(op, 1, None);
-    }
-}
-
-/// MLIR writes the id 0 where a loop's back edge passes the result of a region inside the loop. Such a value goes
-/// through an argument of the continue block instead.
-fn relay_region_results(ir: &mut Ir, construct: Loop, report: &mut Report) {
-    let blocks: Vec<Block> = ir.blocks(construct.body(ir)).collect();
-    let [_, header, .., latch, _] = blocks[..] else { return };
-    let Some(back) = ir.last_op(latch) else { return };
-    let mut relayed = Vec::new();
-    let passed = ir.successors(back).iter().zip(0..).filter(|&(&target, _)| target == header);
-    for value in passed.flat_map(|(_, edge)| ir.successor_arguments(back, edge)).copied() {
-        let source = ir.defining_op(value).filter(|&op| ir.is::<Selection>(op) || ir.is::<Loop>(op));
-        match source.and_then(|source| ir.parent_block(source)) {
-            Some(block) if block == latch => {
-                report.lacks(ir, back, "way to pass the result of a region in a continue block to the loop's header")
-            }
-            Some(block) if ir.parent_region(block) == ir.parent_region(latch) => relayed.push(value),
-            _ => {}
-        }
-    }
-    if relayed.is_empty() {
-        return;
-    }
-    let mut arguments = ValueMap::default();
-    relayed.iter().for_each(|&value| arguments.insert(value, ir.add_argument(latch, ir.value_type(value))));
-    for position in 0..ir.operands(back).len() {
-        ir.set_operand(back, position, arguments.get(ir.operands(back)[position]));
-    }
-    for block in blocks {
-        let Some(branch) = ir.last_op(block).filter(|&op| ir.successors(op).contains(&latch)) else { continue };
-        let mut draft = ir.draft_of(branch);
-        draft.clear_successors();
-        for (edge, &target) in ir.successors(branch).iter().enumerate() {
-            let more = if target == latch { &relayed[..] } else { &[] };
-            draft.add_successor(target, &[ir.successor_arguments(branch, edge), more].concat());
-        }
-        ir.update_op(branch, &draft);
     }
 }

@@ -13,7 +13,6 @@ pub(super) struct Report {
     dropped: FxHashMap<Cow<'static, str>, (usize, Op, usize)>,
     lacking: FxHashSet<String>,
     errors: Vec<Diagnostic>,
-    warnings: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -32,10 +31,6 @@ impl Report {
 
     pub(super) fn add_error(&mut self, error: Diagnostic) {
         self.errors.push(error);
-    }
-
-    pub(super) fn warn(&mut self, warning: Diagnostic) {
-        self.warnings.push(warning.into_warning());
     }
 
     /// Refuses `attr` if it is an enumerant that MLIR lacks.
@@ -58,6 +53,6 @@ impl Report {
             let more = if count > 1 { format!(" (here and {} more)", count - 1) } else { String::new() };
             Diagnostic::new(ErrorKind::Transform, format!("dropped {what}{more}")).at(ir, op).into_warning()
         };
-        dropped.into_iter().map(warn).chain(self.warnings).collect()
+        dropped.into_iter().map(warn).collect()
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::Report;
 use crate::ops::{EntryPoint, GlobalVariable, GraphEntryPointARM, ModuleOp};
+use crate::structure::entry_name_of;
 
 /// Hands out names that differ from one another.
 #[derive(Default)]
@@ -25,7 +26,7 @@ impl Names {
     }
 }
 
-fn top_ops(ir: &Ir, module: ModuleOp) -> Vec<Op> {
+pub(super) fn top_ops(ir: &Ir, module: ModuleOp) -> Vec<Op> {
     ir.body_block(module).into_iter().flat_map(|body| ir.ops(body)).collect()
 }
 
@@ -37,7 +38,8 @@ pub(super) fn name(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
         let of_function = ir.cast::<EntryPoint>(op).map(|entry| (entry.function(ir), entry.entry_name(ir)));
         let of_graph = ir.cast::<GraphEntryPointARM>(op).map(|entry| (entry.graph(ir), entry.entry_name(ir)));
         let Some((function, name)) = of_function.or(of_graph) else { continue };
-        if wanted.entry(function).or_insert_with(|| names.claim(name)) != name || is_placeholder(name) {
+        let is_text = entry_name_of(ir, op).is_some_and(|name| ir.as_str(name).is_some());
+        if wanted.entry(function).or_insert_with(|| names.claim(name)) != name || is_placeholder(name) || !is_text {
             report.lacks(ir, op, format!("entry point whose name, here {name:?}, cannot be that of its function"));
         }
         let field = ir.descriptor(op).attribute_index("name");

@@ -10,6 +10,7 @@ use super::{ops_of, peer};
 use crate::enums::DecorationKind;
 use crate::ops::ModuleOp;
 use crate::types::{ArrayType, ImageType, RuntimeArrayType, StructType};
+use crate::{Decorated, Decorations};
 
 struct Converter<'a> {
     report: &'a mut Report,
@@ -92,8 +93,8 @@ impl Converter<'_> {
         if placed != 0 && placed != members.len() {
             self.report.lacks(ir, self.op, "struct in which only some members have offsets");
         }
-        // MLIR cannot parse the decorations of a struct that has no members.
-        let room = if members.is_empty() { Room::Only(None) } else { Room::Usual };
+        // MLIR cannot parse the decorations of a struct that has no members, but adds `Block` to a buffer's.
+        let room = if members.is_empty() { Room::NoneNeeded(DecorationKind::Block) } else { Room::Usual };
         let decorations = self.site("structs", room).filter(ir, decorations, self.report);
         let parameters = &[ir.array_attr(members), ir.array_attr(&dictionaries), decorations].map(Some);
         let attrs = if ir.is_declared_type(ty) { Attr::EMPTY } else { self.struct_name(ir, ty) };
@@ -129,6 +130,8 @@ impl Converter<'_> {
         };
         if !is_known {
             self.report.lacks(ir, self.op, format!("type {}", ir.show_type(ty)));
+        } else if ir.decoration_number(Decorated::Type(ty), DecorationKind::ArrayStride) == Some(0) {
+            self.report.lacks(ir, self.op, "stride of 0");
         } else if ir.cast_type::<ImageType>(ty).is_some_and(|image| image.access_qualifier(ir).is_some()) {
             self.report.lacks(ir, self.op, "image type with an access qualifier");
         }
@@ -152,6 +155,11 @@ impl Rules for Converter<'_> {
 
     fn rebuild(&mut self, ir: &mut Ir, ty: Type, parts: &[Attr]) -> Result<Attr, Diagnostic> {
         self.check_kind(ir, ty);
+        let is_long =
+            |part: &Attr| matches!(part.as_type().and_then(|part| ir.shape(part)), Some(&[count]) if count > 4);
+        if ir.type_descriptor(ty).is_some() && parts.iter().any(is_long) {
+            self.report.lacks(ir, self.op, "syntax for a vector of more than 4 components inside another type");
+        }
         let new = match ir.type_data(ty) {
             TypeData::Function { .. } => return Ok(ir.with_parts(None, ty.into(), parts)),
             _ if ir.cast_type::<StructType>(ty).is_some() => self.rebuild_struct(ir, ty, parts),
@@ -162,7 +170,9 @@ impl Rules for Converter<'_> {
                     *parameter = part.unwrap_or_else(|| self.parameter(ir, ty, *parameter));
                 }
                 let is_array = descriptor == ArrayType::DESCRIPTOR || descriptor == RuntimeArrayType::DESCRIPTOR;
-                let room = Room::Only(is_array.then_some(DecorationKind::ArrayStride));
+                // A pointer's stride matters only to the ops that step it, which have been looked at.
+                let stride = DecorationKind::ArrayStride;
+                let room = if is_array { Room::Only(Some(stride)) } else { Room::NoneNeeded(stride) };
                 let attrs = self.site("pointers and arrays", room).filter(ir, attrs, self.report);
                 ir.intern_type(TypeData::Dialect { descriptor, parameters: &parameters, attrs })
             }

@@ -1,13 +1,14 @@
 //! Finds the definitions that are the same in several inputs.
 
-use opsmith_ir::{Attr, Block, Descriptor, Ir, Op, Type, Value};
+use opsmith_ir::{Attr, Block, Descriptor, Ir, Op, Trait, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Item, Substitutions};
-use crate::Decorations;
-use crate::enums::DecorationKind;
-use crate::ops::{EntryPoint, Func, GlobalVariable, ModuleOp, SpecConstant, TypeAnnotation};
+use super::Substitutions;
+use crate::decoration;
+use crate::ops::{EntryPoint, Func, GlobalVariable, ModuleOp, TypeAnnotation};
 use crate::target::survey::Survey;
+
+const IDENTIFIES: Trait = Trait::named("Identifies");
 
 /// One piece of a definition's structure. Two definitions are the same if they spell the same list.
 #[derive(PartialEq, Eq, Hash)]
@@ -21,35 +22,35 @@ enum Piece {
     Own(usize),
 }
 
-pub(super) fn merge(ir: &mut Ir, module: ModuleOp, items: &[Item], substitutions: &mut Substitutions) {
+pub(super) fn merge(ir: &mut Ir, module: ModuleOp, inputs: &[Vec<Op>], substitutions: &mut Substitutions) {
+    let all = || inputs.iter().flatten().copied();
     // Modes belong to a function, so the functions of two entry points must stay two.
-    let entries = items.iter().filter_map(|item| ir.cast::<EntryPoint>(item.op));
+    let entries = all().filter_map(|op| ir.cast::<EntryPoint>(op));
     let entries: FxHashSet<Op> = entries.filter_map(|entry| ir.defining_op(ir.resolve(entry.function(ir)))).collect();
-    let inputs: FxHashMap<Op, usize> = items.iter().map(|item| (item.op, item.input)).collect();
+    let input_of: FxHashMap<Op, usize> =
+        inputs.iter().zip(0..).flat_map(|(ops, input)| ops.iter().map(move |&op| (op, input))).collect();
     let survey = Survey::new(ir, module);
     // Callees come first, so that two calls of functions that were merged are the same.
     let functions = survey.callees_first(0..survey.functions.len()).0.into_iter().map(|at| survey.functions[at].op);
     let functions = functions.filter(|&op| ir.is::<Func>(op) && !entries.contains(&op));
-    let candidates: Vec<Op> =
-        items.iter().map(|item| item.op).filter(|&op| has_identity(ir, op)).chain(functions).collect();
+    let candidates: Vec<Op> = all().filter(|&op| has_identity(ir, op)).chain(functions).collect();
 
     let mut known: FxHashMap<Vec<Piece>, Op> = FxHashMap::default();
     for op in candidates {
         let own_name = ir.result(op).is_some();
         let attrs = if own_name { ir.with_entry(ir.attrs(op), Ir::NAME, None) } else { ir.attrs(op) };
         let kept = *known.entry(structure(ir, op, attrs, substitutions)).or_insert(op);
-        if inputs.get(&kept) != inputs.get(&op) {
+        if input_of.get(&kept) != input_of.get(&op) {
             substitutions.replace(ir, op, kept);
         }
     }
 }
 
-/// Whether something outside the module says which thing `op` is. Two private variables are two, however alike.
+/// Whether `op` is one thing with any other that is written alike. Two private variables are two, however alike.
 fn has_identity(ir: &Ir, op: Op) -> bool {
-    let has = |kind| ir.has(op, kind);
-    ir.is::<GlobalVariable>(op) && (has(DecorationKind::Binding) || has(DecorationKind::BuiltIn))
-        || ir.is::<SpecConstant>(op) && has(DecorationKind::SpecId)
+    ir.has_trait(op, Trait::SpecConstantLike)
         || ir.is::<TypeAnnotation>(op)
+        || ir.is::<GlobalVariable>(op) && decoration::entries(ir, ir.attrs(op)).any(|(kind, _)| kind.has(IDENTIFIES))
 }
 
 fn structure(ir: &Ir, root: Op, attrs: Attr, substitutions: &Substitutions) -> Vec<Piece> {
@@ -69,7 +70,7 @@ fn structure(ir: &Ir, root: Op, attrs: Attr, substitutions: &Substitutions) -> V
             .extend((0..ir.descriptor(op).operands().len()).map(|field| Piece::Own(ir.operand_field(op, field).len())));
         pieces.extend(ir.operands(op).iter().map(|operand| match values.get(operand) {
             Some(&number) => Piece::Own(number),
-            None => Piece::Shared(substitutions.value(*operand)),
+            None => Piece::Shared(substitutions.value(ir.resolve(*operand))),
         }));
         pieces.extend(ir.successors(op).iter().copied().map(block));
         pieces.extend(defined(op).map(|value| Piece::Type(ir.value_type(value))));

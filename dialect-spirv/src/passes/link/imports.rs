@@ -1,112 +1,122 @@
 //! Resolves imports against exports.
 
-use opsmith_ir::{Attr, AttrData, Error, Ir, Op, Parameter, Type, TypeData};
+use std::collections::BTreeSet;
+
+use opsmith_ir::descriptor::EnumerantDescriptor;
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, TypeData, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Item, Substitutions, clash};
-use crate::Decorations;
-use crate::binary::TWIN;
+use super::like_types::LikeTypes;
+use super::{LinkOptions, Substitutions, clash};
 use crate::enums::{DecorationKind, LinkageType};
+use crate::layout::storage_of;
+use crate::ops::{Bitcast, FunctionCall};
+use crate::{Decorations, decoration};
 
-pub(super) fn resolve(ir: &Ir, items: &[Item], substitutions: &mut Substitutions) -> Result<(), Error> {
-    let merged: FxHashSet<Op> = substitutions.erased.iter().copied().collect();
-    let linked = items.iter().filter(|item| !merged.contains(&item.op)).filter_map(|item| linkage(ir, item.op));
-    let (imports, exports): (Vec<_>, Vec<_>) = linked.partition(|(_, _, kind)| *kind == LinkageType::Import);
-    let (mut exported, mut alike, mut errors) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
-    for (op, name, kind) in exports.iter().chain(&imports) {
-        let first = if *kind == LinkageType::Import {
-            exported.get(name).copied()
-        } else {
-            Some(*exported.entry(name).or_insert((*op, *kind)))
-        };
-        let Some((definition, first_kind)) = first.filter(|&(definition, _)| definition != *op) else { continue };
-        let types = [*op, definition].map(|op| ir.result(op).map_or(Type::NONE, |symbol| ir.value_type(symbol)));
-        if *kind != LinkageType::Import && [*kind, first_kind].contains(&LinkageType::Export) {
-            errors.push(clash(ir, *op, definition, format!("{name:?} is exported twice")));
-        } else if unify(ir, types, &mut alike, &mut substitutions.types) {
-            substitutions.replace(ir, *op, definition);
-        } else {
-            let [wanted, found] = types.map(|ty| ir.show_type(ty));
-            errors.push(clash(
-                ir,
-                *op,
-                definition,
-                format!("{name:?} has type {wanted} here, but is exported as {found}"),
-            ));
-        }
-    }
-    Error::check(errors)
+const YIELDS: Trait = Trait::named("YieldsToExport");
+
+/// A function or a variable that other modules know by a name.
+struct Symbol {
+    op: Op,
+    /// As text spells it, which keeps the bytes that are not UTF-8.
+    name: String,
+    kind: LinkageType,
 }
 
-fn linkage(ir: &Ir, op: Op) -> Option<(Op, String, LinkageType)> {
-    let decoration = ir.decoration(op, DecorationKind::LinkageAttributes)?;
-    match decoration.parameters().collect::<Vec<_>>()[..] {
-        [Parameter::String(name), kind] => Some((op, name.clone(), LinkageType::from_value(kind.number()?))),
-        _ => None,
-    }
-}
-
-/// Whether two types differ only in their names. If so, their like parts come to stand for one another in `same`.
-///
-/// `alike` has the pairs that earlier calls have met. Those are not compared again: after a mismatch nothing is linked
-/// anyway, though another import with the same fault may then go unreported.
-fn unify(
+/// Lets one definition of each name serve its imports and its weak exports. Returns the functions whose calls need
+/// [their arguments cast](cast_arguments).
+pub(super) fn resolve(
     ir: &Ir,
-    [imported, exported]: [Type; 2],
-    alike: &mut FxHashSet<(Attr, Attr)>,
-    same: &mut FxHashMap<Type, Type>,
-) -> bool {
-    let mut pending = vec![(Attr::from(imported), Attr::from(exported))];
-    while let Some((ours, theirs)) = pending.pop() {
-        if ours == theirs || alike.contains(&(ours, theirs)) {
+    ops: &[Op],
+    options: LinkOptions,
+    substitutions: &mut Substitutions,
+) -> Result<BTreeSet<Op>, Error> {
+    let merged: FxHashSet<Op> = substitutions.erased.iter().copied().collect();
+    let symbols: Vec<Symbol> =
+        ops.iter().filter(|op| !merged.contains(op)).filter_map(|&op| Symbol::of(ir, op)).collect();
+    let (mut definitions, mut errors) = (FxHashMap::<&str, &Symbol>::default(), Vec::new());
+    for symbol in symbols.iter().filter(|symbol| symbol.kind != LinkageType::Import) {
+        let chosen = definitions.entry(&symbol.name).or_insert(symbol);
+        if chosen.op == symbol.op || symbol.is_weak(ir) {
             continue;
         }
-        match shape(ir, ours).zip(shape(ir, theirs)) {
-            Some(((kind, parts), (other, others))) if kind == other && parts.len() == others.len() => {
-                pending.extend(parts.into_iter().zip(others));
-            }
-            _ => return false,
+        if !chosen.is_weak(ir) {
+            errors.push(clash(ir, symbol.op, chosen.op, format!("{} is exported twice", symbol.name)));
         }
-        alike.insert((ours, theirs));
-        if let Some((ours, theirs)) = ours.as_type().zip(theirs.as_type()) {
-            // Two modules may each import from the other, so each set of like types keeps the one that was made first.
-            let (ours, theirs) = (first_like(same, ours), first_like(same, theirs));
-            if ours != theirs {
-                same.insert(ours.max(theirs), ours.min(theirs));
+        *chosen = symbol;
+    }
+    Error::check(std::mem::take(&mut errors))?;
+
+    let (mut like, mut mismatched) = (LikeTypes::default(), BTreeSet::new());
+    for &Symbol { op, ref name, .. } in &symbols {
+        let Some(definition) = definitions.get(name.as_str()).map(|symbol| symbol.op) else {
+            // The client supplies a built-in.
+            if options.executable && !ir.has(op, DecorationKind::BuiltIn) {
+                let message = format!("{name} is imported, but no module exports it");
+                errors.push(Diagnostic::new(ErrorKind::Transform, message).at(ir, op));
+            }
+            continue;
+        };
+        if definition == op {
+            continue;
+        }
+        let types = [op, definition].map(|op| ir.result(op).map_or(Type::NONE, |symbol| ir.value_type(symbol)));
+        if !like.unify(ir, types, substitutions) {
+            let is_castable = differ_in_pointees(ir, types, &mut |pair| like.unify(ir, pair, substitutions));
+            if !(is_castable && options.allow_pointer_mismatch) {
+                let [wanted, found] = types.map(|ty| ir.show_type(ty));
+                let error =
+                    clash(ir, op, definition, format!("{name} has type {wanted} here, but is exported as {found}"));
+                let advice = is_castable.then_some("--allow-pointer-mismatch casts the arguments of each call");
+                errors.push(advice.into_iter().fold(error, Diagnostic::with_note));
+            }
+            mismatched.insert(definition);
+        }
+        substitutions.replace(ir, op, definition);
+    }
+    Error::check(errors).map(|()| mismatched)
+}
+
+impl Symbol {
+    fn of(ir: &Ir, op: Op) -> Option<Symbol> {
+        let is_linkage =
+            |(kind, _): &(&EnumerantDescriptor, _)| kind.value() == DecorationKind::LinkageAttributes.value();
+        let (linkage, value) = decoration::entries(ir, ir.attrs(op)).find(is_linkage)?;
+        let [name, kind] = decoration::unpack(ir, linkage, value).first()?[..] else { return None };
+        Some(Symbol { op, name: ir.show_attr(name), kind: ir.as_enum(kind)? })
+    }
+
+    fn is_weak(&self, ir: &Ir) -> bool {
+        ir.registry().marks(self.kind, YIELDS)
+    }
+}
+
+/// Whether two function types are alike but for what some of their parameters point to.
+fn differ_in_pointees(ir: &Ir, types: [Type; 2], unify: &mut dyn FnMut([Type; 2]) -> bool) -> bool {
+    let [TypeData::Function { inputs, results }, TypeData::Function { inputs: other_inputs, results: other_results }] =
+        types.map(|ty| ir.type_data(ty))
+    else {
+        return false;
+    };
+    let share_storage = |ours, theirs| storage_of(ir, ours).is_some_and(|class| storage_of(ir, theirs) == Some(class));
+    (inputs.len(), results.len()) == (other_inputs.len(), other_results.len())
+        && results.iter().zip(other_results).all(|(&ours, &theirs)| unify([ours, theirs]))
+        && inputs.iter().zip(other_inputs).all(|(&ours, &theirs)| unify([ours, theirs]) || share_storage(ours, theirs))
+}
+
+/// Gives each argument of a call of `function` the type of its parameter.
+pub(super) fn cast_arguments(ir: &mut Ir, function: Op) -> Result<(), Error> {
+    let symbol = ir.results(function)[0];
+    let TypeData::Function { inputs, .. } = ir.type_data(ir.value_type(symbol)) else { return Ok(()) };
+    let parameters = inputs.to_vec();
+    for call in ir.uses(symbol).filter_map(|used| ir.cast::<FunctionCall>(used.op)).collect::<Vec<_>>() {
+        let arguments: Vec<Value> = call.arguments(ir).to_vec();
+        for ((argument, &wanted), position) in arguments.into_iter().zip(&parameters).zip(1..) {
+            if ir.value_type(argument) != wanted {
+                let cast = Bitcast::build_as(&mut ir.before(call), wanted, argument)?;
+                ir.set_operand(call.into(), position, cast);
             }
         }
     }
-    true
-}
-
-/// The type that stands for `ty`. Each call halves the way to it.
-fn first_like(same: &mut FxHashMap<Type, Type>, mut ty: Type) -> Type {
-    while let Some(&next) = same.get(&ty) {
-        let further = same.get(&next).copied().unwrap_or(next);
-        same.insert(ty, further);
-        ty = further;
-    }
-    ty
-}
-
-/// What kind of thing `attr` is, and its parts without their names. `None` for one that is like no other.
-fn shape(ir: &Ir, attr: Attr) -> Option<(&'static str, Vec<Attr>)> {
-    Some(match ir.attr_data(attr) {
-        AttrData::Array(items) => ("array", items.to_vec()),
-        AttrData::Dictionary(entries) => {
-            let kept = entries.iter().filter(|entry| !matches!(ir.as_str(entry.name), Some(Ir::NAME | TWIN)));
-            ("dictionary", kept.flat_map(|entry| [entry.name, entry.value]).collect())
-        }
-        AttrData::Type(ty) => match ir.type_data(ty) {
-            TypeData::Function { inputs, results } => {
-                let types = |types: &[Type]| types.iter().map(|&ty| Attr::from(ty)).collect::<Vec<_>>();
-                ("function", [types(inputs), vec![Attr::UNIT], types(results)].concat())
-            }
-            TypeData::Dialect { descriptor, parameters, attrs } => {
-                (descriptor.name(), parameters.iter().map(|it| it.unwrap_or(Attr::UNIT)).chain([attrs]).collect())
-            }
-            _ => return None,
-        },
-        _ => return None,
-    })
+    Ok(())
 }

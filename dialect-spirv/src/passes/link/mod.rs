@@ -2,19 +2,24 @@
 
 mod duplicates;
 mod imports;
+mod like_types;
+mod requirements;
+mod side_by_side;
+mod sizes;
 
-use opsmith_ir::__private::Copier;
-use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, View};
+use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, View};
 use rustc_hash::FxHashMap;
 
-use super::remap::Remap;
-use crate::attrs::VceAttr;
-use crate::enums::{BuiltIn, Capability, Decoration, DecorationKind, ExecutionModel, Version};
-use crate::ops::{EntryPoint, ModuleOp};
+use self::requirements::Requirements;
+use super::substitute::substitute;
+use super::upgrade;
+use crate::enums::{Capability, DecorationKind, ExecutionModeKind};
+use crate::ops::{EntryPoint, ExecutionModeId, GraphEntryPointARM, ModuleOp};
+use crate::structure::entry_name_of;
 use crate::target::complete_interfaces;
-use crate::target::features::Features;
+use crate::target::features::availability_of;
 use crate::target::survey::Tables;
-use crate::{Decorations, Module, TargetEnv};
+use crate::{Decorations, Module, TargetEnv, Version};
 
 /// What [`Module::link`] made.
 #[non_exhaustive]
@@ -25,11 +30,15 @@ pub struct Linked {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A definition at module scope, and the position of the input that it came from.
-#[derive(Clone, Copy)]
-struct Item {
-    op: Op,
-    input: usize,
+/// Choices for [`Module::link_with`]. By default all are off.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// Makes a module that takes part in no further link, as Vulkan asks: it has no exports and no `Linkage`
+    /// capability, and an import that nothing exports is an error.
+    pub executable: bool,
+    /// Lets the parameters of an imported function point to other types than its export's, and casts the arguments.
+    pub allow_pointer_mismatch: bool,
 }
 
 /// What is to stand for what, once the inputs are side by side.
@@ -44,26 +53,73 @@ struct Substitutions {
 impl Module {
     /// Joins `first` and `others`, which share a registry, into one module.
     ///
-    /// It unites their requirements, resolves imports against exports, and merges the globals, specialization constants
-    /// and functions that are the same in several. Imports that nothing exports stay. It refuses different memory
-    /// models, entry points of one name and model, two exports of one name, and an import of another type than its export.
+    /// It unites their requirements, brings older inputs up to the newest version, resolves imports against exports,
+    /// and merges the globals, specialization constants and functions that are the same in several. Imports that
+    /// nothing exports stay. It refuses different memory models, entry points of one name and model, two exports of one
+    /// name, an import of another type than its export, and valid inputs that would make an invalid whole.
     pub fn link(first: &Module, others: &[Module]) -> Result<Linked, Error> {
+        Module::link_with(first, others, LinkOptions::default())
+    }
+
+    /// Like [`Module::link`], with `options`.
+    pub fn link_with(first: &Module, others: &[Module], options: LinkOptions) -> Result<Linked, Error> {
         let inputs: Vec<&Module> = [first].into_iter().chain(others).collect();
         Error::check(others.iter().filter_map(|other| different_models(first, other)).collect())?;
-        let (mut module, items) = side_by_side(&inputs);
+        let mut requirements = Requirements::of(&inputs)?;
+        let (mut module, ops) = side_by_side::copy(&inputs);
         let (op, ir) = (module.op(), &mut *module);
-        let warnings = check_entry_points(ir, &items)?;
-
-        let mut substitutions = Substitutions::default();
-        duplicates::merge(ir, op, &items, &mut substitutions);
-        imports::resolve(ir, &items, &mut substitutions)?;
-        substitutions.apply(ir, op);
-        if let Some(features) = op.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) {
-            complete_interfaces(ir, op, features.version, &mut Tables::default());
+        check_entry_points(ir, &ops.concat(), options)?;
+        if let Some(requirements) = &requirements {
+            // The upgrade comes first, so that a buffer is one thing in an old input and a new one.
+            requirements.declare(ir, op);
+            upgrade::upgrade(ir, op, requirements.oldest, requirements.version);
+        }
+        let warnings = join(ir, op, &ops, options)?;
+        if let Some(requirements) = &mut requirements {
+            finish(ir, op, requirements, options)?;
         }
         module.verify_ops()?;
+        check_whole(&module, &inputs)?;
         Ok(Linked { module, warnings })
     }
+}
+
+/// Makes one program of the ops of several inputs.
+fn join(ir: &mut Ir, module: ModuleOp, inputs: &[Vec<Op>], options: LinkOptions) -> Result<Vec<Diagnostic>, Error> {
+    let mut substitutions = Substitutions::default();
+    duplicates::merge(ir, module, inputs, &mut substitutions);
+    let mismatched = imports::resolve(ir, &inputs.concat(), options, &mut substitutions)?;
+    let warnings = sizes::keep_apart(ir, inputs, &substitutions)?;
+    substitutions.apply(ir, module);
+    mismatched.into_iter().try_for_each(|function| imports::cast_arguments(ir, function))?;
+    if options.executable {
+        for op in inputs.concat() {
+            if !ir.is_erased(op) {
+                ir.undecorate(op, DecorationKind::LinkageAttributes);
+            }
+        }
+    }
+    Ok(warnings)
+}
+
+/// Does what depends on the whole program.
+fn finish(ir: &mut Ir, module: ModuleOp, requirements: &mut Requirements, options: LinkOptions) -> Result<(), Error> {
+    if ir.body_block(module).is_some_and(|body| ir.ops(body).any(|op| ir.is::<ExecutionModeId>(op))) {
+        let first = availability_of(ir.registry(), ExecutionModeKind::LocalSizeId).min_version;
+        requirements.version = first.into_iter().fold(requirements.version, Ord::max);
+    }
+    if options.executable {
+        requirements.drop_linkage(ir);
+    }
+    requirements.declare(ir, module);
+    // While there is linkage, other modules rely on the types, and Vulkan takes no part.
+    if requirements.has(ir, Capability::Shader) && !requirements.has(ir, Capability::Linkage) {
+        // The inputs of an executable may have come from earlier links, which put this off.
+        let oldest = if options.executable { Version(1, 0) } else { requirements.oldest };
+        upgrade::upgrade_for_vulkan(ir, module, oldest, requirements.version)?;
+    }
+    complete_interfaces(ir, module, requirements.version, &mut Tables::default());
+    Ok(())
 }
 
 impl Substitutions {
@@ -82,10 +138,9 @@ impl Substitutions {
             return;
         }
         self.erased.iter().for_each(|&op| ir.erase(op));
-        let mut remap = Remap::in_place(&[]);
-        self.values.iter().for_each(|(&old, &new)| remap.substitute(old, new));
-        self.types.iter().for_each(|(&old, &new)| remap.substitute(old, new));
-        remap.apply(ir, module.id());
+        let values = self.values.iter().map(|(&old, &new)| (old.into(), new.into()));
+        let types = self.types.iter().map(|(&old, &new)| (old.into(), new.into()));
+        substitute(ir, module, values.chain(types).collect());
     }
 }
 
@@ -101,71 +156,36 @@ fn different_models(first: &Module, other: &Module) -> Option<Diagnostic> {
     })
 }
 
-/// One module that holds a copy of every input's ops and requires what any of them does.
-fn side_by_side(inputs: &[&Module]) -> (Module, Vec<Item>) {
-    let mut module = Module::new(inputs[0].registry(), TargetEnv::default());
-    let (op, ir, mut items) = (module.op(), &mut *module, Vec::new());
-    let body = ir.body_block(op).expect("a new module has a block");
-    let mut attrs = Vec::new();
-    for (input, source) in inputs.iter().enumerate() {
-        let (mut copier, last) = (Copier::from_other(source), ir.last_op(body));
-        source.body_block(source.op()).into_iter().for_each(|block| copier.copy_ops(ir, block, body, None));
-        let first = last.map_or(ir.first_op(body), |last| ir.next_op(last));
-        items.extend(std::iter::successors(first, |&op| ir.next_op(op)).map(|op| Item { op, input }));
-        let dictionary = copier.attr(ir, source.attrs(source.op()));
-        attrs.extend_from_slice(ir.entries(dictionary));
+fn check_entry_points(ir: &Ir, ops: &[Op], options: LinkOptions) -> Result<(), Error> {
+    let (mut seen, mut errors) = (FxHashMap::default(), Vec::new());
+    for &op in ops {
+        let model = ir.cast::<EntryPoint>(op).map(|entry| format!("{:?}", entry.execution_model(ir)));
+        let Some(model) = model.or_else(|| ir.is::<GraphEntryPointARM>(op).then(|| "graph".to_owned())) else {
+            continue;
+        };
+        let name = entry_name_of(ir, op).map(|name| ir.show_attr(name)).unwrap_or_default();
+        let message = format!("there are two {model} entry points called {name}");
+        errors.extend(seen.insert((model, name), op).map(|earlier| clash(ir, op, earlier, message)));
     }
-    let attrs = ir.dictionary(attrs.into_iter().rev());
-    ir.set_attrs(op, attrs);
-
-    let (first, mut imports) = (inputs[0], inputs.iter().flat_map(|it| it.op().imports(it)).collect::<Vec<&str>>());
-    imports.sort_unstable();
-    imports.dedup();
-    let imports: Vec<Attr> = imports.into_iter().map(|import| ir.string_attr(import)).collect();
-    let fields = [
-        ("addressing_model", Some(ir.enum_attr(first.op().addressing_model(first)))),
-        ("memory_model", Some(ir.enum_attr(first.op().memory_model(first)))),
-        ("vce_triple", united_requirements(ir, inputs)),
-        ("imports", (!imports.is_empty()).then(|| ir.array_attr(&imports))),
-    ];
-    for (name, value) in fields {
-        op.set_field(ir, name, value);
+    if options.executable && seen.is_empty() {
+        errors.push(Diagnostic::new(ErrorKind::Transform, "an executable needs an entry point, but no module has one"));
     }
-    (module, items)
+    Error::check(errors)
 }
 
-fn united_requirements(ir: &mut Ir, inputs: &[&Module]) -> Option<Attr> {
-    let triples = || inputs.iter().filter_map(|&it| Some((it, it.cast_attr::<VceAttr>(it.op().vce_triple(it)?)?)));
-    let version = triples().map(|(module, triple)| triple.version(module).value()).max()?;
-    let mut capabilities: Vec<Capability> =
-        triples().flat_map(|(module, triple)| triple.capabilities(module)).collect();
-    let mut extensions: Vec<&str> = triples().flat_map(|(module, triple)| triple.extensions(module)).collect();
-    capabilities.sort_by_key(|capability| capability.value());
-    capabilities.dedup();
-    extensions.sort_unstable();
-    extensions.dedup();
-    Some(VceAttr::get(ir, Version::from_value(version), &capabilities, &extensions))
-}
-
-/// Refuses entry points that clash, and returns warnings about those that another input resizes.
-fn check_entry_points(ir: &Ir, items: &[Item]) -> Result<Vec<Diagnostic>, Error> {
-    let sets_size = Some(Decoration::BuiltIn(BuiltIn::WorkgroupSize));
-    let is_size = |item: &&Item| {
-        !ir.is::<crate::ops::GlobalVariable>(item.op) && ir.decoration(item.op, DecorationKind::BuiltIn) == sets_size
-    };
-    let size = items.iter().find(is_size);
-    let (mut seen, mut errors, mut warnings) = (FxHashMap::default(), Vec::new(), Vec::new());
-    for (item, entry) in items.iter().filter_map(|item| Some((item, ir.cast::<EntryPoint>(item.op)?))) {
-        let (model, name) = (entry.execution_model(ir), entry.entry_name(ir));
-        if let Some(earlier) = seen.insert((model, name), item.op) {
-            errors.push(clash(ir, item.op, earlier, format!("there are two {model:?} entry points called {name:?}")));
-        }
-        if let Some(size) = size.filter(|size| size.input != item.input && model == ExecutionModel::GLCompute) {
-            let message = format!("the `WorkgroupSize` constant of another module now sets the size of {name:?} too");
-            warnings.push(clash(ir, item.op, size.op, message).into_warning());
+/// Refuses a whole that breaks a rule which each of its inputs keeps, as when a compute shader comes to call a
+/// function that takes derivatives.
+fn check_whole(whole: &Module, inputs: &[&Module]) -> Result<(), Error> {
+    for env in [TargetEnv::default(), TargetEnv::Vulkan1_4] {
+        if let Err(error) = whole.verify(env.clone())
+            && inputs.iter().all(|input| input.verify(env.clone()).is_ok())
+        {
+            return Err(
+                error.map(|fault| fault.with_note(format!("each input is valid for {env}, but not all together")))
+            );
         }
     }
-    Error::check(errors).map(|()| warnings)
+    Ok(())
 }
 
 /// A diagnostic at `op` that also points at `other`, so that it names both files.

@@ -1,4 +1,4 @@
-//! Where the parts of a type lie in a buffer, by Vulkan's rules.
+//! The sizes, alignments, offsets and strides of types, by Vulkan's rules.
 
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,6 +38,8 @@ pub struct TypeLayout {
     pub offsets: Vec<u32>,
     /// Where its last byte of data is sure to end.
     pub(crate) extent: u32,
+    /// What a chosen offset is a multiple of. It exceeds `alignment` where a long vector could straddle 16 bytes.
+    placement: u32,
 }
 
 /// Works out layouts, and remembers them, so that types with shared parts cost no more than their number.
@@ -88,7 +90,7 @@ pub(crate) fn array_element(ir: &Ir, ty: Type) -> Option<Type> {
 }
 
 /// The number that `dictionary` holds under `key`.
-pub(crate) fn number_in(ir: &Ir, dictionary: Attr, key: &str) -> Option<u32> {
+pub(super) fn number_in(ir: &Ir, dictionary: Attr, key: &str) -> Option<u32> {
     u32::try_from(ir.as_unsigned(ir.entry(dictionary, key)?)?).ok()
 }
 
@@ -101,6 +103,11 @@ impl Layout {
     /// The alignment of an array, matrix or struct whose parts have `alignment`.
     fn aggregate(self, alignment: u32) -> u32 {
         if self == Layout::Std140 { alignment.next_multiple_of(16) } else { alignment }
+    }
+
+    /// The distance between the elements of an array. It cannot be zero, even between empty structs.
+    pub(super) fn stride_of(self, element: &TypeLayout) -> u64 {
+        u64::from(element.size.max(1)).next_multiple_of(self.aggregate(element.placement).into())
     }
 
     fn vector(self, component: u32, count: u64) -> u32 {
@@ -162,7 +169,9 @@ impl Layouts {
             self.matrix(ir, matrix, placed)
         } else if let Some(Parts::Components(component, Some(count))) = Parts::of(ir, ty) {
             let bytes = scalar_size(ir, component)?;
-            Ok(TypeLayout::plain(fit(count.saturating_mul(bytes.into()))?, self.layout.vector(bytes, count)))
+            let (size, alignment) = (fit(count.saturating_mul(bytes.into()))?, self.layout.vector(bytes, count));
+            let run = if self.layout == Layout::Scalar { 1 } else { size.min(16).next_power_of_two() };
+            Ok(TypeLayout { placement: alignment.max(run), ..TypeLayout::plain(size, alignment) })
         } else {
             scalar_size(ir, ty).map(|bytes| TypeLayout::plain(bytes, bytes))
         }
@@ -186,14 +195,14 @@ impl Layouts {
 
     fn array(&self, ir: &Ir, ty: Type, length: Option<u64>, element: &TypeLayout) -> Result<TypeLayout, Diagnostic> {
         let alignment = self.layout.aggregate(element.alignment);
-        // A stride cannot be zero, even between empty structs.
-        let natural = u64::from(element.size.max(1)).next_multiple_of(alignment.into());
+        let natural = self.layout.stride_of(element);
         let stride = number_in(ir, ir.type_attrs(ty), "array_stride").map_or(natural, u64::from);
         let last = Parts::of(ir, ty).and_then(Parts::count).map(|count| count.saturating_sub(1).saturating_mul(stride));
         Ok(TypeLayout {
             is_sized: length.is_some() && element.is_sized,
             stride: Some(fit(stride)?),
             matrix_stride: element.matrix_stride,
+            placement: alignment.max(element.placement),
             extent: fit(last.map_or(0, |last| last.saturating_add(element.extent.into())))?,
             ..TypeLayout::plain(fit(length.unwrap_or(0).saturating_mul(stride))?, alignment)
         })
@@ -205,7 +214,7 @@ impl Layouts {
             let part = self.part(member)?;
             let offset = match number_in(ir, attrs, "offset") {
                 Some(offset) => offset.into(),
-                None if whole.is_sized => u64::from(whole.size).next_multiple_of(part.alignment.into()),
+                None if whole.is_sized => u64::from(whole.size).next_multiple_of(part.placement.into()),
                 None => {
                     let reason = "a runtime array, or an array whose length has no default value, must come last";
                     return Err(fault(format!("member {index} of {} has no place: {reason}", ir.show_type(ty.into()))));
@@ -215,17 +224,18 @@ impl Layouts {
             whole.size = whole.size.max(fit(offset + u64::from(part.size))?);
             whole.extent = whole.extent.max(fit(offset + u64::from(part.extent))?);
             whole.alignment = whole.alignment.max(part.alignment);
+            whole.placement = whole.placement.max(part.placement);
             whole.is_sized &= part.is_sized;
         }
-        whole.size = fit(u64::from(whole.size).next_multiple_of(whole.alignment.into()))?;
+        whole.size = fit(u64::from(whole.size).next_multiple_of(whole.placement.into()))?;
         Ok(whole)
     }
 }
 
 impl TypeLayout {
     fn plain(size: u32, alignment: u32) -> Self {
-        let offsets = Vec::new();
-        TypeLayout { size, alignment, is_sized: true, stride: None, matrix_stride: None, offsets, extent: size }
+        let (offsets, extent, placement) = (Vec::new(), size, alignment);
+        TypeLayout { size, alignment, is_sized: true, stride: None, matrix_stride: None, offsets, extent, placement }
     }
 }
 
@@ -246,11 +256,11 @@ pub(crate) fn storage_of(ir: &Ir, ty: Type) -> Option<StorageClass> {
     }
 }
 
-fn fit(bytes: u64) -> Result<u32, Diagnostic> {
+pub(super) fn fit(bytes: u64) -> Result<u32, Diagnostic> {
     let too_large = |_| Diagnostic::new(ErrorKind::Limit, "a size or an offset in the type does not fit in 32 bits");
     u32::try_from(bytes).map_err(too_large)
 }
 
-fn fault(message: String) -> Diagnostic {
+pub(super) fn fault(message: String) -> Diagnostic {
     Diagnostic::new(ErrorKind::Transform, message)
 }

@@ -2,16 +2,19 @@
 //!
 //! A pointer's type does not say which block it points into, and one struct may be laid out in two ways.
 
+use opsmith_ir::parts::with_attrs;
 use opsmith_ir::{Ir, Op, Trait, Type, TypeData, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pointee;
-use crate::laid_out::with_pointee;
-use crate::ops::{
-    AccessChain, CopyObject, FunctionCall, GlobalVariable, InBoundsAccessChain, InBoundsPtrAccessChain, Merge,
-    PtrAccessChain, ReturnValue, Select,
-};
+use super::storage_of;
+use crate::enums::StorageClass;
+use crate::ops::{FunctionCall, GlobalVariable, Merge, ReturnValue};
 use crate::type_model::Parts;
+use crate::types::{PointerType, UntypedPointerKHRType};
+
+pub(crate) const INDEXES_POINTEE: Trait = Trait::named("IndexesPointee");
+const FORWARDS_POINTERS: Trait = Trait::named("ForwardsPointers");
+pub(crate) const STEPS_BY_ELEMENTS: Trait = Trait::named("StepsByElements");
 
 /// What would otherwise be worked out again for each of many uses.
 #[derive(Default)]
@@ -24,10 +27,28 @@ struct Met {
     receivers: FxHashMap<Op, Vec<Value>>,
 }
 
+/// Puts `variables`, and every pointer into them, in another storage class.
+pub(crate) fn move_variables(ir: &mut Ir, variables: Vec<Value>, storage: StorageClass) {
+    for &variable in &variables {
+        let ty = retargeted(ir, variable, storage, None);
+        ir.set_value_type(variable, ty);
+    }
+    follow(ir, variables);
+}
+
+/// The type of `pointer`, in `storage`, and to `part` if that is given.
+fn retargeted(ir: &mut Ir, pointer: Value, storage: StorageClass, part: Option<Type>) -> Type {
+    let plain = match pointee(ir, pointer) {
+        Some(old) => PointerType::get(ir, storage, part.unwrap_or(old)),
+        None => UntypedPointerKHRType::get(ir, storage),
+    };
+    with_attrs(ir, plain, ir.type_attrs(ir.value_type(pointer)))
+}
+
 /// Follows each of `retyped` to the pointers that are made from it. The first base to reach a pointer settles its type;
 /// if another disagrees, the verifier says so.
 pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
-    retyped.retain(|&value| pointee(ir, value).is_some());
+    retyped.retain(|&value| storage_of(ir, ir.value_type(value)).is_some());
     retyped.sort_by_key(|&value| !ir.defining_op(value).is_some_and(|op| ir.is::<GlobalVariable>(op)));
     let (mut settled, mut met) = (FxHashSet::default(), Met::default());
     for root in retyped {
@@ -50,17 +71,11 @@ pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
 /// The pointers that one use of `base` gives rise to, and their type.
 fn derived_from(ir: &mut Ir, base: Value, Use { op, position }: Use, met: &mut Met) -> (Type, Vec<Value>) {
     let ty = ir.value_type(base);
-    if let Some(first) = first_index(ir, op) {
-        let step =
-            |ty, &index| Parts::of(ir, ty)?.get(ir.constant_bits(index).filter(|_| is_struct(ir, ty)).unwrap_or(0));
-        let part = pointee(ir, base).and_then(|whole| ir.operands(op)[first..].iter().try_fold(whole, step));
-        let result = ir.results(op)[0];
-        return match part.zip(ir.cast_type(ir.value_type(result))) {
-            Some((part, pointer)) => (with_pointee(ir, pointer, part), vec![result]),
-            None => (ty, Vec::new()),
-        };
+    if let Some(storage) = storage_of(ir, ty).filter(|_| ir.has_trait(op, INDEXES_POINTEE)) {
+        let (part, result) = (indexed(ir, op, indices(ir, op)), ir.results(op)[0]);
+        return (retargeted(ir, result, storage, part), vec![result]);
     }
-    let derived = if ir.has_trait(op, Trait::Alias) || ir.is::<CopyObject>(op) || ir.is::<Select>(op) {
+    let derived = if ir.has_trait(op, Trait::Alias) || ir.has_trait(op, FORWARDS_POINTERS) {
         ir.results(op).to_vec()
     } else if ir.is::<Merge>(op) {
         Vec::from_iter(ir.parent_op(op).map(|construct| ir.results(construct)[position]))
@@ -93,11 +108,24 @@ fn update_signature(ir: &mut Ir, function: Op, returned: Option<Type>) {
     ir.set_value_type(symbol, signature);
 }
 
-/// For an access chain, the position of the first index that steps into the pointee.
-fn first_index(ir: &Ir, op: Op) -> Option<usize> {
-    let is_plain = ir.is::<AccessChain>(op) || ir.is::<InBoundsAccessChain>(op);
-    let has_element = ir.is::<PtrAccessChain>(op) || ir.is::<InBoundsPtrAccessChain>(op);
-    (is_plain || has_element).then_some(1 + usize::from(has_element))
+/// The composite in which `op` selects a part with its last index, if it is an access chain.
+pub(super) fn last_indexed(ir: &Ir, op: Op) -> Option<Type> {
+    let (_, outer) = ir.has_trait(op, INDEXES_POINTEE).then(|| indices(ir, op))?.split_last()?;
+    indexed(ir, op, outer)
+}
+
+fn indices(ir: &Ir, chain: Op) -> &[Value] {
+    ir.operand_field(chain, ir.descriptor(chain).operands().len() - 1)
+}
+
+/// The type that `indices` select in what the base of `chain` points to.
+fn indexed(ir: &Ir, chain: Op, indices: &[Value]) -> Option<Type> {
+    let step = |ty, &index| Parts::of(ir, ty)?.get(ir.constant_bits(index).filter(|_| is_struct(ir, ty)).unwrap_or(0));
+    indices.iter().try_fold(pointee(ir, ir.operands(chain)[0])?, step)
+}
+
+pub(crate) fn pointee(ir: &Ir, pointer: Value) -> Option<Type> {
+    Some(ir.cast_type::<PointerType>(ir.value_type(pointer))?.pointee(ir))
 }
 
 fn is_struct(ir: &Ir, ty: Type) -> bool {

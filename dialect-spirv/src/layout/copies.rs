@@ -2,9 +2,10 @@
 
 use opsmith_ir::{Builder, Diagnostic, Error, ErrorKind, Ir, Op, Type, Use, Value};
 
-use super::{is_untyped, pointee, role_behind};
+use super::TypeDecorator;
+use super::derived_pointers::pointee;
+use super::pass::{is_untyped, role_behind};
 use crate::Version;
-use crate::laid_out::LaidOut;
 use crate::ops::{CompositeConstruct, CompositeExtract, CopyLogical, CopyMemory, Load, ModuleOp, Store};
 use crate::target::features::Features;
 use crate::type_model::Parts;
@@ -17,7 +18,7 @@ struct Copier {
     has_copy_logical: bool,
 }
 
-pub(super) fn insert(ir: &mut Ir, types: &mut LaidOut, module: ModuleOp, ops: &[Op]) -> Result<(), Error> {
+pub(super) fn insert(ir: &mut Ir, types: &mut TypeDecorator, module: ModuleOp, ops: &[Op]) -> Result<(), Error> {
     let features = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple));
     let copier = Copier { has_copy_logical: features.is_some_and(|features| features.version >= Version(1, 4)) };
     let mut stored_type = |ir: &mut Ir, op: Op, pointer: Value, value: Value| {
