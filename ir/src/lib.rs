@@ -69,8 +69,8 @@ pub mod __private {
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property};
     pub use crate::{
-        Attr, Block, Builder, Convertible, Definition, Enumerant, Enumeration, Error, Input, Ir, Op, Parameter, Region,
-        Successor, Type, Value, View,
+        Attr, Block, Builder, Convertible, Definition, Diagnostic, Enumerant, Enumeration, Error, Input, Ir, Op,
+        Parameter, Region, Successor, Type, Value, View,
     };
     pub use core::convert::{From, Into};
     pub use core::option::Option::{self, None, Some};

@@ -29,8 +29,10 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
             let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), runtime);
             let Item { attributes, visibility, name, .. } = item;
             let attributes = attributes.iter().map(|tokens| quote!(#[#(#tokens)*])).collect();
-            let declaration = Declaration { attributes, visibility, name };
-            return input.relocate(rust::items(&dialect, &Paths::new(ir, spirv), &declaration));
+            let parts = dialect.definitions.iter().flat_map(|definition| &definition.rules.logic.foreign_parts);
+            let spans = parts.map(|part| (part.name.origin, input.span(part.name.origin))).collect();
+            let declaration = Declaration { attributes, visibility, name, spans };
+            return input.relocate(rust::items(&dialect, &Paths::in_macro(ir, spirv), &declaration));
         }
         Ok(_) => {}
         Err(report) => errors.extend(report.mistakes.iter().map(|mistake| match mistake.place {
@@ -60,7 +62,7 @@ pub(crate) fn include(arguments: TokenStream) -> TokenStream {
     code.extend(match specs.check() {
         Ok(dialect) => {
             let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), arguments.runtime);
-            rust::dialect(&dialect, &Paths::new(ir, spirv), None)
+            rust::dialect(&dialect, &Paths::in_macro(ir, spirv), None)
         }
         Err(report) => in_files(&report.mistakes, tokens.first().map_or_else(Span::call_site, TokenTree::span)),
     });
@@ -73,7 +75,7 @@ pub(crate) fn built_in(arguments: TokenStream) -> TokenStream {
     let mut strings = split_commas(&tokens).into_iter().filter_map(string_literal);
     let gate = strings.next().map(|feature| Gate { feature, open: strings.collect() });
     match opsmith_op_defs::spirv() {
-        Ok(dialect) => rust::dialect(dialect, &Paths::new(quote!(crate::ir), quote!(crate)), gate.as_ref()),
+        Ok(dialect) => rust::dialect(dialect, &Paths::in_macro(quote!(crate::ir), quote!(crate)), gate.as_ref()),
         Err(report) => in_files(&report.mistakes, Span::call_site()),
     }
 }

@@ -16,7 +16,7 @@ const ATTR_KINDS: [(&str, &str, Option<&str>); 12] = [
     ("i32", "SI32", None),
     ("u32", "I32", None),
     ("i64", "I64", None),
-    ("u64", "I64", None),
+    ("u64", "UI64", None),
     ("f32", "F32", None),
     ("f64", "F64", None),
     ("String", "String", None),

@@ -129,11 +129,19 @@ impl Input {
         relocated.collect()
     }
 
+    /// The token in which `origin` starts.
+    pub(crate) fn span(&self, origin: Origin) -> Span {
+        let spans = self.sources.get(origin.source as usize).map_or(&[][..], |source| &source.spans);
+        spans
+            .iter()
+            .rfind(|(offset, _)| *offset <= origin.start as usize)
+            .map_or_else(Span::call_site, |(_, span)| *span)
+    }
+
     /// `error` at its token. One that lies in part of a string shows that part.
     pub(crate) fn locate(&self, error: &SpecError) -> syn::Error {
         let (start, end) = (error.origin.start as usize, error.origin.end as usize);
         let source = self.sources.get(error.origin.source as usize);
-        let span = source.and_then(|source| source.spans.iter().rfind(|(offset, _)| *offset <= start));
         let mut message = error.message.clone();
         if let Some(text) = source.and_then(|source| source.literal.as_ref()).filter(|text| end - start < text.len()) {
             let width = |bytes| text.get(bytes).map_or(0, |part: &str| part.chars().count());
@@ -143,7 +151,7 @@ impl Input {
         if let Some(help) = &error.help {
             message += &format!("\nhelp: {help}");
         }
-        syn::Error::new(span.map_or_else(Span::call_site, |(_, span)| *span), message)
+        syn::Error::new(self.span(error.origin), message)
     }
 }
 

@@ -16,7 +16,7 @@ mod specs;
 mod toml_file;
 
 pub use check::RESERVED_MEMBERS;
-pub use check::names::{VENDORS, is_path, set_key};
+pub use check::names::{VENDORS, set_key};
 pub use lower::lower;
 pub use origin::{Origin, Spanned, SpecError};
 pub use outline::spirv_outline;

@@ -144,8 +144,8 @@ pub struct Attribute {
     pub kind: AttrKind,
     /// The one dialect attribute that it may hold, where its kind is [`AttrKind::Any`].
     pub only: Option<RustPath>,
-    /// Its 32 bits are a signed number, to rules and to Rust.
-    pub is_signed: bool,
+    /// Rules and Rust read its integer as signed if it has 32 bits, and as unsigned if it has 64.
+    pub has_other_sign: bool,
 }
 
 /// What an attribute or an enumerant's parameter holds.

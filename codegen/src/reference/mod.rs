@@ -61,7 +61,7 @@ pub fn definition_text(dialect: &Dialect, definition: &Definition) -> String {
         out += "\n\nExample:";
         push_block(&mut out, "mlir", example.trim());
     }
-    out
+    without_direction_marks(out)
 }
 
 /// An enum or a mask, without its enumerants.
@@ -71,7 +71,7 @@ pub fn enum_text(it: &Enum) -> String {
     }
     let mut out = String::new();
     push_prose(&mut out, &it.summary);
-    out
+    without_direction_marks(out)
 }
 
 /// An enumerant of the enum called `owner`: its value, other spellings, availability and parameters.
@@ -94,7 +94,16 @@ pub fn enumerant_text(owner: &str, is_mask: bool, enumerant: &Enumerant) -> Stri
         out += std::mem::take(&mut separator);
         push_field(&mut out, &parameter.field, &kind_in_words(&parameter.kind));
     }
-    out
+    without_direction_marks(out)
+}
+
+/// rustc refuses a comment with the characters that can make source code read as something else.
+fn without_direction_marks(text: String) -> String {
+    if text.is_ascii() {
+        text
+    } else {
+        text.replace(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "")
+    }
 }
 
 /// The name that a spec calls a capability by.

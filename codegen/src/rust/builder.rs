@@ -4,7 +4,7 @@ use opsmith_op_defs::model::{Argument, AttrKind, Category, Definition, Field, Qu
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::view::attribute_type;
+use super::view::{attribute_type, other_sign};
 use super::{Emitter, home, member};
 
 /// One argument as a Rust parameter.
@@ -59,10 +59,11 @@ fn pending(
     descriptor: &TokenStream,
     parameters: &[Parameter<'_>],
 ) -> TokenStream {
-    let (ir, count) = (&emitter.paths.ir, parameters.len());
+    let home = home(definition.category, definition.set);
+    let (ir, count) = (emitter.ir_from(home), parameters.len());
     let doc = format!("The arguments so far of a [`{}`].", definition.rust_name);
     let pending = emitter.declare(
-        home(definition.category, definition.set),
+        home,
         quote!(#[doc = #doc] #[must_use]),
         &format_ident!("{}Builder", definition.rust_name),
         quote!(<'a>(pub(crate) [#ir::__private::Arg<'a>; #count])),
@@ -77,7 +78,7 @@ fn pending(
     });
     let view = emitter.path_of(definition);
     let finishers = finishers(definition, descriptor, &None, view, &quote!(), &quote!(self.0));
-    emitter.push(quote!(impl<'a> #pending<'a> { #(#setters)* #finishers }));
+    emitter.push_impls(quote!(impl<'a> #pending<'a> { #(#setters)* #finishers }));
     pending
 }
 
@@ -140,19 +141,22 @@ fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument
     let mut borrows = is_list;
     let (ty, arg) = match argument {
         Argument::Operand(_) if is_list => (quote!(&'a [__ir::Value]), quote!(Values(#name))),
-        Argument::Operand(_) => (quote!(impl __ir::Into<__ir::Input>), quote!(Input(#name.into()))),
+        Argument::Operand(_) => (quote!(impl __ir::Into<__ir::Input>), quote!(Input(__ir::Into::into(#name)))),
         Argument::Successor(_) if is_list => (quote!(&'a [__ir::Successor<'a>]), quote!(Successors(#name))),
         Argument::Successor(_) => {
             borrows = true;
-            (quote!(impl __ir::Into<__ir::Successor<'a>>), quote!(Successor(#name.into())))
+            (quote!(impl __ir::Into<__ir::Successor<'a>>), quote!(Successor(__ir::Into::into(#name))))
         }
         Argument::Attribute(index) | Argument::Parameterized { attribute: index, .. } => {
             let is_whole = matches!(argument, Argument::Parameterized { .. }) && definition.category == Category::Op;
-            let (is_signed, bits) = (definition.attributes[index].is_signed, quote!(Number(#name as u32 as u64)));
             match &definition.attributes[index].kind {
-                _ if is_signed && is_list => (quote!(&'a [i32]), list_of(&name, bits)),
-                _ if is_signed => (quote!(i32), bits),
-                AttrKind::Enum(of) if is_whole => (emitter.rust_type(&of.path), quote!(Enumerant(#name.into()))),
+                _ if let Some((held, item)) = other_sign(&definition.attributes[index]) => {
+                    let bits = quote!(Number(#name as #held as u64));
+                    if is_list { (quote!(&'a [#item]), list_of(&name, bits)) } else { (item, bits) }
+                }
+                AttrKind::Enum(of) if is_whole => {
+                    (emitter.rust_type(&of.path), quote!(Enumerant(__ir::Into::into(#name))))
+                }
                 kind if is_list => attribute_list(emitter, kind, &name),
                 kind => {
                     borrows = *kind == AttrKind::String;
@@ -168,9 +172,11 @@ fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument
 fn attribute(emitter: &mut Emitter<'_>, kind: &AttrKind, name: &Ident) -> (TokenStream, TokenStream) {
     let arg = match kind {
         AttrKind::String => return (quote!(&'a str), quote!(Str(#name))),
-        AttrKind::Value => return (quote!(impl __ir::Into<__ir::Input>), quote!(Input(#name.into()))),
-        AttrKind::Any | AttrKind::Id => return (quote!(impl __ir::Into<__ir::Attr>), quote!(Attr(#name.into()))),
-        AttrKind::Bool | AttrKind::Type | AttrKind::Block => quote!(Attr(#name.into())),
+        AttrKind::Value => return (quote!(impl __ir::Into<__ir::Input>), quote!(Input(__ir::Into::into(#name)))),
+        AttrKind::Any | AttrKind::Id => {
+            return (quote!(impl __ir::Into<__ir::Attr>), quote!(Attr(__ir::Into::into(#name))));
+        }
+        AttrKind::Bool | AttrKind::Type | AttrKind::Block => quote!(Attr(__ir::Into::into(#name))),
         AttrKind::Unit => quote!(flag(#name)),
         AttrKind::Integer(_) => quote!(Number(#name as u64)),
         AttrKind::Float(_) => quote!(Number(#name.to_bits() as u64)),
@@ -195,5 +201,5 @@ fn attribute_list(emitter: &mut Emitter<'_>, kind: &AttrKind, name: &Ident) -> (
 
 /// The `Arg` for the slice `name`, given the one for an item of that name.
 fn list_of(name: &Ident, arg: TokenStream) -> TokenStream {
-    quote!(List(#name.iter().map(|&#name| __ir::Arg::#arg).collect()))
+    quote!(List(__ir::map(#name, |&#name| __ir::Arg::#arg)))
 }

@@ -8,7 +8,7 @@ use super::{Emitter, identifier, member};
 pub(super) fn convertible(emitter: &mut Emitter<'_>, definition: &Definition) {
     let view = emitter.path_of(definition);
     let set = definition.set.map_or(String::new(), |set| set.to_string());
-    let operands = format_ident!("__{}{set}Operands", definition.rust_name);
+    let operands = format_ident!("__{}_{set}Operands", definition.rust_name);
     let (mut fields, mut values) = (Vec::new(), Vec::new());
     for field in definition.operands.iter().map(|operand| &operand.field) {
         let accessor = member(&field.name);
@@ -22,21 +22,22 @@ pub(super) fn convertible(emitter: &mut Emitter<'_>, definition: &Definition) {
             values.push(quote!(#name: #value));
         }
     }
+    let ir = if fields.is_empty() { quote!(_) } else { quote!(ir) };
+    let given = if definition.results.is_empty() { quote!(_) } else { quote!(replacement) };
     let (replacement, list) = match &definition.results[..] {
         [] => (quote!(()), quote!(__ir::Vec::new())),
-        [only] if only.quantifier == Quantifier::One => (quote!(__ir::Value), quote!([replacement].into())),
+        [only] if only.quantifier == Quantifier::One => (quote!(__ir::Value), quote!(__ir::Into::into([replacement]))),
         _ => (quote!(__ir::Vec<__ir::Value>), quote!(replacement)),
     };
-    emitter.push(quote! {
+    emitter.push_impls(quote! {
         #[doc(hidden)]
         pub struct #operands { #(#fields),* }
 
-        #[allow(unused_variables)]
         impl __ir::Convertible for #view {
             type Operands = #operands;
             type Replacement = #replacement;
-            #[inline] fn operands(self, ir: &__ir::Ir) -> #operands { #operands { #(#values),* } }
-            #[inline] fn values(replacement: #replacement) -> __ir::Vec<__ir::Value> { #list }
+            #[inline] fn operands(self, #ir: &__ir::Ir) -> #operands { #operands { #(#values),* } }
+            #[inline] fn values(#given: #replacement) -> __ir::Vec<__ir::Value> { #list }
         }
     });
 }

@@ -76,7 +76,11 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
     };
     let verify = option(hooks.verify.as_ref().map(|path| {
         let hook = emitter.hook(&path.value);
-        quote!(__ir::VerifyHook::#category(|__id, __in| #hook(__ir::FromId::from_id(__id), __in)))
+        // With the type spelled out, a wrong signature gets one error, and that shows the right one.
+        quote!(__ir::VerifyHook::#category(|__id, __in| {
+            let __hook: fn(_, &__ir::Ir) -> __ir::Result<(), __ir::Diagnostic> = #hook;
+            __hook(__ir::FromId::from_id(__id), __in)
+        }))
     }));
     let infer = hook(emitter, &hooks.infer);
     let interfaces = interfaces.iter().map(|path| {

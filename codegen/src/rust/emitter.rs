@@ -1,12 +1,12 @@
 //! The state of one expansion: what has been emitted, what is shared, and how names are reached.
 
-use opsmith_op_defs::Spanned;
 use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
+use opsmith_op_defs::{Origin, Spanned};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Home, Paths, PublicItems, home, identifier};
+use super::{Declaration, Home, Paths, PublicItems, home, identifier, site};
 
 pub(crate) struct Emitter<'a> {
     pub(crate) dialect: &'a Dialect,
@@ -15,6 +15,8 @@ pub(crate) struct Emitter<'a> {
     flat: Option<&'a Declaration>,
     public: PublicItems,
     private: TokenStream,
+    /// The `impl` blocks, whose parameters need a scope of their own.
+    functions: TokenStream,
     /// The place of each thing that is emitted once, and what it needs.
     shared: FxHashMap<Key, (TokenStream, Vec<String>)>,
     statics: usize,
@@ -53,20 +55,38 @@ impl Key {
 
 impl<'a> Emitter<'a> {
     pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>) -> Self {
-        let Paths { ir, spirv } = paths;
-        let mut private = quote!(use #ir::__private::{self as __ir, tables as __tables}; use ::core::{convert::Into as _, iter::{IntoIterator as _, Iterator as _}};);
+        let Paths { ir, spirv, .. } = paths;
+        let mut private = quote!(use #ir::__private::{self as __ir, tables as __tables};);
         if dialect.name == "spirv" {
-            private.extend([quote!(use #spirv::__private as __spirv;)]);
+            // Not every spec has a use for the import, and a file may not have an unused one.
+            private.extend([quote!(use #spirv::__private as __spirv; const _: &[__spirv::Structure] = &[];)]);
         }
-        let (public, shared, needs, needs_of_nodes) = Default::default();
-        Emitter { dialect, paths, flat, public, private, shared, statics: 0, needs, needs_of_nodes }
+        let (public, functions, shared, needs, needs_of_nodes) = Default::default();
+        Emitter { dialect, paths, flat, public, private, functions, shared, statics: 0, needs, needs_of_nodes }
     }
 
     pub(super) fn finish(self) -> (PublicItems, TokenStream) {
-        (self.public, self.private)
+        let (private, functions, hiding) = (self.private, self.functions, site::hide_constants(self.dialect));
+        (self.public, quote!(#private const _: () = { #hiding #functions };))
     }
 
-    /// Adds items that users do not name: statics and `impl` blocks.
+    /// Adds `impl` blocks. They can name no hook.
+    pub(super) fn push_impls(&mut self, items: TokenStream) {
+        self.functions.extend([items]);
+    }
+
+    /// The path to `opsmith-ir` from the items in `home`.
+    pub(super) fn ir_from(&self, home: Home) -> TokenStream {
+        self.paths.ir_from(if self.flat.is_some() { 0 } else { 1 + usize::from(home.1.is_some()) })
+    }
+
+    /// Where rustc should point for a mistake at `origin`.
+    pub(super) fn span_of(&self, origin: Origin) -> Span {
+        let known = self.flat.and_then(|written| written.spans.iter().find(|(known, _)| *known == origin));
+        known.map_or_else(Span::call_site, |(_, span)| *span)
+    }
+
+    /// Adds statics, which users do not name.
     pub(crate) fn push(&mut self, items: TokenStream) {
         self.private.extend([items]);
     }

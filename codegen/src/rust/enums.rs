@@ -68,7 +68,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
             }
         }
     });
-    emitter.push(quote! {
+    emitter.push_impls(quote! {
         impl #kind {
             #(#constants)*
             /// The one with this number, whether or not it has a name.
@@ -86,7 +86,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
             #[inline] fn entry() -> __ir::Entry { #entry }
         }
         impl __ir::From<#kind> for __ir::Input {
-            #[inline] fn from(enumerant: #kind) -> Self { enumerant.0.into() }
+            #[inline] fn from(enumerant: #kind) -> Self { __ir::Into::into(enumerant.0) }
         }
         impl ::core::fmt::Debug for #kind {
             #[inline] fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #descriptor.show(self.0, f) }
@@ -97,7 +97,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
 
 /// Emits the type that holds an enumerant together with its parameters.
 fn with_parameters(emitter: &mut Emitter<'_>, definition: &Enum, kind: &TokenStream) {
-    let (ir, doc) = (&emitter.paths.ir, enum_text(definition));
+    let (ir, doc) = (emitter.ir_from(("enums", definition.set)), enum_text(definition));
     let whole = emitter.declare(
         ("enums", definition.set),
         quote!(#[doc = #doc] #[derive(Clone, Debug, PartialEq)]),
@@ -122,7 +122,7 @@ fn with_parameters(emitter: &mut Emitter<'_>, definition: &Enum, kind: &TokenStr
             #[inline] fn bitor(self, other: Self) -> Self { Self(self.0.union(other.0)) }
         })
     });
-    emitter.push(quote! {
+    emitter.push_impls(quote! {
         impl #whole {
             #(#members)*
             /// Which one it is, without its parameters.
@@ -152,16 +152,17 @@ fn parameter(emitter: &mut Emitter<'_>, parameter: &Attribute) -> (TokenStream, 
     let name = member(&parameter.field.name);
     let (ty, variant) = match &parameter.kind {
         AttrKind::Float(_) => (quote!(f32), quote!(Float(#name))),
-        AttrKind::String => (quote!(&str), quote!(String(#name.into()))),
+        AttrKind::String => (quote!(&str), quote!(String(__ir::Into::into(#name)))),
         AttrKind::Type => (quote!(__ir::Type), quote!(Type(#name))),
         AttrKind::Value | AttrKind::Id => (quote!(__ir::Value), quote!(Value(#name))),
         AttrKind::Enum(of) => {
             let descriptor = emitter.enum_descriptor(of);
             (attribute_type(emitter, &parameter.kind), quote!(Enum(#descriptor, #name.value())))
         }
+        _ if parameter.has_other_sign => (quote!(i32), quote!(Integer(#name as u32))),
         _ => (quote!(u32), quote!(Integer(#name))),
     };
-    let many = quote!(&#name.iter().map(|&#name| __ir::Parameter::#variant).collect::<__ir::Vec<_>>());
+    let many = quote!(&__ir::map(#name.iter(), |&#name| __ir::Parameter::#variant));
     match parameter.field.quantifier {
         Quantifier::One => (quote!(#name: #ty), quote!(&[__ir::Parameter::#variant])),
         Quantifier::Optional => (quote!(#name: __ir::Option<#ty>), many),
@@ -184,7 +185,7 @@ pub(super) fn added_enumerant(
     let (doc, value) = (enumerant_text(&of.name, of.is_mask, enumerant), enumerant.value);
     let unit = emitter.declare(
         ("enums", None),
-        quote!(#[doc = #doc] #[derive(Clone, Copy, Debug)] #[allow(non_camel_case_types)]),
+        quote!(#[doc = #doc] #[derive(Clone, Copy, Debug)]),
         &identifier(&enumerant.rust_names[0]),
         quote!(),
         &enumerant.rust_names[1..],
@@ -193,13 +194,15 @@ pub(super) fn added_enumerant(
     let (declarations, make) = constructor(emitter, enumerant);
     let to_whole = match (of.has_parameters, enumerant.parameters.is_empty()) {
         (false, _) => quote!(),
-        (true, true) => quote!(impl __ir::From<#unit> for #whole { fn from(_: #unit) -> Self { #make.into() } }),
+        (true, true) => {
+            quote!(impl __ir::From<#unit> for #whole { fn from(_: #unit) -> Self { __ir::Into::into(#make) } })
+        }
         (true, false) => quote!(impl #unit {
             /// The enumerant with its parameters.
-            pub fn with(#declarations) -> #whole { #make.into() }
+            pub fn with(#declarations) -> #whole { __ir::Into::into(#make) }
         }),
     };
-    emitter.push(quote! {
+    emitter.push_impls(quote! {
         impl #unit {
             /// Its number.
             pub const VALUE: u32 = #value;

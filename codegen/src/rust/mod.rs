@@ -8,6 +8,8 @@ mod convertible;
 mod descriptor;
 mod emitter;
 mod enums;
+mod parts;
+mod site;
 mod tables;
 mod view;
 
@@ -15,21 +17,10 @@ use std::collections::BTreeMap;
 
 use emitter::Emitter;
 use opsmith_op_defs::model::{Category, Definition, Dialect};
+use opsmith_op_defs::{Origin, RESERVED_MEMBERS};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-
-/// How generated code reaches the runtime crates.
-pub struct Paths {
-    ir: TokenStream,
-    spirv: TokenStream,
-}
-
-impl Paths {
-    /// `ir` is a path to `opsmith-ir`. `spirv`, a path to `opsmith-spirv`, is used only by SPIR-V's definitions.
-    pub fn new(ir: TokenStream, spirv: TokenStream) -> Self {
-        Paths { ir, spirv }
-    }
-}
+pub use site::Paths;
 
 /// Leaves out the typed views of ops whose mnemonics have a prefix after the dialect's, as vendors' and sets' do.
 /// Their descriptors stay, so they are still read, checked and written.
@@ -54,30 +45,39 @@ pub fn dialect(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>) -> TokenSt
     let mut emitter = Emitter::new(dialect, paths, None);
     let (definitions, entries) = emit_all(&mut emitter, gate);
     let (mut public, private) = emitter.finish();
-    let modules = [("ops", "Ops"), ("types", "Types"), ("attrs", "Attributes"), ("enums", "Enums")].map(|(name, what)| {
-        let (ident, doc) = (identifier(name), format!("{what} of the `{}` dialect.", dialect.name));
-        let own = public.remove(&(name, None));
-        let sets = dialect.sets.iter().enumerate().filter_map(|(index, set)| {
-            let items = public.remove(&(name, Some(index)))?;
-            let (ident, doc) = (identifier(&set.module), format!("{what} of the extended set `{}`.", set.name));
-            Some(quote!(#[doc = #doc] pub mod #ident { #items }))
+    let (allow, (outer_import, inner_import)) = (paths.allow_lints(), paths.imports());
+    let modules =
+        [("ops", "Ops"), ("types", "Types"), ("attrs", "Attributes"), ("enums", "Enums")].map(|(name, what)| {
+            let (ident, doc) = (identifier(name), format!("{what} of the `{}` dialect.", dialect.name));
+            let own = public.remove(&(name, None));
+            let sets = dialect.sets.iter().enumerate().filter_map(|(index, set)| {
+                let items = public.remove(&(name, Some(index)))?;
+                let (ident, doc) = (identifier(&set.module), format!("{what} of the extended set `{}`.", set.name));
+                Some(quote!(#[doc = #doc] pub mod #ident { #inner_import #items }))
+            });
+            quote!(#[doc = #doc] #allow pub mod #ident { #inner_import #own #(#sets)* })
         });
-        quote!(#[doc = #doc] #[allow(dead_code, non_camel_case_types, clippy::all)] pub mod #ident { #own #(#sets)* })
-    });
-    let doc = format!("Everything in the `{}` dialect, for `Registry::with_dialect`.", dialect.name);
-    let allow = allow_lints();
+    let (ir, doc) = (&paths.ir, format!("Everything in the `{}` dialect, for `Registry::with_dialect`.", dialect.name));
+    // The private half is in a block and not a module, so that the paths of hooks start where the code stands.
     quote! {
+        #outer_import
         #(#modules)*
 
+        #[doc = #doc] #allow
+        pub static DIALECT: #ir::__private::DialectDescriptor = __Dialect::ALL;
+
         #allow
-        mod __generated {
-            use super::*;
+        enum __Dialect {}
+
+        #allow
+        const _: () = {
             #private
-            #[doc = #doc]
-            pub static DIALECT: __ir::DialectDescriptor = __ir::DialectDescriptor::new(&[#(&#definitions),*], &[#(#entries),*]);
-        }
-        #[allow(unused_imports)]
-        pub use __generated::DIALECT;
+            static __DEFINITIONS: &[&__ir::Descriptor] = &[#(&#definitions),*];
+            static __ENTRIES: &[__ir::Entry] = &[#(#entries),*];
+            impl __Dialect {
+                const ALL: __ir::DialectDescriptor = __ir::DialectDescriptor::new(__DEFINITIONS, __ENTRIES);
+            }
+        };
     }
 }
 
@@ -89,6 +89,9 @@ pub struct Declaration {
     pub visibility: TokenStream,
     /// Its name.
     pub name: Ident,
+    /// The tokens of the places that generated code may report a mistake at.
+    #[doc(hidden)]
+    pub spans: Vec<(Origin, Span)>,
 }
 
 /// The same definitions side by side, as an attribute macro expands to.
@@ -96,7 +99,7 @@ pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> Tok
     let mut emitter = Emitter::new(dialect, paths, Some(declaration));
     emit_all(&mut emitter, None);
     let (public, private) = emitter.finish();
-    let (public, allow) = (public.into_values(), allow_lints());
+    let (public, allow) = (public.into_values(), paths.allow_lints());
     quote!(#(#public)* #allow const _: () = { #private };)
 }
 
@@ -114,6 +117,7 @@ fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>
     }
     for (definition, table) in dialect.definitions.iter().zip(&lowered.definitions) {
         let descriptor = descriptor::descriptor(emitter, definition, table);
+        parts::require_foreign_parts(emitter, definition);
         if definition.structure {
             entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
         } else if let Some(gate) = gate.filter(|gate| gate.shuts_out(definition)) {
@@ -129,10 +133,6 @@ fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>
         }
     }
     (definitions, entries)
-}
-
-fn allow_lints() -> TokenStream {
-    quote!(#[allow(dead_code, unused_imports, unreachable_pub, non_snake_case, non_upper_case_globals, clippy::all)])
 }
 
 /// A module of the output, and the extended set within it.
@@ -165,10 +165,5 @@ fn identifier(name: &str) -> Ident {
 
 /// A field's name as a method or parameter, kept clear of those that the generator makes itself.
 fn member(name: &str) -> Ident {
-    match name {
-        "build" | "build_as" | "with" | "get" | "builder" | "ir" | "result_type" | "result_types" => {
-            identifier(&format!("{name}_"))
-        }
-        _ => identifier(name),
-    }
+    if RESERVED_MEMBERS.contains(&name) { identifier(&format!("{name}_")) } else { identifier(name) }
 }

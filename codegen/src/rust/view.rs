@@ -12,9 +12,10 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
         Category::Type => quote!(Type),
         Category::Attribute => quote!(Attr),
     };
-    let (ir, doc) = (&emitter.paths.ir, crate::reference::definition_text(emitter.dialect, definition));
+    let home = home(definition.category, definition.set);
+    let (ir, doc) = (emitter.ir_from(home), crate::reference::definition_text(emitter.dialect, definition));
     let view = emitter.declare(
-        home(definition.category, definition.set),
+        home,
         quote!(#[doc = #doc] #[derive(Clone, Copy, Debug)]),
         &identifier(&definition.rust_name),
         quote!((pub(crate) #ir::#id)),
@@ -22,7 +23,7 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
     );
     let accessors = accessors(emitter, definition);
     let constructors = builder::constructors(emitter, definition, descriptor);
-    emitter.push(quote! {
+    emitter.push_impls(quote! {
         impl __ir::View for #view {
             type Id = __ir::#id;
             const DESCRIPTOR: &'static __ir::Descriptor = &#descriptor;
@@ -62,6 +63,9 @@ fn accessors(emitter: &mut Emitter<'_>, definition: &Definition) -> Vec<TokenStr
         add(&attribute.field, what, attribute_accessor(emitter, attribute, index, position));
     }
     let is_symbol = definition.rules.traits.iter().any(|name| name == "Symbol");
+    let is_result = |field: &Field| field.name == "result" || field.aliases.iter().any(|alias| alias == "result");
+    let arguments = definition.arguments.iter().map(|&argument| definition.field_of(argument));
+    let mut is_result_free = !arguments.chain(&definition.results).chain(&definition.regions).any(is_result);
     for (index, field) in definition.results.iter().enumerate() {
         let accessor = match field.quantifier {
             Quantifier::One => (quote!(__ir::Value), quote!(__ir::result(ir, self.0, #index))),
@@ -74,7 +78,9 @@ fn accessors(emitter: &mut Emitter<'_>, definition: &Definition) -> Vec<TokenStr
         if is_symbol && field.name != "result" && field.quantifier == Quantifier::One {
             let value = &accessor.1;
             add(field, "of the symbol", (quote!(__ir::Type), quote!(ir.value_type(#value))));
-            add(&Field { name: "result".to_owned(), ..Field::default() }, "that stands for the symbol", accessor);
+            if std::mem::take(&mut is_result_free) {
+                add(&Field { name: "result".to_owned(), ..Field::default() }, "that stands for the symbol", accessor);
+            }
         } else {
             add(field, "value", accessor);
         }
@@ -107,21 +113,22 @@ fn attribute_accessor(
     if let Some(only) = &attribute.only {
         let view = emitter.rust_type(only);
         let read = quote!(__ir::property(ir, self.0, #index).and_then(|attr| ir.cast_attr(attr)));
-        let all = quote!(__ir::properties(ir, self.0, #index).into_iter());
+        let all = quote!(__ir::map(__ir::properties(ir, self.0, #index), |attr| ir.cast_attr(attr)));
         return match attribute.field.quantifier {
             Quantifier::One => (view, quote!(__ir::required(#read))),
             Quantifier::Optional => (quote!(__ir::Option<#view>), read),
-            Quantifier::Variadic => {
-                (quote!(__ir::Vec<#view>), quote!(#all.filter_map(|attr| ir.cast_attr(attr)).collect()))
-            }
+            Quantifier::Variadic => (quote!(__ir::Vec<#view>), quote!(__ir::map(#all, __ir::required))),
         };
     }
-    if attribute.is_signed && attribute.field.quantifier == Quantifier::Variadic {
-        let all = quote!(__ir::properties(ir, self.0, #index).into_iter());
-        return (quote!(__ir::Vec<i32>), quote!(#all.map(u32::cast_signed).collect()));
+    let other_sign = other_sign(attribute);
+    if let (Some((held, item)), Quantifier::Variadic) = (&other_sign, attribute.field.quantifier) {
+        let all = quote!(__ir::properties(ir, self.0, #index));
+        return (quote!(__ir::Vec<#item>), quote!(__ir::map(#all, |attr: #held| attr as #item)));
     }
     let (item, read) = match (&attribute.kind, position) {
-        _ if attribute.is_signed => (quote!(i32), quote!(__ir::property(ir, self.0, #index).map(u32::cast_signed))),
+        _ if let Some((held, item)) = other_sign => {
+            (item.clone(), quote!(__ir::property(ir, self.0, #index).map(|attr: #held| attr as #item)))
+        }
         (AttrKind::Unit, _) => return (quote!(bool), quote!(__ir::Fields::field(self.0, ir, #index).is_some())),
         (AttrKind::Enum(of), Some(position)) => {
             (emitter.rust_type(&of.path), quote!(__ir::enumerant(ir, self.0, #position).map(__ir::From::from)))
@@ -133,6 +140,12 @@ fn attribute_accessor(
         Quantifier::Optional => (quote!(__ir::Option<#item>), read),
         Quantifier::Variadic => (quote!(__ir::Vec<#item>), quote!(__ir::properties(ir, self.0, #index))),
     }
+}
+
+/// For an integer that Rust reads with the other sign than its kind has, the type of the kind and then its own.
+pub(super) fn other_sign(attribute: &Attribute) -> Option<(TokenStream, TokenStream)> {
+    let is_wide = attribute.kind == AttrKind::Integer(64);
+    attribute.has_other_sign.then(|| if is_wide { (quote!(i64), quote!(u64)) } else { (quote!(u32), quote!(i32)) })
 }
 
 /// The Rust type that stands for one attribute of `kind`.

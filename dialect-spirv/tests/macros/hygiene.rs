@@ -21,6 +21,16 @@ mod hostile {
     trait Into {}
     mod core {}
     mod std {}
+    mod constants {
+        #![expect(non_upper_case_globals, reason = "they are named like fields and parameters")]
+        pub(super) const text: u8 = 0;
+        pub(super) const size: u8 = 0;
+        pub(super) const value: u8 = 0;
+        pub(super) static ir: u8 = 0;
+        pub(super) static builder: u8 = 0;
+    }
+    #[expect(unused_imports, reason = "they only stand in the way")]
+    use self::constants::{builder, ir, size, text, value};
 
     #[::opsmith_spirv::spirv_enum(mask)]
     pub(super) enum Extras {

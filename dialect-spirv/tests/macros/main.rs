@@ -4,6 +4,7 @@ mod extensions;
 mod fields;
 mod hooks;
 mod hygiene;
+mod places;
 mod rules;
 mod spirv;
 

@@ -78,3 +78,19 @@ fn a_huge_unsigned_constant_is_not_negative() -> Result<(), Error> {
     assert_refused(&Registry::new().with::<Number>()?.with::<Lane>()?, text, "must be less than 32");
     Ok(())
 }
+
+#[op(name = "toy.size", rules = [bytes > 0, bytes != 7], format = "$bytes attr-dict")]
+struct Size {
+    bytes: Attr<u64>,
+}
+
+#[test]
+fn a_u64_is_unsigned_in_rules_and_in_rust() -> Result<(), Error> {
+    let registry = Registry::new().with::<Size>()?;
+    let ir = &mut Ir::parse(&registry, "toy.size 8")?;
+    let first = ir.collect::<Size>()[0];
+    assert_eq!(Size::build(&mut ir.before(first), u64::MAX)?.bytes(ir), u64::MAX);
+    assert_refused(&registry, "toy.size 0", "must be greater than 0");
+    assert_refused(&registry, "toy.size 7", "must not be 7");
+    Ok(())
+}

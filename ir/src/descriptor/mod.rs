@@ -15,6 +15,7 @@ pub use opsmith_tables::{Argument, Category, Field, Quantifier};
 pub use traits::Trait;
 #[doc(hidden)]
 pub use traits::TraitSet;
+pub(crate) use traits::same_text;
 
 use crate::registry::Entry;
 use crate::rules::{Infer, Rules};

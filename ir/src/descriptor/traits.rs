@@ -84,7 +84,7 @@ impl Trait {
 }
 
 /// `==` on strings is not yet a `const fn`.
-const fn same_text(a: &str, b: &str) -> bool {
+pub(crate) const fn same_text(a: &str, b: &str) -> bool {
     let (a, b, mut index) = (a.as_bytes(), b.as_bytes(), 0);
     while a.len() == b.len() && index < a.len() && a[index] == b[index] {
         index += 1;

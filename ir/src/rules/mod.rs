@@ -4,6 +4,7 @@ mod condition;
 mod deferred;
 mod derive;
 mod make;
+mod parts;
 mod probe;
 mod report;
 mod table;

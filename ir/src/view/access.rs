@@ -37,6 +37,12 @@ pub fn required<T>(field: Option<T>) -> T {
     field.expect("a required field is missing or of the wrong kind; the verifier says which")
 }
 
+/// Generated code can call no method of a trait, since it cannot count on the prelude.
+#[inline]
+pub fn map<T, U>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> U) -> Vec<U> {
+    items.into_iter().map(each).collect()
+}
+
 #[inline]
 pub fn operand(ir: &Ir, op: Op, field: usize) -> Value {
     required(optional_operand(ir, op, field))

@@ -23,10 +23,15 @@ pub trait View: Copy {
 
 /// Lets a hook take either a view or the plain id.
 #[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "a verify hook cannot take `{Self}`",
+    label = "its signature must be `fn(View, &Ir) -> Result<(), Diagnostic>`, with the view or the plain `{I}` first"
+)]
 pub trait FromId<I> {
     fn from_id(id: I) -> Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl<V: View> FromId<V::Id> for V {
     fn from_id(id: V::Id) -> V {
         V::wrap(id)
@@ -42,6 +47,7 @@ macro_rules! viewable {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl FromId<$id> for $id {
             fn from_id(id: $id) -> $id {
                 id

@@ -17,13 +17,14 @@ enum Holds {
     Id,
     Operand(Spelling),
     Attribute(AttrKind),
-    SignedInteger,
+    /// See [`Attribute::has_other_sign`].
+    IntegerOfOtherSign(u32),
     DialectAttribute(RustPath),
     Successor,
 }
 
 /// The kinds that are not enums: the grammar's, then those for other dialects.
-static KINDS: [(&str, Holds); 23] = [
+static KINDS: [(&str, Holds); 24] = [
     ("IdRef", Holds::Id),
     ("LiteralInteger", Holds::Attribute(AttrKind::Integer(32))),
     ("LiteralString", Holds::Attribute(AttrKind::String)),
@@ -42,7 +43,8 @@ static KINDS: [(&str, Holds); 23] = [
     ("Unit", Holds::Attribute(AttrKind::Unit)),
     ("Bool", Holds::Attribute(AttrKind::Bool)),
     ("I32", Holds::Attribute(AttrKind::Integer(32))),
-    ("SI32", Holds::SignedInteger),
+    ("SI32", Holds::IntegerOfOtherSign(32)),
+    ("UI64", Holds::IntegerOfOtherSign(64)),
     ("I64", Holds::Attribute(AttrKind::Integer(64))),
     ("F32", Holds::Attribute(AttrKind::Float(32))),
     ("F64", Holds::Attribute(AttrKind::Float(64))),
@@ -282,8 +284,18 @@ impl<'a> Fields<'a> {
                 }
                 let literals = self.companion(&field, "literals", Quantifier::Optional);
                 let ids = self.companion(&field, "ids", Quantifier::Variadic);
-                op.attributes.push(Attribute { field, kind: AttrKind::Enum(reference), only: None, is_signed: false });
-                op.attributes.push(Attribute { field: literals, kind: AttrKind::Any, only: None, is_signed: false });
+                op.attributes.push(Attribute {
+                    field,
+                    kind: AttrKind::Enum(reference),
+                    only: None,
+                    has_other_sign: false,
+                });
+                op.attributes.push(Attribute {
+                    field: literals,
+                    kind: AttrKind::Any,
+                    only: None,
+                    has_other_sign: false,
+                });
                 let role = self.roles.iter().find(|(name, _)| name.value == ids.name).map(|(_, role)| role.clone());
                 let spelling = match role.and_then(|role| self.role(&role)) {
                     Some(Holds::Operand(spelling)) => spelling,
@@ -292,7 +304,7 @@ impl<'a> Fields<'a> {
                 op.operands.push(Operand { field: ids, spelling });
                 Argument::Parameterized { attribute, literals: attribute + 1, ids: operand }
             }
-            Holds::Attribute(_) | Holds::SignedInteger | Holds::DialectAttribute(_) => {
+            Holds::Attribute(_) | Holds::IntegerOfOtherSign(_) | Holds::DialectAttribute(_) => {
                 op.attributes.push(self.parameter(field, holds, AttrKind::Id));
                 Argument::Attribute(attribute)
             }
@@ -315,12 +327,12 @@ impl<'a> Fields<'a> {
 
     /// A parameter of a type, an attribute or an enumerant. These hold their values as attributes.
     fn parameter(&mut self, field: Field, holds: Holds, id: AttrKind) -> Attribute {
-        let (is_signed, mut only) = (matches!(holds, Holds::SignedInteger), None);
+        let (has_other_sign, mut only) = (matches!(holds, Holds::IntegerOfOtherSign(_)), None);
         let kind = match holds {
             Holds::Id => id,
             Holds::Operand(_) => AttrKind::Value,
             Holds::Attribute(kind) => kind,
-            Holds::SignedInteger => AttrKind::Integer(32),
+            Holds::IntegerOfOtherSign(width) => AttrKind::Integer(width),
             Holds::DialectAttribute(path) => {
                 only = Some(path);
                 AttrKind::Any
@@ -330,7 +342,7 @@ impl<'a> Fields<'a> {
                 AttrKind::Block
             }
         };
-        Attribute { field, kind, only, is_signed }
+        Attribute { field, kind, only, has_other_sign }
     }
 
     /// Makes the names differ, and reports the keys that name no field.

@@ -32,6 +32,11 @@ pub(super) fn enum_functions(is_mask: bool, has_parameters: bool) -> Vec<&'stati
 pub(super) fn check_fields(fields: &[&mut Field], errors: &mut Vec<SpecError>) {
     let names = || fields.iter().flat_map(|it| it.aliases.iter().chain([&it.name]).map(|name| (name, it.origin)));
     for (name, origin) in names() {
+        if name.starts_with("__") {
+            errors.push(
+                SpecError::new(origin, format!("`{name}` is not a valid name")).help("generated names start with `__`"),
+            );
+        }
         let stem = name.strip_suffix('_').filter(|stem| RESERVED_MEMBERS.contains(stem));
         if let Some(stem) = stem.filter(|stem| names().any(|(other, _)| other == stem)) {
             let error = SpecError::new(origin, format!("`{name}` is what the field `{stem}` is called in Rust"));

@@ -17,6 +17,8 @@ const PRELUDE: [&str; 16] = [
     "Some", "String", "Vec",
 ];
 
+const PRIMITIVES: [&str; 8] = ["bool", "f32", "f64", "i32", "i64", "str", "u32", "u64"];
+
 const KEYWORDS: [&str; 53] = [
     "Self", "_", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate", "do",
     "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro",
@@ -120,6 +122,7 @@ impl NameKind {
             NameKind::Identifier => (is_identifier(text), "name", IDENTIFIER),
             NameKind::RustItem if is_keyword(text) => (false, "Rust name", "it is a keyword"),
             NameKind::RustItem if text.starts_with("__") => (false, "Rust name", "generated names start with `__`"),
+            NameKind::RustItem if PRIMITIVES.contains(&text) => (false, "Rust name", "generated code needs that type"),
             NameKind::RustItem => (is_identifier(text), "Rust name", IDENTIFIER),
             NameKind::RustPath if text.split("::").any(|part| !is_path(part) && is_keyword(part)) => {
                 (false, "Rust path", "write `r#` before a name that is a keyword")
@@ -152,7 +155,7 @@ pub(crate) fn check_key(key: &Spanned<String>) -> Result<(), SpecError> {
 }
 
 /// Whether `text` can go into generated Rust as a path.
-pub fn is_path(text: &str) -> bool {
+pub(crate) fn is_path(text: &str) -> bool {
     let names_a_scope = |name: &str| matches!(name, "crate" | "self" | "super" | "Self");
     let text = text.strip_prefix("::").unwrap_or(text);
     text.split("::").all(|segment| match segment.strip_prefix("r#") {

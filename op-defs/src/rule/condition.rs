@@ -209,7 +209,7 @@ fn in_step((comparison, words): Worded, lengths: [Vec<Expr>; 2]) -> Worded {
 /// The condition that two terms are equal, if they are of kinds that can be.
 fn equal(left: Term, right: Term) -> Result<Expr, SpecError> {
     use Kind::{Enum, Number, Open, Type, Value};
-    let (left, right) = (left.with_sign(), right.with_sign());
+    let (left, right) = if left.kind == right.kind { (left, right) } else { (left.with_sign(), right.with_sign()) };
     let (left, right) = match (&left.kind, &right.kind) {
         (Type, Type | Open | Value(_)) | (Open | Value(_), Type) => (left.into_type()?, right.into_type()?),
         (Value(None), Value(None)) => {

@@ -30,8 +30,8 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     source.defaults.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_default(field, text)));
     source.projections.iter().for_each(|(name, text)| attempt(&|compiler| compiler.add_projection(name, text)));
     // Other definitions read a type's parameter through a projection of its name, if there is one.
-    let is_signed = |it: &&Attribute| it.is_signed && it.field.quantifier != Quantifier::Variadic;
-    for Attribute { field, .. } in definition.attributes.iter().filter(is_signed).filter(|_| scope.has_subject) {
+    let has_other_sign = |it: &&Attribute| it.has_other_sign && it.field.quantifier != Quantifier::Variadic;
+    for Attribute { field, .. } in definition.attributes.iter().filter(has_other_sign).filter(|_| scope.has_subject) {
         let name = Spanned { value: field.name.clone(), origin: field.origin };
         attempt(&|compiler| compiler.add_projection(&name, &name));
     }

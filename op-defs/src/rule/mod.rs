@@ -193,7 +193,7 @@ impl<'a> Inputs<'a> {
             category: *category,
             operands: operands.iter().map(|it| (&*it.field.name, it.field.quantifier, &it.spelling)).collect(),
             attributes: (attributes.iter())
-                .map(|it| (&*it.field.name, it.field.quantifier, &it.kind, it.is_signed))
+                .map(|it| (&*it.field.name, it.field.quantifier, &it.kind, it.has_other_sign))
                 .collect(),
             results: results.iter().map(|it| (&*it.name, it.quantifier)).collect(),
         }

@@ -6,7 +6,7 @@ use super::expr::{Expr, Operation};
 use super::names::{Declared, Meaning, is_identifier};
 use super::scope::{Scope, check_arity, list};
 use super::syntax::{Form, Syntax};
-use crate::model::{AttrKind, EnumRef, Quantifier, RustPath, Spelling};
+use crate::model::{AttrKind, Attribute, EnumRef, Quantifier, RustPath, Spelling};
 use crate::{Origin, Spanned, SpecError};
 
 pub(super) const FUNCTIONS: [&str; 13] = [
@@ -31,8 +31,8 @@ pub(super) enum Kind {
     Value(Option<EnumRef>),
     Type,
     Number,
-    /// A field whose 32 bits are a signed number. [`Term::with_sign`] reads it.
-    Signed,
+    /// The bits of a field that is an `i32` or a `u64`, by their number. [`Term::with_sign`] reads them.
+    Bits(u32),
     Enum(EnumRef),
     Shape,
     Text,
@@ -46,7 +46,7 @@ impl Kind {
         match self {
             Kind::Value(_) | Kind::Open => "a value".to_owned(),
             Kind::Type => "a type".to_owned(),
-            Kind::Number | Kind::Signed => "a number".to_owned(),
+            Kind::Number | Kind::Bits(_) => "a number".to_owned(),
             Kind::Enum(of) => format!("an enumerant of `{}`", of.name),
             Kind::Shape => "a shape".to_owned(),
             Kind::Text => "text".to_owned(),
@@ -79,20 +79,28 @@ impl Term {
         }
     }
 
-    /// This, with a signed field's top bit counted as negative. The IR keeps the bits without a sign.
+    /// This with the sign that its field has. The interpreter reads 32 bits as unsigned, and 64 as signed.
     pub(super) fn with_sign(self) -> Term {
-        if self.kind != Kind::Signed {
-            return self;
-        }
-        let power = |exponent: u32| Expr::leaf(Operation::Number(1 << exponent));
-        let shifted = self.expr.with(Operation::Add, power(31)).with(Operation::Remainder, power(32));
-        Term { expr: shifted.with(Operation::Subtract, power(31)), kind: Kind::Number, ..self }
+        use opsmith_tables::Operation::{Add, Max, Multiply, Remainder, Subtract};
+        let (number, bits) = (|number: i64| Expr::leaf(Operation::Number(number)), self.expr.clone());
+        let expr = match self.kind {
+            Kind::Bits(32) => {
+                bits.with(Add, number(1 << 31)).with(Remainder, number(1 << 32)).with(Subtract, number(1 << 31))
+            }
+            Kind::Bits(_) => {
+                // What reads as negative is past the range of rules, and counts as the greatest number in it.
+                let is_negative = number(0).with(Subtract, bits.clone().with(Max, number(-1))).with(Max, number(0));
+                bits.with(Max, is_negative.with(Multiply, number(i64::MAX)))
+            }
+            _ => return self,
+        };
+        Term { expr, kind: Kind::Number, ..self }
     }
 
     /// This as a number or an enumerant. An operand stands for its constant's.
     pub(super) fn into_number(self) -> Result<Term, SpecError> {
         match &self.kind {
-            Kind::Number | Kind::Signed | Kind::Enum(_) | Kind::Open => Ok(self.with_sign()),
+            Kind::Number | Kind::Bits(_) | Kind::Enum(_) | Kind::Open => Ok(self.with_sign()),
             Kind::Value(of) => {
                 let no_value =
                     || SpecError::new(self.origin, format!("{} is a result, so it has no value yet", self.words));
@@ -167,7 +175,12 @@ impl Scope<'_, '_> {
         let origin = syntax.origin;
         if let (Some(operation), Some(definition)) = (self.field(name), self.definition) {
             let kind = match operation {
-                Operation::Attribute(index) if definition.attributes[index].is_signed => Kind::Signed,
+                Operation::Attribute(index)
+                    if let Attribute { kind: AttrKind::Integer(width), has_other_sign: true, .. } =
+                        definition.attributes[index] =>
+                {
+                    Kind::Bits(width)
+                }
                 Operation::Attribute(index) => Kind::of_attribute(&definition.attributes[index].kind),
                 Operation::Operand(index) => match &definition.operands[index].spelling {
                     Spelling::Enum(of) => Kind::Value(Some(of.clone())),
@@ -190,7 +203,7 @@ impl Scope<'_, '_> {
                 _ => self.enumerant_of(&of.name, name, origin, Kind::Enum(of.clone())),
             },
             _ if name.starts_with(char::is_lowercase) && !name.contains("::") => Err(self.unknown_field(name, origin)),
-            (_, Some(Kind::Open | Kind::Number | Kind::Signed | Kind::Value(None)))
+            (_, Some(Kind::Open | Kind::Number | Kind::Bits(_) | Kind::Value(None)))
                 if self.names.constraint(name).is_none() =>
             {
                 self.any_enumerant(name, syntax)
@@ -329,6 +342,7 @@ impl Scope<'_, '_> {
             let mut compile = |syntax: &Syntax, scope: Scope<'_, '_>| {
                 let term = scope.term(syntax, Some(&kind))?;
                 let term = match (&kind, &term.kind) {
+                    (Kind::Number | Kind::Open, Kind::Bits(64)) => term,
                     (Kind::Type, _) | (Kind::Open, Kind::Value(None)) => term.into_type()?,
                     (Kind::Number | Kind::Enum(_), _) | (_, Kind::Value(_)) => term.into_number()?,
                     _ => term.with_sign(),

@@ -8,6 +8,7 @@ mod merging;
 mod mistakes;
 mod names;
 mod rules;
+mod traits;
 mod unused;
 
 use opsmith_op_defs::model::{Definition, Dialect};
