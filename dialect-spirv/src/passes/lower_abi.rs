@@ -4,7 +4,9 @@ use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Pass, Type, TypeData, Value};
 use rustc_hash::FxHashMap;
 
 use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
-use crate::enums::{Capability, Decoration, ExecutionMode, ExecutionModeKind, ExecutionModel, StorageClass};
+use crate::enums::{
+    BuiltIn, Capability, Decoration, DecorationKind, ExecutionMode, ExecutionModeKind, ExecutionModel, StorageClass,
+};
 use crate::module::all_modules;
 use crate::ops::{self, AccessChain, AddressOf, EntryPoint, Func, GlobalVariable, Load, ModuleOp};
 use crate::target::survey::Tables;
@@ -59,6 +61,9 @@ fn lower(ir: &mut Ir, module: ModuleOp, tables: &mut Tables) -> Result<(), Error
         }
         let (modes, symbol, location) =
             (modes(ir, &env, function, abi)?, function.result(ir), ir.location(function.into()));
+        if !is_kernel && abi.workgroup_size(ir).is_empty() && !has_size(ir, module, symbol) {
+            return Err(fault(ir, function, "is a compute shader, so it needs a `workgroup_size`").into());
+        }
         let is_declared = ir.uses(symbol).any(|used| ir.is::<EntryPoint>(used.op));
         ir.set_attr(function, EntryPointAbiAttr::ATTRIBUTE, None);
         let builder = &mut ir.at_end(body);
@@ -89,6 +94,18 @@ fn check_entry(ir: &Ir, function: Func) -> Result<(), Diagnostic> {
         TypeData::Function { results: [], .. } => Ok(()),
         _ => Err(fault(ir, function, "is an entry function, so it cannot return a value")),
     }
+}
+
+/// Whether an execution mode or a constant already sizes the workgroups of `function`.
+fn has_size(ir: &Ir, module: ModuleOp, function: Value) -> bool {
+    let kind = |op| match ir.cast::<ops::ExecutionMode>(op) {
+        Some(mode) => Some(mode.execution_mode(ir).kind()),
+        None => Some(ir.cast::<ops::ExecutionModeId>(op)?.execution_mode(ir).kind()),
+    };
+    let is_size = |kind| kind == ExecutionModeKind::LocalSize || kind == ExecutionModeKind::LocalSizeId;
+    let built_in = |op| ir.decoration_number(op, DecorationKind::BuiltIn);
+    ir.uses(function).filter_map(|used| kind(used.op)).any(is_size)
+        || ir.walk(module).any(|op| built_in(op) == Some(BuiltIn::WorkgroupSize.value()))
 }
 
 /// The modes that `abi` asks for and `function` does not have yet.

@@ -85,3 +85,12 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
+  // expected-error @+1 {{needs a `workgroup_size`}}
+  spirv.func @main() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<>} {
+    spirv.Return
+  }
+}
