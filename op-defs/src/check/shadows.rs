@@ -37,9 +37,9 @@ pub(super) fn check_opcodes(
 
 /// Checks the value of an enumerant that is added to the built-in enum `of`.
 pub(super) fn check_value(enumerant: &Enumerant, entry: &Entry, of: &Enum, errors: &mut Vec<SpecError>) {
-    let overlaps =
-        |known: &&Enumerant| known.value == enumerant.value || of.is_mask && known.value & enumerant.value != 0;
-    let owner = of.enumerants.iter().find(overlaps);
+    let overlaps = |known: &&Enumerant| of.is_mask && known.value & enumerant.value != 0;
+    let exact = of.enumerants.iter().find(|known| known.value == enumerant.value);
+    let owner = exact.or_else(|| of.enumerants.iter().find(overlaps));
     let owner: Vec<&str> = owner.into_iter().flat_map(Enumerant::spellings).collect();
     check(entry, "value", &owner, enumerant.spellings().any(|own| owner.contains(&own)), errors);
 }

@@ -47,3 +47,13 @@ fn the_report_asks_about_terminators_and_types_and_its_answers_work() {
     assert!(matches!(project.op("Measure").attributes[0].kind, AttrKind::Type));
     assert!(matches!(project.enumerants("Finish")[0].parameters[0].kind, AttrKind::Type));
 }
+
+#[test]
+fn a_built_in_set_imports_again_though_one_flag_is_two_others() {
+    let public = json!({ "enumerant": "FlagIsPublic", "value": "0x03" });
+    let kinds = json!([{ "category": "BitEnum", "kind": "DebugInfoFlags", "enumerants": [public] }]);
+    let project = Project::new();
+    let file = project.write("extinst.debuginfo.grammar.json", json!({ "instructions": [], "operand_kinds": kinds }));
+    let dialect = opsmith_spec_import::read_specs(&[file], &[]).unwrap().check().unwrap();
+    assert_eq!(dialect.added_enumerants[0].1.value, 3);
+}
