@@ -12,16 +12,16 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use opsmith_ir::__private::sort_by_key;
-use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, EnumerantDescriptor, Quantifier};
+use opsmith_ir::descriptor::{AttrKind, Category, Compiled, EnumDescriptor, EnumerantDescriptor, Quantifier};
+use opsmith_ir::parts::TWIN;
 use opsmith_ir::{
-    Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, Parameter, Registry, Type, TypeData, View,
+    Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, Parameter, Registry, Trait, Type, TypeData, View,
 };
+use opsmith_tables::Availability;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::attrs::{CacheControlLoadINTELAttr, CacheControlStoreINTELAttr, LinkageAttributesAttr};
 use crate::enums::{BuiltIn, Decoration, DecorationKind};
-use crate::target::Availability;
 use crate::types::StructType;
 
 pub(crate) const DECORATION: &EnumDescriptor = DecorationKind::DESCRIPTOR;
@@ -30,6 +30,13 @@ pub(crate) const DECORATION: &EnumDescriptor = DecorationKind::DESCRIPTOR;
 pub(crate) const ALTERNATE_OPCODE: &str = "alternate_opcode";
 /// The entry under which MLIR gives a function's parameter one decoration.
 pub(crate) const INDIRECT: &str = "spirv.decoration";
+
+/// MLIR sorts the decorations of a struct that has no name, and keeps those of a named one as they were written.
+/// Where that is not by rising number, this entry beside them lists their numbers.
+pub(crate) const ORDER: &str = "spirv.order";
+
+const HELD_IN_ATTRIBUTE: Trait = Trait::named("HeldInAttribute");
+const ALWAYS_LISTED: Trait = Trait::named("AlwaysListed");
 
 /// The parameters of one decoration.
 type Parameters = SmallVec<[Attr; 2]>;
@@ -170,7 +177,7 @@ fn redecorated(ir: &mut Ir, ty: Type, member: Option<usize>, decorations: Vec<De
 }
 
 /// Marks the types that have dictionaries, and that a module may declare more than once.
-pub(crate) const ALLOWS_TWINS: opsmith_ir::Trait = opsmith_ir::Trait::named("AllowsTwins");
+pub(crate) const ALLOWS_TWINS: Trait = Trait::named("AllowsTwins");
 
 /// Each decoration in a dictionary, with its entry's value.
 pub(crate) fn entries(ir: &Ir, dictionary: Attr) -> impl Iterator<Item = (&'static EnumerantDescriptor, Attr)> {
@@ -258,7 +265,8 @@ impl Form {
     /// The usual one. Decorations of kernels that take strings came before `OpDecorateString`, and need a capability.
     pub(crate) fn of(enumerant: &EnumerantDescriptor) -> Form {
         let mut kinds = enumerant.parameters().iter().map(|field| field.kind);
-        let is_free = || enumerant.payload::<Availability>().is_none_or(|needs| needs.capabilities.is_empty());
+        let is_free =
+            || enumerant.payload::<Availability<Compiled>>().is_none_or(|needs| needs.capabilities.is_empty());
         if kinds.clone().any(|kind| matches!(kind, AttrKind::Value | AttrKind::Type | AttrKind::Id)) {
             Form::Ids
         } else if kinds.len() > 0 && kinds.all(|kind| kind == AttrKind::String) && is_free() {
@@ -269,13 +277,17 @@ impl Form {
     }
 }
 
-/// The attribute that MLIR has for a decoration's parameters, and whether it always stands in an array.
-fn dialect_attribute(number: u32) -> Option<(&'static Descriptor, bool)> {
-    match DecorationKind::from_value(number) {
-        DecorationKind::LinkageAttributes => Some((LinkageAttributesAttr::DESCRIPTOR, false)),
-        DecorationKind::CacheControlLoadINTEL => Some((CacheControlLoadINTELAttr::DESCRIPTOR, true)),
-        DecorationKind::CacheControlStoreINTEL => Some((CacheControlStoreINTELAttr::DESCRIPTOR, true)),
-        _ => None,
+/// The attributes that hold the parameters of decorations, by the decoration's number.
+struct Holders(FxHashMap<u32, &'static Descriptor>);
+
+impl Holders {
+    fn new(registry: &Registry) -> Holders {
+        let holder = |enumerant: &EnumerantDescriptor| {
+            let name = format!("spirv.{}", snake_case(enumerant.text()));
+            let mut all = registry.definitions().iter().rev();
+            Some((enumerant.value(), *all.find(|it| it.category() == Category::Attribute && it.name() == name)?))
+        };
+        Holders(registry.enumerants(DECORATION).filter(|it| it.has(HELD_IN_ATTRIBUTE)).filter_map(holder).collect())
     }
 }
 
@@ -285,7 +297,9 @@ fn takes_one(enumerant: &EnumerantDescriptor) -> bool {
 
 /// The attribute for one decoration's parameters.
 pub(crate) fn pack(ir: &mut Ir, enumerant: &EnumerantDescriptor, parameters: &[Attr]) -> Attr {
-    if let Some((descriptor, _)) = dialect_attribute(enumerant.value()) {
+    if enumerant.has(HELD_IN_ATTRIBUTE)
+        && let Some(&descriptor) = ir.registry().derived(Holders::new).0.get(&enumerant.value())
+    {
         let parameters: SmallVec<[_; 2]> = parameters.iter().copied().map(Some).collect();
         return ir.intern_attr(AttrData::Dialect { descriptor, parameters: &parameters });
     }
@@ -302,7 +316,7 @@ pub(crate) fn pack(ir: &mut Ir, enumerant: &EnumerantDescriptor, parameters: &[A
 
 /// The entry for one or more decorations of a kind, or with `None` for names.
 pub(crate) fn gather(ir: &mut Ir, number: Option<u32>, instances: &[Attr]) -> Attr {
-    let is_always_array = number.and_then(dialect_attribute).is_some_and(|(_, is_array)| is_array);
+    let is_always_array = number.is_some_and(|it| ir.registry().marks(DecorationKind::from_value(it), ALWAYS_LISTED));
     match *instances {
         [only] if !is_always_array => only,
         _ => ir.array_attr(instances),
@@ -357,7 +371,7 @@ pub(crate) fn enumerant_of(ir: &Ir, key: &str) -> Option<&'static EnumerantDescr
     if let Some(known) = keys().by_key.get(key) {
         return ir.registry().enumerant(DECORATION, known.value());
     }
-    if key == Ir::NAME || key == crate::binary::TWIN || key.contains('.') {
+    if key == Ir::NAME || key == TWIN || key.contains('.') {
         return None;
     }
     let letters = || key.bytes().filter(|&byte| byte != b'_');

@@ -21,7 +21,6 @@ mod decoration;
 #[cfg(feature = "passes")]
 mod dot;
 mod hooks;
-mod instruction;
 mod layout;
 mod module;
 #[cfg(feature = "passes")]
@@ -34,11 +33,11 @@ mod target;
 mod type_model;
 mod verify;
 
+pub use binary::instruction::{Instruction, InstructionSet, Version};
 pub use build::{Carried, FunctionBuilder, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
 #[cfg(feature = "passes")]
 pub use dot::to_dot;
-pub use instruction::{Instruction, InstructionSet, Version};
 pub use layout::{Layout, Layouts, TypeLayout};
 pub use module::{Module, SpirvRegistry};
 pub use opsmith_ir as ir;
@@ -84,5 +83,5 @@ pub mod ops {
 /// What generated code calls. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::instruction::*;
+    pub use crate::binary::instruction::*;
 }

@@ -1,12 +1,15 @@
 //! The type model: what a composite type is made of, in one form for every kind of composite.
 
-use opsmith_ir::{Attr, AttrData, Ir, Type, TypeData, Value, View};
+use opsmith_ir::{Attr, AttrData, Diagnostic, Ir, Trait, Type, TypeData, Value, View};
 
 use crate::attrs::NullAttr;
-use crate::types::{
-    ArrayType, CooperativeMatrixKHRType, CooperativeMatrixNVType, MatrixType, RuntimeArrayType, StructType,
-    TensorARMType, VectorIdEXTType,
-};
+use crate::enums::StorageClass;
+use crate::types::{PointerType, StructType, TensorARMType, UntypedPointerKHRType};
+
+const HAS_ELEMENTS: Trait = Trait::named("HasElements");
+const HAS_COMPONENTS: Trait = Trait::named("HasComponents");
+const HAS_SHARES: Trait = Trait::named("HasShares");
+const COUNTED: Trait = Trait::named("Counted");
 
 /// The direct parts of a composite type.
 #[derive(Clone, Copy)]
@@ -35,19 +38,16 @@ impl<'a> Parts<'a> {
         if descriptor == StructType::DESCRIPTOR {
             return Some(Parts::Members(parameter(0).and_then(|members| ir.as_array(members)).unwrap_or(&[])));
         }
-        // The other composites all list the type of a part first, and then how many there are.
         let part = parameter(0)?.as_type()?;
         let count = || {
-            let count = parameter(1)?;
+            let count = parameter(1).filter(|_| descriptor.has(COUNTED))?;
             count.as_value().map_or_else(|| ir.as_unsigned(count), |count| known_number(ir, count))
         };
-        if descriptor == ArrayType::DESCRIPTOR || descriptor == MatrixType::DESCRIPTOR {
+        if descriptor.has(HAS_ELEMENTS) {
             Some(Parts::Elements(part, count()))
-        } else if descriptor == RuntimeArrayType::DESCRIPTOR || descriptor == TensorARMType::DESCRIPTOR {
-            Some(Parts::Elements(part, None))
-        } else if descriptor == VectorIdEXTType::DESCRIPTOR {
+        } else if descriptor.has(HAS_COMPONENTS) {
             Some(Parts::Components(part, count()))
-        } else if [CooperativeMatrixKHRType::DESCRIPTOR, CooperativeMatrixNVType::DESCRIPTOR].contains(&descriptor) {
+        } else if descriptor.has(HAS_SHARES) {
             Some(Parts::Share(part))
         } else {
             None
@@ -86,4 +86,51 @@ pub(crate) fn pair(ir: &mut Ir, first: Type, second: Type) -> Type {
     let member_attrs = ir.intern_attr(AttrData::Array(&[Attr::EMPTY; 2]));
     let parameters = &[Some(members), Some(member_attrs), Some(Attr::EMPTY)];
     ir.intern_type(TypeData::Dialect { descriptor: StructType::DESCRIPTOR, parameters, attrs: Attr::EMPTY })
+}
+
+/// Checks the number and the types of the values that make up a constant of type `ty`.
+pub(crate) fn check_constituents(ir: &Ir, ty: Type, constituents: &[Value]) -> Result<(), Diagnostic> {
+    if ir.cast_type::<TensorARMType>(ty).is_some() {
+        return Ok(());
+    }
+    let parts = parts_of(ir, ty)?;
+    check_count(ir, ty, parts, constituents.len())?;
+    constituents.iter().enumerate().try_for_each(|(at, &value)| check_part(ir, parts, at, ir.value_type(value)))
+}
+
+pub(crate) fn parts_of(ir: &Ir, ty: Type) -> Result<Parts<'_>, Diagnostic> {
+    Parts::of(ir, ty).ok_or_else(|| Diagnostic::error(format!("{} is not a composite type", ir.show_type(ty))))
+}
+
+pub(crate) fn check_count(ir: &Ir, ty: Type, parts: Parts<'_>, found: usize) -> Result<(), Diagnostic> {
+    // A cooperative matrix is given by the one value that fills it.
+    match if let Parts::Share(_) = parts { Some(1) } else { parts.count() } {
+        Some(count) if count != found as u64 => {
+            Err(Diagnostic::error(format!("a {} needs {count} constituents, but {found} are given", ir.show_type(ty))))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn check_part(ir: &Ir, parts: Parts<'_>, position: usize, found: Type) -> Result<(), Diagnostic> {
+    match parts.get(position as u64) {
+        Some(wanted) if wanted != found => check_type(ir, &format!("constituent {position}"), wanted, found),
+        _ => Ok(()),
+    }
+}
+
+/// Fails, naming `what`, unless the two types are the same.
+pub(crate) fn check_type(ir: &Ir, what: &str, wanted: Type, found: Type) -> Result<(), Diagnostic> {
+    if wanted == found {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("{what} must have type {}, but has {}", ir.show_type(wanted), ir.show_type(found))))
+}
+
+/// The storage class that a typed or untyped pointer type points into.
+pub(crate) fn storage_of(ir: &Ir, ty: Type) -> Option<StorageClass> {
+    match ir.cast_type::<PointerType>(ty) {
+        Some(pointer) => Some(pointer.storage_class(ir)),
+        None => Some(ir.cast_type::<UntypedPointerKHRType>(ty)?.storage_class(ir)),
+    }
 }

@@ -40,7 +40,7 @@ pub fn include_spirv(arguments: TokenStream) -> TokenStream {
 
 /// Defines a SPIR-V op from a struct whose fields are its operands, attributes, results, successors and regions.
 ///
-/// It takes the keys of [`macro@op`], and `opcode`, `shadows`, `set`, `section`, `result`, `min_version`, `last_version`,
+/// It takes the keys of [`macro@op`], and `opcode`, `shadows`, `set`, `section`, `any_ids`, `result`, `min_version`, `last_version`,
 /// `capabilities`, `extensions`, the other keys of availability, and the hooks `encode` and `decode`.
 /// Its `name` leaves out `spirv.`, and the fields are in the order of the instruction's words.
 #[proc_macro_attribute]

@@ -32,7 +32,7 @@ const AVAILABILITY: &[&str] = &[
     "enforced_in",
 ];
 const ENCODING: &[&str] =
-    &["opcode", "shadows", "section", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
+    &["opcode", "shadows", "section", "any_ids", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
 const ENUMERANT: &[&str] = &["text", "aliases"];
 
 /// Each hook's key in an attribute, and in a spec.

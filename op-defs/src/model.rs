@@ -236,8 +236,10 @@ pub struct Encoding {
     pub has_type: bool,
     /// It has a result id word.
     pub has_result: bool,
-    /// The section of the module that it is written to, where that is not the declarations.
+    /// Where it stands, if not in a block or, for a type or an `InModuleScope` op, among the declarations.
     pub section: Option<String>,
+    /// An operand may name a type, a label, or something that is defined further on.
+    pub any_ids: bool,
     /// What it needs.
     pub availability: Availability,
 }

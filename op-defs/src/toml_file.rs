@@ -8,7 +8,7 @@ use crate::raw::{Node, Table, Value};
 use crate::{Origin, Spanned, SpecError};
 
 /// The newest `format_version` that this release reads.
-pub const FORMAT_VERSION: i64 = 1;
+pub const FORMAT_VERSION: i64 = 2;
 
 /// Parses `text`, the source numbered `source`. A file that is not TOML, or not of a known version, gives nothing.
 pub(crate) fn parse(text: &str, source: u32, errors: &mut Vec<SpecError>) -> Option<Table> {

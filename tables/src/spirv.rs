@@ -34,6 +34,8 @@ table! {
         pub has_result: bool,
         /// The section of the module that it stands in.
         pub section: Option<&'static str>,
+        /// An operand may name a type, a label, or something that is defined further on.
+        pub any_ids: bool,
     }
 }
 

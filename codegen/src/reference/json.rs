@@ -95,6 +95,7 @@ fn definition(dialect: &Dialect, it: &Definition) -> Value {
             "has_type": encoding.has_type,
             "has_result": encoding.has_result,
             "section": encoding.section,
+            "any_ids": encoding.any_ids,
             "availability": availability(&encoding.availability),
         })),
     })

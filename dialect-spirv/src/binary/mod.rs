@@ -3,8 +3,10 @@
 //! One [`Decoder`] and one [`Encoder`] run over the descriptors. Where a spec names a `decode` or an `encode` hook,
 //! that function gets them as its context, and reads or writes the words after the result id.
 
+pub(crate) mod casts;
 pub(crate) mod decode;
 pub(crate) mod encode;
+pub(crate) mod instruction;
 mod opcode;
 mod order;
 mod table;
@@ -41,6 +43,8 @@ const AFTER_TERMINATOR: &str = "after_terminator";
 const AFTER_PARAMETERS: &str = "after_parameters";
 /// On a composite or a struct that a binary continues sooner than it must: how many ids each instruction takes.
 const CONTINUED_AFTER: &str = "continued_after";
+/// On any op: the target of all that is in it, which is no part of a binary.
+pub(crate) const TARGET_ENV: &str = "spirv.target_env";
 /// On a type: the number that tells it from others that are spelled alike.
 pub(crate) const TWIN: &str = opsmith_ir::parts::TWIN;
 

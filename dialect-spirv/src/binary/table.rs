@@ -6,9 +6,10 @@ use opsmith_ir::descriptor::{Argument, Category, Quantifier};
 use opsmith_ir::{Descriptor, Registry, Trait, View};
 use rustc_hash::FxHashMap;
 
-use crate::instruction::{Instruction, InstructionExtras, InstructionSet, Structure, is_non_semantic};
+use crate::binary::instruction::{
+    Availability, Instruction, InstructionExtras, InstructionSet, Structure, is_non_semantic,
+};
 use crate::ops::ExtInst;
-use crate::target::Availability;
 
 /// The parts of a binary, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +54,7 @@ impl Section {
     }
 }
 
-/// Where an instruction may stand: a spec's `section`, or what its traits imply.
+/// Where an instruction may stand: a spec's `section`, or the usual one for its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Placement {
     /// In a block.
@@ -95,18 +96,9 @@ impl Placement {
                 Section::Declaration
             }
             None if instruction.opcode.is_none() => Section::Declaration,
-            None if is_loose(descriptor, instruction) => return Placement::Any,
+            None if instruction.set.is_some_and(InstructionSet::is_commentary) => return Placement::Any,
             None => return Placement::Block,
         })
-    }
-}
-
-/// Whether nothing says what the ids of an instruction are, so that any may be a type or a label.
-fn is_loose(descriptor: &Descriptor, instruction: &Instruction) -> bool {
-    match instruction.set {
-        Some(set) if set.is_commentary() => true,
-        _ if descriptor == ExtInst::DESCRIPTOR => true,
-        _ => descriptor.category() == Category::Op && !descriptor.has_checks() && descriptor.traits().is_empty(),
     }
 }
 
@@ -129,7 +121,8 @@ pub(super) struct Entry {
     pub(super) placement: Placement,
     /// It makes no op or type, unless its hook does.
     pub(super) is_structure: bool,
-    pub(super) is_loose: bool,
+    /// An operand may name a type, a label, or something that is defined further on.
+    pub(super) takes_any_ids: bool,
     /// The least and the most words after the result that are sure to be nothing but the op's operands, in order.
     pub(super) plain: (u16, u16),
 }
@@ -143,7 +136,8 @@ impl Entry {
             instruction,
             placement: Placement::of(descriptor, instruction),
             is_structure: false,
-            is_loose: is_loose(descriptor, instruction),
+            takes_any_ids: instruction.extras.encoding.any_ids
+                || instruction.set.is_some_and(InstructionSet::is_commentary),
             plain: plain_range(descriptor).unwrap_or((1, 0)),
         })
     }

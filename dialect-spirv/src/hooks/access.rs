@@ -1,10 +1,12 @@
 //! Access chains: the walk from a pointee down to the part that the indices select.
 
-use opsmith_ir::{Diagnostic, Infer, Ir, Op, Type, Value};
+use opsmith_ir::{Diagnostic, Infer, Ir, Op, Trait, Type, Value};
 
 use super::types::constant_index;
 use crate::type_model::Parts;
-use crate::types::{NodePayloadArrayAMDXType, PointerType};
+use crate::types::PointerType;
+
+const INDEXABLE: Trait = Trait::named("Indexable");
 
 pub(crate) fn chain(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
     let (Some(base), Some(result)) = (pointee(ir, ir.operands(op)[0]), ir.result(op).and_then(|at| pointee(ir, at)))
@@ -51,8 +53,10 @@ fn pointee(ir: &Ir, pointer: Value) -> Option<Type> {
 fn walk(ir: &Ir, mut ty: Type, indices: &[Value]) -> Result<Type, Diagnostic> {
     for (position, &index) in indices.iter().enumerate() {
         let fault = |what: &str| Diagnostic::error(format!("index {position} {what} {}", ir.show_type(ty)));
-        if let Some(payloads) = ir.cast_type::<NodePayloadArrayAMDXType>(ty) {
-            ty = payloads.payload_type(ir);
+        if ir.type_descriptor(ty).is_some_and(|descriptor| descriptor.has(INDEXABLE))
+            && let Some(part) = ir.type_parameters(ty).first().and_then(|first| first.as_ref()?.as_type())
+        {
+            ty = part;
             continue;
         }
         ty = match Parts::of(ir, ty).ok_or_else(|| fault("has nothing to select in a"))? {

@@ -8,7 +8,7 @@ use crate::ops::{
     ConstantCompositeReplicateEXT, GlobalVariable, SpecConstantComposite, SpecConstantCompositeReplicateEXT,
     SpecConstantOperation, Undef, Yield,
 };
-use crate::type_model::Parts;
+use crate::type_model::{Parts, check_constituents, check_count, check_part, check_type, parts_of};
 use crate::types::{ArrayType, StringType, TensorARMType, VoidType};
 
 const SPEC_CONSTANT_LIKE: Trait = Trait::named("SpecConstantLike");
@@ -75,16 +75,6 @@ pub(crate) fn spec_composite(op: SpecConstantComposite, ir: &Ir) -> Result<(), D
         )));
     }
     check_constituents(ir, ty, constituents)
-}
-
-/// Checks the number and the types of the values that make up a constant of type `ty`.
-pub(crate) fn check_constituents(ir: &Ir, ty: Type, constituents: &[Value]) -> Result<(), Diagnostic> {
-    if ir.cast_type::<TensorARMType>(ty).is_some() {
-        return Ok(());
-    }
-    let parts = parts_of(ir, ty)?;
-    check_count(ir, ty, parts, constituents.len())?;
-    constituents.iter().enumerate().try_for_each(|(at, &value)| check_part(ir, parts, at, ir.value_type(value)))
 }
 
 pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), Diagnostic> {
@@ -168,33 +158,4 @@ fn check_replicated(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(Diagnostic::error(format!("the value is not that of any part of a {}", ir.show_type(ty))))
-}
-
-fn parts_of(ir: &Ir, ty: Type) -> Result<Parts<'_>, Diagnostic> {
-    Parts::of(ir, ty).ok_or_else(|| Diagnostic::error(format!("{} is not a composite type", ir.show_type(ty))))
-}
-
-fn check_count(ir: &Ir, ty: Type, parts: Parts<'_>, found: usize) -> Result<(), Diagnostic> {
-    // A cooperative matrix is given by the one value that fills it.
-    match if let Parts::Share(_) = parts { Some(1) } else { parts.count() } {
-        Some(count) if count != found as u64 => {
-            Err(Diagnostic::error(format!("a {} needs {count} constituents, but {found} are given", ir.show_type(ty))))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn check_part(ir: &Ir, parts: Parts<'_>, position: usize, found: Type) -> Result<(), Diagnostic> {
-    match parts.get(position as u64) {
-        Some(wanted) if wanted != found => check_type(ir, &format!("constituent {position}"), wanted, found),
-        _ => Ok(()),
-    }
-}
-
-/// Fails, naming `what`, unless the two types are the same.
-pub(crate) fn check_type(ir: &Ir, what: &str, wanted: Type, found: Type) -> Result<(), Diagnostic> {
-    if wanted == found {
-        return Ok(());
-    }
-    Err(Diagnostic::error(format!("{what} must have type {}, but has {}", ir.show_type(wanted), ir.show_type(found))))
 }

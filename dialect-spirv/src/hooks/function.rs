@@ -2,8 +2,8 @@
 
 use opsmith_ir::{Diagnostic, Infer, Ir, Trait, Type, TypeData, Value};
 
-use super::constants::check_type;
 use crate::ops::{Func, FunctionCall, Graph, GraphOutputs};
+use crate::type_model::check_type;
 use crate::types::{ArrayType, TensorARMType, VoidType};
 
 /// The inputs and results of the function or graph that `symbol` stands for.

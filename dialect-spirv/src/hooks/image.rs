@@ -1,45 +1,24 @@
 //! The values that follow an image operands mask, and the result types that depend on an image's shape.
 
-use opsmith_ir::{Diagnostic, Infer, Ir, Op, Type, TypeData, Value};
+use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
+use opsmith_ir::{Diagnostic, Enumeration, Infer, Ir, Op, Trait, Type, TypeData, Value};
 
 use crate::enums::{Dim, ImageOperandsKind as Mask};
 use crate::type_model::{Parts, pair};
 use crate::types::{ArrayType, ImageType, SampledImageType};
 
-/// What one value after the mask must be.
-#[derive(Clone, Copy, PartialEq)]
-enum Argument {
-    /// A bias or a bound on the level of detail.
-    LodAdjustment,
-    /// A level of detail: a float through a sampler, and an integer without one.
-    Lod,
-    /// The change of the coordinate along one window axis.
-    Gradient,
-    /// An offset in texels.
-    Offset { is_constant: bool },
-    /// An offset for each of the four texels of a gather.
-    GatherOffsets { is_constant: bool },
-    /// The index of a sample.
-    Sample,
-    /// A memory scope.
-    Scope,
-}
+const TAKES_LOD: Trait = Trait::named("TakesLod");
+const TAKES_LOD_ADJUSTMENT: Trait = Trait::named("TakesLodAdjustment");
+const TAKES_GRADIENTS: Trait = Trait::named("TakesGradients");
+const TAKES_OFFSET: Trait = Trait::named("TakesOffset");
+const TAKES_GATHER_OFFSETS: Trait = Trait::named("TakesGatherOffsets");
+const TAKES_INTEGER: Trait = Trait::named("TakesInteger");
+const TAKES_CONSTANT: Trait = Trait::named("TakesConstant");
 
-/// Each value that a mask can call for, in the order that they follow it, with its bit.
-const ARGUMENTS: [(Mask, Argument); 12] = [
-    (Mask::Bias, Argument::LodAdjustment),
-    (Mask::Lod, Argument::Lod),
-    (Mask::Grad, Argument::Gradient),
-    (Mask::Grad, Argument::Gradient),
-    (Mask::ConstOffset, Argument::Offset { is_constant: true }),
-    (Mask::Offset, Argument::Offset { is_constant: false }),
-    (Mask::ConstOffsets, Argument::GatherOffsets { is_constant: true }),
-    (Mask::Sample, Argument::Sample),
-    (Mask::MinLod, Argument::LodAdjustment),
-    (Mask::MakeTexelAvailable, Argument::Scope),
-    (Mask::MakeTexelVisible, Argument::Scope),
-    (Mask::Offsets, Argument::GatherOffsets { is_constant: false }),
-];
+const HAS_LEVELS: Trait = Trait::named("HasLevels");
+const HAS_ONE_AXIS: Trait = Trait::named("HasOneAxis");
+const HAS_THREE_AXES: Trait = Trait::named("HasThreeAxes");
+const HAS_FACES: Trait = Trait::named("HasFaces");
 
 /// Checks the values after the mask against the image. The specs say which bits each op allows.
 pub(crate) fn verify_operands(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
@@ -55,16 +34,21 @@ pub(crate) fn verify_operands(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
             "the image operands must have `Sample` if and only if the image is multisampled",
         ));
     }
-    let present = ARGUMENTS.iter().filter(|(bit, _)| mask.contains(*bit));
-    let is_offset = |(_, argument): &&_| matches!(argument, Argument::Offset { .. } | Argument::GatherOffsets { .. });
-    if present.clone().filter(is_offset).count() > 1 {
+    let bits = || Mask::DESCRIPTOR.parts(mask.value()).filter_map(|bit| ir.registry().enumerant(Mask::DESCRIPTOR, bit));
+    if bits().filter(|bit| is_offset(bit)).count() > 1 {
         let message = "the image operands may have only one of `Offset`, `ConstOffset`, `Offsets` and `ConstOffsets`";
         return Err(Diagnostic::error(message));
     }
-    present.zip(values).try_for_each(|(&(bit, argument), &value)| {
-        let fault = access.check(argument, value);
-        fault.map_err(|fault| Diagnostic::error(format!("image operand `{bit:?}` {fault}")))
+    let ids = |bit: &'static EnumerantDescriptor| {
+        bit.parameters().iter().filter(|parameter| parameter.kind == AttrKind::Value).map(move |_| bit)
+    };
+    bits().flat_map(ids).zip(values).try_for_each(|(bit, &value)| {
+        access.check(bit, value).map_err(|fault| Diagnostic::error(format!("image operand `{}` {fault}", bit.name())))
     })
+}
+
+fn is_offset(bit: &EnumerantDescriptor) -> bool {
+    bit.has(TAKES_OFFSET) || bit.has(TAKES_GATHER_OFFSETS)
 }
 
 /// The image that an op reaches, and how.
@@ -76,27 +60,24 @@ struct Access<'a> {
 
 impl Access<'_> {
     /// Fails with the end of a sentence about the operand.
-    fn check(&self, argument: Argument, value: Value) -> Result<(), String> {
+    fn check(&self, bit: &EnumerantDescriptor, value: Value) -> Result<(), String> {
         let (ir, dim) = (self.ir, self.image.dim(self.ir));
-        let has_levels = [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D, Dim::Cube].contains(&dim) && self.image.ms(ir) == 0;
-        match argument {
-            Argument::LodAdjustment | Argument::Lod if !has_levels => {
+        let is_lod = bit.has(TAKES_LOD) || bit.has(TAKES_LOD_ADJUSTMENT);
+        match () {
+            _ if is_lod && (!ir.registry().marks(dim, HAS_LEVELS) || self.image.ms(ir) != 0) => {
                 Err("needs a 1D, 2D, 3D or cube image that is not multisampled".into())
             }
-            Argument::Offset { .. } | Argument::GatherOffsets { .. } if dim == Dim::Cube => {
+            _ if is_offset(bit) && ir.registry().marks(dim, HAS_FACES) => {
                 Err("cannot be used with a cube image".into())
             }
-            Argument::Offset { is_constant: true } | Argument::GatherOffsets { is_constant: true }
-                if !ir.is_constant(value) =>
-            {
-                Err("must be a constant".into())
+            _ if bit.has(TAKES_CONSTANT) && !ir.is_constant(value) => Err("must be a constant".into()),
+            _ if bit.has(TAKES_INTEGER) || bit.has(TAKES_LOD) && !self.is_filtered => {
+                self.expect(value, Scalar::Int, 1)
             }
-            Argument::Lod if !self.is_filtered => self.expect(value, Scalar::Int, 1),
-            Argument::Lod | Argument::LodAdjustment => self.expect(value, Scalar::Float, 1),
-            Argument::Gradient => self.expect(value, Scalar::Float, axes(dim)),
-            Argument::Offset { .. } => self.expect(value, Scalar::Int, axes(dim)),
-            Argument::Sample | Argument::Scope => self.expect(value, Scalar::Int, 1),
-            Argument::GatherOffsets { .. } => {
+            _ if is_lod => self.expect(value, Scalar::Float, 1),
+            _ if bit.has(TAKES_GRADIENTS) => self.expect(value, Scalar::Float, axes(ir, dim)),
+            _ if bit.has(TAKES_OFFSET) => self.expect(value, Scalar::Int, axes(ir, dim)),
+            _ if bit.has(TAKES_GATHER_OFFSETS) => {
                 let ty = ir.value_type(value);
                 match ir.cast_type::<ArrayType>(ty).and(Parts::of(ir, ty)) {
                     Some(Parts::Elements(offset, Some(4) | None)) if Scalar::Int.fills(ir, offset, 2) => Ok(()),
@@ -106,6 +87,7 @@ impl Access<'_> {
                     )),
                 }
             }
+            _ => Ok(()),
         }
     }
 
@@ -183,17 +165,17 @@ fn image_of(ir: &Ir, ty: Type) -> Option<ImageType> {
 }
 
 /// How many numbers name a point in one layer. For a cube, that is a direction.
-fn axes(dim: Dim) -> u64 {
-    match dim {
-        Dim::Dim1D | Dim::Buffer => 1,
-        Dim::Dim3D | Dim::Cube => 3,
+fn axes(ir: &Ir, dim: Dim) -> u64 {
+    match () {
+        _ if ir.registry().marks(dim, HAS_ONE_AXIS) => 1,
+        _ if ir.registry().marks(dim, HAS_THREE_AXES) => 3,
         _ => 2,
     }
 }
 
 fn size_components(ir: &Ir, image: ImageType) -> u64 {
     // A cube's size is that of one face.
-    let extents = if image.dim(ir) == Dim::Cube { 2 } else { axes(image.dim(ir)) };
+    let extents = if ir.registry().marks(image.dim(ir), HAS_FACES) { 2 } else { axes(ir, image.dim(ir)) };
     extents + u64::from(image.arrayed(ir) != 0)
 }
 

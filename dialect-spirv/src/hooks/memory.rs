@@ -1,12 +1,15 @@
 //! Checks on variables, loads, stores and copies.
 
-use opsmith_ir::{Attr, Diagnostic, Ir, Op, Type, Value};
+use opsmith_ir::{Attr, Diagnostic, Ir, Op, Trait, Value};
 
 use super::constants::is_constant;
 use super::types::is_unsized;
 use crate::enums::StorageClass;
 use crate::ops::{GlobalVariable, Load, Store, Variable};
-use crate::types::{PointerType, UntypedPointerKHRType};
+use crate::type_model::storage_of;
+
+const READ_ONLY: Trait = Trait::named("ReadOnly");
+const NOT_SHARED: Trait = Trait::named("NotShared");
 
 const ALIGNED: u32 = 0x2;
 const MAKE_AVAILABLE: u32 = 0x8;
@@ -37,10 +40,7 @@ pub(crate) fn load(op: Load, ir: &Ir) -> Result<(), Diagnostic> {
 }
 
 pub(crate) fn store(op: Store, ir: &Ir) -> Result<(), Diagnostic> {
-    use StorageClass as Class;
-    if let Some(class @ (Class::UniformConstant | Class::Input | Class::PushConstant | Class::ShaderRecordBufferKHR)) =
-        storage_class(ir, op.ptr(ir))
-    {
+    if let Some(class) = storage_class(ir, op.ptr(ir)).filter(|&class| ir.registry().marks(class, READ_ONLY)) {
         return Err(Diagnostic::error(format!("cannot write to the storage class {class:?}, which is read-only")));
     }
     check_access(ir, op.into(), 0, &[op.ptr(ir)], MAKE_VISIBLE)
@@ -77,10 +77,7 @@ fn check_access(ir: &Ir, op: Op, field: usize, pointers: &[Value], barred: u32) 
         let kind = if barred == MAKE_VISIBLE { "write" } else { "read" };
         return Err(Diagnostic::error(format!("a {kind} cannot have the memory operand {name}")));
     }
-    use StorageClass as Class;
-    let is_private = |class: &Class| {
-        matches!(*class, Class::UniformConstant | Class::Input | Class::Private | Class::Function | Class::PushConstant)
-    };
+    let is_private = |&class: &StorageClass| ir.registry().marks(class, NOT_SHARED);
     match pointers.iter().filter_map(|&pointer| storage_class(ir, pointer)).find(is_private) {
         Some(class) if bits & NON_PRIVATE != 0 => {
             Err(Diagnostic::error(format!("NonPrivatePointer needs shared memory, not the storage class {class:?}")))
@@ -110,12 +107,5 @@ fn mask_bits(ir: &Ir, mask: Option<Attr>) -> u32 {
 
 /// The storage class that a typed or untyped pointer points into.
 pub(crate) fn storage_class(ir: &Ir, pointer: Value) -> Option<StorageClass> {
-    storage_class_of_type(ir, ir.value_type(pointer))
-}
-
-pub(super) fn storage_class_of_type(ir: &Ir, ty: Type) -> Option<StorageClass> {
-    match ir.cast_type::<PointerType>(ty) {
-        Some(pointer) => Some(pointer.storage_class(ir)),
-        None => Some(ir.cast_type::<UntypedPointerKHRType>(ty)?.storage_class(ir)),
-    }
+    storage_of(ir, ir.value_type(pointer))
 }

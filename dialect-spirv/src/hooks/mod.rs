@@ -2,7 +2,6 @@
 
 pub(crate) mod access;
 pub(crate) mod arithmetic;
-pub(crate) mod casts;
 pub(crate) mod composite;
 pub(crate) mod constants;
 pub(crate) mod control_flow;

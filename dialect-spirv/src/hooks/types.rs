@@ -1,11 +1,13 @@
 //! Checks on types.
 
-use opsmith_ir::{Diagnostic, Ir, Type, TypeData, Value};
+use opsmith_ir::{Diagnostic, Ir, Trait, Type, TypeData, Value};
 use rustc_hash::FxHashSet;
 
 use crate::attrs::NullAttr;
 use crate::type_model::Parts;
-use crate::types::{ArrayType, RuntimeArrayType};
+use crate::types::ArrayType;
+
+const UNSIZED: Trait = Trait::named("Unsized");
 
 pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
     let length = ty.length(ir);
@@ -54,5 +56,5 @@ pub(crate) fn is_unsized(ir: &Ir, mut ty: Type) -> bool {
         let Some(Parts::Members(&[.., last])) = Parts::of(ir, ty) else { break };
         ty = last.as_type().unwrap_or(ty);
     }
-    ir.cast_type::<RuntimeArrayType>(ty).is_some()
+    ir.type_descriptor(ty).is_some_and(|descriptor| descriptor.has(UNSIZED))
 }

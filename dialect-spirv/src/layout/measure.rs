@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::constant_evaluator::ConstantEvaluator;
 use crate::enums::StorageClass;
-use crate::type_model::Parts;
-use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType, UntypedPointerKHRType};
+use crate::type_model::{Parts, storage_of};
+use crate::types::{ArrayType, MatrixType, RuntimeArrayType, StructType};
 
 /// A set of rules for aligning the parts of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -245,14 +245,6 @@ fn scalar_size(ir: &Ir, ty: Type) -> Result<u32, Diagnostic> {
         TypeData::Float(kind) => Ok(kind.width().div_ceil(8)),
         _ if storage_of(ir, ty) == Some(StorageClass::PhysicalStorageBuffer) => Ok(8),
         _ => Err(fault(format!("{} has no size, so it cannot be in a buffer", ir.show_type(ty)))),
-    }
-}
-
-/// The storage class of a typed or untyped pointer type.
-pub(crate) fn storage_of(ir: &Ir, ty: Type) -> Option<StorageClass> {
-    match ir.cast_type::<PointerType>(ty) {
-        Some(pointer) => Some(pointer.storage_class(ir)),
-        None => Some(ir.cast_type::<UntypedPointerKHRType>(ty)?.storage_class(ir)),
     }
 }
 

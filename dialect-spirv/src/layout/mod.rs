@@ -13,6 +13,8 @@ pub(crate) use decorate_types::{Goal, Role, TypeDecorator};
 #[cfg(feature = "passes")]
 pub(crate) use derived_pointers::{INDEXES_POINTEE, STEPS_BY_ELEMENTS, move_variables, pointee};
 pub use measure::{Layout, Layouts, TypeLayout};
-pub(crate) use measure::{Placed, array_element, storage_of};
+pub(crate) use measure::{Placed, array_element};
+
+pub(crate) use crate::type_model::storage_of;
 #[cfg(feature = "passes")]
 pub(crate) use pass::{clear_variables, decorate, pass};

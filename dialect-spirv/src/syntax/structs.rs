@@ -4,20 +4,16 @@
 
 use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::AttrKind;
+use opsmith_ir::parts::TWIN;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Type, TypeData, View};
 use rustc_hash::FxHashSet;
 
 use super::{Parsed, Printed, plain_number};
-use crate::binary::TWIN;
-use crate::decoration::{DECORATION, enumerant_of, key_of};
+use crate::decoration::{DECORATION, ORDER, enumerant_of, key_of};
 use crate::types::StructType;
 
 const OFFSET: &str = "offset";
-
-/// MLIR sorts the decorations of a struct that has no name, and keeps those of a named one as they were written.
-/// Where that is not by rising number, this entry beside them lists their numbers.
-pub(crate) const ORDER: &str = "spirv.order";
 
 /// What the parser knows of the cycles that it is in the middle of.
 #[derive(Default)]

@@ -84,7 +84,7 @@ environments! {
 
 impl TargetEnv {
     /// The attribute by which an op gives the target of all that is in it.
-    pub const ATTRIBUTE: &'static str = "spirv.target_env";
+    pub const ATTRIBUTE: &'static str = crate::binary::TARGET_ENV;
 
     const fn named(name: &'static str, spirv: (u8, u8), client: Option<Client>, (major, minor): (u8, u8)) -> Self {
         // Relaxed layout became core in Vulkan 1.1.

@@ -181,7 +181,7 @@ fn encoding(
 ) -> Option<Encoding> {
     let (Some(opcode), Some(Node { origin, .. })) = (entry.word("opcode"), entry.get("opcode")) else {
         refuse_availability(entry, "needs an `opcode`", errors);
-        refuse(entry, &["section", "shadows"], "needs an `opcode`", errors);
+        refuse(entry, &["section", "any_ids", "shadows"], "needs an `opcode`", errors);
         for hook in [&definition.hooks.encode, &definition.hooks.decode].into_iter().flatten() {
             errors.extend((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
         }
@@ -206,13 +206,16 @@ fn encoding(
         (None, Category::Type) => "OpType",
         (None, _) => "Op",
     };
+    let is_open = definition.category == Category::Op && entry.is_left_open();
+    let open_section = (is_open && entry.set.is_none()).then(|| "any".to_owned());
     Some(Encoding {
         opcode,
         name: format!("{prefix}{}", stem(scope, entry, definition.category)),
         aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
-        section: entry.text("section").map(|name| section(name, errors)),
+        section: entry.text("section").map(|name| section(name, errors)).or(open_section),
+        any_ids: if entry.get("any_ids").is_some() { entry.flag("any_ids") } else { is_open },
         availability: scope.availability(entry, "capabilities", errors),
     })
 }

@@ -54,6 +54,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) imported: Option<&'a Table>,
     /// One for each authored file that speaks of it.
     pub(crate) authored: Vec<&'a Table>,
+    /// Those of its tables that are from files of format 1, with their classes.
+    format_1: Vec<&'a Table>,
     /// Its tables, weakest first.
     tables: Vec<&'a Table>,
 }
@@ -79,6 +81,7 @@ impl<'a> Entries<'a> {
     /// Adds the entries under `noun` in `parent`. All imported entries must come before any authored one.
     pub(crate) fn add(&mut self, noun: &str, parent: &'a Table, from: Provenance<'a>, errors: &mut Vec<SpecError>) {
         let Provenance { layer, set, family } = from;
+        let is_format_1 = matches!(parent.get("format_version"), Some(Node { value: Value::Number(1), .. }));
         for (key, node) in parent.items_of(noun) {
             let Some(table) = node.table() else { continue };
             let known = self.index.get(&(set, key.value.as_str())).copied();
@@ -86,7 +89,15 @@ impl<'a> Entries<'a> {
             let index = known.unwrap_or_else(|| {
                 errors.extend(names::check_key(key).err());
                 self.index.insert((set, &key.value), self.list.len());
-                self.list.push(Entry { key, set, family, imported: None, authored: Vec::new(), tables: Vec::new() });
+                self.list.push(Entry {
+                    key,
+                    set,
+                    family,
+                    imported: None,
+                    authored: Vec::new(),
+                    format_1: Vec::new(),
+                    tables: Vec::new(),
+                });
                 self.list.len() - 1
             });
             let entry = &mut self.list[index];
@@ -109,6 +120,7 @@ impl<'a> Entries<'a> {
                 Layer::Authored => entry.authored.push(table),
             }
             entry.tables.push(table);
+            entry.format_1.extend(is_format_1.then_some(table));
             if let (Layer::Imported, Some(aliases)) = (layer, table.get("aliases")) {
                 for alias in aliases.list().iter().filter_map(Node::as_str) {
                     self.index.entry((set, alias)).or_insert(index);
@@ -136,6 +148,9 @@ impl<'a> Entries<'a> {
                 entry.tables.pop();
             }
             entry.tables.extend(&entry.authored);
+            for table in std::mem::take(&mut entry.format_1) {
+                classes.expand(table, &mut Vec::new(), &mut entry.format_1, &mut Vec::new());
+            }
         }
     }
 
@@ -194,6 +209,17 @@ impl<'a> Entry<'a> {
         &self.key.value
     }
 
+    /// Whether files of format 1 speak of it and give it no types, traits, rules or verify hook. The importer writes
+    /// that format, in which this says that nothing is known of the op.
+    pub(crate) fn is_left_open(&self) -> bool {
+        let has_checks = |table: &&Table| {
+            ["traits", "rules"].iter().any(|key| table.get(key).is_some_and(|node| !node.texts().is_empty()))
+                || !table.items_of("types").is_empty()
+                || table.items_of("hooks").iter().any(|(hook, _)| hook.value == "verify")
+        };
+        !self.format_1.is_empty() && !self.format_1.iter().any(has_checks)
+    }
+
     /// The strongest value of `key`.
     pub(crate) fn get(&self, key: &str) -> Option<&'a Node> {
         let mut found = None;
@@ -245,7 +271,15 @@ impl<'a> Entry<'a> {
             for (key, node) in table.items.iter().filter(|(name, _)| name.value == key) {
                 for table in node.list().iter().filter_map(Node::table) {
                     let (set, family) = (self.set, self.family);
-                    all.push(Entry { key, set, family, imported: None, authored: vec![table], tables: vec![table] });
+                    all.push(Entry {
+                        key,
+                        set,
+                        family,
+                        imported: None,
+                        authored: vec![table],
+                        format_1: Vec::new(),
+                        tables: vec![table],
+                    });
                 }
             }
         }

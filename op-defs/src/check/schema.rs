@@ -79,6 +79,7 @@ const DEFINITION: Keys = &[
     ("results", Records(&[FIELD])),
     ("regions", Records(&[FIELD])),
     ("section", Text),
+    ("any_ids", Flag),
     ("shadows", Text),
     ("structure", Flag),
     ("reason", Text),

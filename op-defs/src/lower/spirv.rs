@@ -33,6 +33,7 @@ fn encoding(written: &model::Encoding) -> Encoding {
         has_type: written.has_type,
         has_result: written.has_result,
         section: written.section.as_deref().map(keep_text),
+        any_ids: written.any_ids,
     }
 }
 

@@ -39,12 +39,12 @@ fn a_report_shows_the_line_and_marks_the_place() {
 fn the_format_version_must_be_known() {
     assert_eq!(
         mistakes(one_file("dialect = 'toy'").check()),
-        ["1:1: the file has no `format_version` (start it with `format_version = 1`)"]
+        ["1:1: the file has no `format_version` (start it with `format_version = 2`)"]
     );
     assert_eq!(
-        mistakes(one_file("format_version = 2\nnew_key = 1").check()),
+        mistakes(one_file("format_version = 3\nnew_key = 1").check()),
         [
-            "1:18: format version 2 is newer than this release reads (upgrade opsmith; this release reads up to version 1)"
+            "1:18: format version 3 is newer than this release reads (upgrade opsmith; this release reads up to version 2)"
         ]
     );
 }

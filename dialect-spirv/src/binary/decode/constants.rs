@@ -1,6 +1,5 @@
 //! Constants, which are interned unless something sets them apart, and the other definitions at module scope.
 
-use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Trait, Type, Value, ValueDef, View};
 
 use super::ids::Id;
@@ -8,9 +7,9 @@ use super::{Decoder, unknown};
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::binary::{Result, constituent_type, fault, opcode, undecorated_block};
 use crate::enums::StorageClass;
-use crate::hooks::constants::check_constituents;
 use crate::module::Declaration;
 use crate::ops::{GlobalConstant, GlobalVariable, SpecConstant, SpecConstantComposite, SpecConstantOperation, Yield};
+use crate::type_model::check_constituents;
 use crate::types::{PointerType, UntypedPointerKHRType};
 
 pub(crate) fn scalar(cx: &mut Decoder<'_>) -> Result {
@@ -94,14 +93,6 @@ pub(crate) fn spec_operation(cx: &mut Decoder<'_>) -> Result {
     cx.ir.move_op(terminator, block, None);
     cx.redraft::<SpecConstantOperation>();
     cx.draft.regions.push(region);
-    Ok(())
-}
-
-/// Producers give `OpSizeOf` the pointer's type as often as a pointer.
-pub(crate) fn size_of(cx: &mut Decoder<'_>) -> Result {
-    let operand = cx.attribute(AttrKind::Id)?;
-    let operand = operand.as_value().unwrap_or_else(|| cx.stand_in(operand));
-    cx.draft.add_operand(0, operand);
     Ok(())
 }
 

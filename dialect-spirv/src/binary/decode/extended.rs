@@ -5,9 +5,9 @@ use opsmith_ir::{Attr, View};
 
 use super::ids::Id;
 use super::{Decoder, unknown};
+use crate::binary::instruction::is_non_semantic;
 use crate::binary::table::{Entry, Section};
 use crate::binary::{FORWARD_REFS, Result, bytes_of, fault, opcode};
-use crate::instruction::is_non_semantic;
 use crate::ops::ExtInst;
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(crate) fn import(cx: &mut Decoder<'_>) -> Result {
     let name = cx.string()?;
     let text = &*String::from_utf8_lossy(bytes_of(&cx.ir, name)?);
     let (known, is_non_semantic) = (cx.table.set(text), is_non_semantic(text));
-    let is_debug = text.contains("DebugInfo");
+    let is_debug = known.is_some_and(|(_, set)| set.is_debug_info());
     if known.is_none() && !is_non_semantic {
         return Err(unknown(format!("unknown extended instruction set {text:?}"), "spirv_op"));
     }
@@ -63,7 +63,8 @@ pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
         }
     }
     let has_forward_refs = cx.opcode() == opcode::EXT_INST_WITH_FORWARD_REFS;
-    cx.allows_forward = has_forward_refs || (is_commentary && !import.is_non_semantic);
+    let set = known.and_then(|entry| entry.instruction.set);
+    cx.allows_forward = has_forward_refs || set.is_some_and(|set| set.allows_forward_refs());
 
     match known {
         Some(entry) if !has_forward_refs => {

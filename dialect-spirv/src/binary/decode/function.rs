@@ -1,15 +1,15 @@
 //! Functions and their blocks.
 
 use opsmith_ir::descriptor::AttrKind;
-use opsmith_ir::{Attr, Block, Descriptor, Enumeration, Op, Region, Type, TypeData, Value, View};
+use opsmith_ir::{Attr, Block, Enumeration, Op, Region, Type, TypeData, Value};
 
 use super::Decoder;
 use super::ids::Id;
 use super::phis::Phi;
-use crate::binary::table::Section;
+use crate::binary::table::{Placement, Section};
 use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault};
 use crate::enums::FunctionControl;
-use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge, Switch};
+use crate::ops::{Func, Line, LoopMerge, SelectionMerge, Switch};
 
 /// The function or graph that is being read.
 #[derive(Default)]
@@ -191,10 +191,10 @@ impl Decoder<'_> {
 
     /// The IR has no place between blocks, so a line goes to the next block, and a debug op says where it stood.
     #[cold]
-    pub(super) fn insert_between_blocks(&mut self, op: Op, descriptor: &Descriptor) {
+    pub(super) fn insert_between_blocks(&mut self, op: Op) {
         let previous = self.function.body.and_then(|body| self.ir.last_block(body));
         match previous.and_then(|block| Some((block, self.ir.last_op(block)?))) {
-            _ if [Line::DESCRIPTOR, NoLine::DESCRIPTOR].contains(&descriptor) => self.function.strays.push(op),
+            _ if self.entry.placement == Placement::Line => self.function.strays.push(op),
             Some((block, terminator)) => {
                 let is_merge = |&op: &Op| self.ir.is::<SelectionMerge>(op) || self.ir.is::<LoopMerge>(op);
                 let merge = self.ir.previous_op(terminator).filter(is_merge);

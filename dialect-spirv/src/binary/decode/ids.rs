@@ -154,8 +154,8 @@ impl Decoder<'_> {
                     .and_modify(|first| *first = if first.is_allowed && !early.is_allowed { early } else { *first });
                 Ok(value)
             }
-            Id::Type(ty) if self.entry.is_loose => Ok(self.stand_in(ty.into())),
-            Id::Label(_) | Id::ReservedLabel(_) if self.entry.is_loose => {
+            Id::Type(ty) if self.entry.takes_any_ids => Ok(self.stand_in(ty.into())),
+            Id::Label(_) | Id::ReservedLabel(_) if self.entry.takes_any_ids => {
                 let block = self.label_of(id)?;
                 Ok(self.stand_in(block.into()))
             }
@@ -164,7 +164,7 @@ impl Decoder<'_> {
     }
 
     /// The constant that holds a type or a label where an op wants a value.
-    pub(super) fn stand_in(&mut self, attr: Attr) -> Value {
+    fn stand_in(&mut self, attr: Attr) -> Value {
         self.ir.intern_constant(self.void, attr)
     }
 

@@ -231,7 +231,7 @@ impl<'a> Decoder<'a> {
         let instruction = self.entry.instruction;
         self.result_type = if instruction.has_type { Some(self.ty()?) } else { None };
         self.result_id = if instruction.has_result { self.new_id()? } else { 0 };
-        self.allows_forward = self.entry.is_loose || self.entry.placement == Placement::In(Section::Annotation);
+        self.allows_forward = self.entry.takes_any_ids || self.entry.placement == Placement::In(Section::Annotation);
         self.read_body()
     }
 
@@ -291,7 +291,7 @@ impl<'a> Decoder<'a> {
     fn insert(&mut self, op: Op, descriptor: &Descriptor) {
         match self.block {
             Some(block) => self.ir.move_op(op, block, None),
-            None if self.function.op.is_some() => self.insert_between_blocks(op, descriptor),
+            None if self.function.op.is_some() => self.insert_between_blocks(op),
             None => self.ir.move_op(op, self.module, None),
         }
         if descriptor.has(Trait::Terminator) {

@@ -4,9 +4,9 @@ use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::{Attr, View};
 
 use super::Encoder;
+use crate::binary::instruction::is_non_semantic;
 use crate::binary::table::Table;
 use crate::binary::{FORWARD_REFS, MAX_WORDS, Result, bytes_of, fault, members, opcode};
-use crate::instruction::is_non_semantic;
 use crate::ops::{ExtInst, GlobalVariable, Source, SourceContinued, SpecConstant, Switch};
 use crate::structure::entry_name_of;
 use crate::types::{PointerType, StructType, UntypedPointerKHRType};

@@ -15,7 +15,7 @@ use std::io;
 
 use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type};
 
-use self::operands::UNDEFINED;
+use self::operands::{UNDEFINED, is_stand_in};
 use super::order::BlockOrder;
 use super::table::{Entry, Section};
 use super::{CONTINUED_AFTER, FORWARD_REFS, HEADER_WORDS, MAGIC, MAX_SIZE, MAX_WORDS, Result, fault, opcode};
@@ -259,9 +259,13 @@ impl<'a> Encoder<'a> {
     fn write_op(&mut self, op: Op) -> Result<Option<usize>> {
         let (ir, entry) = (self.ir, self.entry(op));
         self.op = op;
-        let Some(Entry { instruction, .. }) = entry.filter(|entry| entry.is_encodable()) else {
+        let Some(Entry { instruction, takes_any_ids, .. }) = entry.filter(|entry| entry.is_encodable()) else {
             return Err(fault(format!("'{}' op has no SPIR-V instruction", ir.descriptor(op).name())));
         };
+        let is_new = |operand: &&opsmith_ir::Value| self.value_ids[operand.index()] == 0;
+        if !takes_any_ids && ir.operands(op).iter().filter(is_new).any(|&operand| is_stand_in(ir, operand)) {
+            return Err(fault(format!("'{}' op takes values, not a type or a label", ir.descriptor(op).name())));
+        }
         let has_forward_refs = instruction.set.is_some() && ir.attr(op, FORWARD_REFS).is_some();
         self.allows_forward = has_forward_refs || instruction.set.is_some_and(|set| set.allows_forward_refs());
         self.start = self.begin(match instruction.set {

@@ -7,10 +7,10 @@ use super::Encoder;
 use super::declare::Item;
 use super::operands::UNDEFINED;
 use crate::attrs::VceAttr;
+use crate::binary::instruction::InstructionSet;
 use crate::binary::table::{Placement, Section};
 use crate::binary::{EXPLICIT_BLOCKS, FORWARD_REFS, Result, bytes_of, fault, opcode};
 use crate::enums::Capability;
-use crate::instruction::InstructionSet;
 use crate::ops::{Graph, TypeAnnotation};
 
 #[derive(Default)]

@@ -6,15 +6,13 @@ use opsmith_ir::{Attr, AttrData, Diagnostic, Ir, NamedAttr, Op};
 use rustc_hash::FxHashMap;
 
 use super::Encoder;
-use crate::TargetEnv;
 use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
 use crate::binary::table::Section;
 use crate::binary::{
-    AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, CONTINUED_AFTER, EXPLICIT_BLOCKS, FORWARD_REFS, Result, TWIN, fault,
-    opcode,
+    AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, CONTINUED_AFTER, EXPLICIT_BLOCKS, FORWARD_REFS, Result, TARGET_ENV,
+    TWIN, fault, opcode,
 };
-use crate::decoration::{self, ALTERNATE_OPCODE, DECORATION, Form};
-use crate::syntax::structs::ORDER;
+use crate::decoration::{self, ALTERNATE_OPCODE, DECORATION, Form, ORDER};
 
 /// An attribute whose name starts so says something about the module, so it cannot just be left out.
 const OWN_PREFIX: &str = "spirv.";
@@ -114,7 +112,7 @@ impl Encoder<'_> {
             decoration::INDIRECT => Key::Indirect,
             DEBUG_NAMES | EXPLICIT_BLOCKS | TWIN | CONTINUED_AFTER | FORWARD_REFS | ALTERNATE_OPCODE => Key::Silent,
             AFTER_OPS | AFTER_PARAMETERS | AFTER_TERMINATOR => Key::Silent,
-            ORDER | TargetEnv::ATTRIBUTE => Key::Silent,
+            ORDER | TARGET_ENV => Key::Silent,
             text if text.starts_with(OWN_PREFIX) => return Err(unwritable(text)),
             text if text.contains('.') => Key::Silent,
             text => Key::Decoration(decoration::enumerant_of(self.ir, text).ok_or_else(|| {

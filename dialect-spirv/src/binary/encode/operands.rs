@@ -141,7 +141,8 @@ impl<'a> Encoder<'a> {
             }
             (None, id) => id,
         };
-        if (1..UNDEFINED).contains(&id) {
+        // Each use of a stand-in has to be looked at.
+        if (1..UNDEFINED).contains(&id) && !is_stand_in(ir, value) {
             self.value_ids[used.index()] = id;
         }
         Ok(id & !UNDEFINED)
@@ -349,6 +350,11 @@ impl<'a> Encoder<'a> {
             extra => Err(fault(format!("the {} has {extra} more parameters than it takes", of.name()))),
         }
     }
+}
+
+/// Whether `value` is a constant that holds a type or a label.
+pub(super) fn is_stand_in(ir: &Ir, value: Value) -> bool {
+    ir.constant_of(value).is_some_and(|held| held.as_type().is_some() || held.as_block().is_some())
 }
 
 /// The words of a number, from those that an attribute stores.

@@ -8,10 +8,10 @@ use super::report::Report;
 use super::{ops_of, peer};
 use crate::TargetEnv;
 use crate::binary::{AFTER_OPS, TWIN};
+use crate::decoration::ORDER;
 use crate::decoration::{ALTERNATE_OPCODE, DECORATION, INDIRECT, entries, enumerant_of, key_of, named_enumerant};
 use crate::enums::DecorationKind;
 use crate::ops::{CompositeExtract, CompositeInsert, ModuleOp, SpecConstant, Undef};
-use crate::syntax::structs::ORDER;
 
 /// Entries that only say how text or a binary was laid out.
 const BOOKKEEPING: &[&str] = &[TWIN, AFTER_OPS, DEBUG_NAMES, ALTERNATE_OPCODE, ORDER];

@@ -8,8 +8,10 @@ mod every_instruction;
 mod hooks;
 mod integers;
 mod limits;
+mod placement;
 mod serialize;
 mod strings;
+mod vendor_traits;
 mod verdicts;
 
 use opsmith_spirv::ir::Registry;

@@ -6,8 +6,10 @@ use opsmith_ir::{Descriptor, Diagnostic, Trait};
 pub use opsmith_tables::Version;
 use opsmith_tables::{Encoding, Rules, Set, Shape};
 
-use crate::binary::{Decoder, Encoder};
-use crate::target::Availability;
+use super::{Decoder, Encoder};
+
+/// What an instruction or an enumerant needs. Users read it through [`Requirement`](crate::Requirement).
+pub(crate) type Availability = opsmith_tables::Availability<Compiled>;
 
 /// An extended instruction set.
 #[derive(Debug)]
@@ -36,16 +38,21 @@ impl InstructionSet {
 
     /// Whether it is debug information or non-semantic, so that its ids may be of any kind.
     pub(crate) fn is_commentary(&self) -> bool {
-        is_non_semantic(self.import) || self.allows_forward_refs()
+        is_non_semantic(self.import) || self.is_debug_info()
     }
 
-    /// Whether it is one of the debug sets that came before `OpExtInstWithForwardRefsKHR`, and does without it.
+    pub(crate) fn is_debug_info(&self) -> bool {
+        self.has(const { Trait::named("DebugInfo") })
+    }
+
+    /// Whether it does without `OpExtInstWithForwardRefsKHR`, as the debug sets that came before that do.
     pub(crate) fn allows_forward_refs(&self) -> bool {
-        matches!(self.import, "DebugInfo" | "OpenCL.DebugInfo.100")
+        self.has(const { Trait::named("RefersForward") })
     }
 }
 
-/// Whether a consumer may ignore the set that is imported by this name.
+/// Whether a consumer may ignore the set that is imported by this name. SPIR-V defines that by the name, so it holds
+/// for sets that have no spec.
 pub(crate) fn is_non_semantic(import: &str) -> bool {
     import.starts_with("NonSemantic.")
 }
