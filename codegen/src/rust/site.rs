@@ -53,7 +53,7 @@ impl Paths {
                 quote!(#(#supers)::* #(#rest)*)
             }
             Some("super") => quote!(#(#supers)* #ir),
-            _ if self.starts_in_scope() && !self.is_expansion => quote!(#(#supers)* __opsmith_ir),
+            _ if self.starts_in_scope() && !self.is_expansion => quote!(#(#supers)* __runtime),
             _ => quote!(#ir),
         }
     }
@@ -72,7 +72,7 @@ impl Paths {
                     use super::*;
                 ),
             ),
-            (true, false) => (quote!(use #ir as __opsmith_ir; const _: &[__opsmith_ir::Op] = &[];), quote!()),
+            (true, false) => (quote!(use #ir as __runtime; const _: &[__runtime::Op] = &[];), quote!()),
         }
     }
 
