@@ -33,7 +33,7 @@ const AVAILABILITY: &[&str] = &[
 ];
 const ENCODING: &[&str] =
     &["opcode", "shadows", "section", "any_ids", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
-const ENUMERANT: &[&str] = &["text", "aliases"];
+const ENUMERANT: &[&str] = &["text", "aliases", "needs"];
 
 /// Each hook's key in an attribute, and in a spec.
 const HOOKS: [(&str, &str); 7] = [

@@ -2,7 +2,7 @@
 
 use opsmith_tables::named::Named;
 pub use opsmith_tables::named::{EnumRef, RustPath};
-pub use opsmith_tables::{Argument, Category, Quantifier};
+pub use opsmith_tables::{Argument, Category, Quantifier, Situation};
 
 use crate::format::{Format, Slot};
 use crate::rule::Rules;
@@ -23,6 +23,8 @@ pub struct Dialect {
     pub added_enumerants: Vec<(EnumRef, Enumerant)>,
     /// Its extended instruction sets.
     pub sets: Vec<Set>,
+    /// What it says of SPIR-V extensions.
+    pub extensions: Vec<Extension>,
     /// Its named type constraints.
     pub constraints: Vec<ConstraintSource>,
     /// Its named traits.
@@ -240,6 +242,10 @@ pub struct Encoding {
     pub section: Option<String>,
     /// An operand may name a type, a label, or something that is defined further on.
     pub any_ids: bool,
+    /// The positions of the operands that are execution scopes.
+    pub execution_scopes: Vec<usize>,
+    /// The positions of the operands that are memory scopes.
+    pub memory_scopes: Vec<usize>,
     /// What it needs.
     pub availability: Availability,
 }
@@ -265,8 +271,25 @@ pub struct Availability {
     pub waived_by: Vec<String>,
     /// The client APIs that insist on `capabilities`, where not all do. Inference declares them in any case.
     pub enforced_in: Option<Vec<String>>,
-    /// What else it needs in some cases: one for each `when` in [`Source::conditions`].
+    /// What else it needs in some cases: one for each `when` in [`Source::conditions`], and then the others.
     pub needs: Vec<Availability>,
+    /// As one of `needs`, the situation in which it applies.
+    pub situation: Option<Situation>,
+    /// As one of `needs`, the execution models in whose code it applies, by name and number.
+    pub reached_from: Vec<(String, u32)>,
+}
+
+/// What a module needs in order to declare a SPIR-V extension.
+#[derive(Clone, Debug, Default)]
+pub struct Extension {
+    /// The string that `OpExtension` gives.
+    pub name: String,
+    /// The least version, as major and minor, if that is known.
+    pub min_version: Option<(u8, u8)>,
+    /// The client APIs that insist on that version, where not all do.
+    pub enforced_in: Option<Vec<String>>,
+    /// The extensions that it builds on.
+    pub implies: Vec<String>,
 }
 
 /// A capability that a spec names.

@@ -36,6 +36,10 @@ table! {
         pub section: Option<&'static str>,
         /// An operand may name a type, a label, or something that is defined further on.
         pub any_ids: bool,
+        /// The operand fields that say which invocations run it together.
+        pub execution_scopes: &'static [usize],
+        /// The operand fields that say which invocations see its accesses.
+        pub memory_scopes: &'static [usize],
     }
 }
 
@@ -76,8 +80,13 @@ table! {
         pub waived_by: &'static [&'static str],
         /// The clients for which the verifier insists on it, where it does not for all.
         pub enforced_in: Option<&'static [Client]>,
-        /// What else it needs in some cases: one for each of its definition's conditions.
+        /// What else it needs in some cases: one for each of its definition's conditions, and then those that say
+        /// their own case.
         pub needs: &'static [&'static Availability<L>],
+        /// As one of `needs`, the situation in which it applies.
+        pub situation: Option<Situation>,
+        /// As one of `needs`, the execution models in whose code it applies.
+        pub reached_from: &'static [u32],
     }
 }
 
@@ -90,6 +99,67 @@ impl<L: Links> Availability<L> {
     pub fn has_arrived(&self, version: Version, has: impl Fn(&str) -> bool) -> bool {
         let is_core = self.min_version.map_or(self.extensions.is_empty(), |first| first <= version);
         is_core || self.extensions.iter().any(|extension| has(extension))
+    }
+}
+
+macro_rules! situations {
+    ($($(#[$doc:meta])* $name:ident = $words:literal,)*) => {
+        table! {
+            /// A use of a storage class or of an op that only the whole module shows.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub enum Situation {
+                $($(#[$doc])* $name,)*
+            }
+        }
+
+        impl Situation {
+            /// Each one, by its name in specs.
+            pub const BY_NAME: &[(&str, Situation)] = &[$((stringify!($name), Situation::$name)),*];
+
+            /// What a message calls it, before the name of the class or the op.
+            pub fn words(self) -> &'static str {
+                match self {
+                    $(Situation::$name => $words,)*
+                }
+            }
+        }
+    };
+}
+
+situations! {
+    /// The class holds 8-bit numbers.
+    Stored8Bits = "storing 8 bits in",
+    /// The class holds 16-bit numbers.
+    Stored16Bits = "storing 16 bits in",
+    /// A global of the class is a block.
+    Block = "a block in",
+    /// A global of the class is a runtime array.
+    RuntimeArray = "a runtime array in",
+    /// A variable of the class is decorated NonWritable.
+    NonWritableVariable = "NonWritable on a variable in",
+    /// A logical pointer into the class is chosen, stepped, stored, returned, or passed for part of a variable.
+    VariablePointer = "a variable pointer into",
+    /// A whole variable of the class is passed to a function.
+    PassedVariable = "passing a variable in",
+    /// A pointer may point into either of two variables of the class.
+    ChoiceOfVariables = "a choice between two variables in",
+    /// The op computes a specialization constant, outside a kernel.
+    ShaderSpecConstant = "in a specialization constant,",
+}
+
+table! {
+    #[sparse]
+    /// What a module needs in order to declare an extension.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    pub struct Extension {
+        /// The string that `OpExtension` gives.
+        pub name: &'static str,
+        /// The least version, if its spec gives one.
+        pub min_version: Option<Version>,
+        /// The clients for which the verifier insists on that, where it does not for all.
+        pub enforced_in: Option<&'static [Client]>,
+        /// The extensions that it builds on.
+        pub implies: &'static [&'static str],
     }
 }
 

@@ -27,6 +27,12 @@ pub fn json(dialect: &Dialect) -> String {
         "added_enumerants": array(&dialect.added_enumerants, |(owner, it)| {
             with(enumerant(it), json!({ "enum": owner.name }))
         }),
+        "extensions": array(&dialect.extensions, |extension| json!({
+            "name": extension.name,
+            "min_version": version(extension.min_version),
+            "enforced_in": extension.enforced_in,
+            "implies": extension.implies,
+        })),
         "sets": array(&dialect.sets, |set| json!({
             "name": set.name,
             "import": set.import,
@@ -170,8 +176,11 @@ fn enumerant(it: &Enumerant) -> Value {
     })
 }
 
+fn version(version: Option<(u8, u8)>) -> Option<String> {
+    version.map(|(major, minor)| format!("{major}.{minor}"))
+}
+
 fn availability(it: &Availability) -> Value {
-    let version = |version: Option<(u8, u8)>| version.map(|(major, minor)| format!("{major}.{minor}"));
     json!({
         "min_version": version(it.min_version),
         "last_version": version(it.last_version),
@@ -183,6 +192,8 @@ fn availability(it: &Availability) -> Value {
         "waived_by": it.waived_by,
         "enforced_in": it.enforced_in,
         "needs": array(&it.needs, availability),
+        "situation": it.situation.map(|situation| format!("{situation:?}")),
+        "reached_from": array(&it.reached_from, |(name, _)| name.as_str().into()),
     })
 }
 

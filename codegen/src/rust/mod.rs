@@ -115,6 +115,10 @@ fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>
     for ((of, enumerant), table) in dialect.added_enumerants.iter().zip(&lowered.added_enumerants) {
         entries.push(enums::added_enumerant(emitter, of, enumerant, table));
     }
+    for extension in &lowered.extensions {
+        let table = tables::print(emitter, extension);
+        entries.push(quote!(__ir::Entry::Payload(&__spirv::Extension(#table))));
+    }
     for (definition, table) in dialect.definitions.iter().zip(&lowered.definitions) {
         let descriptor = descriptor::descriptor(emitter, definition, table);
         parts::require_foreign_parts(emitter, definition);

@@ -164,3 +164,9 @@ impl Payload for Instruction {
 pub struct Structure(pub &'static Descriptor);
 
 impl Payload for Structure {}
+
+/// What the specs say of an extension, registered as a payload.
+#[doc(hidden)]
+pub struct Extension(pub opsmith_tables::Extension);
+
+impl Payload for Extension {}

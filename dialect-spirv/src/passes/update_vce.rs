@@ -18,8 +18,7 @@ pub(super) fn pass() -> Pass {
         let tables = &mut Tables::default();
         crate::module::all_modules(ir).into_iter().try_for_each(|module| {
             let env = &TargetEnv::around(ir, module).unwrap_or_default();
-            Inference { env, lowers_version: context.option().is_some(), completes_interfaces: false }
-                .run(ir, module, tables)
+            Inference { env, lowers_version: context.option().is_some() }.run(ir, module, tables)
         })
     });
     pass.with_option(LOWER)

@@ -25,7 +25,7 @@ pub struct ModuleOp {
 
 /// A variable at module scope. Its type is a pointer, which gives its storage class.
 #[spirv_op(
-    traits = [Symbol, InModuleScope, InMlir22],
+    traits = [Symbol, InModuleScope, DeclaresVariable, InMlir22],
     rules = [
         "storage(type) not in [Function, Generic] else \"a global variable cannot have the Function or Generic storage class\"",
         "pointee(type) is Data",

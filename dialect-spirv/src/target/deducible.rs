@@ -1,14 +1,19 @@
 //! Which capabilities and extensions can be dropped when no use of them is found.
 
 use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, Spelling};
-use opsmith_ir::{Enumeration, Registry};
+use opsmith_ir::{Enumeration, Registry, Trait};
 use rustc_hash::FxHashSet;
 
-use super::{Availability, needs};
+use super::Availability;
+use super::permissions::Permissions;
 use crate::Instruction;
+use crate::binary::instruction::Structure;
 use crate::enums::{Capability, DecorationKind, FPEncoding};
 
-/// The capabilities and extensions whose every use can be found in a module.
+const HAS_HIDDEN_USES: Trait = Trait::named("HasHiddenUses");
+
+/// The capabilities and extensions whose every use can be found in a module: those that the specs ask for somewhere,
+/// unless they also say that there is more to them.
 ///
 /// The others are declared for what only the author knows, such as indexing that is not uniform, or for enumerants
 /// that arrive as plain integers, such as ray flags.
@@ -20,44 +25,35 @@ pub(super) struct Deducible {
 impl Deducible {
     pub(super) fn new(registry: &Registry) -> Self {
         let of_enumerants = |of| registry.enumerants(of).filter_map(|enumerant| enumerant.payload::<Availability>());
-        let instructions = registry.definitions().iter().filter_map(|definition| definition.payload::<Instruction>());
-        let mut uses: Vec<&Availability> =
-            instructions.flat_map(|it| it.availability.needs.iter().copied().chain([it.availability])).collect();
-        let (marked, unmarked): (Vec<_>, Vec<_>) = {
-            let marked = marked_enums(registry);
-            registry
-                .enums()
-                .iter()
-                .copied()
-                .filter(|&of| of != Capability::DESCRIPTOR)
-                .partition(|of| marked.contains(of))
-        };
-        uses.extend(marked.into_iter().flat_map(of_enumerants));
+        let definitions = registry.definitions().iter().copied().chain(registry.payloads::<Structure>().map(|it| it.0));
+        let instructions = definitions.filter_map(|definition| definition.payload::<Instruction>());
+        let enumerants = visible_enums(registry).into_iter().flat_map(of_enumerants);
+        let wholes = instructions.map(|it| it.availability).chain(enumerants);
+        let mut uses: Vec<&Availability> = wholes.flat_map(|it| it.needs.iter().copied().chain([it])).collect();
+        uses.extend(Permissions::of(registry).0.iter().map(|permission| permission.availability));
+
         let mut capabilities: FxHashSet<u32> = uses.iter().flat_map(|it| it.capabilities).copied().collect();
-        capabilities.extend(needs::FOUND_BY_HAND.iter().map(|capability| capability.value()));
-        // A capability that only brings an unmarked enumerant to ops that need another may be what lets them have it.
-        let hidden: Vec<&Availability> = unmarked.into_iter().flat_map(of_enumerants).collect();
-        for own in hidden.iter().filter(|it| it.capabilities.len() == 1).flat_map(|it| it.capabilities) {
-            capabilities.remove(own);
-        }
-        uses.extend(of_enumerants(Capability::DESCRIPTOR).chain(needs::EXTENSIONS_FOUND_BY_HAND));
+        capabilities.retain(|&value| !registry.marks(Capability::from_value(value), HAS_HIDDEN_USES));
+        uses.extend(of_enumerants(Capability::DESCRIPTOR));
         Deducible { capabilities, extensions: uses.iter().flat_map(|it| it.extensions).copied().collect() }
     }
 }
 
 /// The enums that some field or decoration is known to hold.
-fn marked_enums(registry: &Registry) -> FxHashSet<&'static EnumDescriptor> {
-    let mut marked = FxHashSet::from_iter([DecorationKind::DESCRIPTOR, FPEncoding::DESCRIPTOR]);
+fn visible_enums(registry: &Registry) -> FxHashSet<&'static EnumDescriptor> {
+    let mut visible = FxHashSet::from_iter([DecorationKind::DESCRIPTOR, FPEncoding::DESCRIPTOR]);
     let parameters = registry.enumerants(DecorationKind::DESCRIPTOR).flat_map(|decoration| decoration.parameters());
     for field in registry.definitions().iter().flat_map(|definition| definition.attributes()).chain(parameters) {
         if let AttrKind::Enum(of) = field.kind {
-            marked.insert(of);
+            visible.insert(of);
         }
     }
     for field in registry.definitions().iter().flat_map(|definition| definition.operands()) {
         if let Spelling::Enum(of) = field.kind {
-            marked.insert(of);
+            visible.insert(of);
         }
     }
-    marked
+    // What a capability lists is what it implies, which is no use of those.
+    visible.remove(Capability::DESCRIPTOR);
+    visible
 }

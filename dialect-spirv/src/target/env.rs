@@ -229,6 +229,11 @@ impl TargetEnv {
         self.offered.is_some()
     }
 
+    /// Whether it insists on what a spec's `enforced_in` goes with.
+    pub(crate) fn enforces(&self, enforced_in: Option<&[Client]>) -> bool {
+        enforced_in.is_none_or(|clients| self.client.is_some_and(|client| clients.contains(&client)))
+    }
+
     fn has(&self, availability: &Availability) -> bool {
         self.client.is_none_or(|client| !availability.unsupported_in.contains(&client))
             && availability.has_arrived(self.version, |extension| self.allows_extension(extension))

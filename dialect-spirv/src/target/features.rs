@@ -1,23 +1,17 @@
 //! A version with capabilities and extensions: what a module declares, or what a device offers.
 
 use opsmith_ir::__private::sort_by_key;
-use opsmith_ir::{Attr, Enumeration, Ir, Registry};
+use opsmith_ir::{Attr, Enumeration, Ir, Registry, Trait};
 use rustc_hash::FxHashSet;
 
 use super::Availability;
 use crate::Version;
 use crate::attrs::VceAttr;
+use crate::binary::instruction::Extension;
 use crate::enums::Capability;
 use crate::ops::ModuleOp;
 
-/// The extensions that are written against a later version than 1.0, which the grammar does not record.
-const LATER_EXTENSIONS: [(&str, Version); 5] = [
-    ("SPV_KHR_vulkan_memory_model", Version(1, 3)),
-    ("SPV_KHR_workgroup_memory_explicit_layout", Version(1, 4)),
-    ("SPV_EXT_mesh_shader", Version(1, 4)),
-    ("SPV_NV_shader_invocation_reorder", Version(1, 4)),
-    ("SPV_EXT_shader_invocation_reorder", Version(1, 4)),
-];
+const SETS_KIND: Trait = Trait::named("SetsModuleKind");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Features {
@@ -55,6 +49,13 @@ impl Features {
         self.capabilities.contains(&capability.value())
     }
 
+    /// Whether adding `capability` would make this a kind of module that it is not, such as a kernel.
+    pub(crate) fn changes_kind(&self, registry: &Registry, capability: Capability) -> bool {
+        let mut implied = Features::new(self.version);
+        implied.add(registry, capability);
+        implied.capabilities().any(|it| registry.marks(it, SETS_KIND) && !self.has(it))
+    }
+
     pub(crate) fn has_extension(&self, name: &str) -> bool {
         self.extensions.contains(name)
     }
@@ -79,9 +80,14 @@ pub(crate) fn availability_of<E: Enumeration>(registry: &Registry, enumerant: E)
     known.and_then(|known| known.payload()).unwrap_or(&Availability::ALWAYS)
 }
 
-/// The first version of SPIR-V in which a module may declare the extension `name`.
-pub(crate) fn first_version_for_extension(name: &str) -> Version {
-    LATER_EXTENSIONS.iter().find(|(later, _)| *later == name).map_or(Version(1, 0), |&(_, first)| first)
+/// What the specs say of the extension `name`. Later ones overrule earlier ones.
+pub(crate) fn extension(registry: &Registry, name: &str) -> Option<&'static opsmith_tables::Extension> {
+    registry.payloads::<Extension>().map(|known| &known.0).filter(|known| known.name == name).last()
+}
+
+/// Whether Khronos' naming rules mark the extension `name` as that of several vendors.
+pub(crate) fn is_shared_extension(name: &str) -> bool {
+    name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_")
 }
 
 /// The capabilities that `module` names, without those that they only imply.

@@ -8,9 +8,11 @@ pub(crate) mod features;
 mod infer;
 mod interfaces;
 pub(crate) mod needs;
+mod permissions;
 pub(crate) mod pointers;
 mod requirement;
 pub(crate) mod scopes;
+mod shortfalls;
 pub(crate) mod survey;
 
 pub(crate) use availability::Availability;
@@ -19,7 +21,7 @@ pub use env::{TargetEnv, UnknownTargetEnv};
 pub(crate) use infer::Inference;
 pub(crate) use interfaces::{FULL_INTERFACES, complete_interfaces, is_listed};
 pub use requirement::Requirement;
-pub(crate) use requirement::Subject;
+pub(crate) use shortfalls::Shortfalls;
 
 /// "a", "a or b", "a, b or c".
 pub(crate) fn either(items: impl Iterator<Item = String>) -> String {

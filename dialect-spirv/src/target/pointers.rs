@@ -4,7 +4,7 @@ use opsmith_ir::{Ir, Op, Trait, Type, Value, ValueDef, View};
 
 use super::survey::{Facts, Survey};
 use crate::attrs::NullAttr;
-use crate::ops::{Func, GlobalVariable, UntypedVariableKHR, Variable};
+use crate::ops::{Func, Variable};
 
 /// One use that only a variable pointer can have.
 pub(crate) struct Variation {
@@ -17,49 +17,54 @@ pub(crate) struct Variation {
 
 /// Every use of a logical pointer that only a variable pointer can have, but for passing one to a function.
 pub(crate) fn variations(survey: &Survey<'_>) -> Vec<Variation> {
-    let (ir, mut found) = (survey.ir, Vec::new());
-    let mut add =
-        |facts: Facts, op, verb| found.extend(facts.has_any(Facts::POINTER).then_some(Variation { op, facts, verb }));
+    let mut found = Vec::new();
+    for_each_variation(survey, &mut |ty, op, verb| found.push(Variation { op, facts: survey.facts(ty), verb }));
+    found
+}
+
+/// Gives `found` each [`Variation`], with the type that is or holds the pointer.
+pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type, Op, &'static str)) {
+    let ir = survey.ir;
+    let mut add = |ty: Type, op, verb| {
+        if survey.facts(ty).has_any(Facts::POINTER) {
+            found(ty, op, verb);
+        }
+    };
     let pointer = |value: Value| {
-        let facts = survey.facts_of(value);
-        (facts.has_any(Facts::POINTER) && survey.class_of(value).is_some()).then_some(facts)
+        let is_logical = survey.facts_of(value).has_any(Facts::POINTER) && survey.class_of(value).is_some();
+        is_logical.then(|| ir.value_type(value))
     };
     let [both, takes, gives] = ["VariesPointers", "TakesVariablePointers", "GivesVariablePointer"].map(Trait::named);
     for op in survey.giving(both, Facts::POINTER).chain(survey.giving(gives, Facts::POINTER)) {
-        ir.result(op).and_then(pointer).into_iter().for_each(|facts| add(facts, op, "gives"));
+        ir.result(op).and_then(pointer).into_iter().for_each(|ty| add(ty, op, "gives"));
     }
     for op in survey.with_trait(takes) {
-        ir.operands(op)
-            .iter()
-            .find_map(|&operand| pointer(operand))
-            .into_iter()
-            .for_each(|facts| add(facts, op, "takes"));
+        ir.operands(op).iter().find_map(|&operand| pointer(operand)).into_iter().for_each(|ty| add(ty, op, "takes"));
     }
     for &(argument, owner) in &survey.arguments {
-        if let (Some(facts), ValueDef::Argument(block)) = (pointer(argument), ir.value_def(argument))
+        if let (Some(ty), ValueDef::Argument(block)) = (pointer(argument), ir.value_def(argument))
             && !is_memory_object(ir, argument)
         {
-            add(facts, ir.first_op(block).unwrap_or(owner), "is in a block whose argument, or phi, is");
+            add(ty, ir.first_op(block).unwrap_or(owner), "is in a block whose argument, or phi, is");
         }
     }
     for &(constant, user) in &survey.constants {
         let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
-        pointer(constant).filter(|_| is_null).into_iter().for_each(|facts| add(facts, user, "uses null as"));
+        pointer(constant).filter(|_| is_null).into_iter().for_each(|ty| add(ty, user, "uses null as"));
     }
     let holds_pointer =
         |&(ty, _): &(Type, Op)| survey.pointee(ty).is_some_and(|it| survey.facts(it).has_any(Facts::POINTER));
     let locals = survey.types.iter().any(holds_pointer).then(|| survey.all::<Variable>()).into_iter().flatten();
     let locals = locals.map(|local| (local.id(), survey.pointee(ir.value_type(local.result(ir)))));
     for (op, data) in locals.chain(survey.globals.iter().map(|global| (global.op, global.data))) {
-        data.into_iter().for_each(|data| add(survey.facts(data), op, "holds"));
+        data.into_iter().for_each(|data| add(data, op, "holds"));
     }
-    found
 }
 
 /// Whether `value` is a variable or a function's parameter.
 pub(crate) fn is_memory_object(ir: &Ir, value: Value) -> bool {
     match ir.value_def(ir.resolve(value)) {
-        ValueDef::Result(op) => ir.is::<Variable>(op) || ir.is::<GlobalVariable>(op) || ir.is::<UntypedVariableKHR>(op),
+        ValueDef::Result(op) => ir.has_trait(op, Trait::named("DeclaresVariable")),
         ValueDef::Argument(block) => {
             ir.previous_block(block).is_none() && ir.block_owner(block).is_some_and(|owner| ir.is::<Func>(owner))
         }

@@ -4,10 +4,11 @@ use std::fmt;
 
 use opsmith_ir::descriptor::{EnumDescriptor, EnumerantDescriptor};
 use opsmith_ir::{Descriptor, Enumeration, Registry, View};
+use opsmith_tables::Situation;
 
-use super::features::{Features, availability_of, capability_name};
+use super::features::{Features, availability_of, capability_name, is_shared_extension};
 use super::{Availability, Client, TargetEnv, either};
-use crate::enums::{Capability, ExecutionModel};
+use crate::enums::{Capability, ExecutionModel, StorageClass};
 use crate::{Instruction, Version};
 
 /// One thing that an op, a type or an enumerant asks of its module. It displays as what does the asking.
@@ -26,8 +27,22 @@ pub(crate) enum Subject {
     /// An instruction, and in words the case in which it needs more.
     Case(&'static str, &'static str),
     Enumerant(&'static EnumDescriptor, &'static EnumerantDescriptor),
+    /// An instruction or a storage class, and the situation in which it needs more.
+    Situation(&'static str, Situation),
+    /// An instruction or a built-in, and an execution model in which it needs more.
+    Stage(&'static str, ExecutionModel),
     /// A use of the language that is no one instruction, in words.
     Use(&'static str),
+}
+
+impl Subject {
+    fn name(self) -> &'static str {
+        match self {
+            Subject::Instruction(name) | Subject::Use(name) => name,
+            Subject::Case(name, _) | Subject::Situation(name, _) | Subject::Stage(name, _) => name,
+            Subject::Enumerant(_, enumerant) => enumerant.name(),
+        }
+    }
 }
 
 impl Requirement {
@@ -59,6 +74,29 @@ impl Requirement {
 
     pub(crate) const fn of_use(words: &'static str, availability: &'static Availability) -> Requirement {
         Requirement { subject: Subject::Use(words), availability }
+    }
+
+    /// What `class` needs in `situation`, if its spec speaks of that.
+    pub(crate) fn of_class_in(registry: &Registry, class: StorageClass, situation: Situation) -> Option<Requirement> {
+        Requirement::of_number(registry, StorageClass::DESCRIPTOR, class.value()).next()?.situated(situation)
+    }
+
+    /// What else its subject needs in `situation`.
+    pub(crate) fn situated(self, situation: Situation) -> Option<Requirement> {
+        let availability = self.availability.needs.iter().find(|it| it.situation == Some(situation))?;
+        Some(Requirement { subject: Subject::Situation(self.subject.name(), situation), availability })
+    }
+
+    /// What else its subject needs where the code of `model` reaches it.
+    pub(crate) fn reached_from(self, model: ExecutionModel) -> impl Iterator<Item = Requirement> {
+        let applying = self.availability.needs.iter().filter(move |it| it.reached_from.contains(&model.value()));
+        applying
+            .map(move |&availability| Requirement { subject: Subject::Stage(self.subject.name(), model), availability })
+    }
+
+    /// Whether it is a capability that does the asking.
+    pub(crate) fn is_capability(&self) -> bool {
+        matches!(self.subject, Subject::Enumerant(of, _) if of == Capability::DESCRIPTOR)
     }
 
     /// The first version that has it with no extension; `None` if no core version does.
@@ -121,15 +159,10 @@ impl Requirement {
         preferred: &Features,
     ) -> Option<Capability> {
         self.capabilities().filter(|&capability| env.allows_capability(capability)).min_by_key(|&capability| {
-            let mut implied = Features::new(chosen.version);
-            implied.add(registry, capability);
-            let kinds = [Capability::Shader, Capability::Kernel, Capability::Addresses];
-            let changes_kind = kinds.iter().any(|&kind| implied.has(kind) && !chosen.has(kind));
             let own = availability_of(registry, capability);
-            let is_shared = |name: &&str| name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_");
-            let is_one_vendors = own.min_version.is_none() && !own.extensions.iter().any(is_shared);
+            let is_one_vendors = own.min_version.is_none() && !own.extensions.iter().any(|it| is_shared_extension(it));
             let is_new = !own.has_arrived(chosen.version, |name| preferred.has_extension(name));
-            (changes_kind, !preferred.has(capability), is_one_vendors, is_new)
+            (chosen.changes_kind(registry, capability), !preferred.has(capability), is_one_vendors, is_new)
         })
     }
 
@@ -155,6 +188,8 @@ impl fmt::Display for Requirement {
         match self.subject {
             Subject::Instruction(words) | Subject::Use(words) => f.write_str(words),
             Subject::Case(name, case) => write!(f, "{name}, where {case},"),
+            Subject::Situation(name, situation) => write!(f, "{} {name}", situation.words()),
+            Subject::Stage(name, model) => write!(f, "{name} in the execution model {model:?}"),
             Subject::Enumerant(of, enumerant) => write!(f, "{} {}", of.name(), enumerant.name()),
         }
     }

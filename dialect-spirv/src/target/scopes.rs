@@ -1,10 +1,13 @@
 //! Finds the operands that are scopes and memory semantics.
 
-use opsmith_ir::descriptor::{Argument, EnumDescriptor, Spelling};
-use opsmith_ir::{AttrData, Enumeration, Ir, Op, Value};
+use opsmith_ir::descriptor::{Argument, AttrKind, EnumDescriptor, Spelling};
+use opsmith_ir::{AttrData, Enumeration, Ir, Op, Trait, Value};
 
 use super::survey::Survey;
-use crate::enums::{ImageOperandsKind, MemoryAccessKind, MemorySemantics, Scope};
+use crate::Instruction;
+use crate::enums::{MemorySemantics, Scope};
+
+const TAKES_MEMORY_SCOPE: Trait = Trait::named("TakesMemoryScope");
 
 /// One scope operand.
 pub(crate) struct ScopeUse {
@@ -19,28 +22,26 @@ pub(crate) struct ScopeUse {
 
 /// Every scope operand of a module, those that follow a mask too.
 pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
-    let ir = survey.ir;
-    let known = |value| ir.constant_bits(value).map(|bits| Scope::from_value(bits as u32));
-    let mut found = Vec::new();
-    for (op, name, value) in spelled(survey, Scope::DESCRIPTOR) {
-        let (is_memory, is_execution) = (name.starts_with("memory"), name.starts_with("execution"));
-        found.push(ScopeUse { op, value, known: known(value), is_memory, is_execution });
+    let (ir, mut found) = (survey.ir, Vec::new());
+    let mut add = |op, value, is_memory, is_execution| {
+        let known = ir.constant_bits(value).map(|bits| Scope::from_value(bits as u32));
+        found.push(ScopeUse { op, value, known, is_memory, is_execution });
+    };
+    for (op, field, value) in spelled(survey, Scope::DESCRIPTOR) {
+        let roles = ir.descriptor(op).payload::<Instruction>().map(|instruction| &instruction.extras.encoding);
+        let is_memory = roles.is_some_and(|roles| roles.memory_scopes.contains(&field));
+        add(op, value, is_memory, roles.is_some_and(|roles| roles.execution_scopes.contains(&field)));
     }
-    if survey.enumerants.iter().all(|&(of, value, _)| value & scoped_bits(of) == 0) {
-        return found;
-    }
-    for ops in survey.kinds() {
-        for argument in ir.descriptor(ops[0]).arguments() {
-            let Argument::Parameterized { attribute, ids, .. } = *argument else { continue };
-            for &op in ops {
-                let scopes = after_mask(ir, op, attribute, ids).iter();
-                found.extend(scopes.map(|&value| ScopeUse {
-                    op,
-                    value,
-                    known: known(value),
-                    is_memory: true,
-                    is_execution: false,
-                }));
+    let takes_scope = |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| {
+        of.parts(value).any(|part| ir.registry().enumerant(of, part).is_some_and(|it| it.has(TAKES_MEMORY_SCOPE)))
+    };
+    if survey.enumerants.iter().any(takes_scope) {
+        for ops in survey.kinds() {
+            for argument in ir.descriptor(ops[0]).arguments() {
+                let Argument::Parameterized { attribute, ids, .. } = *argument else { continue };
+                for &op in ops {
+                    after_mask(ir, op, attribute, ids, &mut |value| add(op, value, true, false));
+                }
             }
         }
     }
@@ -53,41 +54,26 @@ pub(crate) fn semantics(survey: &Survey<'_>) -> impl Iterator<Item = (Op, Value,
     spelled(survey, MemorySemantics::DESCRIPTOR).into_iter().map(move |(op, _, value)| (op, value, known(value)))
 }
 
-/// Each operand that is spelled as an enumerant of `of`, with the name of its field.
-fn spelled(survey: &Survey<'_>, of: &'static EnumDescriptor) -> Vec<(Op, &'static str, Value)> {
+/// Each operand that is spelled as an enumerant of `of`, with the position of its field.
+fn spelled(survey: &Survey<'_>, of: &'static EnumDescriptor) -> Vec<(Op, usize, Value)> {
     let (ir, mut found) = (survey.ir, Vec::new());
     for ops in survey.kinds() {
         let fields = ir.descriptor(ops[0]).operands().iter().enumerate();
-        for (index, field) in fields.filter(|(_, field)| field.kind == Spelling::Enum(of)) {
-            found.extend(ops.iter().filter_map(|&op| Some((op, field.name, *ir.operand_field(op, index).first()?))));
+        for (index, _) in fields.filter(|(_, field)| field.kind == Spelling::Enum(of)) {
+            found.extend(ops.iter().filter_map(|&op| Some((op, index, *ir.operand_field(op, index).first()?))));
         }
     }
     found
 }
 
-/// The scopes among the values that follow the mask in the field `attribute`.
-fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize) -> &[Value] {
+/// Gives `found` the scopes among the values that follow the mask in the field `attribute`.
+fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize, found: &mut dyn FnMut(Value)) {
     let Some(AttrData::Enum { descriptor, value }) = ir.property(op, attribute).map(|mask| ir.attr_data(mask)) else {
-        return &[];
+        return;
     };
-    let scoped = scoped_bits(descriptor);
-    if value & scoped == 0 {
-        return &[];
-    }
-    // The bits with scopes are neighbours, and each parameter of a higher bit is a value.
-    let higher = descriptor.parts(value).filter(|&bit| bit > scoped).filter_map(|bit| descriptor.own_enumerant(bit));
-    let values = ir.operand_field(op, ids);
-    let end = values.len().saturating_sub(higher.map(|bit| bit.parameters().len()).sum());
-    &values[end.saturating_sub((value & scoped).count_ones() as usize)..end]
-}
-
-/// The bits of a mask that a scope follows.
-fn scoped_bits(descriptor: &EnumDescriptor) -> u32 {
-    if descriptor == MemoryAccessKind::DESCRIPTOR {
-        (MemoryAccessKind::MakePointerAvailable | MemoryAccessKind::MakePointerVisible).value()
-    } else if descriptor == ImageOperandsKind::DESCRIPTOR {
-        (ImageOperandsKind::MakeTexelAvailable | ImageOperandsKind::MakeTexelVisible).value()
-    } else {
-        0
+    let mut values = ir.operand_field(op, ids).iter();
+    for bit in descriptor.parts(value).filter_map(|bit| ir.registry().enumerant(descriptor, bit)) {
+        let own = values.by_ref().take(bit.parameters().iter().filter(|it| it.kind == AttrKind::Value).count());
+        own.filter(|_| bit.has(TAKES_MEMORY_SCOPE)).for_each(|&scope| found(scope));
     }
 }

@@ -3,7 +3,6 @@
 use opsmith_ir::{Op, Trait, Type, Value, View};
 
 use super::Checker;
-use crate::Version;
 use crate::enums::{BuiltIn, Capability, DecorationKind as Kind, LinkageType, MemoryModel, StorageClass};
 use crate::layout::{array_element, storage_of};
 use crate::ops::{
@@ -217,7 +216,7 @@ impl Checker<'_> {
         };
         let data = self.survey.without_arrays(data);
         match self.class_of_op(op) {
-            Some(Class::Function | Class::Private) => kind == Kind::NonWritable && self.version() >= Version(1, 4),
+            Some(Class::Function | Class::Private) => kind == Kind::NonWritable,
             Some(Class::Input | Class::Output | Class::Workgroup | Class::PushConstant) => false,
             Some(Class::Uniform) => self.survey.block_kind(data).is_some(),
             Some(Class::UniformConstant) => {

@@ -5,12 +5,12 @@ use opsmith_ir::{Op, Trait, View};
 
 use super::Checker;
 use super::entry_points::{Entry, Stage};
+use crate::Requirement;
 use crate::enums::{ExecutionModel as Model, Scope, StorageClass};
-use crate::ops::{BeginInvocationInterlockEXT, ControlBarrier, EndInvocationInterlockEXT, Store};
+use crate::ops::{BeginInvocationInterlockEXT, EndInvocationInterlockEXT, Store};
 use crate::target::needs::cases;
 use crate::target::survey::Facts;
 use crate::target::{either, scopes};
-use crate::{Requirement, Version};
 
 /// The models whose invocations come in workgroups.
 pub(super) const WORKGROUP_MODELS: [Model; 6] =
@@ -63,11 +63,6 @@ impl Checker<'_> {
                 |stage| stage.model == Model::Fragment && !stage.has_interlock,
                 "needs one of the interlock modes",
             );
-        }
-        for op in survey.all::<ControlBarrier>().filter(|_| self.version() < Version(1, 3)) {
-            let runs_alone =
-                |stage: Stage| !WORKGROUP_MODELS.contains(&stage.model) && stage.model != Model::TessellationControl;
-            self.forbid(op.id(), runs_alone, "needs a model that has workgroups, or else SPIR-V 1.3");
         }
         if survey.globals.iter().any(|global| global.class == StorageClass::HitAttributeKHR) {
             for store in

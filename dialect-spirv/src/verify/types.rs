@@ -13,7 +13,6 @@ use crate::type_model::Parts;
 use crate::types::{ImageType, SampledImageType, StructType};
 
 // SPIR-V's universal limits.
-const MAX_MEMBERS: usize = 16_383;
 const MAX_STRUCT_DEPTH: usize = 255;
 const MAX_PARAMETERS: usize = 255;
 
@@ -75,9 +74,6 @@ impl Checker<'_> {
         let survey = self.survey;
         let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
         let is_built_in = |ty, position| survey.member_marks(ty, position).has(Kind::BuiltIn);
-        if survey.members(ty).len() > MAX_MEMBERS && !self.features.has(crate::enums::Capability::LongCompositesINTEL) {
-            fault(&format!("has more than {MAX_MEMBERS} members"));
-        }
         if survey.facts(ty).has_any(Facts::BUILT_IN) {
             let plain = survey.members(ty).find(|&(position, _)| !is_built_in(ty, position));
             let nests = |&(_, member): &(usize, Type)| survey.members(member).len() > 0 && is_built_in(member, 0);

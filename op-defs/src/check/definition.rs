@@ -3,7 +3,8 @@
 use super::entry::Entry;
 use super::fields::Fields;
 use super::names::{self, NameKind};
-use super::scope::{Scope, conditions, refuse, refuse_availability};
+use super::needs::{self, Owner};
+use super::scope::{Scope, refuse, refuse_availability};
 use crate::model::{Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
 use crate::{Origin, Spanned, SpecError, format};
@@ -42,7 +43,7 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
         structure: entry.flag("structure"),
         interfaces: entry.accumulated("interfaces"),
         hooks: hooks(entry, errors),
-        source: source(entry, category, errors),
+        source: source(entry, category),
         ..Definition::default()
     };
     definition.interfaces.retain(|path| NameKind::RustPath.check(path, errors));
@@ -70,21 +71,22 @@ pub(crate) fn lower_unused_class(scope: &Scope, class: &Entry, errors: &mut Vec<
     hooks(class, errors);
     result(class, errors);
     scope.availability(class, "capabilities", errors);
+    needs::lower(scope, class, Owner::Definition(Category::Op), errors);
     class.text("section").into_iter().for_each(|name| _ = section(name, errors));
     Fields::new(scope, class, errors).check_kinds();
-    let source = source(class, Category::Op, errors);
+    let source = source(class, Category::Op);
     errors.extend(source.format.as_ref().and_then(format::syntax_error));
     source
 }
 
-fn source(entry: &Entry, category: Category, errors: &mut Vec<SpecError>) -> Source {
+fn source(entry: &Entry, category: Category) -> Source {
     Source {
         types: entry.merged_texts("types"),
         traits: entry.accumulated("traits"),
         rules: entry.accumulated("rules"),
         defaults: entry.merged_texts("defaults"),
         projections: entry.merged_texts("projections"),
-        conditions: conditions(entry, errors),
+        conditions: needs::conditions(entry),
         target_rules: entry.accumulated("target_rules"),
         vulkan_rules: entry.accumulated("vulkan_rules"),
         format: entry.text("format").filter(|format| category != Category::Op || !format.value.is_empty()),
@@ -208,6 +210,9 @@ fn encoding(
     };
     let is_open = definition.category == Category::Op && entry.is_left_open();
     let open_section = (is_open && entry.set.is_none()).then(|| "any".to_owned());
+    let [execution_scopes, memory_scopes] = needs::scopes(entry, definition);
+    let mut availability = scope.availability(entry, "capabilities", errors);
+    availability.needs = needs::lower(scope, entry, Owner::Definition(definition.category), errors);
     Some(Encoding {
         opcode,
         name: format!("{prefix}{}", stem(scope, entry, definition.category)),
@@ -216,7 +221,9 @@ fn encoding(
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
         section: entry.text("section").map(|name| section(name, errors)).or(open_section),
         any_ids: if entry.get("any_ids").is_some() { entry.flag("any_ids") } else { is_open },
-        availability: scope.availability(entry, "capabilities", errors),
+        execution_scopes,
+        memory_scopes,
+        availability,
     })
 }
 

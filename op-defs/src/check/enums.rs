@@ -3,6 +3,7 @@
 use super::entry::{Entries, Entry, Provenance};
 use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
+use super::needs::{self, Owner};
 use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, enum_path, refuse, refuse_availability};
 use super::{generated, shadows, word_order};
 use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
@@ -201,7 +202,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
     let mut spellings = vec![spelled(entry.name())];
     spellings.extend(entry.accumulated("aliases").iter().map(|alias| spelled(&alias.value)));
     let text = entry.text("text").filter(|text| NameKind::Mnemonic.check(text, errors));
-    let availability = if !scope.is_spirv {
+    let mut availability = if !scope.is_spirv {
         refuse_availability(entry, "is for SPIR-V's enumerants only", errors);
         None
     } else if parent == CAPABILITY {
@@ -211,6 +212,9 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         refuse(entry, &["implies"], "is for capabilities only; other enumerants take `capabilities`", errors);
         Some(scope.availability(entry, "capabilities", errors))
     };
+    if let Some(availability) = &mut availability {
+        availability.needs = needs::lower(scope, entry, Owner::Enumerant(parent), errors);
+    }
     let has_fields = ["parameters", "rename", "roles"].iter().any(|key| entry.get(key).is_some());
     let parameters = if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() };
     if scope.is_spirv {

@@ -3,6 +3,7 @@
 use super::entry::Entry;
 use super::generated;
 use super::names::{self, Claim, NameKind};
+use super::needs::SCOPE_ROLES;
 use super::scope::Scope;
 use crate::model::{
     Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, RustPath, Spelling,
@@ -54,7 +55,7 @@ static KINDS: [(&str, Holds); 24] = [
 /// The id kinds whose values are constants of an enum.
 const ENUM_IDS: [(&str, &str); 2] = [("IdScope", "Scope"), ("IdMemorySemantics", "MemorySemantics")];
 
-/// The roles, apart from `enum:NAME`.
+/// The roles, apart from `enum:NAME` and those of scopes.
 static ROLES: [(&str, Holds); 6] = [
     ("type", Holds::Attribute(AttrKind::Type)),
     ("value", Holds::Operand(Spelling::Value)),
@@ -256,10 +257,12 @@ impl<'a> Fields<'a> {
             }
         } else if let Some((_, holds)) = ROLES.iter().find(|(name, _)| *name == role.value) {
             return Some(holds.clone());
+        } else if SCOPE_ROLES.iter().any(|(name, _)| *name == role.value) {
+            return Some(self.kind(&Spanned { value: "IdScope".to_owned(), origin: role.origin }));
         } else {
             SpecError::new(role.origin, format!("unknown role `{}`", role.value))
-                .help("the roles are type, value, symbol, successor, label, string and enum:NAME")
-                .suggest(&role.value, ROLES.iter().map(|role| role.0))
+                .help("the roles are type, value, symbol, successor, label, string, execution_scope, memory_scope and enum:NAME")
+                .suggest(&role.value, ROLES.iter().map(|role| role.0).chain(SCOPE_ROLES.map(|role| role.0)))
         };
         self.errors.push(error);
         None

@@ -6,6 +6,7 @@ mod enums;
 mod fields;
 mod generated;
 pub(crate) mod names;
+mod needs;
 pub(crate) mod schema;
 mod scope;
 mod shadows;
@@ -92,6 +93,8 @@ pub(crate) fn declarations(
     let unused_classes =
         classes.unused(&used).map(|class| definition::lower_unused_class(&scope, class, errors)).collect();
     dialect.definitions = lowered;
+    let extensions = gather(documents, "extension", false, errors);
+    dialect.extensions = extensions.list.iter().map(|entry| needs::extension(&scope, entry, errors)).collect();
     dialect.sets = scope.sets;
     dialect.constraints = gather(documents, "constraint", false, errors).list.iter().map(constraint).collect();
     dialect.traits = gather(documents, "trait", false, errors).list.iter().map(named_trait).collect();

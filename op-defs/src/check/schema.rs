@@ -33,6 +33,7 @@ const FILE: Keys = &[
     ("uses", Text),
     ("grammar", Anything),
     ("set", TextOr(&Map(&Record(&[SET])))),
+    ("extension", Map(&Record(&[&[("min_version", Text), ("enforced_in", Texts), ("implies", Texts)]]))),
     ("kind", Map(&Record(&[&[("category", Text), ("bases", Texts), ("summary", Text)]]))),
     ("enum", Map(&Record(&[ENUM]))),
     ("op", Map(&Record(&[DEFINITION, AVAILABILITY, TARGET]))),
@@ -109,11 +110,13 @@ const AVAILABILITY: Keys = &[
     ("enforced_in", Texts),
 ];
 
-const TARGET: Keys =
-    &[("needs", Records(&[&[("when", Text)], AVAILABILITY])), ("target_rules", Texts), ("vulkan_rules", Texts)];
+const NEEDS: (&str, Shape) =
+    ("needs", Records(&[&[("when", Text), ("situation", Text), ("reached_from", Texts)], AVAILABILITY]));
+
+const TARGET: Keys = &[NEEDS, ("target_rules", Texts), ("vulkan_rules", Texts)];
 
 const ENUM: Keys = &[
-    ("enumerant", Map(&Record(&[ENUMERANT, AVAILABILITY]))),
+    ("enumerant", Map(&Record(&[ENUMERANT, AVAILABILITY, &[NEEDS]]))),
     ("mask", Flag),
     ("mnemonic", Text),
     ("summary", Text),

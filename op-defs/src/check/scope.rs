@@ -149,7 +149,7 @@ impl Scope {
         Err(self.suggestions.add(error, &name.value, known))
     }
 
-    /// What `entry` needs. `capabilities_key` is `implies` for a capability.
+    /// What `entry` always needs. `capabilities_key` is `implies` for a capability.
     pub(crate) fn availability(
         &self,
         entry: &Entry,
@@ -162,6 +162,8 @@ impl Scope {
             Some(text) => version(&text, errors),
             // An extension stands in for a version, so with 1.0 nothing would ever need it.
             None if entry.imported.is_none() && !extensions.is_empty() => None,
+            // The grammar of an extended set gives no versions, and no core version has what its extension brings.
+            None if entry.set.is_some() && !extensions.is_empty() => None,
             None => Some((1, 0)),
         };
         let last_version = entry.text("last_version").and_then(|text| {
@@ -190,17 +192,17 @@ impl Scope {
             capabilities,
             extensions,
             provisional: entry.flag("provisional"),
-            models: self.execution_models(entry, errors),
+            models: self.execution_models(entry, "models", errors),
             unsupported_in: clients(entry, "unsupported_in", errors),
             waived_by: entry.texts("waived_by").into_iter().map(|name| name.value).collect(),
             enforced_in: entry.get("enforced_in").map(|_| clients(entry, "enforced_in", errors)),
-            needs: entry.records("needs").iter().map(|need| self.availability(need, "capabilities", errors)).collect(),
+            ..Availability::default()
         }
     }
 
-    fn execution_models(&self, entry: &Entry, errors: &mut Vec<SpecError>) -> Vec<(String, u32)> {
+    pub(super) fn execution_models(&self, entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<(String, u32)> {
         let mut models = Vec::new();
-        for name in entry.texts("models") {
+        for name in entry.texts(key) {
             match self.models.get(&name.value) {
                 Some(&value) => models.push((name.value, value)),
                 None => errors.push(
@@ -213,22 +215,13 @@ impl Scope {
     }
 }
 
-fn clients(entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<String> {
+pub(super) fn clients(entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<String> {
     let (known, unknown): (Vec<_>, _) = entry.texts(key).into_iter().partition(|it| CLIENTS.contains(&&*it.value));
     errors.extend(unknown.iter().map(|name| {
         SpecError::new(name.origin, format!("unknown client API `{}`", name.value))
             .help(format!("the client APIs are {}", CLIENTS.join(", ")))
     }));
     known.into_iter().map(|name| name.value).collect()
-}
-
-/// The `when` of each of an entry's `needs`.
-pub(crate) fn conditions(entry: &Entry, errors: &mut Vec<SpecError>) -> Vec<Spanned<String>> {
-    let needs = entry.records("needs");
-    for need in needs.iter().filter(|need| need.get("when").is_none()) {
-        errors.push(SpecError::new(need.key.origin, "each element of `needs` must say `when` it applies"));
-    }
-    needs.iter().filter_map(|need| need.text("when")).collect()
 }
 
 /// Reports each availability key of `entry`, for something that has no availability.
@@ -253,7 +246,7 @@ pub(crate) fn enum_path(set: Option<&Set>, rust_name: &str) -> String {
     }
 }
 
-fn version(text: &Spanned<String>, errors: &mut Vec<SpecError>) -> Option<(u8, u8)> {
+pub(super) fn version(text: &Spanned<String>, errors: &mut Vec<SpecError>) -> Option<(u8, u8)> {
     let parsed = text.value.split_once('.').and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
     if parsed.is_none() {
         let error = SpecError::new(text.origin, format!("`{}` is not a version", text.value));

@@ -18,6 +18,7 @@ pub fn lower(dialect: &Dialect) -> Tables {
         definitions: dialect.definitions.iter().map(|each| definition(dialect, each, &mut rules)).collect(),
         enums: dialect.enums.iter().map(enumeration).collect(),
         added_enumerants: dialect.added_enumerants.iter().map(|(_, added)| enumerant(added)).collect(),
+        extensions: dialect.extensions.iter().map(spirv::extension).collect(),
         nodes: rules.into_nodes(),
     }
 }

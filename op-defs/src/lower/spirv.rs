@@ -1,7 +1,7 @@
 //! Lowers what SPIR-V attaches to definitions: opcodes, extended sets and availability.
 
 use opsmith_tables::named::{Named, Number, keep, keep_text};
-use opsmith_tables::{Availability, Client, Encoding, Instruction, Set, Version};
+use opsmith_tables::{Availability, Client, Encoding, Extension, Instruction, Set, Version};
 
 use super::{list, texts, traits};
 use crate::model::{self, CapabilityRef, Definition, Dialect};
@@ -34,6 +34,8 @@ fn encoding(written: &model::Encoding) -> Encoding {
         has_result: written.has_result,
         section: written.section.as_deref().map(keep_text),
         any_ids: written.any_ids,
+        execution_scopes: list(&written.execution_scopes, |&field| field),
+        memory_scopes: list(&written.memory_scopes, |&field| field),
     }
 }
 
@@ -60,6 +62,17 @@ pub(super) fn availability(written: &model::Availability) -> Availability<Named>
         waived_by: texts(&written.waived_by),
         enforced_in: written.enforced_in.as_deref().map(clients),
         needs: list(&written.needs, |need| keep(availability(need))),
+        situation: written.situation,
+        reached_from: list(&written.reached_from, |&(_, value)| value),
+    }
+}
+
+pub(super) fn extension(written: &model::Extension) -> Extension {
+    Extension {
+        name: keep_text(&written.name),
+        min_version: written.min_version.map(version),
+        enforced_in: written.enforced_in.as_deref().map(clients),
+        implies: texts(&written.implies),
     }
 }
 

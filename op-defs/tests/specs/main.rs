@@ -7,6 +7,7 @@ mod manual;
 mod merging;
 mod mistakes;
 mod names;
+mod needs;
 mod placement;
 mod rules;
 mod traits;

@@ -20,6 +20,8 @@ pub struct Tables {
     pub enums: Vec<Enum<Named>>,
     /// Enumerants for enums that are defined elsewhere.
     pub added_enumerants: Vec<Enumerant<Named>>,
+    /// SPIR-V extensions.
+    pub extensions: Vec<crate::Extension>,
 }
 
 /// Links that are names.

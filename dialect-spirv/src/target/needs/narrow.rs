@@ -1,58 +1,43 @@
 //! 8- and 16-bit numbers. Some capabilities let a module only store and convert them, and others compute with them.
 
 use opsmith_ir::{FloatKind, Ir, Op, Trait, Type, TypeData, View};
+use opsmith_tables::Situation;
 
-use super::{Finder, needs};
-use crate::Requirement;
+use super::{Finder, Need};
 use crate::enums::{DecorationKind, MemoryModel, StorageClass};
-use crate::layout::storage_of;
 use crate::ops::{CopyMemory, Func, Variable};
-use crate::target::survey::Facts;
+use crate::target::permissions::Permission;
+use crate::target::survey::{Facts, IS_ADDRESSED};
 use crate::type_model::Parts;
+use crate::type_model::storage_of;
 use crate::types::MatrixType;
 
-const KINDS: [Facts; 3] = [Facts::INT8, Facts::INT16, Facts::FLOAT16];
+/// One kind of narrow number.
+#[derive(Clone, Copy)]
+struct Kind {
+    facts: Facts,
+    arithmetic: Permission,
+    storage: Situation,
+}
 
-/// What it takes to compute with one of [`KINDS`].
-fn arithmetic(kind: Facts) -> Requirement {
-    match kind {
-        Facts::INT8 => needs!("computing with 8-bit integers": Int8),
-        Facts::INT16 => needs!("computing with 16-bit integers": Int16, waived_by(&["SPV_AMD_gpu_shader_int16"])),
-        _ => needs!("computing with 16-bit floats": Float16, waived_by(&["SPV_AMD_gpu_shader_half_float"])),
-    }
+const KINDS: [Kind; 3] = [
+    Kind { facts: Facts::INT8, arithmetic: Permission::Int8Arithmetic, storage: Situation::Stored8Bits },
+    Kind { facts: Facts::INT16, arithmetic: Permission::Int16Arithmetic, storage: Situation::Stored16Bits },
+    Kind { facts: Facts::FLOAT16, arithmetic: Permission::Float16Arithmetic, storage: Situation::Stored16Bits },
+];
+
+fn kinds_in(facts: Facts) -> impl Iterator<Item = Kind> {
+    KINDS.into_iter().filter(move |kind| facts.has_any(kind.facts))
 }
 
 /// What it takes to compute with `ty`, if it is a narrow scalar.
-pub(super) fn arithmetic_with(ir: &Ir, ty: Type) -> Option<Requirement> {
+pub(super) fn arithmetic_with(ir: &Ir, ty: Type) -> Option<Permission> {
     match ir.type_data(ty) {
-        TypeData::Int { width: 8, .. } => Some(arithmetic(Facts::INT8)),
-        TypeData::Int { width: 16, .. } => Some(arithmetic(Facts::INT16)),
-        TypeData::Float(FloatKind::F16) => Some(arithmetic(Facts::FLOAT16)),
+        TypeData::Int { width: 8, .. } => Some(Permission::Int8Arithmetic),
+        TypeData::Int { width: 16, .. } => Some(Permission::Int16Arithmetic),
+        TypeData::Float(FloatKind::F16) => Some(Permission::Float16Arithmetic),
         _ => None,
     }
-}
-
-/// The capability to keep narrow numbers in `class`, where there is one.
-fn storage(kind: Facts, class: StorageClass) -> Option<Requirement> {
-    use StorageClass as Class;
-    Some(match (kind == Facts::INT8, class) {
-        (true, Class::StorageBuffer | Class::PhysicalStorageBuffer) => {
-            needs!("8 bits in a storage buffer": StorageBuffer8BitAccess)
-        }
-        (true, Class::Uniform) => needs!("8 bits in a uniform buffer": UniformAndStorageBuffer8BitAccess),
-        (true, Class::PushConstant) => needs!("8 bits in push constants": StoragePushConstant8),
-        (true, Class::Workgroup) => needs!("8 bits in a workgroup block": WorkgroupMemoryExplicitLayout8BitAccessKHR),
-        (false, Class::StorageBuffer | Class::PhysicalStorageBuffer) => {
-            needs!("16 bits in a storage buffer": StorageBuffer16BitAccess)
-        }
-        (false, Class::Uniform) => needs!("16 bits in a uniform buffer": UniformAndStorageBuffer16BitAccess),
-        (false, Class::PushConstant) => needs!("16 bits in push constants": StoragePushConstant16),
-        (false, Class::Input | Class::Output) => needs!("16 bits in an input or an output": StorageInputOutput16),
-        (false, Class::Workgroup) => {
-            needs!("16 bits in a workgroup block": WorkgroupMemoryExplicitLayout16BitAccessKHR)
-        }
-        _ => return None,
-    })
 }
 
 impl Finder<'_> {
@@ -82,10 +67,7 @@ impl Finder<'_> {
         for &(argument, op) in &survey.arguments {
             self.computes_with(ir.value_type(argument), op, true);
         }
-        if is_kernel {
-            let half = survey.types.iter().find(|&&(ty, _)| ir.type_data(ty) == TypeData::Float(FloatKind::F16));
-            half.into_iter().for_each(|&(_, op)| self.advise(needs!("a 16-bit float": Float16Buffer | Float16), op));
-        } else {
+        if !is_kernel {
             self.narrow_memory();
         }
     }
@@ -100,11 +82,12 @@ impl Finder<'_> {
             global.data.into_iter().for_each(|data| self.stores(data, global.class, global.op));
         }
         for &(ty, user) in &survey.types {
-            if let (Some(class @ StorageClass::PhysicalStorageBuffer), Some(data)) =
-                (storage_of(ir, ty), survey.pointee(ty))
+            if let (Some(class), Some(data)) = (storage_of(ir, ty), survey.pointee(ty))
+                && ir.registry().marks(class, IS_ADDRESSED)
             {
-                let kinds = KINDS.into_iter().filter(|&kind| survey.facts(data).has_any(kind));
-                kinds.filter_map(|kind| storage(kind, class)).for_each(|requirement| self.advise(requirement, user));
+                for kind in kinds_in(survey.facts(data)) {
+                    self.class_needs(class, kind.storage).into_iter().for_each(|it| self.add(it, user, true));
+                }
             }
         }
     }
@@ -116,26 +99,25 @@ impl Finder<'_> {
     }
 
     fn computes_with(&mut self, ty: Type, op: Op, is_advice: bool) {
-        for kind in KINDS.into_iter().filter(|&kind| self.survey.facts(ty).has_any(kind)) {
-            self.add(arithmetic(kind), op, is_advice);
+        for kind in kinds_in(self.survey.facts(ty)) {
+            self.add(self.permissions.get(kind.arithmetic), op, is_advice);
         }
     }
 
     fn stores(&mut self, data: Type, class: StorageClass, op: Op) {
         let survey = self.survey;
         let block = survey.block_kind(survey.without_arrays(data));
-        for kind in KINDS.into_iter().filter(|&kind| survey.facts(data).has_any(kind)) {
-            let capability = match (class, block) {
-                (StorageClass::Workgroup, None) => None,
-                (StorageClass::Uniform, Some(DecorationKind::BufferBlock)) if kind != Facts::INT8 => {
-                    storage(kind, StorageClass::StorageBuffer)
-                }
-                _ => storage(kind, class),
-            };
-            match capability {
+        // Where blocks are a feature of their own, the capabilities to store are for blocks only.
+        let can_store = block.is_some() || self.class_needs(class, Situation::Block).is_none();
+        for kind in kinds_in(survey.facts(data)) {
+            // A BufferBlock is how a storage buffer was written before it had a class, and before 8-bit storage.
+            let is_buffer = block == Some(DecorationKind::BufferBlock) && kind.storage == Situation::Stored16Bits;
+            let class = if is_buffer { StorageClass::StorageBuffer } else { class };
+            let arithmetic = self.permissions.get(kind.arithmetic);
+            match self.class_needs(class, kind.storage).filter(|_| can_store) {
                 // spirv-val lets the capability to compute stand in for the one to store.
-                Some(stored) => self.need_unless(stored, arithmetic(kind), op),
-                None => self.need(arithmetic(kind), op),
+                Some(stored) => self.add_need(Need { stand_in: Some(arithmetic), ..Need::new(stored, op) }),
+                None => self.need(arithmetic, op),
             }
         }
     }

@@ -1,40 +1,88 @@
 //! Variable pointers: logical pointers that are chosen, stepped, stored or returned at run time.
 
-use opsmith_ir::{Op, View};
+use opsmith_ir::{Op, Type, Value, View};
+use opsmith_tables::Situation;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Finder, needs};
-use crate::enums::StorageClass;
+use super::Finder;
 use crate::ops::FunctionCall;
-use crate::target::pointers::{self, Variation};
+use crate::target::pointers;
 use crate::target::survey::Facts;
+use crate::type_model::storage_of;
 
 impl Finder<'_> {
     pub(super) fn variable_pointers(&mut self) {
         let (survey, ir) = (self.survey, self.ir);
-        if !survey.is_logical() || !survey.any_type_has(Facts::STORAGE_BUFFER_POINTER | Facts::WORKGROUP_POINTER) {
+        if !survey.is_logical() || !survey.any_type_has(Facts::VARIABLE_POINTER) {
             return;
         }
-        for Variation { facts, op, .. } in pointers::variations(survey) {
-            self.varies(facts, op);
+        let mut seen = FxHashSet::default();
+        pointers::for_each_variation(survey, &mut |ty, op, _| self.varies(ty, op, &mut seen));
+        if !seen.is_empty() {
+            self.choices_of_variables();
         }
         for call in survey.all::<FunctionCall>() {
             for &argument in call.arguments(ir) {
-                // A whole workgroup variable may be passed without.
-                match survey.class_of(argument) {
-                    Some(StorageClass::Workgroup) if pointers::is_memory_object(ir, argument) => {}
-                    Some(_) => self.varies(survey.facts_of(argument), call.id()),
-                    None => {}
+                let Some(class) = survey.class_of(argument) else { continue };
+                let is_whole = pointers::is_memory_object(ir, argument);
+                let situation = if is_whole { Situation::PassedVariable } else { Situation::VariablePointer };
+                self.class_needs(class, situation).into_iter().for_each(|it| self.need(it, call.id()));
+            }
+        }
+    }
+
+    /// What the pointers that `root` is or holds need, in order to vary.
+    fn varies(&mut self, root: Type, op: Op, seen: &mut FxHashSet<Type>) {
+        let mut pending = vec![root];
+        while let Some(ty) = pending.pop() {
+            if self.survey.facts(ty).has_any(Facts::VARIABLE_POINTER) && seen.insert(ty) {
+                let own = storage_of(self.ir, ty).and_then(|class| self.class_needs(class, Situation::VariablePointer));
+                own.into_iter().for_each(|requirement| self.need(requirement, op));
+                pending.extend(self.survey.parts(ty));
+            }
+        }
+    }
+
+    /// Finds the pointers that two different variables flow into.
+    fn choices_of_variables(&mut self) {
+        let (survey, flows) = (self.survey, self.pointer_flows());
+        let mut sources: FxHashMap<Value, Value> = FxHashMap::default();
+        for global in &survey.globals {
+            let Some(requirement) = self.class_needs(global.class, Situation::ChoiceOfVariables) else { continue };
+            let mut pending = vec![global.value];
+            while let Some(pointer) = pending.pop() {
+                for &(derived, op) in flows.get(&pointer).into_iter().flatten() {
+                    match sources.get(&derived) {
+                        Some(&source) if source != global.value => self.need(requirement, op),
+                        Some(_) => {}
+                        None => {
+                            sources.insert(derived, global.value);
+                            pending.push(derived);
+                        }
+                    }
                 }
             }
         }
     }
 
-    fn varies(&mut self, facts: Facts, op: Op) {
-        if facts.has_any(Facts::WORKGROUP_POINTER) {
-            self.need(needs!("a variable pointer into workgroup memory": VariablePointers), op);
+    /// For each pointer, those that may point into the same variable because of it, and the op that makes it so.
+    fn pointer_flows(&self) -> FxHashMap<Value, Vec<(Value, Op)>> {
+        let (survey, ir) = (self.survey, self.ir);
+        let mut flows: FxHashMap<Value, Vec<(Value, Op)>> = FxHashMap::default();
+        let mut add = |from: Value, to: Value, op: Op| {
+            if survey.facts_of(to).has_any(Facts::VARIABLE_POINTER) && survey.class_of(from) == survey.class_of(to) {
+                flows.entry(ir.resolve(from)).or_default().push((to, op));
+            }
+        };
+        for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
+            for &result in ir.results(op) {
+                ir.operands(op).iter().for_each(|&operand| add(operand, result, op));
+            }
+            for (position, &block) in ir.successors(op).iter().enumerate() {
+                let passed = ir.successor_arguments(op, position).iter().zip(ir.arguments(block));
+                passed.for_each(|(&value, &argument)| add(value, argument, op));
+            }
         }
-        if facts.has_any(Facts::STORAGE_BUFFER_POINTER) {
-            self.need(needs!("a variable pointer into a storage buffer": VariablePointersStorageBuffer), op);
-        }
+        flows
     }
 }

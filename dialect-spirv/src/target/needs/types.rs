@@ -3,45 +3,50 @@
 use opsmith_ir::__private::Checked;
 use opsmith_ir::parts::Walk;
 use opsmith_ir::{Enumeration, FloatKind, Ir, Type, TypeData};
+use opsmith_tables::Situation;
 
-use super::{Finder, cases, enumerant_in, needs};
-use crate::enums::{FPEncoding, StorageClass};
-use crate::target::survey::Facts;
+use super::Finder;
+use super::queries::{cases, enumerant_in};
+use crate::Requirement;
+use crate::enums::{DecorationKind, FPEncoding};
+use crate::target::permissions::{Permission, Permissions};
+use crate::type_model::Parts;
 use crate::types::RuntimeArrayType;
-use crate::{Client, Requirement};
+
+/// SPIR-V's universal limit.
+const MAX_MEMBERS: usize = 16_383;
+
+/// What the size of `ty` calls for.
+fn permission_for(ir: &Ir, ty: Type) -> Option<Permission> {
+    Some(match ir.type_data(ty) {
+        _ if ty == Type::BOOL => return None,
+        TypeData::Int { width: 32, .. } | TypeData::Vector { shape: [2..=4], .. } => return None,
+        TypeData::Int { width: 4, .. } => Permission::Int4,
+        TypeData::Int { width: 8, .. } => Permission::Int8,
+        TypeData::Int { width: 16, .. } => Permission::Int16,
+        TypeData::Int { width: 64, .. } => Permission::Int64,
+        TypeData::Int { .. } => Permission::AnyInt,
+        TypeData::Float(FloatKind::F16) => Permission::Float16,
+        TypeData::Float(FloatKind::F64) => Permission::Float64,
+        TypeData::Vector { shape: [8 | 16], .. } => Permission::WideVector,
+        TypeData::Vector { .. } => Permission::AnyVector,
+        _ if matches!(Parts::of(ir, ty), Some(Parts::Members(all)) if all.len() > MAX_MEMBERS) => {
+            Permission::LongStruct
+        }
+        _ => return None,
+    })
+}
 
 /// Gives `found` what a module needs to declare `ty`, apart from its parts and its decorations.
-pub(super) fn requirements(ir: &Ir, ty: Type, found: &mut dyn FnMut(Requirement)) {
+pub(super) fn requirements(ir: &Ir, permissions: &Permissions, ty: Type, found: &mut dyn FnMut(Requirement)) {
+    permission_for(ir, ty).into_iter().for_each(|permission| found(permissions.get(permission)));
     match ir.type_data(ty) {
-        _ if ty == Type::BOOL => {}
-        TypeData::Int { width: 32, .. } | TypeData::Float(FloatKind::F32) => {}
-        TypeData::Int { width: 4, .. } => {
-            found(needs!("a 4-bit integer": Int4TypeINTEL | ArbitraryPrecisionIntegersALTERA))
-        }
-        TypeData::Int { width: 8, .. } => found(needs!("an 8-bit integer":
-            Int8 | StorageBuffer8BitAccess | StoragePushConstant8 | WorkgroupMemoryExplicitLayout8BitAccessKHR)),
-        TypeData::Int { width: 16, .. } => found(needs!("a 16-bit integer":
-            Int16 | StorageBuffer16BitAccess | StoragePushConstant16 | StorageInputOutput16
-                | WorkgroupMemoryExplicitLayout16BitAccessKHR,
-            waived_by(&["SPV_AMD_gpu_shader_int16"]))),
-        TypeData::Int { width: 64, .. } => found(needs!("a 64-bit integer": Int64)),
-        TypeData::Int { .. } => found(needs!("an integer of an unusual width": ArbitraryPrecisionIntegersALTERA)),
-        TypeData::Float(FloatKind::F16) => found(needs!("a 16-bit float":
-            Float16 | Float16Buffer | StorageBuffer16BitAccess | StoragePushConstant16 | StorageInputOutput16
-                | WorkgroupMemoryExplicitLayout16BitAccessKHR,
-            waived_by(&["SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"]))),
-        TypeData::Float(FloatKind::F64) => found(needs!("a 64-bit float": Float64)),
         TypeData::Float(kind) => {
             let encoding = crate::binary::FLOATS.iter().find(|(known, _)| *known == kind).and_then(|&(_, it)| it);
             for encoding in encoding.map(FPEncoding::value).into_iter() {
                 Requirement::of_number(ir.registry(), FPEncoding::DESCRIPTOR, encoding).for_each(&mut *found);
             }
         }
-        TypeData::Vector { shape: [2..=4], .. } => {}
-        TypeData::Vector { shape: [8 | 16], .. } => {
-            found(needs!("a vector of 8 or 16 components": Vector16 | LongVectorEXT | VectorAnyINTEL));
-        }
-        TypeData::Vector { .. } => found(needs!("a vector of an unusual length": LongVectorEXT | VectorAnyINTEL)),
         TypeData::Dialect { descriptor, parameters, .. } => {
             let own = Requirement::of_descriptor(descriptor).into_iter();
             own.chain(cases(ir, descriptor, Checked::Type(ty))).for_each(&mut *found);
@@ -61,18 +66,17 @@ pub(super) fn mentioned(ir: &Ir, root: Type) -> impl Iterator<Item = Type> {
 
 impl Finder<'_> {
     /// What globals need for the way that they hold blocks and descriptors.
-    pub(super) fn descriptor_arrays(&mut self) {
-        use StorageClass as Class;
+    pub(super) fn globals(&mut self) {
         for global in &self.survey.globals {
             let Some(data) = global.data else { continue };
-            let is_descriptor = [Class::UniformConstant, Class::Uniform, Class::StorageBuffer].contains(&global.class);
             let is_heap = self.survey.marks(global.op).built_in().is_some();
-            if is_descriptor && !is_heap && self.ir.cast_type::<RuntimeArrayType>(data).is_some() {
-                let needs = needs!("a runtime array of descriptors": RuntimeDescriptorArray, enforced_in(Some(&[Client::Vulkan])));
-                self.need(needs, global.op);
+            if !is_heap && self.ir.cast_type::<RuntimeArrayType>(data).is_some() {
+                let needs = self.class_needs(global.class, Situation::RuntimeArray);
+                needs.into_iter().for_each(|requirement| self.need(requirement, global.op));
             }
-            if global.class == Class::Workgroup && self.survey.facts(data).has_any(Facts::BLOCK) {
-                self.advise(needs!("a block in workgroup memory": WorkgroupMemoryExplicitLayoutKHR), global.op);
+            if self.survey.block_kind(self.survey.without_arrays(data)) == Some(DecorationKind::Block) {
+                let needs = self.class_needs(global.class, Situation::Block);
+                needs.into_iter().for_each(|requirement| self.need(requirement, global.op));
             }
         }
     }

@@ -2,17 +2,20 @@
 
 use std::ops::BitOr;
 
-use opsmith_ir::{FloatKind, Op, Type, TypeData, Value};
+use opsmith_ir::{FloatKind, Op, Trait, Type, TypeData, Value, View};
+use opsmith_tables::Situation;
 
 use super::Survey;
+use crate::Requirement;
 use crate::decoration::{Decorated, dictionary_of};
-use crate::enums::{DecorationKind as Kind, StorageClass};
+use crate::enums::DecorationKind as Kind;
 use crate::layout::{array_element, storage_of};
 use crate::type_model::Parts;
-use crate::types::{
-    AccelerationStructureKHRType, ImageType, MatrixType, RayQueryKHRType, RuntimeArrayType, SampledImageType,
-    SamplerType, TensorARMType,
-};
+use crate::types::{MatrixType, RuntimeArrayType};
+
+const IS_HANDLE: Trait = Trait::named("Handle");
+/// Marks the storage classes whose pointers are addresses under any addressing model.
+pub(crate) const IS_ADDRESSED: Trait = Trait::named("HoldsAddressedData");
 
 /// What a type is or holds by value. Nothing is known through a pointer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,20 +31,19 @@ impl Facts {
     pub(crate) const BOOL: Facts = Facts(1 << 4);
     /// An integer or a 64-bit float, which a rasterizer cannot interpolate.
     pub(crate) const DISCRETE: Facts = Facts(1 << 5);
-    pub(crate) const STORAGE_BUFFER_POINTER: Facts = Facts(1 << 6);
-    pub(crate) const WORKGROUP_POINTER: Facts = Facts(1 << 7);
-    /// A pointer into any other class but PhysicalStorageBuffer.
-    pub(crate) const FIXED_POINTER: Facts = Facts(1 << 8);
-    pub(crate) const POINTER: Facts =
-        Facts(Facts::STORAGE_BUFFER_POINTER.0 | Facts::WORKGROUP_POINTER.0 | Facts::FIXED_POINTER.0);
-    pub(crate) const RUNTIME_ARRAY: Facts = Facts(1 << 9);
+    /// A logical pointer into a class whose spec says what a variable pointer needs.
+    pub(crate) const VARIABLE_POINTER: Facts = Facts(1 << 6);
+    /// Any other logical pointer.
+    pub(crate) const FIXED_POINTER: Facts = Facts(1 << 7);
+    pub(crate) const POINTER: Facts = Facts(Facts::VARIABLE_POINTER.0 | Facts::FIXED_POINTER.0);
+    pub(crate) const RUNTIME_ARRAY: Facts = Facts(1 << 8);
     /// An image, a sampler or another handle.
-    pub(crate) const HANDLE: Facts = Facts(1 << 10);
-    pub(crate) const BLOCK: Facts = Facts(1 << 11);
+    pub(crate) const HANDLE: Facts = Facts(1 << 9);
+    pub(crate) const BLOCK: Facts = Facts(1 << 10);
     /// A member's offset or an array's stride.
-    pub(crate) const LAID_OUT: Facts = Facts(1 << 12);
-    pub(crate) const BUILT_IN: Facts = Facts(1 << 13);
-    pub(crate) const MATRIX: Facts = Facts(1 << 14);
+    pub(crate) const LAID_OUT: Facts = Facts(1 << 11);
+    pub(crate) const BUILT_IN: Facts = Facts(1 << 12);
+    pub(crate) const MATRIX: Facts = Facts(1 << 13);
 
     pub(crate) fn has_any(self, other: Facts) -> bool {
         self.0 & other.0 != 0
@@ -89,11 +91,15 @@ impl Survey<'_> {
     /// The types that `ty` holds by value.
     pub(crate) fn parts(&self, ty: Type) -> impl Iterator<Item = Type> {
         let (alike, members) = match Parts::of(self.ir, ty) {
-            _ if self.ir.cast_type::<TensorARMType>(ty).is_some() => (None, &[][..]),
+            _ if self.is_handle(ty) => (None, &[][..]),
             Some(Parts::Members(members)) => (None, members),
             parts => (parts.and_then(|parts| parts.get(0)), &[][..]),
         };
         alike.into_iter().chain(members.iter().filter_map(|member| member.as_type()))
+    }
+
+    fn is_handle(&self, ty: Type) -> bool {
+        self.ir.type_descriptor(ty).is_some_and(|descriptor| descriptor.has(IS_HANDLE))
     }
 
     fn own_facts(&mut self, ty: Type) -> Facts {
@@ -111,24 +117,15 @@ impl Survey<'_> {
     }
 
     fn kind_facts(&self, ty: Type) -> Facts {
-        use opsmith_ir::View;
-        let handles = [
-            ImageType::DESCRIPTOR,
-            SamplerType::DESCRIPTOR,
-            SampledImageType::DESCRIPTOR,
-            AccelerationStructureKHRType::DESCRIPTOR,
-            RayQueryKHRType::DESCRIPTOR,
-            TensorARMType::DESCRIPTOR,
-        ];
-        let descriptor = self.ir.type_descriptor(ty);
-        let pointer = match storage_of(self.ir, ty) {
-            None | Some(StorageClass::PhysicalStorageBuffer) => Facts::SEEN,
-            Some(StorageClass::StorageBuffer) => Facts::STORAGE_BUFFER_POINTER,
-            Some(StorageClass::Workgroup) => Facts::WORKGROUP_POINTER,
+        let (registry, descriptor) = (self.ir.registry(), self.ir.type_descriptor(ty));
+        let may_vary = |class| Requirement::of_class_in(registry, class, Situation::VariablePointer).is_some();
+        let pointer = match storage_of(self.ir, ty).filter(|&class| !registry.marks(class, IS_ADDRESSED)) {
+            None => Facts::SEEN,
+            Some(class) if may_vary(class) => Facts::VARIABLE_POINTER,
             Some(_) => Facts::FIXED_POINTER,
         };
         pointer
-            | Facts::HANDLE.when(descriptor.is_some_and(|descriptor| handles.contains(&descriptor)))
+            | Facts::HANDLE.when(self.is_handle(ty))
             | Facts::RUNTIME_ARRAY.when(descriptor == Some(RuntimeArrayType::DESCRIPTOR))
             | Facts::MATRIX.when(descriptor == Some(MatrixType::DESCRIPTOR))
     }

@@ -6,8 +6,8 @@ use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
 use opsmith_ir::{Attr, Holder, Ir, Type};
 use rustc_hash::FxHashMap;
 
-use super::Survey;
-use crate::decoration::{self, Decorated};
+use super::{Facts, Global, Survey};
+use crate::decoration::{self, ALTERNATE_OPCODE, Decorated, Form};
 use crate::enums::{BuiltIn, DecorationKind};
 
 /// One decoration.
@@ -16,6 +16,8 @@ pub(crate) struct Mark {
     pub(crate) enumerant: &'static EnumerantDescriptor,
     /// Its last parameter, where that is a number or an enumerant.
     pub(crate) number: Option<u32>,
+    /// The kind of instruction that may be written for it.
+    pub(crate) form: Form,
 }
 
 impl Mark {
@@ -59,9 +61,15 @@ impl Table {
             let kind = enumerant.parameters().last().map_or(AttrKind::Unit, |field| field.kind);
             let number =
                 |attr| decoration::named_enumerant(ir, kind, attr).or(ir.as_unsigned(attr).map(|it| it as u32));
-            let instances = decoration::unpack(ir, enumerant, value).into_iter();
-            self.marks
-                .extend(instances.map(|given| Mark { enumerant, number: given.last().copied().and_then(number) }));
+            let form = match Form::of(enumerant) {
+                Form::Plain if kind == AttrKind::String && ir.entry(dictionary, ALTERNATE_OPCODE).is_some() => {
+                    Form::Strings
+                }
+                usual => usual,
+            };
+            for given in decoration::unpack(ir, enumerant, value) {
+                self.marks.push(Mark { enumerant, number: given.last().copied().and_then(number), form });
+            }
         }
         // Most dictionaries hold only a name, and are not worth remembering.
         if self.marks.len() > start {
@@ -88,6 +96,16 @@ impl Survey<'_> {
 
     pub(crate) fn member_marks(&self, ty: Type, position: usize) -> Marks<'_> {
         self.marks_in(decoration::dictionary_of(self.ir, Decorated::Member(ty, position)))
+    }
+
+    /// The built-in that `global` is, or those that its members are.
+    pub(crate) fn built_ins_of(&self, global: &Global) -> impl Iterator<Item = BuiltIn> {
+        let block = global.data.filter(|&data| self.facts(data).has_any(Facts::BUILT_IN));
+        let members = block
+            .map(|data| self.without_arrays(data))
+            .into_iter()
+            .flat_map(move |block| self.members(block).map(move |(position, _)| self.member_marks(block, position)));
+        members.chain([self.marks(global.op)]).filter_map(Marks::built_in)
     }
 
     /// Block or BufferBlock, if `ty` is a struct that has one.

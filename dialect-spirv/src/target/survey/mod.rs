@@ -10,10 +10,10 @@ use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Trait, Type, Value, ValueDe
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::calls::Function;
-pub(crate) use self::facts::Facts;
+pub(crate) use self::facts::{Facts, IS_ADDRESSED};
 pub(crate) use self::marks::{Mark, Marks};
 use crate::Instruction;
-use crate::enums::{AddressingModel, StorageClass};
+use crate::enums::StorageClass;
 use crate::layout::storage_of;
 use crate::ops::{ExtInst, Func, GlobalVariable, ModuleOp};
 use crate::types::PointerType;
@@ -141,8 +141,7 @@ impl<'a> Survey<'a> {
             let data = self.pointee(variable.r#type(ir)).or(variable.data_type(ir));
             self.positions.insert(op, self.globals.len());
             self.globals.push(Global { op, value: variable.result(ir), class, data });
-            let is_buffer =
-                [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant].contains(&class);
+            let is_buffer = ir.registry().marks(class, Trait::named("ImpliesBlock"));
             if is_buffer && ir.attr(self.module, crate::binary::EXPLICIT_BLOCKS).is_none() {
                 self.implied_blocks.extend(data.map(|data| self.without_arrays(data)));
             }
@@ -301,10 +300,9 @@ impl<'a> Survey<'a> {
         self.positions.get(&self.ir.enclosing(op, Trait::FunctionLike)?).copied()
     }
 
-    /// Whether pointers outside PhysicalStorageBuffer have no numeric value.
+    /// Whether pointers outside the addressed classes have no numeric value.
     pub(crate) fn is_logical(&self) -> bool {
-        let model = self.module.addressing_model(self.ir);
-        model == AddressingModel::Logical || model == AddressingModel::PhysicalStorageBuffer64
+        self.ir.registry().marks(self.module.addressing_model(self.ir), Trait::named("HasLogicalPointers"))
     }
 
     /// The storage class of `value`, if it is a pointer.

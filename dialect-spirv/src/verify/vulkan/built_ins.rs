@@ -4,7 +4,7 @@ use opsmith_ir::{Ir, Op, Type, TypeData};
 use rustc_hash::FxHashSet;
 
 use super::built_in_table::{ARRAYED, MODELS, ROWS, Row, Scalar, Shape, Stages};
-use crate::enums::{BuiltIn, Capability, DecorationKind, ExecutionModel as Model, StorageClass as Class};
+use crate::enums::{BuiltIn, DecorationKind, ExecutionModel as Model, StorageClass as Class};
 use crate::layout::array_element;
 use crate::ops::Store;
 use crate::target::either;
@@ -67,19 +67,6 @@ impl Checker<'_> {
         self.check_depth_writes();
     }
 
-    /// The built-in that `global` is, or those that its members are.
-    fn built_ins_of(&self, global: &Global) -> impl Iterator<Item = BuiltIn> {
-        let survey = self.survey;
-        let block = global
-            .data
-            .filter(|&data| survey.facts(data).has_any(Facts::BUILT_IN))
-            .map(|data| survey.without_arrays(data));
-        let members = block
-            .into_iter()
-            .flat_map(move |block| survey.members(block).map(move |(at, _)| survey.member_marks(block, at)));
-        members.chain([survey.marks(global.op)]).filter_map(|marks| marks.built_in())
-    }
-
     fn type_mismatch(&self, built_in: BuiltIn, ty: Type, may_be_arrayed: bool) -> Option<String> {
         let (ir, row) = (self.ir, row_of(built_in)?);
         let fits = row.shape.fits(ir, ty)
@@ -91,7 +78,7 @@ impl Checker<'_> {
 
     fn check_built_in_class(&self, global: &Global) {
         let is_misplaced = |&built_in: &BuiltIn| row_of(built_in).is_some_and(|row| row.stages_in(global.class) == 0);
-        if let Some(built_in) = self.built_ins_of(global).find(is_misplaced) {
+        if let Some(built_in) = self.survey.built_ins_of(global).find(is_misplaced) {
             let (name, class) = (self.variable(global.op), global.class);
             self.fault(
                 global.op,
@@ -107,12 +94,10 @@ impl Checker<'_> {
         if let Some(what) = own.zip(global.data).and_then(|(own, data)| self.type_mismatch(own, data, is_arrayed)) {
             return self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
         }
-        for (built_in, row) in self.built_ins_of(global).filter_map(|built_in| Some((built_in, row_of(built_in)?))) {
+        for (built_in, row) in
+            self.survey.built_ins_of(global).filter_map(|built_in| Some((built_in, row_of(built_in)?)))
+        {
             let (stages, name) = (row.stages_in(global.class), || self.entry_name(entry.op));
-            let own =
-                if built_in == BuiltIn::Layer { Capability::ShaderLayer } else { Capability::ShaderViewportIndex };
-            let is_early = [BuiltIn::Layer, BuiltIn::ViewportIndex].contains(&built_in)
-                && [Model::Vertex, Model::TessellationEvaluation].contains(&model);
             if stages != 0 && stages & stage_of(model) == 0 && stage_of(model) != 0 {
                 let models =
                     either(MODELS.iter().filter(|&&it| stages & stage_of(it) != 0).map(|it| format!("{it:?}")));
@@ -124,9 +109,6 @@ impl Checker<'_> {
                         name()
                     ),
                 );
-            } else if is_early && !self.features.has(own) && !self.features.has(Capability::ShaderViewportIndexLayerEXT)
-            {
-                self.fault(user, format!("in Vulkan, {} needs the capability {own:?} or ShaderViewportIndexLayerEXT to write {built_in:?}", name()));
             }
         }
     }
@@ -134,7 +116,8 @@ impl Checker<'_> {
     fn check_repeated_built_ins(&self, entry: &Entry) {
         let mut seen = FxHashSet::default();
         for global in self.interface(entry).filter(|global| [Class::Input, Class::Output].contains(&global.class)) {
-            if let Some(built_in) = self.built_ins_of(&global).find(|&built_in| !seen.insert((built_in, global.class)))
+            if let Some(built_in) =
+                self.survey.built_ins_of(&global).find(|&built_in| !seen.insert((built_in, global.class)))
             {
                 let (name, class) = (self.entry_name(entry.op), global.class);
                 self.fault(

@@ -93,7 +93,7 @@ pub(super) fn widens_a_half() -> Shader {
 fn storage_capabilities_do_not_allow_arithmetic() {
     let stored = widens_a_half().with("StorageBuffer16BitAccess");
     stored.passes();
-    widens_a_half().with("StoragePushConstant16").fails("16 bits in a storage buffer needs");
+    widens_a_half().with("StoragePushConstant16").fails("storing 16 bits in StorageBuffer needs");
     let adds = stored.run(&stored.body.replace("spirv.Return", "%z = spirv.FAdd %x, %x : f16"));
     adds.fails("computing with 16-bit floats needs the capability Float16");
     adds.with("Float16").passes();

@@ -6,17 +6,25 @@ use opsmith_spirv::{Version, passes};
 use super::availability::widens_a_half;
 use super::{Shader, compute, vertex};
 
-fn triple(ir: &Ir) -> String {
+pub(super) fn triple(ir: &Ir) -> String {
     let text = ir.to_string();
     text.rsplit_once("requires #spirv.vce<").and_then(|(_, rest)| rest.split_once('>')).unwrap().0.to_owned()
 }
 
+/// Both verifiers must accept `module`.
+#[track_caller]
+pub(super) fn require_valid(module: &Module, env: &TargetEnv) {
+    module.verify(env.clone()).unwrap();
+    let verdict = crate::peers::run("spirv-val", &["--target-env", &env.to_string(), "-"], &module.to_bytes().unwrap());
+    assert!(verdict.as_ref().is_none_or(Result::is_ok), "{verdict:?} in {module}");
+}
+
 /// What is inferred, once that has been seen to be valid and to stay as it is.
 #[track_caller]
-fn inferred(shader: &Shader) -> String {
+pub(super) fn inferred(shader: &Shader) -> String {
     let mut module = shader.module();
     module.infer_requirements().unwrap();
-    module.verify(TargetEnv::Universal1_6).unwrap();
+    require_valid(&module, &shader.env);
     let once = module.to_string();
     module.infer_requirements().unwrap();
     assert_eq!(module.to_string(), once);
@@ -69,6 +77,16 @@ fn interfaces_follow_the_version() {
         module.infer_requirements().unwrap();
         assert!(module.to_string().contains(listed), "{module}");
     }
+}
+
+#[test]
+fn the_pass_fits_interfaces_to_the_version_that_it_chooses() {
+    let shader = compute().version("1.5").global("a", "", "Private", "f32");
+    let text = shader.text().replace("requires #spirv.vce<v1.5, [Shader], []>", "");
+    let mut ir = Ir::parse(&crate::registry(), &text).unwrap();
+    passes::all().into_iter().find(|pass| pass.name() == "spirv-update-vce").unwrap().run(&mut ir, None).unwrap();
+    assert_eq!(triple(&ir), "v1.0, [Shader], []");
+    require_valid(&Module::from_ir(ir).unwrap(), &shader.env);
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod control_flow;
 mod inference;
 mod layout;
 mod modules;
+mod needs;
+mod vendor;
 mod vulkan;
 
 use opsmith_spirv::{Module, TargetEnv};

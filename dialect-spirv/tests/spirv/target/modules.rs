@@ -55,7 +55,7 @@ fn a_model_reaches_only_its_own_ops() {
          %c = spirv.ImageSampleImplicitLod %t, %at : {texture}, vector<2xf32> -> vector<4xf32>"
     ));
     samples.fails("needs the mode DerivativeGroupQuadsKHR");
-    fragment().version("1.0").run("spirv.ControlBarrier <Subgroup>, <Device>, <None>").fails("or else SPIR-V 1.3");
+    fragment().version("1.0").run("spirv.ControlBarrier <Subgroup>, <Device>, <None>").fails("needs SPIR-V 1.3");
 }
 
 #[test]

@@ -1,0 +1,48 @@
+//! What ops and built-ins need only where the code of certain execution models reaches them.
+
+use opsmith_ir::Op;
+
+use super::Finder;
+use crate::Requirement;
+use crate::enums::ExecutionModel;
+use crate::ops::EntryPoint;
+
+impl Finder<'_> {
+    pub(super) fn stages(&mut self) {
+        let (survey, ir) = (self.survey, self.ir);
+        let mut models: Vec<u32> = survey.all::<EntryPoint>().map(|entry| entry.execution_model(ir).value()).collect();
+        models.sort_unstable();
+        models.dedup();
+        models.into_iter().for_each(|model| self.stage(ExecutionModel::from_value(model)));
+    }
+
+    fn stage(&mut self, model: ExecutionModel) {
+        let (survey, ir) = (self.survey, self.ir);
+        let mut of_ops: Vec<(Requirement, &[Op])> = Vec::new();
+        for ops in survey.kinds() {
+            let own = Requirement::of_descriptor(ir.descriptor(ops[0])).into_iter();
+            of_ops.extend(own.flat_map(|own| own.reached_from(model)).map(|requirement| (requirement, ops)));
+        }
+        let mut of_globals: Vec<(usize, Requirement)> = Vec::new();
+        for (position, global) in survey.globals.iter().enumerate() {
+            let own = survey.built_ins_of(global).flat_map(|it| Requirement::of_enumerant(ir.registry(), it));
+            of_globals.extend(own.flat_map(|own| own.reached_from(model)).map(|requirement| (position, requirement)));
+        }
+        if of_ops.is_empty() && of_globals.is_empty() {
+            return;
+        }
+        let entries = survey.all::<EntryPoint>().filter(|entry| entry.execution_model(ir) == model);
+        let mut is_reached = vec![false; survey.functions.len()];
+        for function in survey.callees_first(entries.filter_map(|it| survey.function_position(it.function(ir)))).0 {
+            is_reached[function] = true;
+            for &(global, user) in &survey.functions[function].globals {
+                let own = &of_globals[of_globals.partition_point(|it| it.0 < global)..];
+                own.iter().take_while(|it| it.0 == global).for_each(|&(_, it)| self.need(it, user));
+            }
+        }
+        for (requirement, ops) in of_ops {
+            let first = ops.iter().find(|&&op| survey.function_around(op).is_some_and(|at| is_reached[at]));
+            first.into_iter().for_each(|&op| self.need(requirement, op));
+        }
+    }
+}
