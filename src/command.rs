@@ -22,6 +22,9 @@ The status is 0 for success, 1 for a fault in the input and 2 for a wrong call."
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Arguments {
+    /// Switch off every cache and fast path, which must change nothing but the speed
+    #[arg(long, global = true, hide = true)]
+    no_shortcuts: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -43,7 +46,7 @@ enum Command {
 }
 
 /// Runs the command that `arguments` name.
-pub(crate) fn run(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
+pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
     let mut command = Arguments::command().name(&tool.name).mut_subcommand("opt", |opt| Opt::add_passes(opt, tool));
     if let (Some(opt), [_, name, flags @ ..]) = (command.find_subcommand("opt"), &mut arguments[..])
         && name == "opt"
@@ -51,6 +54,9 @@ pub(crate) fn run(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
         double_dashes(opt, flags);
     }
     let Some((parsed, matches)) = parse::<Arguments>(&mut command, arguments)? else { return Ok(()) };
+    if parsed.no_shortcuts {
+        tool.registry = tool.registry.without_shortcuts();
+    }
     match parsed.command {
         Command::Opt(opt) => opt.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
         Command::Verify(command) => command.run(&tool.registry),

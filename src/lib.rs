@@ -61,8 +61,8 @@ impl Tool {
     }
 
     /// Runs the command that the process's arguments name, as `opsmith` does, and gives the status to exit with.
-    pub fn run(self) -> ExitCode {
-        command::run(&self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    pub fn run(mut self) -> ExitCode {
+        command::run(&mut self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
     /// Runs `opt` on the process's arguments, with no command before them, and gives the status to exit with.

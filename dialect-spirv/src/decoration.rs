@@ -11,11 +11,14 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use opsmith_ir::__private::sort_by_key;
-use opsmith_ir::descriptor::{AttrKind, Category, Compiled, EnumDescriptor, EnumerantDescriptor, Quantifier};
+use opsmith_ir::__private::{Entry, sort_by_key};
+use opsmith_ir::descriptor::{
+    AttrKind, Category, Compiled, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, Quantifier,
+};
 use opsmith_ir::parts::TWIN;
 use opsmith_ir::{
-    Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, Parameter, Registry, Trait, Type, TypeData, View,
+    Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, NamedAttr, Parameter, Registry, Trait, Type,
+    TypeData, View,
 };
 use opsmith_tables::Availability;
 use rustc_hash::FxHashMap;
@@ -181,10 +184,26 @@ pub(crate) const ALLOWS_TWINS: Trait = Trait::named("AllowsTwins");
 
 /// Each decoration in a dictionary, with its entry's value.
 pub(crate) fn entries(ir: &Ir, dictionary: Attr) -> impl Iterator<Item = (&'static EnumerantDescriptor, Attr)> {
-    ir.entries(dictionary).iter().filter_map(|entry| match (ir.as_str(entry.name)?, ir.attr_data(entry.value)) {
+    ir.entries(dictionary).iter().filter_map(|&entry| of_entry(ir, entry))
+}
+
+/// The decoration that an entry stands for, and its value.
+fn of_entry(ir: &Ir, entry: NamedAttr) -> Option<(&'static EnumerantDescriptor, Attr)> {
+    match (ir.as_str(entry.name)?, ir.attr_data(entry.value)) {
         (INDIRECT, AttrData::Enum { value, .. }) => Some((ir.registry().enumerant(DECORATION, value)?, Attr::UNIT)),
         (key, _) => Some((enumerant_of(ir, key)?, entry.value)),
-    })
+    }
+}
+
+/// Tells edits which entries are decorations, so that they can ask for their traits.
+pub(crate) static FOR_EDITS: DialectDescriptor = DialectDescriptor::new(&[], &[Entry::Payload(&KeyReader)]);
+
+struct KeyReader;
+
+impl Payload for KeyReader {
+    fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
+        of_entry(ir, entry).map(|(decoration, _)| decoration)
+    }
 }
 
 fn find(ir: &Ir, target: Decorated, kind: DecorationKind) -> Option<(&'static EnumerantDescriptor, Attr)> {

@@ -18,7 +18,8 @@ pub trait SpirvRegistry: crate::sealed::Sealed {
 impl SpirvRegistry for Registry {
     fn spirv() -> Registry {
         static SHARED: OnceLock<Registry> = OnceLock::new();
-        let make = || Registry::new().with_built_in(&crate::DIALECT).with_built_in(&crate::structure::DIALECT);
+        let parts = [&crate::DIALECT, &crate::structure::DIALECT, &crate::decoration::FOR_EDITS];
+        let make = || parts.into_iter().fold(Registry::new(), |registry, part| registry.with_built_in(part));
         SHARED.get_or_init(make).clone()
     }
 }

@@ -159,7 +159,11 @@ impl Ir {
         };
         let hash = hash_of(data);
         let found = self.attrs.find(hash, |stored| stored.data() == data);
-        Attr::interned(found.unwrap_or_else(|| self.attrs.insert(hash, StoredAttr::new(data))))
+        found.map(Attr::interned).unwrap_or_else(|| {
+            let attr = Attr::interned(self.attrs.insert(hash, StoredAttr::new(data)));
+            self.note_mentions(attr);
+            attr
+        })
     }
 
     /// The integer, string, enumerant or array attribute that holds `data`, if anything has used it yet.
@@ -256,18 +260,6 @@ impl Ir {
             AttrData::Opaque { ty, .. } => ty,
             _ => None,
         }
-    }
-
-    /// Every value that a type or an attribute made so far holds, or that an op holds in an attribute field, with repeats.
-    #[doc(hidden)]
-    pub fn mentioned_values(&self) -> Vec<Value> {
-        let mut values = Vec::new();
-        for attr in self.types().map(Attr::from).chain((0..self.attrs.items().len()).map(Attr::interned)) {
-            self.for_each_part(attr, &mut |part| values.extend(part.as_value()));
-        }
-        let properties = (0..self.op_bound()).flat_map(|op| self.properties(crate::Op::new(op))).flatten();
-        values.extend(properties.filter_map(Attr::as_value));
-        values
     }
 
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.

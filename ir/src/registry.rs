@@ -9,7 +9,7 @@ use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
 use crate::workers::Workers;
-use crate::{Descriptor, Diagnostic, Error, ErrorKind, View};
+use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, NamedAttr, View};
 
 /// One thing to register.
 #[doc(hidden)]
@@ -51,6 +51,7 @@ struct Contents {
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
     workers: Option<Workers>,
+    shuns_shortcuts: bool,
     names: OnceLock<Names>,
     derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
@@ -108,6 +109,20 @@ impl Registry {
     /// `|job| _ = rayon::broadcast(|_| job())` does.
     pub fn with_workers(&self, workers: fn(&(dyn Fn() + Sync))) -> Registry {
         Registry(Arc::new(Contents { workers: Some(workers), ..self.0.fork() }))
+    }
+
+    /// This registry with every cache and fast path of reading, checking and writing switched off. The results are the
+    /// same, which is what this is there to show.
+    #[doc(hidden)]
+    pub fn without_shortcuts(&self) -> Registry {
+        Registry(Arc::new(Contents { shuns_shortcuts: true, ..self.0.fork() }))
+    }
+
+    /// Whether caches and fast paths may be used.
+    #[doc(hidden)]
+    #[inline]
+    pub fn takes_shortcuts(&self) -> bool {
+        !self.0.shuns_shortcuts
     }
 
     pub(crate) fn workers(&self) -> Option<Workers> {
@@ -193,6 +208,11 @@ impl Registry {
         self.0.payloads.iter().filter_map(|&payload| (payload as &'static dyn Any).downcast_ref())
     }
 
+    /// The decoration that a dictionary's entry stands for, in any dialect.
+    pub(crate) fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
+        self.0.payloads.iter().rev().find_map(|payload| payload.decoration(ir, entry))
+    }
+
     /// A table that a dialect works out from this registry, made once and then shared.
     #[doc(hidden)]
     pub fn derived<T: Any + Send + Sync>(&self, make: fn(&Registry) -> T) -> Arc<T> {
@@ -237,6 +257,7 @@ impl Contents {
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),
             workers: self.workers,
+            shuns_shortcuts: self.shuns_shortcuts,
             ..Contents::default()
         }
     }

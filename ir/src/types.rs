@@ -160,7 +160,11 @@ pub(crate) fn new_table() -> Interner<StoredType> {
 impl Ir {
     /// The type that `data` describes.
     pub fn intern_type(&mut self, data: TypeData<'_>) -> Type {
-        self.find_type(data).unwrap_or_else(|| Type::new(self.types.insert(hash_of(data), StoredType::new(data))))
+        self.find_type(data).unwrap_or_else(|| {
+            let ty = Type::new(self.types.insert(hash_of(data), StoredType::new(data)));
+            self.note_mentions(ty.into());
+            ty
+        })
     }
 
     /// The type that `data` describes, if anything has used it yet.
@@ -193,6 +197,7 @@ impl Ir {
     /// Gives a declared type its parameters. Returns false, and changes nothing, if it already has different ones.
     #[must_use]
     pub fn define_type(&mut self, ty: Type, parameters: &[Option<Attr>]) -> bool {
+        self.mentioned.extend(parameters.iter().filter_map(|parameter| parameter.and_then(Attr::as_value)));
         match self.types.item_mut(ty.index()) {
             StoredType::Declared(_, body, _) => **body.get_or_insert_with(|| parameters.into()) == *parameters,
             _ => false,

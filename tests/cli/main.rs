@@ -9,6 +9,7 @@ mod opt;
 mod output;
 mod reference;
 mod saved_files;
+mod shortcuts;
 mod specs;
 mod verify;
 

@@ -153,10 +153,6 @@ impl Payload for Instruction {
     fn code(&self) -> Option<Code> {
         Some(Code { space: self.set.map_or("", |set| set.import), number: self.opcode?, name: self.name })
     }
-
-    fn follows_value(&self, name: &str) -> bool {
-        matches!(name, "relaxed_precision" | "non_uniform")
-    }
 }
 
 /// An instruction that never appears in the IR as itself. It is registered as a payload, so text cannot name it.

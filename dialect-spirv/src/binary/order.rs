@@ -25,7 +25,7 @@ impl BlockOrder {
             ir.block_successors(block).iter().for_each(|target| self.marks[target.index()] = Mark::Reached);
             is_reached
         });
-        if is_plain {
+        if is_plain && ir.registry().takes_shortcuts() {
             return None;
         }
         let tree = DominatorTree::new(ir, region);

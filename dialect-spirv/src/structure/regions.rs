@@ -34,7 +34,7 @@ pub struct Loop {
 /// Leaves a selection or a loop from its last block, and gives it its results.
 #[spirv_op(
     name = "mlir.merge",
-    traits = [Terminator, Pure, "HasParent(spirv.mlir.selection, spirv.mlir.loop)", InMlir22],
+    traits = [Terminator, Pure, YieldsResults, "HasParent(spirv.mlir.selection, spirv.mlir.loop)", InMlir22],
     verify = crate::hooks::control_flow::merge,
     format = "attr-dict ($values^ `:` type($values))?",
 )]

@@ -67,6 +67,84 @@ fn only_a_fresh_value_takes_over_the_name_and_precision() {
     m.verify_ops().unwrap();
 }
 
+/// A function that sums `%a` and `%b`, which `body` defines. `%b` is a copy, with these attributes, of `source`.
+fn with_copy(body: &str, source: &str, attributes: &str) -> (Module, CopyObject) {
+    let text = format!(
+        r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [Shader, ShaderNonUniform, Linkage], []> {{
+          spirv.SpecConstant @size = 1 : i32
+          spirv.func @f(%x: i32) -> i32 "None" {{
+            {body}
+            %b = spirv.CopyObject {source} : i32 {{{attributes}}}
+            %sum = spirv.IAdd %a, %b : i32
+            spirv.ReturnValue %sum : i32
+          }}
+        }}"#
+    );
+    let m = Module::parse(&Registry::spirv(), &text).unwrap();
+    let copy = m.collect::<CopyObject>()[0];
+    (m, copy)
+}
+
+/// The decorations of the copy's replacement, as a binary has them.
+fn decorations_after_forwarding((mut m, copy): (Module, CopyObject)) -> Vec<Decoration> {
+    let source = copy.operand(&m);
+    m.replace(copy, &[source]).unwrap();
+    m.verify_ops().unwrap();
+    let m = Module::from_words(&Registry::spirv(), &m.to_words().unwrap()).unwrap();
+    m.decorations(m.collect::<IAdd>()[0].rhs(&m))
+}
+
+#[test]
+fn a_replacement_that_has_other_uses_gets_non_uniform_and_keeps_its_precision() {
+    let negated = "%a = spirv.SNegate %x : i32";
+    let marked = "%a = spirv.SNegate %x {non_uniform_ext} : i32";
+    let yielded = "%a = spirv.mlir.selection -> i32 {
+        spirv.Branch ^end
+      ^end:
+        %n = spirv.SNegate %x : i32
+        spirv.Branch ^merge
+      ^merge:
+        spirv.mlir.merge %n : i32
+      }";
+    for (body, source) in [(negated, "%a"), (negated, "%x"), (marked, "%a"), (yielded, "%a")] {
+        for spelling in ["non_uniform", "non_uniform_ext"] {
+            let module = with_copy(body, source, &format!("{spelling}, relaxed_precision"));
+            assert_eq!(decorations_after_forwarding(module), [Decoration::NonUniform], "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_constant_is_uniform_whatever_it_replaces() {
+    for body in ["%a = spirv.Constant 1 : i32", "%a = spirv.mlir.referenceof @size : i32"] {
+        assert_eq!(decorations_after_forwarding(with_copy(body, "%a", "non_uniform")), []);
+    }
+}
+
+#[test]
+fn dead_code_removal_keeps_what_has_a_meaning_beyond_its_uses() {
+    let text = r#"
+        !image = !spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NeedSampler, Unknown>
+        spirv.module Logical Vulkan {
+          spirv.func @f(%image: !image, %at: vector<2xsi32>, %x: i32) "None" {
+            %size = spirv.Constant dense<8> : vector<3xi32> {built_in = "WorkgroupSize"}
+            %scope = spirv.Constant 3 : i32
+            %dead = spirv.Constant 4 : i32 {debug_name = "dead", relaxed_precision}
+            %volatile = spirv.ImageFetch %image, %at ["VolatileTexel"] : !image, vector<2xsi32> -> vector<4xf32>
+            %plain = spirv.ImageFetch %image, %at : !image, vector<2xsi32> -> vector<4xf32>
+            spirv.Return
+          }
+        }"#;
+    let m = &mut Module::parse(&Registry::spirv(), text).unwrap();
+    let (constants, fetches) = (m.collect::<Constant>(), m.collect::<ImageFetch>());
+    let (x, scope) = (m.collect::<Func>()[0].parameters(m)[2], constants[1].result(m));
+    m.set_attr(x, "uniform_id", Attr::from(scope));
+    assert!(Patterns::new().apply(m).unwrap());
+    assert_eq!(constants.iter().map(|&op| m.is_erased(op)).collect::<Vec<_>>(), [false, false, true]);
+    assert_eq!(fetches.iter().map(|&op| m.is_erased(op)).collect::<Vec<_>>(), [false, true]);
+    m.verify_ops().unwrap();
+}
+
 #[test]
 fn an_erased_op_is_never_another_op() {
     let m = &mut module();

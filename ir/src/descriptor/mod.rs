@@ -20,7 +20,7 @@ pub(crate) use traits::same_text;
 use crate::registry::Entry;
 use crate::rules::{Infer, Rules};
 use crate::text::Syntax;
-use crate::{Diagnostic, Ir, Op, Type};
+use crate::{Diagnostic, Ir, NamedAttr, Op, Type};
 
 pub(crate) type Shape = opsmith_tables::Shape<Compiled>;
 type Facts = opsmith_tables::Facts<Compiled>;
@@ -33,9 +33,9 @@ pub trait Payload: Any + Sync {
         None
     }
 
-    /// Whether the attribute `name` says something about an op's result, so that it moves to a value that replaces it.
-    fn follows_value(&self, _name: &str) -> bool {
-        false
+    /// The decoration that a dictionary's entry stands for. Edits ask the payloads that were registered on their own.
+    fn decoration(&self, _ir: &Ir, _entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
+        None
     }
 }
 
@@ -213,10 +213,6 @@ impl Descriptor {
 
     pub(crate) fn code(&self) -> Option<Code> {
         self.payload?.code()
-    }
-
-    pub(crate) fn follows_value(&self, name: &str) -> bool {
-        self.payload.is_some_and(|payload| payload.follows_value(name))
     }
 }
 

@@ -62,6 +62,8 @@ built_in_traits! {
     VerifiedByTypes = 19,
     /// Its enumerants may go without their literal parameters.
     OptionalParameters = 20,
+    /// Its parse, print and infer hooks read only its text, fields and types, so they need not run again for the same.
+    SpelledByTypes = 21,
 }
 
 impl Trait {

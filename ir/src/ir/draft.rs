@@ -236,7 +236,12 @@ impl Ir {
     fn push_properties(&mut self, draft: &Draft) {
         let ends = &draft.field_ends[..draft.descriptor.shape.stored_ends];
         self.slots.extend(ends.iter().map(|&end| Value::new(end as usize)));
-        self.slots.extend(draft.properties.iter().map(|&property| Slot::of_property(property)));
+        for &property in &draft.properties {
+            self.slots.push(Slot::of_property(property));
+            if let Some(value) = property.and_then(Attr::as_value) {
+                self.mentioned.insert(value);
+            }
+        }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod layout;
 mod notes;
 mod ops;
 mod plain;
+mod replace;
 mod uses;
 mod values;
 
@@ -17,7 +18,7 @@ pub use draft::Draft;
 pub use notes::Holder;
 pub(crate) use ops::Run;
 pub use plain::PlainKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub use uses::Use;
 pub use values::ValueDef;
@@ -51,6 +52,8 @@ pub struct Ir {
     kinds: Vec<&'static Descriptor>,
     kind_numbers: FxHashMap<&'static Descriptor, u16>,
     uses: OnceLock<uses::UseLists>,
+    /// Every value that a type, an attribute or an attribute field has ever held.
+    pub(crate) mentioned: FxHashSet<Value>,
     pub(crate) types: Interner<StoredType>,
     pub(crate) attrs: Interner<StoredAttr>,
     pub(crate) locations: Locations,
@@ -123,6 +126,7 @@ impl Ir {
             kinds: Vec::new(),
             kind_numbers: FxHashMap::default(),
             uses: OnceLock::new(),
+            mentioned: FxHashSet::default(),
             types: types::new_table(),
             attrs: attrs::new_table(),
             locations: Locations::default(),

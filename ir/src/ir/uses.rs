@@ -1,7 +1,8 @@
 //! Use lists. They are built on first need, since reading and writing a module needs none, and then kept current.
 
 use super::ERASED;
-use crate::{Ir, Op, Value};
+use crate::sort::sort_by_key;
+use crate::{Attr, Ir, Op, Value};
 
 /// One operand that holds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,21 @@ impl Ir {
     /// Whether any operand holds `value`.
     pub fn is_used(&self, value: Value) -> bool {
         self.uses(value).next().is_some()
+    }
+
+    /// Every value that a type, an attribute or an attribute field has ever held, oldest first.
+    #[doc(hidden)]
+    pub fn mentioned_values(&self) -> Vec<Value> {
+        let mut values: Vec<Value> = self.mentioned.iter().copied().collect();
+        sort_by_key(&mut values, |&value| value);
+        values
+    }
+
+    /// Notes the values that a new type or attribute holds.
+    pub(crate) fn note_mentions(&mut self, new: Attr) {
+        let mut mentioned = std::mem::take(&mut self.mentioned);
+        self.for_each_part(new, &mut |part| mentioned.extend(part.as_value()));
+        self.mentioned = mentioned;
     }
 
     /// Puts `value` at `position` in the [operands](Ir::operands) of `op`.

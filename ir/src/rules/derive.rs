@@ -36,19 +36,31 @@ impl FieldKey for usize {
 ///
 /// The operands and attributes have passed every rule that does not speak of a result.
 pub struct Infer<'a> {
-    ir: &'a mut Ir,
+    arena: Arena<'a>,
     draft: &'a Draft,
+}
+
+enum Arena<'a> {
+    Own(&'a mut Ir),
+    /// That of a program being printed, which cannot change, and the copy that a hook gets if it asks to change it.
+    Printed(&'a Ir, &'a mut Option<Box<Ir>>),
 }
 
 impl<'a> Infer<'a> {
     /// The arena, to read.
     pub fn ir(&self) -> &Ir {
-        self.ir
+        match &self.arena {
+            Arena::Own(ir) => ir,
+            Arena::Printed(ir, copy) => copy.as_deref().unwrap_or(ir),
+        }
     }
 
-    /// The arena, to make types in.
+    /// The arena, to make types in. While a program is printed, this is a copy, made on first need.
     pub fn ir_mut(&mut self) -> &mut Ir {
-        self.ir
+        match &mut self.arena {
+            Arena::Own(ir) => ir,
+            Arena::Printed(ir, copy) => copy.get_or_insert_with(|| Box::new(ir.clone())),
+        }
     }
 
     /// The op so far.
@@ -64,7 +76,7 @@ impl<'a> Infer<'a> {
 
     /// The type of [`Infer::operand`].
     pub fn operand_type(&self, field: impl FieldKey) -> Result<Type, Diagnostic> {
-        self.operand(field).map(|value| self.ir.value_type(value))
+        self.operand(field).map(|value| self.value_type(value))
     }
 
     /// All values of an operand field; none if there is no such field.
@@ -82,13 +94,13 @@ impl Deref for Infer<'_> {
     type Target = Ir;
 
     fn deref(&self) -> &Ir {
-        self.ir
+        self.ir()
     }
 }
 
 impl DerefMut for Infer<'_> {
     fn deref_mut(&mut self) -> &mut Ir {
-        self.ir
+        self.ir_mut()
     }
 }
 
@@ -133,13 +145,24 @@ pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
 pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     let descriptor = draft.descriptor();
     let inferred = match descriptor.extras.infer {
-        Some(hook) => check_inputs(ir, draft).and_then(|()| hook(&mut Infer { ir, draft })).map(|ty| {
-            let is_optional = descriptor.results().first().is_some_and(|field| field.quantifier != Quantifier::One);
-            draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional));
-        }),
+        Some(hook) => {
+            check_inputs(ir, draft).and_then(|()| hook(&mut Infer { arena: Arena::Own(ir), draft })).map(|ty| {
+                let is_optional = descriptor.results().first().is_some_and(|field| field.quantifier != Quantifier::One);
+                draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional));
+            })
+        }
         None => derive_results(ir, draft),
     };
     inferred.map_err(|error| super::about_op(descriptor.name(), error))
+}
+
+/// What the infer hook of `op` would give the parser, unless that is a type which `ir` lacks.
+pub(crate) fn infer_for(ir: &Ir, op: Op, scratch: &mut Option<Box<Ir>>) -> Option<Type> {
+    let (hook, mut draft) = (ir.descriptor(op).extras.infer?, ir.draft_of(op));
+    draft.result_types.clear();
+    check_inputs(ir, &draft).ok()?;
+    let ty = hook(&mut Infer { arena: Arena::Printed(ir, scratch), draft: &draft }).ok()?;
+    (ty.index() < ir.types().len()).then_some(ty)
 }
 
 fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {

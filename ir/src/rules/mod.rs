@@ -12,7 +12,7 @@ mod term;
 
 pub use deferred::Checked;
 pub use derive::{FieldKey, Infer};
-pub(crate) use derive::{derive, derive_for, infer_results};
+pub(crate) use derive::{derive, derive_for, infer_for, infer_results};
 pub use probe::{FieldRead, Probe};
 pub(crate) use report::{debug_name, show_attr, show_enumerant};
 pub use table::Check;

@@ -158,7 +158,7 @@ impl<'a> Verifier<'a> {
             self.hooked_ops.push((self.step, op));
         }
         let is_special = has_placement || has_links || is_terminator || !descriptor.rules.read_values.is_empty();
-        if let Some(key) = key.filter(|_| !is_special) {
+        if let Some(key) = key.filter(|_| !is_special && ir.registry().takes_shortcuts()) {
             self.verified.signatures.make_recent(key);
         }
     }

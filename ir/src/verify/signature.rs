@@ -40,7 +40,9 @@ impl Verifier<'_> {
         if self.found.len() > found_before {
             return Verdict::Failed;
         }
-        self.verified.signatures.insert_last();
+        if ir.registry().takes_shortcuts() {
+            self.verified.signatures.insert_last();
+        }
         Verdict::Passed
     }
 

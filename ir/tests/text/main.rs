@@ -1,5 +1,6 @@
 //! The text form, on dialects that only these tests have.
 
+mod caching;
 mod formats;
 mod limits;
 mod names;

@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 21] = [
+pub const MARKER_TRAITS: [&str; 22] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
@@ -28,6 +28,7 @@ pub const MARKER_TRAITS: [&str; 21] = [
     "CallLike",
     "Unregistered",
     "VerifiedByTypes",
+    "SpelledByTypes",
     "OptionalParameters",
     "Pure",
     "Commutative",

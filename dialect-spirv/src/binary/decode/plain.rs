@@ -34,7 +34,8 @@ impl Default for Plans {
 fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
     let &Entry { descriptor, instruction, plain: (least, most), .. } = entry?;
     let has_result = matches!(descriptor.results(), [only] if only.quantifier == Quantifier::One);
-    let is_plain = matches!(entry?.placement, Placement::Block | Placement::Any)
+    let is_plain = ir.registry().takes_shortcuts()
+        && matches!(entry?.placement, Placement::Block | Placement::Any)
         && !entry?.is_commentary()
         && !descriptor.has(Trait::Terminator)
         && instruction.extras.decode.is_none()

@@ -35,7 +35,8 @@ impl Encoder<'_> {
     #[cold]
     fn plan(&mut self, entry: Entry) -> Option<Plan> {
         let Entry { descriptor, instruction, plain: (least, most), .. } = entry;
-        let is_plain = entry.placement == Placement::Block
+        let is_plain = self.ir.registry().takes_shortcuts()
+            && entry.placement == Placement::Block
             && !descriptor.has(Trait::Terminator)
             && instruction.extras.encode.is_none()
             && instruction.has_type == instruction.has_result;

@@ -37,7 +37,8 @@ impl Checker<'_> {
     pub(super) fn check_control_flow(&self, graph: &mut FlatFunction) {
         let (ir, survey) = (self.ir, self.survey);
         let is_flat =
-            survey.all::<Selection>().map(View::id).chain(survey.all::<Loop>().map(View::id)).next().is_none();
+            survey.all::<Selection>().map(View::id).chain(survey.all::<Loop>().map(View::id)).next().is_none()
+                && ir.registry().takes_shortcuts();
         for function in &survey.functions {
             graph.fill(ir, ir.regions(function.op)[0], is_flat);
             if graph.nodes.len() > 1 {

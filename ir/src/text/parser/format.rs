@@ -26,7 +26,7 @@ impl Parser<'_> {
                 Step::Oilist(clauses) => self.clauses(clauses)?,
                 Step::Custom(Directive { parse, .. }, arguments) => {
                     self.frame.arguments = arguments;
-                    parse(self)?;
+                    parse(self.for_hook())?;
                 }
             }
         }

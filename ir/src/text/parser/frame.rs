@@ -113,7 +113,7 @@ impl Parser<'_> {
                 parser.attr_dict()?;
                 parser.expect(">")?;
             } else if let Some(hook) = syntax.parse {
-                hook(parser).map_err(|error| error.at_location(parser.ir, parser.source.at(start)))?;
+                hook(parser.for_hook()).map_err(|error| error.at_location(parser.ir, parser.source.at(start)))?;
             } else if let Some(format) = &syntax.format {
                 parser.steps(format.steps)?;
             } else if parser.is_adjacent() && parser.eat("<") {
@@ -224,8 +224,7 @@ impl Parser<'_> {
 
     fn infer_results(&mut self, derived: u64) -> Parsed {
         if self.descriptor().extras.infer.is_some() {
-            // A hook may look at more than the operands' types.
-            self.depends_on_context();
+            self.for_hook();
         }
         let (descriptor, frame) = (self.descriptor(), &mut *self.frame);
         crate::rules::infer_results(self.ir, &mut frame.draft)

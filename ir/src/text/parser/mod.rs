@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_NESTING, ParseOptions};
 use crate::location::Source;
-use crate::{Attr, Block, Descriptor, Diagnostic, ErrorKind, Ir, Location, Op, Registry, Type};
+use crate::{Attr, Block, Descriptor, Diagnostic, ErrorKind, Ir, Location, Op, Registry, Trait, Type};
 
 type Parsed<T = ()> = Result<T, Diagnostic>;
 
@@ -240,10 +240,16 @@ impl<'a> Parser<'a> {
         self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("added above")
     }
 
-    /// Says that the text just read could mean something else elsewhere, even with operands of the same types. The
-    /// parser otherwise remembers what the text of a type or an op stood for, and may not call the hook again.
+    /// Says that the text just read could mean something else elsewhere, even with operands of the same types. Only the
+    /// hooks of a definition that is [`SpelledByTypes`](Trait::SpelledByTypes) need to: no other's work is remembered.
     pub fn depends_on_context(&mut self) {
         self.context_reads += 1;
+    }
+
+    /// The parser, for a hook of the definition being read. That may look at anything, unless it has promised not to.
+    fn for_hook(&mut self) -> &mut Self {
+        self.context_reads += usize::from(!self.frame.draft.descriptor().has(Trait::SpelledByTypes));
+        self
     }
 
     /// Makes the type being read a reference to the [declared](Ir::declare_type) one with this dictionary, which the

@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
             [ResultName { key, count, .. }] => count == 1 && !self.is_awaited(key),
             _ => false,
         };
-        let line = if can_repeat { self.scan_line() } else { None };
+        let line = if can_repeat && self.registry.takes_shortcuts() { self.scan_line() } else { None };
         let op = match line.and_then(|line| self.repeat_line(line, names.len())) {
             Some(op) => {
                 if let [name] = names {
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
                 self.long_form().map(|()| 0).map_err(|_| error)
             }
             (Some(hook), _) if !looks_long => {
-                hook(self).map(|()| 0).map_err(|error| error.at_location(self.ir, self.source.at(start)))
+                hook(self.for_hook()).map(|()| 0).map_err(|error| error.at_location(self.ir, self.source.at(start)))
             }
             (_, Some(format)) if !looks_long => {
                 self.steps(format.steps)?;

@@ -71,7 +71,8 @@ impl<'a> Parser<'a> {
             return Ok(ty);
         }
         let ty = self.nested(Self::compound)?;
-        if context_reads == self.context_reads && text[0] != b'(' && self.byte(self.previous_end - 1) == b'>' {
+        let is_reusable = context_reads == self.context_reads && self.registry.takes_shortcuts();
+        if is_reusable && text[0] != b'(' && self.byte(self.previous_end - 1) == b'>' {
             self.known_types.add(text, self.previous_end - start, ty);
         }
         Ok(ty)

@@ -1,23 +1,12 @@
 //! Runs a compiled format as a printer, and checks that the parser would work out the types that it leaves out.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Declined, Printed, Printer};
+use crate::Type;
 use crate::descriptor::Quantifier;
 use crate::text::Style;
 use crate::text::format::{Directive, Format, Group, Slot, SlotIn, Step, bit};
-use crate::{Attr, Descriptor, Ir, Op, Type};
-
-/// What infer hooks have answered. They may make types, so they run on a copy of the IR.
-#[derive(Default)]
-pub(super) struct Inferred {
-    copy: Option<Box<Ir>>,
-    /// By the op's kind, its attribute fields, and each operand's type and constant.
-    answers: FxHashMap<(&'static Descriptor, Inputs), Option<Type>>,
-}
-
-type Inputs = SmallVec<[Option<Attr>; 8]>;
 
 impl Printer<'_> {
     #[inline]
@@ -48,7 +37,7 @@ impl Printer<'_> {
                 Step::Oilist(clauses) => clauses.iter().try_for_each(|clause| self.group(clause))?,
                 Step::Custom(Directive { print, .. }, arguments) => {
                     self.frame.arguments = arguments;
-                    print(self)?;
+                    print(self.for_hook())?;
                     arguments.iter().for_each(|&slot| self.frame.typed |= self.type_bit(slot));
                 }
             }
@@ -161,29 +150,12 @@ impl Printer<'_> {
         crate::rules::derive_for(ir, self.op(), &mut types);
         if format.derived & bit(first_result) != 0 && types[first_result].is_none() && descriptor.extras.infer.is_some()
         {
-            types[first_result] = self.inferred_type(self.op());
+            types[first_result] = crate::rules::infer_for(ir, self.for_hook().op(), &mut self.scratch);
             crate::rules::derive_for(ir, self.op(), &mut types);
         }
         let follows = |index: usize| {
             self.values_of(self.slot_at(index)).iter().all(|&value| Some(ir.value_type(value)) == types[index])
         };
         if (0..count).all(|index| format.derived & bit(index) == 0 || follows(index)) { Ok(()) } else { Err(Declined) }
-    }
-
-    /// The type that the parser would infer for the first result of `op`.
-    #[doc(hidden)]
-    pub fn inferred_type(&mut self, op: Op) -> Option<Type> {
-        let ir = self.depends_on_context().ir;
-        let mut inputs: Inputs = ir.properties(op).collect();
-        for &operand in ir.operands(op) {
-            inputs.extend([Some(ir.value_type(operand).into()), ir.constant_of(operand)]);
-        }
-        let Inferred { copy, answers } = &mut self.inferred;
-        *answers.entry((ir.descriptor(op), inputs)).or_insert_with(|| {
-            let (copy, mut draft) = (copy.get_or_insert_with(|| Box::new(ir.clone())), ir.draft_of(op));
-            draft.result_types.clear();
-            crate::rules::infer_results(copy, &mut draft).ok()?;
-            draft.result_types.first().copied().filter(|ty| ty.index() < ir.types().len())
-        })
     }
 }

@@ -176,7 +176,7 @@ impl<'a> Printer<'a> {
             return Err(Declined);
         }
         match (descriptor.syntax.print, &descriptor.syntax.format) {
-            (Some(hook), _) => hook(self)?,
+            (Some(hook), _) => hook(self.for_hook())?,
             (None, Some(format)) => {
                 self.frame.named = format.named_attributes;
                 self.steps(format.steps)?;

@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 use super::words::is_word;
 use super::{DEFAULT_DIALECTS, PrintOptions};
 use crate::workers::Workers;
-use crate::{Attr, Block, Ir, Op, Type};
+use crate::{Attr, Block, Ir, Op, Trait, Type};
 
 /// A print hook's answer when its short form would not parse back to the same thing. The long form is printed instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,8 @@ pub struct Printer<'a> {
     context_writes: usize,
     /// In a message, how many more types and attributes may be written.
     budget: Option<usize>,
-    inferred: format::Inferred,
+    /// Where an infer hook that asks to change the IR does so.
+    scratch: Option<Box<Ir>>,
     /// The ops that have had to go without their short form.
     long_forms: Vec<Op>,
     repeats: repeats::Repeats,
@@ -140,7 +141,7 @@ impl<'a> Printer<'a> {
             mentioned_entries: Default::default(),
             context_writes: 0,
             budget: None,
-            inferred: Default::default(),
+            scratch: None,
             long_forms: Vec::new(),
             repeats: Default::default(),
         }
@@ -161,11 +162,16 @@ impl<'a> Printer<'a> {
         self.ir
     }
 
-    /// Says that the text, or the choice to decline, depends on more than the fields and types of what is printed. The
-    /// printer otherwise remembers the text for the next that is like it, and may not call the hook again.
+    /// Says that the text, or the choice to decline, depends on more than the fields and types of what is printed. Only
+    /// the hooks of a definition that is [`SpelledByTypes`](Trait::SpelledByTypes) need to: no other's text is remembered.
     pub fn depends_on_context(&mut self) -> &mut Self {
         self.context_writes += 1;
         self
+    }
+
+    /// The printer, for a hook of the definition being written. That may look at anything, unless it has promised not to.
+    fn for_hook(&mut self) -> &mut Self {
+        if self.frame.descriptor.has(Trait::SpelledByTypes) { self } else { self.depends_on_context() }
     }
 
     /// Writes `text` as it is.

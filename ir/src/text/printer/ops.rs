@@ -237,7 +237,8 @@ impl Printer<'_> {
                 self.text(" = ");
             }
         }
-        let has_key = !is_symbol && self.take_key(op, dialect, implies_debug_name);
+        let has_key =
+            !is_symbol && self.ir.registry().takes_shortcuts() && self.take_key(op, dialect, implies_debug_name);
         if !has_key || !self.repeat(op) {
             self.new_op(op, dialect, implies_debug_name, has_key);
         }
@@ -290,7 +291,7 @@ impl Printer<'_> {
     fn short_form(&mut self, start: usize) -> Printed {
         let syntax = self.frame.descriptor.syntax;
         match (syntax.print, &syntax.format) {
-            (Some(hook), _) if self.has_required_attributes() => hook(self)?,
+            (Some(hook), _) if self.has_required_attributes() => hook(self.for_hook())?,
             (None, Some(format)) => self.format(format)?,
             _ => return Err(Declined),
         }

@@ -64,7 +64,8 @@ impl Printer<'_> {
         }
         let (start, context_writes) = (self.out.len(), self.context_writes);
         write(self);
-        if context_writes == self.context_writes && self.spelled.len() < 1 << 26 {
+        if context_writes == self.context_writes && self.spelled.len() < 1 << 26 && self.ir.registry().takes_shortcuts()
+        {
             self.remember(attr, start);
         }
     }
