@@ -13,6 +13,7 @@ pub mod builtin;
 mod conversion;
 pub mod descriptor;
 mod diagnostic;
+mod dominator_tree;
 mod enumerant;
 #[doc(hidden)]
 pub mod flow;
@@ -41,8 +42,8 @@ pub use build::{Builder, HasType, Input, Successor};
 pub use conversion::{Conversion, Matched, OpTypes};
 pub use descriptor::{Descriptor, Trait};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
+pub use dominator_tree::DominatorTree;
 pub use enumerant::{Enumerant, Enumeration, Parameter};
-pub use flow::DominatorTree;
 pub use id::{Attr, Block, Op, Region, Type, Value};
 pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
 pub use location::{Location, LocationData};

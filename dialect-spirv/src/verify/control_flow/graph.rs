@@ -52,8 +52,8 @@ impl FlatFunction {
         self.nodes[node].header
     }
 
-    /// Makes it the graph of a function's body. `is_flat` promises that the body holds no construct with a region.
-    pub(super) fn fill(&mut self, ir: &Ir, body: Region, is_flat: bool) {
+    /// Makes it the graph of a function's body.
+    pub(super) fn fill(&mut self, ir: &Ir, body: Region) {
         self.first_node.resize(ir.block_bound(), 0);
         self.nodes.clear();
         self.structure = Graph::default();
@@ -65,7 +65,7 @@ impl FlatFunction {
                 self.first_node[block.index()] = self.nodes.len();
             }
             let mut rest = std::iter::successors(resume.or(ir.first_op(block)), |&op| ir.next_op(op));
-            let construct = if is_flat { None } else { rest.find_map(|op| Some((op, construct_entry(ir, op)?))) };
+            let construct = rest.find_map(|op| Some((op, construct_entry(ir, op)?)));
             let Some(end) = construct.map(|(op, _)| op).or(ir.last_op(block)) else { continue };
             match construct {
                 Some((op, entry)) => pending.extend([(block, ir.next_op(op)), (entry, None)]),
@@ -73,7 +73,7 @@ impl FlatFunction {
             }
             let by_region = || declared_by_region(ir, block, end, resume.is_none(), construct.is_none());
             let by_op = if construct.is_none() { declared_by_op(ir, end) } else { None };
-            self.declared.push(if is_flat { by_op } else { by_op.or_else(by_region) });
+            self.declared.push(by_op.or_else(by_region));
             self.nodes.push(NodeData { block, end, header: None });
         }
         self.link(ir);

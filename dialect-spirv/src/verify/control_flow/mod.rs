@@ -8,7 +8,6 @@ mod branches;
 mod constructs;
 mod graph;
 
-use opsmith_ir::View;
 use opsmith_ir::flow::{self, Dominators, Node, Visit};
 
 use self::constructs::Constructs;
@@ -16,7 +15,6 @@ pub(super) use self::graph::FlatFunction;
 use self::graph::Header;
 use super::Checker;
 use crate::enums::Capability;
-use crate::ops::{Loop, Selection};
 
 /// The checks of one function.
 struct Flow<'a> {
@@ -36,11 +34,8 @@ struct Search {
 impl Checker<'_> {
     pub(super) fn check_control_flow(&self, graph: &mut FlatFunction) {
         let (ir, survey) = (self.ir, self.survey);
-        let is_flat =
-            survey.all::<Selection>().map(View::id).chain(survey.all::<Loop>().map(View::id)).next().is_none()
-                && ir.registry().takes_shortcuts();
         for function in &survey.functions {
-            graph.fill(ir, ir.regions(function.op)[0], is_flat);
+            graph.fill(ir, ir.regions(function.op)[0]);
             if graph.nodes.len() > 1 {
                 Flow { checker: self, graph }.check(self.features.has(Capability::Shader));
             }
