@@ -61,11 +61,6 @@ mod generated {
         "Printf.",
         // This crate's own checks read these.
         "ARM.GraphEntryPoint",
-        "NV.RawAccessChain",
-        "ShaderDebugInfo.DebugLine",
-        "ShaderDebugInfo.DebugNoLine",
-        "ShaderDebugInfo100.DebugLine",
-        "ShaderDebugInfo100.DebugNoLine",
     );
 }
 pub use generated::{DIALECT, attrs, enums, types};

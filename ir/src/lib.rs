@@ -63,8 +63,8 @@ pub mod __private {
     pub use crate::ir::{Copier, PlainKind};
     pub use crate::location::Source;
     pub use crate::registry::Entry;
-    pub use crate::rules::Checked;
     pub use crate::rules::{Check, FieldRead, Probe};
+    pub use crate::rules::{Checked, Circumstance};
     pub use crate::sort::sort_by_key;
     pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;

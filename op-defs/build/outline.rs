@@ -11,7 +11,7 @@ const KEPT: [(&str, Option<&[&str]>); 6] = [
     ("constraint", None),
     ("trait", Some(&["parameters", "rules", "message"])),
     ("attribute", Some(&["rust_name"])),
-    ("enum", Some(&["mask", "aliases", "rust_name", "rust_aliases", "reason"])),
+    ("enum", Some(&["mask", "context", "aliases", "rust_name", "rust_aliases", "reason"])),
     (
         "type",
         Some(&[

@@ -17,6 +17,8 @@ pub struct Dialect {
     pub summary: String,
     /// Its ops, types and attributes.
     pub definitions: Vec<Definition>,
+    /// The rules of its enumerants, each as a definition whose fields are the context of the enum.
+    pub usages: Vec<Definition>,
     /// Its enums.
     pub enums: Vec<Enum>,
     /// Enumerants that it adds to enums defined elsewhere.
@@ -325,6 +327,8 @@ pub struct Enum {
     pub mnemonic: String,
     /// Its enumerants are bits that combine.
     pub is_mask: bool,
+    /// What the rules of its enumerants speak of.
+    pub context: Vec<Attribute>,
     /// Its enumerants, by rising value.
     pub enumerants: Vec<Enumerant>,
 }
@@ -357,6 +361,12 @@ pub struct Enumerant {
     pub parameters: Vec<Attribute>,
     /// What it needs, if the enum is SPIR-V's.
     pub availability: Option<Availability>,
+    /// The questions that it answers. Two enumerants that answer the same one exclude each other.
+    pub choices: Vec<String>,
+    /// For an execution model, the choices that an entry point's modes must settle.
+    pub must_choose: Vec<String>,
+    /// The index of its rules in [`Dialect::usages`].
+    pub usage: Option<usize>,
     /// The traits that mark it.
     pub traits: Vec<Spanned<String>>,
 }

@@ -91,6 +91,12 @@ table! {
         pub parameters: &'static [Field<AttrKind<L>>],
         /// The traits that mark it.
         pub traits: L::Traits,
+        /// The questions that it answers. Two enumerants that answer the same one exclude each other.
+        pub choices: &'static [&'static str],
+        /// For an execution model, the choices that an entry point's modes must settle.
+        pub must_choose: &'static [&'static str],
+        /// The context of its enum, and its rules about that.
+        pub usage: Option<(&'static Shape<L>, &'static Rules<L>)>,
         /// What it needs, if its enum is SPIR-V's.
         pub availability: Option<Availability<L>>,
     }

@@ -29,7 +29,7 @@ pub struct GlobalConstant {
 
 /// A scalar constant that the client may replace by its `spec_id` when it makes a pipeline.
 #[spirv_op(
-    traits = [Symbol, SpecConstantLike, InModuleScope, InMlir22],
+    traits = [Symbol, SpecConstantLike, InModuleScope, InMlir22, TakesSpecId],
     verify = crate::hooks::constants::spec_constant,
     encode = crate::binary::encode::hooks::spec_constant,
     infer = crate::hooks::constants::type_of_value,

@@ -1,14 +1,15 @@
 //! Names things in messages as their author knows them: by debug name and by source line.
 
-use opsmith_ir::{Block, Diagnostic, Error, Ir, Op, Place, Trait, Type, Value, View};
+use opsmith_ir::{Block, Diagnostic, Error, Ir, Op, Place, Trait, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::decoration::{Decorated, dictionary_of};
-use crate::ops::shader_debug_info::{DebugLine, DebugNoLine};
-use crate::ops::shader_debug_info100 as older;
-use crate::ops::{EntryPoint, Func, Line, NoLine};
+use crate::ops::EntryPoint;
 use crate::types::StructType;
+
+const STARTS_LINE: Trait = Trait::named("StartsLine");
+const ENDS_LINE: Trait = Trait::named("EndsLine");
 
 /// Adds to each diagnostic the source line and the function that its op is in.
 pub(super) fn add_sources(ir: &Ir, error: Error) -> Error {
@@ -42,14 +43,14 @@ impl Lines {
         if self.blocks.insert(block) {
             let mut current = None;
             for op in ir.ops(block) {
-                if ir.is::<Line>(op) || ir.is::<DebugLine>(op) || ir.is::<older::DebugLine>(op) {
+                if ir.has_trait(op, STARTS_LINE) {
                     current = Some(op);
-                } else if ir.is::<NoLine>(op) || ir.is::<DebugNoLine>(op) || ir.is::<older::DebugNoLine>(op) {
+                } else if ir.has_trait(op, ENDS_LINE) {
                     current = None;
                 }
                 self.by_op.extend(current.map(|line| (op, line)));
                 // A line's reach ends with the function that it comes before.
-                current = current.filter(|_| !ir.is::<Func>(op));
+                current = current.filter(|_| !ir.has_trait(op, Trait::FunctionLike));
             }
         }
         place_in(ir, *self.by_op.get(&op)?)
@@ -59,7 +60,7 @@ impl Lines {
 /// Reads a line op without its view, since the module may not have passed the verifier.
 fn place_in(ir: &Ir, op: Op) -> Option<Place> {
     let operands = ir.operands(op);
-    let (file, line, column) = if ir.descriptor(op) == Line::DESCRIPTOR {
+    let (file, line, column) = if operands.len() == 1 {
         let number = |field| ir.as_unsigned(ir.property(op, field)?);
         (*operands.first()?, number(0)?, number(1)?)
     } else {

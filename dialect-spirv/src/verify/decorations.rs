@@ -3,12 +3,11 @@
 use opsmith_ir::{Op, Trait, Type, Value, View};
 
 use super::Checker;
+use super::choices::contradictions;
 use crate::enums::{BuiltIn, Capability, DecorationKind as Kind, LinkageType, MemoryModel, StorageClass};
 use crate::layout::{array_element, storage_of};
-use crate::ops::{
-    BufferPointerEXT, FConvert, Func, GlobalVariable, RawAccessChainNV, SpecConstant, SpecConstantDataKHR,
-    TypeAnnotation,
-};
+use crate::ops::{FConvert, Func, GlobalVariable, TypeAnnotation};
+use crate::target::either;
 use crate::target::pointers::is_memory_object;
 use crate::target::survey::{Mark, Marks, is_extended};
 use crate::types::{ImageType, SampledImageType, SamplerType, StructType};
@@ -22,70 +21,39 @@ enum Target {
     Member(Type, usize),
 }
 
-/// What a decoration is for.
+const APPLIED_ONCE: Trait = Trait::named("AppliedOnce");
+const CAN_OVERFLOW: Trait = Trait::named("CanOverflow");
+const STANDS_FOR_MEMORY_OBJECT: Trait = Trait::named("StandsForMemoryObject");
+const TAKES_SPEC_ID: Trait = Trait::named("TakesSpecId");
+
+/// Something that a decoration may be for.
 #[derive(Clone, Copy, PartialEq)]
 enum Fits {
     Struct,
     Strided,
-    Member,
     Variable,
-    VariableOrMember,
-    /// A variable, or a parameter that is a pointer.
-    Memory,
-    MemoryOrMember,
-    ScalarSpecConstant,
+    MemoryObject,
+    SpecConstant,
     Value,
-    ValueOrMember,
-    Wrapping,
+    Op,
+    Member,
+    Overflow,
     NoMember,
 }
 
-/// Decorations that are not listed may be applied to anything.
-const FITS: &[(Fits, &[Kind])] = &[
-    (Fits::Struct, &[Kind::Block, Kind::BufferBlock, Kind::GLSLShared, Kind::GLSLPacked, Kind::CPacked]),
-    (Fits::Strided, &[Kind::ArrayStride]),
-    (Fits::Member, &[Kind::RowMajor, Kind::ColMajor, Kind::MatrixStride]),
-    (Fits::Variable, &[Kind::Constant, Kind::Index, Kind::Binding, Kind::DescriptorSet, Kind::InputAttachmentIndex]),
-    (Fits::VariableOrMember, &[Kind::Location, Kind::Invariant, Kind::BuiltIn]),
-    (Fits::Memory, &[Kind::Aliased, Kind::RestrictPointer, Kind::AliasedPointer]),
-    (Fits::MemoryOrMember, &[Kind::NoPerspective, Kind::Flat, Kind::Patch, Kind::Centroid, Kind::Sample]),
-    (Fits::MemoryOrMember, &[Kind::Restrict, Kind::Volatile, Kind::Coherent, Kind::NonWritable, Kind::NonReadable]),
-    (Fits::MemoryOrMember, &[Kind::XfbBuffer, Kind::XfbStride, Kind::Component, Kind::Stream, Kind::PerPrimitiveEXT]),
-    (Fits::ScalarSpecConstant, &[Kind::SpecId]),
-    (Fits::Value, &[Kind::Uniform, Kind::UniformId]),
-    (Fits::ValueOrMember, &[Kind::RelaxedPrecision]),
-    (Fits::Wrapping, &[Kind::NoSignedWrap, Kind::NoUnsignedWrap]),
-    (Fits::NoMember, &[Kind::SaturatedConversion, Kind::FuncParamAttr, Kind::FPRoundingMode, Kind::FPFastMathMode]),
-    (Fits::NoMember, &[Kind::LinkageAttributes, Kind::NoContraction, Kind::NonUniform, Kind::CounterBuffer]),
-    (Fits::NoMember, &[Kind::Alignment, Kind::AlignmentId, Kind::MaxByteOffset, Kind::MaxByteOffsetId]),
+/// A decoration may be applied to all that its traits name, or to anything if it has none of these.
+const FITS: [(Trait, Fits, &str); 10] = [
+    (Trait::named("OnStructs"), Fits::Struct, "a struct type"),
+    (Trait::named("OnStridedTypes"), Fits::Strided, "an array or pointer type"),
+    (Trait::named("OnVariables"), Fits::Variable, "a variable"),
+    (Trait::named("OnMemoryObjects"), Fits::MemoryObject, "a variable or a pointer parameter"),
+    (Trait::named("OnSpecConstants"), Fits::SpecConstant, "a scalar specialization constant"),
+    (Trait::named("OnValues"), Fits::Value, "a value"),
+    (Trait::named("OnOps"), Fits::Op, "an op"),
+    (Trait::named("OnMembers"), Fits::Member, "a member of a struct"),
+    (Trait::named("OnOverflow"), Fits::Overflow, "integer arithmetic that can overflow"),
+    (Trait::named("OnAllButMembers"), Fits::NoMember, "something other than a member of a struct"),
 ];
-
-/// Pairs that contradict each other.
-const EXCLUSIVE: [[Kind; 2]; 4] = [
-    [Kind::Block, Kind::BufferBlock],
-    [Kind::RowMajor, Kind::ColMajor],
-    [Kind::Restrict, Kind::Aliased],
-    [Kind::RestrictPointer, Kind::AliasedPointer],
-];
-
-impl Fits {
-    fn in_words(self) -> &'static str {
-        match self {
-            Fits::Struct => "a struct type",
-            Fits::Strided => "an array or pointer type",
-            Fits::Member => "a member of a struct",
-            Fits::Variable => "a variable",
-            Fits::VariableOrMember => "a variable or a member of a struct",
-            Fits::Memory => "a variable or a pointer parameter",
-            Fits::MemoryOrMember => "a variable, a pointer parameter or a member of a struct",
-            Fits::ScalarSpecConstant => "a scalar specialization constant",
-            Fits::Value => "a value",
-            Fits::ValueOrMember => "a value or a member of a struct",
-            Fits::Wrapping => "integer arithmetic that can overflow",
-            Fits::NoMember => "something other than a member of a struct",
-        }
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn check_decorations(&self) {
@@ -119,23 +87,19 @@ impl Checker<'_> {
         };
         for same in marks.0.chunk_by(|a, b| a.kind() == b.kind()) {
             let (mark, name) = (same[0], same[0].enumerant.name());
-            let fits = FITS.iter().find(|(_, kinds)| kinds.contains(&mark.kind())).map(|&(fits, _)| fits);
-            if let Some(reason) = self.objection(target, mark, fits) {
+            if let Some(reason) = self.objection(target, mark) {
                 fault(format!("cannot be decorated with {name}, {reason}"));
-            } else if same.len() > 1
-                && (fits.is_some() || mark.kind() == Kind::Offset)
-                && mark.kind() != Kind::FuncParamAttr
-            {
+            } else if same.len() > 1 && mark.enumerant.has(APPLIED_ONCE) {
                 fault(format!("is decorated with {name} more than once"));
             }
         }
-        for [first, second] in EXCLUSIVE.into_iter().filter(|pair| pair.iter().all(|&kind| marks.has(kind))) {
-            fault(format!("cannot be decorated with both {first:?} and {second:?}"));
+        for [first, second] in contradictions(marks.0.iter().map(|mark| mark.enumerant)) {
+            fault(format!("cannot be decorated with both {first} and {second}"));
         }
     }
 
     /// Why `target` cannot have `mark`, as a clause.
-    fn objection(&self, target: Target, mark: Mark, fits: Option<Fits>) -> Option<String> {
+    fn objection(&self, target: Target, mark: Mark) -> Option<String> {
         let (ir, kind) = (self.ir, mark.kind());
         let is_shader = self.features.has(Capability::Shader);
         if kind == Kind::BuiltIn && mark.number == Some(BuiltIn::WorkgroupSize.value()) && is_shader {
@@ -143,8 +107,9 @@ impl Checker<'_> {
                 matches!(target, Target::Op(op) if ir.result(op).is_some_and(|result| ir.is_constant(result)));
             return (!is_constant).then(|| "since in a shader WorkgroupSize is a constant".to_owned());
         }
-        if let Some(fits) = fits.filter(|&fits| !self.fits(target, fits)) {
-            return Some(format!("which is for {}", fits.in_words()));
+        let places = FITS.iter().filter(|(wanted, ..)| mark.enumerant.has(*wanted));
+        if places.clone().next().is_some() && !places.clone().any(|&(_, fits, _)| self.fits(target, fits)) {
+            return Some(format!("which is for {}", either(places.map(|&(.., words)| words.to_owned()))));
         }
         let reason = match (kind, target) {
             (Kind::Coherent | Kind::Volatile, _) if self.survey.module.memory_model(ir) == MemoryModel::Vulkan => {
@@ -154,7 +119,7 @@ impl Checker<'_> {
                 "which is for buffers and storage images"
             }
             (Kind::Component, Target::Op(op))
-                if !matches!(self.class_of_op(op), Some(StorageClass::Input | StorageClass::Output)) =>
+                if !self.class_of_op(op).is_some_and(|class| self.is(class, super::INTERFACE)) =>
             {
                 "which is for inputs and outputs"
             }
@@ -175,23 +140,18 @@ impl Checker<'_> {
         let ir = self.ir;
         let is_pointer_object = |value: Value| is_memory_object(ir, value) && self.survey.class_of(value).is_some();
         match (target, fits) {
-            (Target::Member(..), _) => {
-                [Fits::Member, Fits::VariableOrMember, Fits::MemoryOrMember, Fits::ValueOrMember].contains(&fits)
-            }
-            (_, Fits::NoMember) | (Target::Argument(_), Fits::Value | Fits::ValueOrMember) => true,
+            (Target::Member(..), _) => fits == Fits::Member,
+            (_, Fits::NoMember) | (Target::Argument(_), Fits::Value) | (Target::Op(_), Fits::Op) => true,
             (Target::Type(ty), Fits::Struct) => ir.cast_type::<StructType>(ty).is_some(),
             (Target::Type(ty), Fits::Strided) => array_element(ir, ty).is_some() || storage_of(ir, ty).is_some(),
-            (Target::Argument(argument), Fits::Memory | Fits::MemoryOrMember) => is_pointer_object(argument),
-            (Target::Op(op), Fits::Variable | Fits::VariableOrMember) => ir.result(op).is_some_and(is_pointer_object),
-            (Target::Op(op), Fits::Memory | Fits::MemoryOrMember) => {
-                ir.result(op).is_some_and(is_pointer_object)
-                    || ir.is::<RawAccessChainNV>(op)
-                    || ir.is::<BufferPointerEXT>(op)
+            (Target::Argument(argument), Fits::MemoryObject) => is_pointer_object(argument),
+            (Target::Op(op), Fits::Variable) => ir.result(op).is_some_and(is_pointer_object),
+            (Target::Op(op), Fits::MemoryObject) => {
+                ir.result(op).is_some_and(is_pointer_object) || ir.has_trait(op, STANDS_FOR_MEMORY_OBJECT)
             }
-            (Target::Op(op), Fits::ScalarSpecConstant) => ir.is::<SpecConstant>(op) || ir.is::<SpecConstantDataKHR>(op),
+            (Target::Op(op), Fits::SpecConstant) => ir.has_trait(op, TAKES_SPEC_ID),
             (Target::Op(op), Fits::Value) => ir.result(op).is_some(),
-            (Target::Op(_), Fits::ValueOrMember) => true,
-            (Target::Op(op), Fits::Wrapping) => ir.has_trait(op, Trait::named("CanOverflow")) || is_extended(ir, op),
+            (Target::Op(op), Fits::Overflow) => ir.has_trait(op, CAN_OVERFLOW) || is_extended(ir, op),
             _ => false,
         }
     }

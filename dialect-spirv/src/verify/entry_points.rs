@@ -1,6 +1,6 @@
 //! Entry points: their functions, and the globals that they must list.
 
-use opsmith_ir::{Op, TypeData, View};
+use opsmith_ir::{Op, Trait, TypeData, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -10,17 +10,8 @@ use crate::ops::{EntryPoint, ExecutionMode, ExecutionModeId, FunctionCall};
 use crate::target::survey::{Facts, Global, Survey};
 use crate::target::{FULL_INTERFACES, is_listed};
 
-/// The modes that let a stage other than Fragment take derivatives.
-const DERIVATIVE_GROUPS: [Mode; 2] = [Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR];
-
-pub(super) const INTERLOCKS: [Mode; 6] = [
-    Mode::PixelInterlockOrderedEXT,
-    Mode::PixelInterlockUnorderedEXT,
-    Mode::SampleInterlockOrderedEXT,
-    Mode::SampleInterlockUnorderedEXT,
-    Mode::ShadingRateInterlockOrderedEXT,
-    Mode::ShadingRateInterlockUnorderedEXT,
-];
+pub(super) const GROUPS_DERIVATIVES: Trait = Trait::named("GroupsDerivatives");
+pub(super) const INTERLOCKS: Trait = Trait::named("Interlocks");
 
 /// A module's entry points, and where they lead.
 pub(super) struct Entries {
@@ -66,12 +57,12 @@ impl Entries {
             Entries { list: Vec::new(), modes, kinds, reached_by: vec![SmallVec::new(); survey.functions.len()] };
         for op in survey.all::<EntryPoint>() {
             let Some(function) = survey.function_position(op.function(ir)) else { continue };
-            let has_any = |wanted: &[Mode]| wanted.iter().any(|&mode| entries.has_mode(function, mode));
+            let has_any = |wanted| entries.modes_of(function).iter().any(|&mode| ir.registry().marks(mode, wanted));
             let stage = Stage {
                 model: op.execution_model(ir),
-                groups_derivatives: has_any(&DERIVATIVE_GROUPS),
-                has_interlock: has_any(&INTERLOCKS),
-                replaces_depth: has_any(&[Mode::DepthReplacing]),
+                groups_derivatives: has_any(GROUPS_DERIVATIVES),
+                has_interlock: has_any(INTERLOCKS),
+                replaces_depth: entries.modes_of(function).contains(&Mode::DepthReplacing),
             };
             entries.add(survey, Entry { op, function, stage });
         }
@@ -94,8 +85,9 @@ impl Entries {
         self.reached_by[function].iter().map(|&position| &self.list[position as usize])
     }
 
-    pub(super) fn has_mode(&self, function: usize, mode: Mode) -> bool {
-        self.kinds[function].contains(&mode)
+    /// The modes that `function` has, each once.
+    pub(super) fn modes_of(&self, function: usize) -> &[Mode] {
+        &self.kinds[function]
     }
 }
 

@@ -1,9 +1,10 @@
 //! Rules for single ops that depend on the module's version and capabilities, or on where their results go.
 
-use opsmith_ir::{Op, View};
+use opsmith_ir::{Enumeration, Op, Trait, View};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::choices::contradictions;
 use crate::Version;
 use crate::enums::{Capability, LoopControlKind, MemoryModel, MemorySemantics, Scope};
 use crate::ops::{BranchConditional, Loop, LoopMerge, SampledImage, Switch};
@@ -36,8 +37,7 @@ impl Checker<'_> {
 
     fn check_scopes(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let may_specialize =
-            self.features.has(Capability::CooperativeMatrixKHR) || self.features.has(Capability::CooperativeMatrixNV);
+        let may_specialize = self.has_capability_that(Trait::named("SpecializesScopes"));
         let check_constant = |op: Op, value, noun: &str| {
             let is_fixed = ir.constant_of(value).is_some() || (may_specialize && ir.is_constant(value));
             if !is_fixed && self.features.has(Capability::Shader) {
@@ -69,10 +69,11 @@ impl Checker<'_> {
         let (ir, survey) = (self.ir, self.survey);
         let flat = survey.all::<LoopMerge>().map(|op| (op.id(), op.loop_control(ir).kind()));
         for (op, control) in flat.chain(survey.all::<Loop>().map(|op| (op.id(), op.loop_control(ir).kind()))) {
-            let unrolling = [LoopControlKind::Unroll, LoopControlKind::PeelCount, LoopControlKind::PartialCount];
-            if let Some(hint) = unrolling.into_iter().find(|&hint| control.contains(hint | LoopControlKind::DontUnroll))
+            let of = LoopControlKind::DESCRIPTOR;
+            for [first, second] in
+                contradictions(of.parts(control.value()).filter_map(|bit| ir.registry().enumerant(of, bit)))
             {
-                self.fault(op, format!("a loop cannot have both {hint:?} and DontUnroll"));
+                self.fault(op, format!("a loop cannot have both {first} and {second}"));
             }
         }
     }

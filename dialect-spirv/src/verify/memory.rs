@@ -1,58 +1,25 @@
 //! Variables and pointers: what each storage class may hold, and what may be done with a logical pointer.
 
-use opsmith_ir::{Op, Trait, Value, View};
+use opsmith_ir::{Op, Trait, Value};
 
-use super::Checker;
+use super::{ACCESSES_MEMORY, Checker, DERIVES_POINTER, LAID_OUT};
 use crate::attrs::UndefAttr;
-use crate::enums::{Capability, DecorationKind, MemoryAccessKind, StorageClass as Class};
-use crate::ops::{FunctionCall, InBoundsPtrAccessChain, PtrAccessChain, Store, Undef};
+use crate::enums::{Capability, DecorationKind, StorageClass as Class};
+use crate::ops::{FunctionCall, Undef};
 use crate::target::pointers::{self, Variation};
 use crate::target::survey::{Facts, Global};
 
-/// The classes that the client or another stage can see, where a boolean would need a size.
-const VISIBLE: [Class; 6] = [
-    Class::Input,
-    Class::Output,
-    Class::Uniform,
-    Class::StorageBuffer,
-    Class::PushConstant,
-    Class::ShaderRecordBufferKHR,
-];
-
-/// The classes whose contents come from outside the shader.
-const SUPPLIED: [Class; 9] = [
-    Class::Input,
-    Class::TaskPayloadWorkgroupEXT,
-    Class::RayPayloadKHR,
-    Class::IncomingRayPayloadKHR,
-    Class::HitAttributeKHR,
-    Class::CallableDataKHR,
-    Class::IncomingCallableDataKHR,
-    Class::ShaderRecordBufferKHR,
-    Class::HitObjectAttributeNV,
-];
-
-/// The classes of which a logical pointer can be passed to a function.
-const PASSABLE: [Class; 8] = [
-    Class::UniformConstant,
-    Class::Function,
-    Class::Private,
-    Class::Workgroup,
-    Class::AtomicCounter,
-    Class::StorageBuffer,
-    Class::TileImageEXT,
-    Class::TileAttachmentQCOM,
-];
+const SEEN_OUTSIDE: Trait = Trait::named("SeenOutside");
+const SUPPLIED: Trait = Trait::named("Supplied");
+const PASSABLE: Trait = Trait::named("Passable");
+const PASSED_WHOLE: Trait = Trait::named("PassedWhole");
+const STEPS_BY_ELEMENTS: Trait = Trait::named("StepsByElements");
 
 impl Checker<'_> {
     pub(super) fn check_memory(&self) {
         let survey = self.survey;
         survey.globals.iter().for_each(|global| self.check_global(global));
-        if self.features.has(Capability::PhysicalStorageBufferAddresses) {
-            survey.with_trait(Trait::named("AccessesMemory")).for_each(|op| self.check_alignment(op));
-        }
-        let steps =
-            survey.all::<PtrAccessChain>().map(View::id).chain(survey.all::<InBoundsPtrAccessChain>().map(View::id));
+        let steps = survey.with_trait(STEPS_BY_ELEMENTS);
         steps.filter(|_| self.features.has(Capability::Shader)).for_each(|op| self.check_step(op));
         if survey.is_logical() {
             self.check_logical_pointers();
@@ -66,7 +33,7 @@ impl Checker<'_> {
         let is_built_in = survey.marks(global.op).has(DecorationKind::BuiltIn) || facts.has_any(Facts::BUILT_IN);
         if class == Class::PhysicalStorageBuffer {
             fault("cannot be in PhysicalStorageBuffer, which is reached only by address".to_owned());
-        } else if facts.has_any(Facts::BOOL) && VISIBLE.contains(&class) && !is_built_in {
+        } else if facts.has_any(Facts::BOOL) && self.is(class, SEEN_OUTSIDE) && !is_built_in {
             fault(format!("holds a boolean, which has no size, so it cannot be in the storage class {class:?}"));
         } else if global.data.is_some()
             && facts.has_any(Facts::POINTER)
@@ -75,34 +42,25 @@ impl Checker<'_> {
         {
             fault("holds a logical pointer, so it must be in the storage class Function or Private".to_owned());
         }
-        if SUPPLIED.contains(&class) && !self.ir.operands(global.op).is_empty() {
+        if self.is(class, SUPPLIED) && !self.ir.operands(global.op).is_empty() {
             fault(format!("cannot have an initializer in the storage class {class:?}"));
         }
     }
 
-    fn check_alignment(&self, op: Op) {
-        let ir = self.ir;
-        let pointers = ir.operands(op).iter().take(if ir.is::<Store>(op) { 1 } else { 2 });
-        let mut masks = ir.properties(op).flatten().filter_map(|attr| ir.as_enum::<MemoryAccessKind>(attr));
-        let is_addressed =
-            pointers.into_iter().any(|&it| self.survey.class_of(it) == Some(Class::PhysicalStorageBuffer));
-        if is_addressed && !masks.any(|mask| mask.contains(MemoryAccessKind::Aligned)) {
-            self.fault(
-                op,
-                format!("{} reaches PhysicalStorageBuffer, so it needs the memory operand Aligned", self.op_name(op)),
-            );
-        }
+    /// The pointer that `op` derives its result from, if it does.
+    pub(super) fn base_of(&self, op: Op) -> Option<Value> {
+        let operands = if self.ir.has_trait(op, DERIVES_POINTER) { self.ir.operands(op) } else { &[] };
+        operands.iter().copied().find(|&operand| self.survey.class_of(operand).is_some())
     }
 
     /// A pointer into laid-out memory can step only by a stride that its type gives.
     fn check_step(&self, op: Op) {
-        let base = self.ir.operands(op)[0];
+        // An untyped chain steps by the type that it names.
+        let has_own_type = self.ir.properties(op).flatten().any(|property| property.as_type().is_some());
+        let Some(base) = self.base_of(op).filter(|_| !has_own_type) else { return };
         let is_laid_out = match self.survey.class_of(base) {
             Some(Class::Workgroup) => self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
-            class => matches!(
-                class,
-                Some(Class::Uniform | Class::StorageBuffer | Class::PhysicalStorageBuffer | Class::PushConstant)
-            ),
+            class => class.is_some_and(|class| self.is(class, LAID_OUT)),
         };
         if is_laid_out && !self.survey.type_marks(self.ir.value_type(base)).has(DecorationKind::ArrayStride) {
             self.fault(op, format!("{} steps a pointer whose type has no ArrayStride", self.op_name(op)));
@@ -139,11 +97,9 @@ impl Checker<'_> {
         let fault = |what: String| {
             self.fault(call, format!("{} {what}", self.named(&format!("argument {position}"), argument)))
         };
-        if !PASSABLE.contains(&class) {
+        if !self.is(class, PASSABLE) {
             fault(format!("points into {class:?}, and no such pointer can be passed under logical addressing"));
-        } else if [Class::Function, Class::Private, Class::AtomicCounter].contains(&class)
-            && !pointers::is_memory_object(self.ir, argument)
-        {
+        } else if self.is(class, PASSED_WHOLE) && !pointers::is_memory_object(self.ir, argument) {
             fault("must be a whole variable or a parameter, under logical addressing".to_owned());
         }
     }
@@ -158,7 +114,7 @@ impl Checker<'_> {
         let mut candidates =
             survey.constants.iter().map(|&(value, _)| value).chain(survey.all::<Undef>().map(|op| op.result(ir)));
         if candidates.any(is_undefined) {
-            for op in survey.with_trait(Trait::named("AccessesMemory")).filter(|&op| is_undefined(ir.operands(op)[0])) {
+            for op in survey.with_trait(ACCESSES_MEMORY).filter(|&op| is_undefined(ir.operands(op)[0])) {
                 self.fault(op, format!("{} goes through an undefined logical pointer", self.op_name(op)));
             }
         }

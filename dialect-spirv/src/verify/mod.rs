@@ -3,6 +3,7 @@
 //! Each family of checks is a set of methods of [`Checker`], in a file of its own.
 
 mod availability;
+mod choices;
 mod context;
 mod control_flow;
 mod decorations;
@@ -16,15 +17,23 @@ mod vulkan;
 
 use std::cell::RefCell;
 
-use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Location, Op, Type, View};
+use opsmith_ir::{Diagnostic, Enumeration, Error, ErrorKind, Ir, Location, Op, Trait, Type, View};
 use rustc_hash::FxHashMap;
 
 use self::entry_points::Entries;
+use crate::enums::Capability;
 use crate::module::Declaration;
 use crate::ops::ModuleOp;
+use crate::target::either;
 use crate::target::features::Features;
 use crate::target::survey::{Survey, Tables};
 use crate::{Client, Module, TargetEnv, Version, binary};
+
+const INTERFACE: Trait = Trait::named("Interface");
+const HAS_WORKGROUPS: Trait = Trait::named("HasWorkgroups");
+const DERIVES_POINTER: Trait = Trait::named("DerivesPointer");
+const ACCESSES_MEMORY: Trait = Trait::named("AccessesMemory");
+const LAID_OUT: Trait = Trait::named("LaidOut");
 
 impl Module {
     /// Checks it at op level and then, if it passes, against `env`. The error lists every independent fault.
@@ -123,6 +132,24 @@ fn check(
 impl Checker<'_> {
     fn version(&self) -> Version {
         self.features.version
+    }
+
+    /// Whether an enumerant has a trait, or a mask has a bit that does.
+    fn is(&self, enumerant: impl Enumeration, wanted: Trait) -> bool {
+        self.ir.registry().marks(enumerant, wanted)
+    }
+
+    /// The enumerants of `E` that have a trait, as alternatives in a message.
+    #[cold]
+    fn those_with<E: Enumeration>(&self, wanted: Trait) -> String {
+        let marked = self.ir.registry().enumerants(E::DESCRIPTOR).filter(|enumerant| enumerant.has(wanted));
+        either(marked.map(|enumerant| enumerant.name().to_owned()))
+    }
+
+    /// Whether the module has a capability with a trait.
+    fn has_capability_that(&self, wanted: Trait) -> bool {
+        let mut marked = self.ir.registry().enumerants(Capability::DESCRIPTOR).filter(|it| it.has(wanted));
+        marked.any(|capability| self.features.has(Capability::from_value(capability.value())))
     }
 
     #[cold]

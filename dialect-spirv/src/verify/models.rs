@@ -3,18 +3,17 @@
 use opsmith_ir::__private::Checked;
 use opsmith_ir::{Op, Trait, View};
 
-use super::Checker;
 use super::entry_points::{Entry, Stage};
+use super::{Checker, HAS_WORKGROUPS};
 use crate::Requirement;
-use crate::enums::{ExecutionModel as Model, Scope, StorageClass};
-use crate::ops::{BeginInvocationInterlockEXT, EndInvocationInterlockEXT, Store};
+use crate::enums::{ExecutionModel as Model, StorageClass};
+use crate::ops::Store;
 use crate::target::needs::cases;
 use crate::target::survey::Facts;
 use crate::target::{either, scopes};
 
-/// The models whose invocations come in workgroups.
-pub(super) const WORKGROUP_MODELS: [Model; 6] =
-    [Model::GLCompute, Model::Kernel, Model::TaskNV, Model::MeshNV, Model::TaskEXT, Model::MeshEXT];
+const NEEDS_INTERLOCK: Trait = Trait::named("NeedsInterlock");
+const READS_HIT_ATTRIBUTES: Trait = Trait::named("ReadsHitAttributes");
 
 impl Checker<'_> {
     pub(super) fn check_models(&self) {
@@ -35,10 +34,9 @@ impl Checker<'_> {
             let class = Requirement::of_enumerant(registry, survey.globals[global].class);
             class.into_iter().for_each(|class| self.check_model_of(user, class));
         }
-        for scope in scopes::all(survey).into_iter().filter(|scope| scope.known == Some(Scope::ShaderCallKHR)) {
-            Requirement::of_enumerant(registry, Scope::ShaderCallKHR)
-                .into_iter()
-                .for_each(|it| self.check_model_of(scope.op, it));
+        for scope in scopes::all(survey) {
+            let needs = scope.known.into_iter().flat_map(|known| Requirement::of_enumerant(registry, known));
+            needs.for_each(|it| self.check_model_of(scope.op, it));
         }
         self.check_modes_for_ops();
     }
@@ -49,15 +47,14 @@ impl Checker<'_> {
         // Like spirv-val, this asks for a grouping only where the derivatives choose a level of detail.
         let samples = |&op: &Op| ir.operands(op).iter().any(|&operand| survey.facts_of(operand).has_any(Facts::HANDLE));
         for op in survey.with_trait(Trait::named("UsesDerivatives")).filter(samples) {
-            let lacks_groups = |stage: Stage| WORKGROUP_MODELS.contains(&stage.model) && !stage.groups_derivatives;
+            let lacks_groups = |stage: Stage| self.is(stage.model, HAS_WORKGROUPS) && !stage.groups_derivatives;
             self.forbid(
                 op,
                 lacks_groups,
                 "takes derivatives, so it needs the mode DerivativeGroupQuadsKHR or DerivativeGroupLinearKHR",
             );
         }
-        let begins = survey.all::<BeginInvocationInterlockEXT>().map(View::id);
-        for op in begins.chain(survey.all::<EndInvocationInterlockEXT>().map(View::id)) {
+        for op in survey.with_trait(NEEDS_INTERLOCK) {
             self.forbid(
                 op,
                 |stage| stage.model == Model::Fragment && !stage.has_interlock,
@@ -68,7 +65,7 @@ impl Checker<'_> {
             for store in
                 survey.all::<Store>().filter(|it| survey.class_of(it.ptr(ir)) == Some(StorageClass::HitAttributeKHR))
             {
-                let only_reads = |stage: Stage| [Model::AnyHitKHR, Model::ClosestHitKHR].contains(&stage.model);
+                let only_reads = |stage: Stage| self.is(stage.model, READS_HIT_ATTRIBUTES);
                 self.forbid(store.id(), only_reads, "writes hit attributes, which only an intersection shader may do");
             }
         }

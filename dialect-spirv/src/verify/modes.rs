@@ -1,65 +1,19 @@
 //! Execution modes: which an entry point may have, and which it must.
 
-use opsmith_ir::{Op, Parameter, Value};
+use opsmith_ir::{Enumeration, Op, Parameter, Trait, Value};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
-use super::entry_points::{Entry, INTERLOCKS};
+use super::choices::contradictions;
+use super::entry_points::Entry;
 use crate::enums::{BuiltIn, Capability, ExecutionModeKind as Mode, ExecutionModel as Model};
 use crate::ops::{ExecutionMode, ExecutionModeId};
 use crate::target::either;
 use crate::target::features::availability_of;
 
-const TESSELLATION: &[Model] = &[Model::TessellationControl, Model::TessellationEvaluation];
+const SET_PER_TYPE: Trait = Trait::named("SetPerType");
 
-/// For some models, a group of modes of which an entry point may have only one, and whether it must have one.
-const CHOICES: &[(&[Model], &[Mode], bool)] = &[
-    (&[Model::Fragment], &[Mode::OriginUpperLeft, Mode::OriginLowerLeft], true),
-    (&[Model::Fragment], &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged], false),
-    (&[Model::Fragment], &INTERLOCKS, false),
-    (
-        &[Model::Fragment],
-        &[Mode::StencilRefUnchangedFrontAMD, Mode::StencilRefLessFrontAMD, Mode::StencilRefGreaterFrontAMD],
-        false,
-    ),
-    (
-        &[Model::Fragment],
-        &[Mode::StencilRefUnchangedBackAMD, Mode::StencilRefLessBackAMD, Mode::StencilRefGreaterBackAMD],
-        false,
-    ),
-    (TESSELLATION, &[Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd], false),
-    (TESSELLATION, &[Mode::Triangles, Mode::Quads, Mode::Isolines], false),
-    (TESSELLATION, &[Mode::VertexOrderCw, Mode::VertexOrderCcw], false),
-    (
-        &[Model::Geometry],
-        &[
-            Mode::InputPoints,
-            Mode::InputLines,
-            Mode::InputLinesAdjacency,
-            Mode::Triangles,
-            Mode::InputTrianglesAdjacency,
-        ],
-        true,
-    ),
-    (&[Model::Geometry], &[Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip], true),
-    (&[Model::MeshEXT], &[Mode::OutputPoints, Mode::OutputLinesEXT, Mode::OutputTrianglesEXT], true),
-    (&[Model::MeshEXT], &[Mode::OutputVertices], true),
-    (&[Model::MeshEXT], &[Mode::OutputPrimitivesEXT], true),
-];
-
-/// The modes that are set once for each width or type, which is their first parameter.
-const PER_TYPE: [Mode; 10] = [
-    Mode::DenormPreserve,
-    Mode::DenormFlushToZero,
-    Mode::SignedZeroInfNanPreserve,
-    Mode::RoundingModeRTE,
-    Mode::RoundingModeRTZ,
-    Mode::FPFastMathDefault,
-    Mode::RoundingModeRTPINTEL,
-    Mode::RoundingModeRTNINTEL,
-    Mode::FloatingPointModeALTINTEL,
-    Mode::FloatingPointModeIEEEINTEL,
-];
+pub(super) const SIZES_WORKGROUP: Trait = Trait::named("SizesWorkgroup");
 
 impl Checker<'_> {
     pub(super) fn check_modes(&self) {
@@ -72,14 +26,13 @@ impl Checker<'_> {
             let mut seen = FxHashSet::default();
             for &(op, mode) in self.entries.modes.get(&function).into_iter().flatten() {
                 let parameters = self.mode_parameters(op);
-                let subject = parameters.first().filter(|_| PER_TYPE.contains(&mode)).map(|first| format!("{first:?}"));
+                let subject =
+                    parameters.first().filter(|_| self.is(mode, SET_PER_TYPE)).map(|first| format!("{first:?}"));
                 if !functions.contains(&function) {
                     self.fault(op, format!("the mode {mode:?} is set on a function that is no entry point"));
                 } else if !seen.insert((mode, subject)) {
                     self.fault(op, format!("the mode {mode:?} is set twice"));
-                } else if [Mode::LocalSize, Mode::LocalSizeId].contains(&mode)
-                    && parameters.iter().any(|it| self.is_zero(it))
-                {
+                } else if self.is(mode, SIZES_WORKGROUP) && parameters.iter().any(|it| self.is_zero(it)) {
                     self.fault(op, "the size of a workgroup cannot be zero");
                 }
             }
@@ -98,15 +51,28 @@ impl Checker<'_> {
                 );
             }
         }
-        for &(_, choices, is_required) in CHOICES.iter().filter(|(models, ..)| models.contains(&model)) {
-            let count = choices.iter().filter(|&&choice| self.entries.has_mode(entry.function, choice)).count();
-            let demand = match count {
-                0 if is_required && self.features.has(Capability::Shader) => "needs the mode",
-                0 | 1 => continue,
-                _ => "can have only one of the modes",
-            };
-            let choices = either(choices.iter().map(|mode| format!("{mode:?}")));
-            self.fault(entry.op, format!("{} {demand} {choices}", self.entry_name(entry.op)));
+        self.check_choices(entry);
+    }
+
+    /// An entry point settles each choice at most once, and some at least once.
+    fn check_choices(&self, entry: &Entry) {
+        let (registry, model) = (self.ir.registry(), entry.stage.model);
+        let fault = |what: String| self.fault(entry.op, format!("{} {what}", self.entry_name(entry.op)));
+        let given = self.entries.modes_of(entry.function).iter();
+        let given = given.filter_map(|mode| registry.enumerant(Mode::DESCRIPTOR, mode.value()));
+        for [first, second] in contradictions(given.clone()) {
+            fault(format!("can have only one of the modes {first} and {second}"));
+        }
+        for choice in registry.enumerant(Model::DESCRIPTOR, model.value()).map_or(&[][..], |it| it.facts().must_choose)
+        {
+            if self.features.has(Capability::Shader) && !given.clone().any(|mode| mode.facts().choices.contains(choice))
+            {
+                let offered = registry.enumerants(Mode::DESCRIPTOR).filter(|mode| {
+                    let models = availability_of(registry, Mode::from_value(mode.value())).models;
+                    mode.facts().choices.contains(choice) && (models.is_empty() || models.contains(&model.value()))
+                });
+                fault(format!("needs the mode {}", either(offered.map(|mode| mode.name().to_owned()))));
+            }
         }
     }
 

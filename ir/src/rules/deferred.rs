@@ -1,8 +1,12 @@
 //! Checks that the op-level verifier does not run, since only their dialect knows when they apply.
 
+use smallvec::SmallVec;
+
 use super::table::Check;
 use super::term::{Fields, Frame, Shared};
-use crate::{Descriptor, Diagnostic, Ir, Op, Type};
+use crate::descriptor::{Category, EnumerantDescriptor, Extras, TraitSet};
+use crate::text::Syntax;
+use crate::{Attr, Descriptor, Diagnostic, Ir, Op, Type};
 
 /// An op or a type, to run deferred checks on.
 #[derive(Clone, Copy)]
@@ -18,6 +22,33 @@ impl Descriptor {
     #[doc(hidden)]
     pub fn deferred_checks(&self, group: usize) -> &'static [Check] {
         self.rules.deferred.get(group).copied().unwrap_or_default()
+    }
+}
+
+/// One field of the context in which an enumerant is used.
+#[derive(Clone, Copy)]
+pub enum Circumstance {
+    /// A type, if it is known.
+    Type(Option<Type>),
+    /// A number or an enumerant, if it is known.
+    Number(Option<u32>),
+}
+
+impl EnumerantDescriptor {
+    /// The checks in one group that it breaks where it is used in `context`.
+    #[doc(hidden)]
+    pub fn breaches(&self, ir: &Ir, group: usize, context: &[Circumstance]) -> Vec<Diagnostic> {
+        let Some((shape, rules)) = self.facts().usage else { return Vec::new() };
+        let (category, traits) = (Category::Attribute, TraitSet::new(&[]));
+        let usage = Descriptor::new(category, self.name(), shape, traits, rules, &Syntax::LONG, &Extras::NONE, None);
+        let attribute = |&circumstance: &Circumstance| match circumstance {
+            Circumstance::Type(ty) => ty.map(Attr::from),
+            Circumstance::Number(number) => number.filter(|&it| u64::from(it) < Attr::SMALL_LIMIT).map(Attr::small_i32),
+        };
+        let attributes: SmallVec<[_; 8]> = context.iter().map(attribute).collect();
+        let (fields, mut found) = (Fields::Parts { attributes: &attributes, types: &[] }, Vec::new());
+        Frame::new(ir, &usage, fields, &Shared::default()).report_breaches_of(usage.deferred_checks(group), &mut found);
+        found
     }
 }
 

@@ -10,7 +10,7 @@ mod report;
 mod table;
 mod term;
 
-pub use deferred::Checked;
+pub use deferred::{Checked, Circumstance};
 pub use derive::{FieldKey, Infer};
 pub(crate) use derive::{derive, derive_for, infer_for, infer_results};
 pub use probe::{FieldRead, Probe};

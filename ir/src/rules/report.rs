@@ -2,7 +2,7 @@
 
 use super::table::{Check, Node, fields_read};
 use super::term::Frame;
-use crate::descriptor::{EnumDescriptor, Spelling};
+use crate::descriptor::{AttrKind, EnumDescriptor, Spelling};
 use crate::{Attr, AttrData, Diagnostic, Ir, Trait, Value};
 
 impl<'a> Frame<'a> {
@@ -57,7 +57,14 @@ impl<'a> Frame<'a> {
     fn finding(&self, node: Node) -> Option<String> {
         let (ir, name) = (self.ir, self.field_name(node));
         if let Node::Attribute(field) = node {
-            let held = self.attribute(field).map_or("absent".to_owned(), |attr| show_attr(ir, attr));
+            let held = match (self.attribute(field), self.descriptor.attributes()[field].kind) {
+                (None, _) => "absent".to_owned(),
+                // An enumerant's context has bare numbers.
+                (Some(attr), AttrKind::Enum(of)) if let AttrData::Int { bits, .. } = ir.attr_data(attr) => {
+                    show_enumerant(ir, of, bits as u32)
+                }
+                (Some(attr), _) => show_attr(ir, attr),
+            };
             return Some(format!("`{name}` is {held}"));
         }
         let count = self.values(node)?.len();

@@ -53,7 +53,7 @@ pub(super) struct Shared {
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
     pub(super) ir: &'a Ir,
-    pub(super) descriptor: &'static Descriptor,
+    pub(super) descriptor: &'a Descriptor,
     pub(super) fields: Fields<'a>,
     pub(super) subject: Option<Type>,
     /// Which value of each variadic field is meant.
@@ -63,7 +63,7 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn new(ir: &'a Ir, descriptor: &'static Descriptor, fields: Fields<'a>, shared: &'a Shared) -> Self {
+    pub(super) fn new(ir: &'a Ir, descriptor: &'a Descriptor, fields: Fields<'a>, shared: &'a Shared) -> Self {
         Frame { ir, descriptor, fields, subject: None, position: 0, shared, is_projection: false }
     }
 

@@ -5,6 +5,7 @@ use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
 use super::needs::{self, Owner};
 use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, enum_path, refuse, refuse_availability};
+use super::usages;
 use super::{generated, shadows, word_order};
 use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
 use crate::specs::Layer;
@@ -64,10 +65,14 @@ pub(crate) fn lower(
     for (header, (entry, members)) in dialect.enums.iter_mut().zip(&own) {
         let functions = generated::enum_functions(header.is_mask, members.list.iter().any(takes_parameters));
         header.enumerants = enumerants(scope, &header.name, entry.imported.is_some(), members, &functions, errors);
+        header.context = usages::context(scope, entry, errors);
+        usages::lower(&header.context, &mut header.enumerants, members, &mut dialect.usages, errors);
     }
     for (reference, members) in extended {
-        let added = enumerants(scope, &reference.name, false, &members, &[], errors);
-        if let Some(of) = base.and_then(|base| built_in(base, &reference)) {
+        let mut added = enumerants(scope, &reference.name, false, &members, &[], errors);
+        let of = base.and_then(|base| built_in(base, &reference));
+        usages::lower(of.map_or(&[], |of| &of.context), &mut added, &members, &mut dialect.usages, errors);
+        if let Some(of) = of {
             for (enumerant, entry) in
                 added.iter().filter_map(|it| Some((it, members.get(members.list[0].set, &it.name)?)))
             {
@@ -132,6 +137,7 @@ fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
         rust_aliases,
         mnemonic: format!("{}.{mnemonic}", scope.dialect),
         is_mask: entry.flag("mask"),
+        context: Vec::new(),
         enumerants: Vec::new(),
     }
 }
@@ -216,10 +222,15 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         availability.needs = needs::lower(scope, entry, Owner::Enumerant(parent), errors);
     }
     let has_fields = ["parameters", "rename", "roles"].iter().any(|key| entry.get(key).is_some());
-    let parameters = if has_fields { Fields::new(scope, entry, errors).lower_parameters() } else { Vec::new() };
+    let parameters =
+        if has_fields { Fields::new(scope, entry, errors).lower_parameters("parameters") } else { Vec::new() };
     if scope.is_spirv {
         word_order::check_parameters(&parameters, errors);
     }
+    if parent != EXECUTION_MODEL {
+        refuse(entry, &["must_choose"], "is for execution models only", errors);
+    }
+    let values = |key| entry.texts(key).into_iter().map(|text| text.value).collect();
     Enumerant {
         name: entry.name().to_owned(),
         origin: entry.key.origin,
@@ -231,5 +242,8 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         parameters,
         availability,
         traits: entry.accumulated("traits"),
+        choices: values("choices"),
+        must_choose: values("must_choose"),
+        usage: None,
     }
 }

@@ -121,17 +121,17 @@ impl<'a> Fields<'a> {
         self.finish(all);
     }
 
-    /// The parameters of an enumerant.
-    pub(crate) fn lower_parameters(mut self) -> Vec<Attribute> {
+    /// The parameters of an enumerant, or other attributes that stand alone, under `key`.
+    pub(crate) fn lower_parameters(mut self, key: &str) -> Vec<Attribute> {
         let mut parameters = Vec::new();
-        for (table, origin) in self.declared("parameters") {
-            let mut field = self.field("parameters", table, origin, None);
+        for (table, origin) in self.declared(key) {
+            let mut field = self.field(key, table, origin, None);
             let holds = self.holds(table, &mut field);
             let parameter = self.parameter(field, holds, AttrKind::Value);
             let (kind, origin) = (&parameter.kind, parameter.field.origin);
             let is_one_word = matches!(kind, AttrKind::Integer(32) | AttrKind::Float(32) | AttrKind::Enum(_));
             let is_id = matches!(kind, AttrKind::Type | AttrKind::Value);
-            if !is_one_word && !is_id && *kind != AttrKind::String && !self.entry.is_imported("parameters") {
+            if !is_one_word && !is_id && *kind != AttrKind::String && !self.entry.is_imported(key) {
                 let message = "an enumerant's parameter is a 32-bit number, a string, an enumerant, a type or a value";
                 self.errors.push(SpecError::new(origin, message));
             }

@@ -10,6 +10,7 @@ mod needs;
 pub(crate) mod schema;
 mod scope;
 mod shadows;
+mod usages;
 mod word_order;
 
 use std::collections::{HashMap, HashSet};

@@ -118,6 +118,7 @@ const TARGET: Keys = &[NEEDS, ("target_rules", Texts), ("vulkan_rules", Texts)];
 const ENUM: Keys = &[
     ("enumerant", Map(&Record(&[ENUMERANT, AVAILABILITY, &[NEEDS]]))),
     ("mask", Flag),
+    ("context", Records(&[FIELD, &[("kind", Text)]])),
     ("mnemonic", Text),
     ("summary", Text),
     ("aliases", Texts),
@@ -131,6 +132,9 @@ const ENUMERANT: Keys = &[
     ("aliases", Texts),
     ("parameters", Records(&[FIELD, &[("kind", Text)]])),
     ("implies", Texts),
+    ("choices", Texts),
+    ("must_choose", Texts),
+    ("vulkan_rules", Texts),
     ("shadows", Text),
     ("traits", Texts),
     ("text", Text),

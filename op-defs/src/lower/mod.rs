@@ -16,8 +16,12 @@ pub fn lower(dialect: &Dialect) -> Tables {
     let mut rules = rules::Lowering::default();
     Tables {
         definitions: dialect.definitions.iter().map(|each| definition(dialect, each, &mut rules)).collect(),
-        enums: dialect.enums.iter().map(enumeration).collect(),
-        added_enumerants: dialect.added_enumerants.iter().map(|(_, added)| enumerant(added)).collect(),
+        enums: dialect.enums.iter().map(|each| enumeration(dialect, each, &mut rules)).collect(),
+        added_enumerants: dialect
+            .added_enumerants
+            .iter()
+            .map(|(_, added)| enumerant(dialect, added, &mut rules))
+            .collect(),
         extensions: dialect.extensions.iter().map(spirv::extension).collect(),
         nodes: rules.into_nodes(),
     }
@@ -44,22 +48,25 @@ fn facts(definition: &Definition) -> tables::Facts<Named> {
     }
 }
 
-fn enumeration(definition: &Enum) -> tables::Enum<Named> {
+fn enumeration(dialect: &Dialect, definition: &Enum, rules: &mut rules::Lowering) -> tables::Enum<Named> {
     tables::Enum {
         name: keep_text(&definition.name),
         mnemonic: keep_text(&definition.mnemonic),
         is_mask: definition.is_mask,
-        enumerants: list(&definition.enumerants, enumerant),
+        enumerants: list(&definition.enumerants, |each| enumerant(dialect, each, rules)),
     }
 }
 
-fn enumerant(enumerant: &Enumerant) -> tables::Enumerant<Named> {
+fn enumerant(dialect: &Dialect, enumerant: &Enumerant, rules: &mut rules::Lowering) -> tables::Enumerant<Named> {
     let Enumerant { name, text, aliases, .. } = enumerant;
     let is_plain = text == name && aliases.is_empty();
     let facts = tables::EnumerantFacts {
         spellings: if is_plain { &[] } else { texts(&[std::slice::from_ref(text), aliases].concat()) },
         parameters: list(&enumerant.parameters, fields::attribute),
         traits: traits(&enumerant.traits),
+        choices: texts(&enumerant.choices),
+        must_choose: texts(&enumerant.must_choose),
+        usage: enumerant.usage.map(|index| &dialect.usages[index]).map(|it| (keep(fields::shape(it)), rules.of(it))),
         availability: enumerant.availability.as_ref().map(spirv::availability),
     };
     tables::Enumerant { name: keep_text(name), value: enumerant.value, facts: keep(facts) }

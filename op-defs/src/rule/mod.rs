@@ -145,7 +145,7 @@ pub(crate) fn compile(
     let mut reported = HashSet::new();
     let mut shared: HashMap<Inputs, Rules> = HashMap::new();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());
-    for definition in &dialect.definitions {
+    for definition in dialect.definitions.iter().chain(&dialect.usages) {
         let inputs = Inputs::of(definition);
         compiled.push(shared.get(&inputs).cloned().unwrap_or_else(|| {
             let mut own_errors = Vec::new();
@@ -161,7 +161,7 @@ pub(crate) fn compile(
         }));
     }
     unused::check(&names, dialect, unused_classes, errors);
-    for (definition, rules) in dialect.definitions.iter_mut().zip(compiled) {
+    for (definition, rules) in dialect.definitions.iter_mut().chain(&mut dialect.usages).zip(compiled) {
         definition.rules = rules;
     }
 }

@@ -1,7 +1,7 @@
 //! The offsets and strides of buffers and push constants.
 
 use opsmith_ir::__private::sort_by_key;
-use opsmith_ir::{Diagnostic, ErrorKind, Op, Trait, Type};
+use opsmith_ir::{Diagnostic, ErrorKind, Op, Type};
 use rustc_hash::FxHashSet;
 
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
@@ -9,7 +9,7 @@ use crate::layout::{Placed, storage_of};
 use crate::target::survey::Facts;
 use crate::type_model::Parts;
 use crate::types::{MatrixType, RuntimeArrayType, StructType, UntypedPointerKHRType};
-use crate::verify::Checker;
+use crate::verify::{ACCESSES_MEMORY, Checker, DERIVES_POINTER, LAID_OUT};
 use crate::{Layout, Layouts, TypeLayout};
 
 /// A vector of up to this many bytes must lie within one aligned run of them.
@@ -62,40 +62,27 @@ impl Checker<'_> {
     /// Each type that is in memory that the client lays out, with an op that puts it there.
     fn laid_out_types(&self) -> Vec<(Type, Class, Op)> {
         let (ir, survey) = (self.ir, self.survey);
-        let is_laid_out = |class| {
-            [Class::Uniform, Class::StorageBuffer, Class::PushConstant, Class::PhysicalStorageBuffer].contains(&class)
-        };
+        let is_laid_out = |class| self.is(class, LAID_OUT);
         let variables = survey.globals.iter().filter_map(|global| {
             let block = survey.without_arrays(global.data?);
             let is_checked = is_laid_out(global.class) || global.class == Class::Workgroup;
             (is_checked && survey.block_kind(block).is_some()).then_some((block, global.class, global.op))
         });
         let mut all: Vec<_> = variables.collect();
-        let reaches_memory = |ops: &&[Op]| {
-            ir.has_trait(ops[0], Trait::named("AccessesMemory"))
-                || ir.descriptor(ops[0]).operand_index("base_ptr").is_some()
-        };
         if survey.types.iter().any(|&(ty, _)| storage_of(ir, ty) == Some(Class::PhysicalStorageBuffer)) {
-            all.extend(survey.kinds().filter(reaches_memory).flatten().filter_map(|&op| {
-                let pointer = *ir.operands(op).first()?;
+            all.extend(survey.with_trait(ACCESSES_MEMORY).chain(survey.with_trait(DERIVES_POINTER)).filter_map(|op| {
+                let pointer = self.base_of(op).or(ir.operands(op).first().copied())?;
                 let class = survey.class_of(pointer).filter(|&class| class == Class::PhysicalStorageBuffer)?;
                 Some((survey.pointee(ir.value_type(pointer))?, class, op))
             }));
         }
         if survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
-            let chains =
-                survey.kinds().filter_map(|ops| Some((ops, ir.descriptor(ops[0]).attribute_index("base_type")?)));
-            all.extend(chains.flat_map(|(ops, field)| ops.iter().map(move |&op| (op, field))).filter_map(
-                |(op, field)| {
-                    let class = survey.class_of(ir.result(op)?).filter(|&class| is_laid_out(class))?;
-                    let base = ir.property(op, field)?.as_type()?;
-                    Some((
-                        if survey.facts(base).has_any(Facts::BLOCK) { survey.without_arrays(base) } else { base },
-                        class,
-                        op,
-                    ))
-                },
-            ));
+            all.extend(survey.with_trait(DERIVES_POINTER).filter_map(|op| {
+                let class = survey.class_of(ir.result(op)?).filter(|&class| is_laid_out(class))?;
+                let base = ir.properties(op).flatten().find_map(|property| property.as_type())?;
+                let is_block = survey.facts(base).has_any(Facts::BLOCK);
+                Some((if is_block { survey.without_arrays(base) } else { base }, class, op))
+            }));
         }
         all
     }

@@ -1,65 +1,47 @@
-//! Built-in variables: their types, storage classes and stages.
+//! Built-in variables: holds each against the rules that its spec gives for its type, storage class and stage.
 
-use opsmith_ir::{Ir, Op, Type, TypeData};
+use opsmith_ir::__private::Circumstance;
+use opsmith_ir::{Enumeration, Op, Trait, Type};
 use rustc_hash::FxHashSet;
 
-use super::built_in_table::{ARRAYED, MODELS, ROWS, Row, Scalar, Shape, Stages};
 use crate::enums::{BuiltIn, DecorationKind, ExecutionModel as Model, StorageClass as Class};
 use crate::layout::array_element;
 use crate::ops::Store;
-use crate::target::either;
+use crate::target::needs::VULKAN_RULES;
 use crate::target::survey::{Facts, Global};
-use crate::type_model::Parts;
-use crate::types::MatrixType;
-use crate::verify::Checker;
 use crate::verify::entry_points::Entry;
+use crate::verify::{Checker, INTERFACE};
 
-fn row_of(built_in: BuiltIn) -> Option<&'static Row> {
-    ROWS.iter().find(|row| row.built_ins.contains(&built_in))
+const PER_VERTEX: Trait = Trait::named("PerVertex");
+const PER_PATCH: Trait = Trait::named("PerPatch");
+const HAS_ARRAYED_BUILT_INS: Trait = Trait::named("HasArrayedBuiltIns");
+
+/// As much as is known of one use of a built-in: the `context` of its enum.
+#[derive(Clone, Copy, Default)]
+struct Use {
+    data: Option<Type>,
+    storage: Option<Class>,
+    model: Option<Model>,
 }
 
-fn stage_of(model: Model) -> Stages {
-    MODELS.iter().position(|&known| known == model).map_or(0, |bit| 1 << bit)
+impl Use {
+    fn holding(data: Type) -> Use {
+        Use { data: Some(data), ..Use::default() }
+    }
 }
 
 impl Checker<'_> {
     pub(super) fn check_built_ins(&self) {
-        let (ir, survey) = (self.ir, self.survey);
-        for &(ty, user) in survey.types.iter().filter(|&&(ty, _)| survey.facts(ty).has_any(Facts::BUILT_IN)) {
-            for (position, member) in survey.members(ty) {
-                let what = survey
-                    .member_marks(ty, position)
-                    .built_in()
-                    .and_then(|built_in| self.type_mismatch(built_in, member, false));
-                what.into_iter().for_each(|what| {
-                    self.type_fault(ty, user, format!("in Vulkan, {} {what}", self.member_name(ty, position)))
-                });
-            }
-        }
-        for &op in &survey.decorated_ops {
-            let (Some(built_in), Some(value)) = (survey.marks(op).built_in(), ir.result(op)) else { continue };
-            let ty = survey.pointee(ir.value_type(value)).unwrap_or(ir.value_type(value));
-            let name = || if ir.is_constant(value) { self.named("the constant", value) } else { self.variable(op) };
-            let is_level = [BuiltIn::TessLevelOuter, BuiltIn::TessLevelInner].contains(&built_in);
-            // Whether the others are arrays depends on the stage that uses them.
-            let is_fixed = row_of(built_in).is_some_and(|row| !row.may_be_arrayed());
-            if let Some(what) = self.type_mismatch(built_in, ty, false).filter(|_| is_fixed) {
-                self.fault(op, format!("in Vulkan, {} {what}", name()));
-            } else if is_level && !survey.marks(op).has(DecorationKind::Patch) {
-                self.fault(
-                    op,
-                    format!("in Vulkan, {} is the built-in {built_in:?}, so it needs the decoration Patch", name()),
-                );
-            }
-        }
-        survey.globals.iter().for_each(|global| self.check_built_in_class(global));
+        let survey = self.survey;
+        self.check_built_in_types();
+        let is_misplaced: Vec<bool> = survey.globals.iter().map(|global| self.check_built_in_class(global)).collect();
         let mut checked = FxHashSet::default();
         for (position, function) in survey.functions.iter().enumerate() {
             for entry in self.entries.reaching(position) {
-                for &(global, user) in
-                    function.globals.iter().filter(|&&(global, _)| checked.insert((global, entry.stage.model)))
-                {
-                    self.check_built_in_stage(&survey.globals[global], user, entry);
+                for &(global, user) in &function.globals {
+                    if !is_misplaced[global] && checked.insert((global, entry.stage.model)) {
+                        self.check_built_in_stage(&survey.globals[global], user, entry);
+                    }
                 }
             }
         }
@@ -67,63 +49,73 @@ impl Checker<'_> {
         self.check_depth_writes();
     }
 
-    fn type_mismatch(&self, built_in: BuiltIn, ty: Type, may_be_arrayed: bool) -> Option<String> {
-        let (ir, row) = (self.ir, row_of(built_in)?);
-        let fits = row.shape.fits(ir, ty)
-            || (may_be_arrayed && array_element(ir, ty).is_some_and(|it| row.shape.fits(ir, it)));
-        (!fits).then(|| {
-            format!("is the built-in {built_in:?}, so it must be {}, not {}", row.shape.in_words(), ir.show_type(ty))
-        })
+    /// The first rule of `built_in` that `used` breaks, as a clause about its holder.
+    fn breach(&self, built_in: BuiltIn, used: Use) -> Option<String> {
+        let enumerant = self.ir.registry().enumerant(BuiltIn::DESCRIPTOR, built_in.value())?;
+        let [storage, model] = [used.storage.map(Class::value), used.model.map(Model::value)].map(Circumstance::Number);
+        let context = [Circumstance::Type(used.data), storage, model];
+        let found = enumerant.breaches(self.ir, VULKAN_RULES, &context);
+        found.first().map(|breach| format!("the built-in {built_in:?}: {}", breach.message()))
     }
 
-    fn check_built_in_class(&self, global: &Global) {
-        let is_misplaced = |&built_in: &BuiltIn| row_of(built_in).is_some_and(|row| row.stages_in(global.class) == 0);
-        if let Some(built_in) = self.survey.built_ins_of(global).find(is_misplaced) {
-            let (name, class) = (self.variable(global.op), global.class);
-            self.fault(
-                global.op,
-                format!("in Vulkan, {name} has the built-in {built_in:?}, which cannot be in {class:?}"),
-            );
+    fn check_built_in_types(&self) {
+        let (ir, survey) = (self.ir, self.survey);
+        for &(ty, user) in survey.types.iter().filter(|&&(ty, _)| survey.facts(ty).has_any(Facts::BUILT_IN)) {
+            for (position, member) in survey.members(ty) {
+                let built_in = survey.member_marks(ty, position).built_in();
+                if let Some(what) = built_in.and_then(|built_in| self.breach(built_in, Use::holding(member))) {
+                    self.type_fault(ty, user, format!("in Vulkan, {} is {what}", self.member_name(ty, position)));
+                }
+            }
         }
+        for &op in &survey.decorated_ops {
+            let (Some(built_in), Some(value)) = (survey.marks(op).built_in(), ir.result(op)) else { continue };
+            let data = survey.pointee(ir.value_type(value)).unwrap_or(ir.value_type(value));
+            let name = || if ir.is_constant(value) { self.named("the constant", value) } else { self.variable(op) };
+            // Whether the others are in arrays depends on the stage that uses them.
+            if !self.is(built_in, PER_VERTEX)
+                && let Some(what) = self.breach(built_in, Use::holding(data))
+            {
+                self.fault(op, format!("in Vulkan, {} is {what}", name()));
+            } else if self.is(built_in, PER_PATCH) && !survey.marks(op).has(DecorationKind::Patch) {
+                let what = format!("is the built-in {built_in:?}, so it needs the decoration Patch");
+                self.fault(op, format!("in Vulkan, {} {what}", name()));
+            }
+        }
+    }
+
+    /// Says whether it found a fault.
+    fn check_built_in_class(&self, global: &Global) -> bool {
+        let used = Use { storage: Some(global.class), ..Use::default() };
+        let Some(what) = self.survey.built_ins_of(global).find_map(|it| self.breach(it, used)) else { return false };
+        self.fault(global.op, format!("in Vulkan, {} has {what}", self.variable(global.op)));
+        true
     }
 
     fn check_built_in_stage(&self, global: &Global, user: Op, entry: &Entry) {
         let model = entry.stage.model;
-        let own = self.survey.marks(global.op).built_in().filter(|&it| row_of(it).is_some_and(Row::may_be_arrayed));
-        let is_arrayed = stage_of(model) & ARRAYED != 0;
-        if let Some(what) = own.zip(global.data).and_then(|(own, data)| self.type_mismatch(own, data, is_arrayed)) {
-            return self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
-        }
-        for (built_in, row) in
-            self.survey.built_ins_of(global).filter_map(|built_in| Some((built_in, row_of(built_in)?)))
+        let own = self.survey.marks(global.op).built_in().filter(|&own| self.is(own, PER_VERTEX));
+        if let Some((own, data)) = own.zip(global.data)
+            && let Some(what) = self.breach(own, Use::holding(data))
         {
-            let (stages, name) = (row.stages_in(global.class), || self.entry_name(entry.op));
-            if stages != 0 && stages & stage_of(model) == 0 && stage_of(model) != 0 {
-                let models =
-                    either(MODELS.iter().filter(|&&it| stages & stage_of(it) != 0).map(|it| format!("{it:?}")));
-                let direction = if global.class == Class::Input { "an input" } else { "an output" };
-                return self.fault(
-                    user,
-                    format!(
-                        "in Vulkan, the built-in {built_in:?} is {direction} only of {models}, but {} uses it as one",
-                        name()
-                    ),
-                );
+            let element = array_element(self.ir, data).filter(|_| self.is(model, HAS_ARRAYED_BUILT_INS));
+            if element.is_none_or(|element| self.breach(own, Use::holding(element)).is_some()) {
+                return self.fault(global.op, format!("in Vulkan, {} is {what}", self.variable(global.op)));
             }
+        }
+        let used = Use { data: None, storage: Some(global.class), model: Some(model) };
+        if let Some(what) = self.survey.built_ins_of(global).find_map(|built_in| self.breach(built_in, used)) {
+            self.fault(user, format!("in Vulkan, {} uses {what}", self.entry_name(entry.op)));
         }
     }
 
     fn check_repeated_built_ins(&self, entry: &Entry) {
         let mut seen = FxHashSet::default();
-        for global in self.interface(entry).filter(|global| [Class::Input, Class::Output].contains(&global.class)) {
-            if let Some(built_in) =
-                self.survey.built_ins_of(&global).find(|&built_in| !seen.insert((built_in, global.class)))
-            {
-                let (name, class) = (self.entry_name(entry.op), global.class);
-                self.fault(
-                    entry.op,
-                    format!("in Vulkan, {name} cannot have the built-in {built_in:?} twice in {class:?}"),
-                );
+        for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
+            let class = global.class;
+            if let Some(built_in) = self.survey.built_ins_of(&global).find(|&it| !seen.insert((it, class))) {
+                let what = format!("cannot have the built-in {built_in:?} twice in {class:?}");
+                self.fault(entry.op, format!("in Vulkan, {} {what}", self.entry_name(entry.op)));
             }
         }
     }
@@ -136,59 +128,6 @@ impl Checker<'_> {
                 let reason = "writes FragDepth, which needs the mode DepthReplacing";
                 self.forbid(store.into(), |stage| stage.model == Model::Fragment && !stage.replaces_depth, reason);
             }
-        }
-    }
-}
-
-impl Row {
-    fn may_be_arrayed(&self) -> bool {
-        matches!(self.shape, Shape::One(_) | Shape::Vector(..) | Shape::Array(Scalar::Float, None))
-            && self.outputs & ARRAYED != 0
-    }
-
-    fn stages_in(&self, class: Class) -> Stages {
-        match class {
-            Class::Input => self.inputs,
-            Class::Output => self.outputs,
-            _ => 0,
-        }
-    }
-}
-
-impl Shape {
-    fn fits(self, ir: &Ir, ty: Type) -> bool {
-        let element_fits = |shape: Shape| array_element(ir, ty).is_some_and(|element| shape.fits(ir, element));
-        match (self, Parts::of(ir, ty)) {
-            (Shape::One(Scalar::Bool), _) => ty == Type::BOOL,
-            (Shape::One(Scalar::Float), _) => ty == Type::F32,
-            (Shape::One(Scalar::Int), _) => matches!(ir.type_data(ty), TypeData::Int { width: 32, .. }),
-            (Shape::Vector(scalar, wanted), Some(Parts::Components(part, count))) => {
-                count == Some(wanted) && Shape::One(scalar).fits(ir, part)
-            }
-            (Shape::Array(scalar, wanted), Some(Parts::Elements(_, count))) => {
-                element_fits(Shape::One(scalar)) && wanted.zip(count).is_none_or(|(wanted, count)| wanted == count)
-            }
-            (Shape::Vectors(scalar, count), _) => element_fits(Shape::Vector(scalar, count)),
-            (Shape::Matrix, Some(Parts::Elements(column, Some(4)))) => {
-                ir.cast_type::<MatrixType>(ty).is_some() && Shape::Vector(Scalar::Float, 3).fits(ir, column)
-            }
-            _ => false,
-        }
-    }
-
-    fn in_words(self) -> String {
-        let noun = |scalar| match scalar {
-            Scalar::Bool => "boolean",
-            Scalar::Int => "32-bit integer",
-            Scalar::Float => "32-bit float",
-        };
-        match self {
-            Shape::One(scalar) => format!("a {}", noun(scalar)),
-            Shape::Vector(scalar, count) => format!("a vector of {count} {}s", noun(scalar)),
-            Shape::Array(scalar, Some(count)) => format!("an array of {count} {}s", noun(scalar)),
-            Shape::Array(scalar, None) => format!("an array of {}s", noun(scalar)),
-            Shape::Vectors(scalar, count) => format!("an array of vectors of {count} {}s", noun(scalar)),
-            Shape::Matrix => "a matrix of 4 columns of 3 32-bit floats".to_owned(),
         }
     }
 }

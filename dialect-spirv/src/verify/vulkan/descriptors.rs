@@ -1,18 +1,14 @@
 //! Descriptors and push constants: their types, and the decorations that bind them.
 
-use opsmith_ir::Type;
+use opsmith_ir::{Trait, Type};
 
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
 use crate::target::survey::{Facts, Global};
 use crate::types::{BufferEXTType, StructType};
 use crate::verify::Checker;
 
-/// The classes that descriptors are in.
-const BOUND: [Class; 4] = [Class::UniformConstant, Class::Uniform, Class::StorageBuffer, Class::TileAttachmentQCOM];
-
-/// The classes of which an entry point may have only one variable.
-const SINGLE: [Class; 4] =
-    [Class::PushConstant, Class::IncomingRayPayloadKHR, Class::HitAttributeKHR, Class::IncomingCallableDataKHR];
+const DESCRIPTOR: Trait = Trait::named("Descriptor");
+const ONE_PER_ENTRY_POINT: Trait = Trait::named("OnePerEntryPoint");
 
 impl Checker<'_> {
     pub(super) fn check_descriptors(&self) {
@@ -21,7 +17,7 @@ impl Checker<'_> {
             let fault = |what: &str| self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
             let marks = survey.marks(global.op);
             // The descriptor heaps are built-ins, and have no binding.
-            let is_bound = BOUND.contains(&global.class) && !marks.has(Kind::BuiltIn);
+            let is_bound = self.is(global.class, DESCRIPTOR) && !marks.has(Kind::BuiltIn);
             for kind in [Kind::DescriptorSet, Kind::Binding].into_iter().filter(|&kind| marks.has(kind) != is_bound) {
                 match is_bound {
                     true => fault(&format!("needs the decoration {kind:?}")),
@@ -67,8 +63,14 @@ impl Checker<'_> {
 
     fn check_single_variables(&self) {
         let survey = self.survey;
-        let is_repeated = |&class: &Class| survey.globals.iter().filter(|global| global.class == class).count() > 1;
-        let classes: Vec<Class> = SINGLE.into_iter().filter(is_repeated).collect();
+        let (mut seen, mut classes) = (Vec::new(), Vec::new());
+        for class in survey.globals.iter().map(|global| global.class).filter(|&it| self.is(it, ONE_PER_ENTRY_POINT)) {
+            if !seen.contains(&class) {
+                seen.push(class);
+            } else if !classes.contains(&class) {
+                classes.push(class);
+            }
+        }
         if classes.is_empty() {
             return;
         }

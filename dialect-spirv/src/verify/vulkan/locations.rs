@@ -1,33 +1,21 @@
 //! The inputs and outputs that stages pass to each other: their locations, components and interpolation.
 
-use opsmith_ir::Type;
+use opsmith_ir::{Trait, Type};
 use rustc_hash::FxHashMap;
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
 use crate::target::survey::{Facts, Global, Marks};
 use crate::type_model::Parts;
-use crate::verify::Checker;
 use crate::verify::entry_points::Entry;
+use crate::verify::{Checker, INTERFACE};
 
 /// Locations from here on are not checked for clashes. Devices have a few dozen.
 const MAX_LOCATIONS: u64 = 4096;
 
-const GRAPHICS: [Model; 5] =
-    [Model::Vertex, Model::TessellationControl, Model::TessellationEvaluation, Model::Geometry, Model::Fragment];
-const INTERPOLATION: [Kind; 4] = [Kind::Flat, Kind::NoPerspective, Kind::Centroid, Kind::Sample];
-
-/// The classes besides inputs and outputs whose variables are known by location.
-const LOCATED: [Class; 9] = [
-    Class::RayPayloadKHR,
-    Class::IncomingRayPayloadKHR,
-    Class::HitAttributeKHR,
-    Class::CallableDataKHR,
-    Class::IncomingCallableDataKHR,
-    Class::ShaderRecordBufferKHR,
-    Class::HitObjectAttributeNV,
-    Class::HitObjectAttributeEXT,
-    Class::TileImageEXT,
-];
+const GRAPHICS: Trait = Trait::named("Graphics");
+const INTERPOLATION: Trait = Trait::named("Interpolation");
+const LOCATED: Trait = Trait::named("Located");
+const ON_INTERFACES_ONLY: Trait = Trait::named("OnInterfacesOnly");
 
 /// A numbering of locations: inputs or outputs, per patch or not, and the input of the blend unit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,9 +36,9 @@ impl Checker<'_> {
         for &(ty, _) in &survey.types {
             counts.insert(ty, self.location_count(ty, &counts));
         }
-        for entry in self.entries.list.iter().filter(|entry| GRAPHICS.contains(&entry.stage.model)) {
+        for entry in self.entries.list.iter().filter(|entry| self.is(entry.stage.model, GRAPHICS)) {
             let mut owners = Owners::default();
-            for global in self.interface(entry).filter(|global| [Class::Input, Class::Output].contains(&global.class)) {
+            for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
                 self.check_interpolation(entry, &global);
                 self.place(entry, &global, &counts, &mut owners);
             }
@@ -59,14 +47,13 @@ impl Checker<'_> {
 
     fn check_interface_marks(&self, global: &Global) {
         let (marks, class) = (self.survey.marks(global.op), global.class);
-        let is_interface = [Class::Input, Class::Output].contains(&class);
         for kind in marks.0.iter().map(|mark| mark.kind()) {
             let reason = match kind {
                 Kind::Location | Kind::Component if marks.has(Kind::BuiltIn) => "is a built-in".to_owned(),
-                Kind::Location if !is_interface && !LOCATED.contains(&class) => format!("is in {class:?}"),
+                Kind::Location if !self.is(class, LOCATED) => format!("is in {class:?}"),
                 Kind::Index if class != Class::Output => format!("is in {class:?}"),
                 Kind::PerVertexKHR if class != Class::Input => format!("is in {class:?}"),
-                _ if (kind == Kind::Invariant || INTERPOLATION.contains(&kind)) && !is_interface => {
+                _ if self.is(kind, ON_INTERFACES_ONLY) && !self.is(class, INTERFACE) => {
                     format!("is in {class:?}")
                 }
                 _ => continue,
@@ -106,7 +93,7 @@ impl Checker<'_> {
         };
         match (entry.stage.model, global.class, global.data) {
             (Model::Vertex, Class::Input, _) | (Model::Fragment, Class::Output, _) => {
-                let given = INTERPOLATION.into_iter().find(|&kind| marks.has(kind));
+                let given = marks.0.iter().find(|mark| mark.enumerant.has(INTERPOLATION)).map(|mark| mark.kind());
                 given.into_iter().for_each(|kind| {
                     fault(format!("is never interpolated, so it cannot have the decoration {kind:?}"))
                 });

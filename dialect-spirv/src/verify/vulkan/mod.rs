@@ -1,15 +1,17 @@
 //! What Vulkan asks of a module beyond SPIR-V's own rules.
 
 mod block_layout;
-mod built_in_table;
 mod built_ins;
 mod descriptors;
 mod locations;
 mod scopes;
 mod storage;
 
+use opsmith_ir::Trait;
+
 use super::Checker;
-use crate::enums::{ExecutionModeKind as Mode, ExecutionModel as Model, StorageClass};
+use super::modes::SIZES_WORKGROUP;
+use crate::enums::StorageClass;
 use crate::ops::Variable;
 use crate::target::needs::VULKAN_RULES;
 use crate::target::survey::Global;
@@ -44,9 +46,9 @@ impl Checker<'_> {
     fn check_stages(&self) {
         let has_size_constant = self.workgroup_size_constant().is_some();
         for entry in &self.entries.list {
-            let sizes = [Mode::LocalSize, Mode::LocalSizeId, Mode::TileShadingRateQCOM];
-            let has_size = has_size_constant || sizes.iter().any(|&mode| self.entries.has_mode(entry.function, mode));
-            if [Model::GLCompute, Model::TaskEXT, Model::MeshEXT].contains(&entry.stage.model) && !has_size {
+            let modes = self.entries.modes_of(entry.function);
+            let has_size = has_size_constant || modes.iter().any(|&mode| self.is(mode, SIZES_WORKGROUP));
+            if self.is(entry.stage.model, Trait::named("NeedsWorkgroupSize")) && !has_size {
                 let size = "the mode LocalSize or LocalSizeId, or a WorkgroupSize constant";
                 self.fault(entry.op, format!("in Vulkan, {} needs {size}", self.entry_name(entry.op)));
             }

@@ -1,21 +1,18 @@
 //! The scopes and memory semantics that Vulkan has.
 
+use opsmith_ir::Trait;
 use rustc_hash::FxHashSet;
 
 use crate::Version;
-use crate::enums::{Capability, ExecutionModel as Model, MemoryModel, MemorySemantics as Semantics, Scope};
+use crate::enums::{ExecutionModel as Model, MemoryModel, MemorySemantics as Semantics, Scope};
 use crate::target::scopes::{self, ScopeUse};
 use crate::verify::Checker;
 use crate::verify::entry_points::Stage;
-use crate::verify::models::WORKGROUP_MODELS;
 
-const ORDERS: [Semantics; 3] = [Semantics::Acquire, Semantics::Release, Semantics::AcquireRelease];
-const MEMORIES: [Semantics; 4] =
-    [Semantics::UniformMemory, Semantics::WorkgroupMemory, Semantics::ImageMemory, Semantics::OutputMemory];
-
-fn has_no_workgroup(stage: Stage) -> bool {
-    !WORKGROUP_MODELS.contains(&stage.model) && stage.model != Model::TessellationControl
-}
+const COOPERATES: Trait = Trait::named("Cooperates");
+const MEMORY_ORDER: Trait = Trait::named("MemoryOrder");
+const KIND_OF_MEMORY: Trait = Trait::named("KindOfMemory");
+const BRINGS_SUBGROUPS: Trait = Trait::named("BringsSubgroups");
 
 impl Checker<'_> {
     pub(super) fn check_vulkan_scopes(&self) {
@@ -27,7 +24,8 @@ impl Checker<'_> {
                     fault("needs Vulkan 1.1 for its Subgroup memory scope")
                 }
                 Some(Scope::Workgroup) if is_memory || is_execution => {
-                    self.forbid(op, has_no_workgroup, "has Workgroup scope, which needs a model that has workgroups");
+                    let runs_alone = |stage: Stage| !self.is(stage.model, COOPERATES);
+                    self.forbid(op, runs_alone, "has Workgroup scope, which needs a model that has workgroups");
                     if is_memory && self.survey.module.memory_model(self.ir) != MemoryModel::Vulkan {
                         let reason =
                             "has Workgroup memory scope, which in a tessellation shader needs the Vulkan memory model";
@@ -42,14 +40,14 @@ impl Checker<'_> {
             }
         }
         for (op, bits) in scopes::semantics(self.survey).filter_map(|(op, _, bits)| Some((op, bits?))) {
-            let has_any = |wanted: &[Semantics]| wanted.iter().any(|&bit| bits.contains(bit));
-            let what = match (has_any(&ORDERS), has_any(&MEMORIES)) {
+            let those_with = |wanted| self.those_with::<Semantics>(wanted);
+            let what = match (self.is(bits, MEMORY_ORDER), self.is(bits, KIND_OF_MEMORY)) {
                 _ if bits.contains(Semantics::SequentiallyConsistent) => continue,
-                (true, false) => {
-                    "name a memory order, so they must name UniformMemory, WorkgroupMemory, ImageMemory or OutputMemory"
+                (true, false) => format!("name a memory order, so they must name {}", those_with(KIND_OF_MEMORY)),
+                (false, true) => format!("name a kind of memory, so they must name {}", those_with(MEMORY_ORDER)),
+                (true, true) if private.contains(&op) => {
+                    "must be relaxed, since the memory scope is Invocation".to_owned()
                 }
-                (false, true) => "name a kind of memory, so they must name Acquire, Release or AcquireRelease",
-                (true, true) if private.contains(&op) => "must be relaxed, since the memory scope is Invocation",
                 _ => continue,
             };
             self.fault(op, format!("in Vulkan, the memory semantics of {} {what}", self.op_name(op)));
@@ -57,9 +55,6 @@ impl Checker<'_> {
     }
 
     fn has_subgroups(&self) -> bool {
-        let by_extension =
-            [Capability::SubgroupBallotKHR, Capability::SubgroupVoteKHR, Capability::GroupNonUniformPartitionedEXT];
-        self.env.client_version >= Version(1, 1)
-            || by_extension.into_iter().any(|capability| self.features.has(capability))
+        self.env.client_version >= Version(1, 1) || self.has_capability_that(BRINGS_SUBGROUPS)
     }
 }

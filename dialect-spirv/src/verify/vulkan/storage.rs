@@ -4,25 +4,18 @@ use opsmith_ir::{Op, Trait, Type, Value, View};
 
 use crate::Version;
 use crate::attrs::NullAttr;
-use crate::enums::{Capability, DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
+use crate::enums::{Capability, DecorationKind as Kind, StorageClass as Class};
 use crate::layout::array_element;
 use crate::ops::{Store, Variable};
 use crate::target::survey::{Facts, Global};
 use crate::types::{RuntimeArrayType, StructType};
-use crate::verify::Checker;
 use crate::verify::entry_points::Stage;
-use crate::verify::models::WORKGROUP_MODELS;
+use crate::verify::{Checker, HAS_WORKGROUPS};
 
-/// The models that have no next stage to give outputs to.
-const WITHOUT_OUTPUTS: [Model; 7] = [
-    Model::GLCompute,
-    Model::RayGenerationKHR,
-    Model::IntersectionKHR,
-    Model::AnyHitKHR,
-    Model::ClosestHitKHR,
-    Model::MissKHR,
-    Model::CallableKHR,
-];
+const HAS_NO_OUTPUTS: Trait = Trait::named("HasNoOutputs");
+const HOLDS_RUNTIME_ARRAYS: Trait = Trait::named("HoldsRuntimeArrays");
+const SUPPLIED_BY_VULKAN: Trait = Trait::named("SuppliedByVulkan");
+const ALLOWS_HANDLES_IN_STRUCTS: Trait = Trait::named("AllowsHandlesInStructs");
 
 /// How many access chains and copies are followed back from a pointer to its variable.
 const MAX_STEPS: usize = 256;
@@ -43,11 +36,11 @@ impl Checker<'_> {
             match survey.globals[global].class {
                 Class::Output => self.forbid(
                     user,
-                    |stage| WITHOUT_OUTPUTS.contains(&stage.model),
+                    |stage| self.is(stage.model, HAS_NO_OUTPUTS),
                     "uses an output, which needs a graphics stage",
                 ),
                 Class::Workgroup => {
-                    let runs_alone = |stage: Stage| !WORKGROUP_MODELS.contains(&stage.model);
+                    let runs_alone = |stage: Stage| !self.is(stage.model, HAS_WORKGROUPS);
                     self.forbid(user, runs_alone, "uses workgroup memory, which needs a model that has workgroups");
                 }
                 _ => {}
@@ -83,9 +76,7 @@ impl Checker<'_> {
                 fault("ends in a runtime array, so it must be a Block or a BufferBlock");
             }
         }
-        let is_bindless =
-            self.features.has(Capability::BindlessTextureNV) || self.features.has(Capability::DescriptorHeapEXT);
-        if survey.facts(ty).has_any(Facts::HANDLE) && !is_bindless {
+        if survey.facts(ty).has_any(Facts::HANDLE) && !self.has_capability_that(ALLOWS_HANDLES_IN_STRUCTS) {
             fault("cannot hold an image, a sampler or another handle");
         }
     }
@@ -96,7 +87,7 @@ impl Checker<'_> {
         let is_null = ir.constant_of(initializer).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
         let what = match global.class {
             Class::Workgroup if !is_null => "is in workgroup memory, so only null can be its initializer",
-            Class::Uniform | Class::UniformConstant | Class::StorageBuffer | Class::PushConstant => {
+            class if self.is(class, SUPPLIED_BY_VULKAN) => {
                 "is supplied by the client, so it cannot have an initializer"
             }
             _ => return,
@@ -121,20 +112,14 @@ impl Checker<'_> {
         if has_no_layout && facts.has_any(Facts::LAID_OUT | Facts::BLOCK) {
             fault("its type cannot have Block, Offset, ArrayStride or MatrixStride");
         }
-        let may_be_unbounded =
-            [Class::Uniform, Class::StorageBuffer, Class::UniformConstant, Class::ShaderRecordBufferKHR];
-        if facts.has_any(Facts::RUNTIME_ARRAY) && !may_be_unbounded.contains(&class) {
+        if facts.has_any(Facts::RUNTIME_ARRAY) && !self.is(class, HOLDS_RUNTIME_ARRAYS) {
             fault("it cannot hold a runtime array");
         }
     }
 
     /// The global that `pointer` points into, where access chains and copies lead straight to one.
     pub(super) fn variable_behind(&self, pointer: Value) -> Option<Global> {
-        let ir = self.ir;
-        let base = |&pointer: &Value| {
-            let op = ir.defining_op(pointer).filter(|&op| ir.has_trait(op, Trait::Pure))?;
-            ir.operands(op).first().copied().filter(|&base| self.survey.class_of(base).is_some())
-        };
+        let base = |&pointer: &Value| self.base_of(self.ir.defining_op(pointer)?);
         std::iter::successors(Some(pointer), base).take(MAX_STEPS).find_map(|pointer| self.survey.global(pointer))
     }
 }

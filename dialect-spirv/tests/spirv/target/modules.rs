@@ -63,7 +63,7 @@ fn decorations_fit_their_targets() {
     compute().run("%x = spirv.FAdd %half, %half {location = 0 : i32} : f32").fails("Location, which is for a variable");
     compute().run("%x = spirv.IAdd %one, %one {no_signed_wrap} : i32").version("1.4").passes();
     compute().run("%x = spirv.SDiv %one, %one {no_signed_wrap} : i32").version("1.4").fails("that can overflow");
-    compute().global("x", "{restrict, aliased}", "Private", "f32").fails("both Restrict and Aliased");
+    compute().global("x", "{restrict, aliased}", "Private", "f32").fails("both Aliased and Restrict");
     compute().global("x", "{location = [0 : i32, 1 : i32]}", "Input", "f32").fails("Location more than once");
     compute().global("x", "{non_readable}", "Private", "f32").fails("is for buffers and storage images");
     compute().global("x", "{non_writable}", "Uniform", "f32").fails("is for buffers and storage images");

@@ -108,7 +108,8 @@ fn built_ins_have_types_and_stages() {
     };
     reads(fragment(), "vector<4xf32>").passes();
     reads(fragment(), "vector<3xf32>").fails("must be a vector of 4 32-bit floats");
-    reads(vertex(), "vector<4xf32>").fails("FragCoord is an input only of Fragment");
+    reads(vertex(), "vector<4xf32>")
+        .fails("uses the built-in FragCoord: `model` must be Fragment, but `model` is Vertex");
     let depth = fragment().vulkan().global("z", "built_in(\"FragDepth\")", "Output", "f32");
     depth.run("spirv.Store \"Output\" %z, %half : f32").fails("needs the mode DepthReplacing");
     depth.global("again", "built_in(\"FragDepth\")", "Output", "f32").fails("FragDepth twice");
