@@ -6,7 +6,7 @@ use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Type, View};
 
 use super::{CONDITIONS, narrow, types};
 use crate::binary::instruction::is_non_semantic;
-use crate::ops::{ExtInst, ModuleOp};
+use crate::ops::ExtInst;
 use crate::target::permissions::Permissions;
 use crate::target::requirement::Subject;
 use crate::target::survey::Survey;
@@ -43,7 +43,7 @@ impl Requirement {
     }
 
     /// Every requirement of a module that has passed the op-level verifier: each once, with the first op that has it.
-    pub fn of_module(ir: &Ir, module: ModuleOp) -> Vec<(Op, Requirement)> {
+    pub fn of_module(ir: &Ir, module: crate::ops::ModuleOp) -> Vec<(Op, Requirement)> {
         super::of_module(&Survey::new(ir, module), true).into_iter().map(|need| (need.op, need.requirement)).collect()
     }
 }
