@@ -7,6 +7,7 @@ use clap_complete::Shell;
 
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
+use crate::specs::WithSpecs;
 use crate::{Tool, generate, link, output, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
@@ -31,9 +32,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Opt(Opt),
-    Verify(verify::Verify),
-    Link(link::Link),
+    Opt(WithSpecs<Opt>),
+    Verify(WithSpecs<verify::Verify>),
+    Link(WithSpecs<link::Link>),
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
@@ -58,11 +59,11 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
         tool.registry = tool.registry.without_shortcuts();
     }
     match parsed.command {
-        Command::Opt(opt) => opt.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
-        Command::Verify(command) => command.run(&tool.registry),
-        Command::Link(command) => command.run(&tool.registry),
-        Command::Gen(command) => command.run(),
-        Command::Show(command) => command.run(),
+        Command::Opt(opt) => opt.load_into(tool)?.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
+        Command::Verify(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::Link(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::Gen(command) => command.run(&tool.registry),
+        Command::Show(command) => command.run(&tool.registry),
         Command::SpecUpdate(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -73,12 +74,13 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
 }
 
 /// Runs `opt` as the whole tool.
-pub(crate) fn run_opt(tool: &Tool, mut arguments: Vec<OsString>) -> Outcome {
-    let command = Opt::add_passes(Opt::augment_args(clap::Command::new(&tool.name)), tool);
+pub(crate) fn run_opt(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
+    let command = Opt::add_passes(WithSpecs::<Opt>::augment_args(clap::Command::new(&tool.name)), tool);
     let examples = command.get_after_help().map(|help| help.to_string().replace("opsmith opt", &tool.name));
     let mut command = command.after_help(examples.unwrap_or_default());
     double_dashes(&command, arguments.get_mut(1..).unwrap_or_default());
-    parse::<Opt>(&mut command, arguments)?.map_or(Ok(()), |(opt, matches)| opt.run(tool, &matches))
+    let Some((opt, matches)) = parse::<WithSpecs<Opt>>(&mut command, arguments)? else { return Ok(()) };
+    opt.load_into(tool)?.run(tool, &matches)
 }
 
 /// Gives `None` if the arguments only asked for help or the version, which has then been printed.

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use opsmith_codegen::{reference, runtime_paths, rust};
+use opsmith_ir::Registry;
 use opsmith_op_defs::model::Dialect;
 
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Content};
+use crate::specs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,6 +34,9 @@ pub(crate) struct Generate {
     /// What OpExtInstImport calls the extended set of a grammar; end it in `.*` if a version follows
     #[arg(long, value_name = "[FILE=]NAME", requires = "specs")]
     import_name: Vec<String>,
+    /// Describe a dialect that the tool was compiled with [default: the last that was added to it, or else spirv]
+    #[arg(long, value_name = "NAME", conflicts_with = "specs")]
+    dialect: Option<String>,
     /// What to generate [default: by the extension of OUT, else rust]
     #[arg(long, value_name = "FORM")]
     emit: Option<Form>,
@@ -51,22 +56,26 @@ enum Form {
 }
 
 impl Generate {
-    pub(crate) fn run(self) -> Outcome {
+    pub(crate) fn run(self, registry: &Registry) -> Outcome {
         let path = output::file(self.output.as_deref());
-        let (dialect, builds_on_spirv) = if self.specs.is_empty() {
-            (Cow::Borrowed(opsmith_op_defs::spirv()?), false)
-        } else {
-            let specs = opsmith_spec_import::read_specs(&self.specs, &self.import_name)?;
-            path.map_or(Ok(()), |path| spare_inputs(path, self.specs.iter().chain(specs.paths())))?;
-            (Cow::Owned(specs.check()?), specs.builds_on_spirv())
-        };
         let by_extension = match path.and_then(|path| path.extension()?.to_str()) {
             Some("md") => Form::Markdown,
             Some("json") => Form::Json,
             _ => Form::Rust,
         };
-        let text = match (self.emit.unwrap_or(by_extension), path.filter(|path| is_folder(path))) {
-            (Form::Rust, _) => rust_code(&dialect, builds_on_spirv, self.crate_path.as_deref())?,
+        let form = self.emit.unwrap_or(by_extension);
+        let dialect = match (&self.specs[..], form, self.dialect.as_deref()) {
+            ([], Form::Rust, None) => Cow::Borrowed(opsmith_op_defs::spirv()?),
+            ([], Form::Rust, Some(_)) => return Err(Failure::usage("--dialect goes with --emit markdown or json")),
+            ([], _, name) => Cow::Owned(tools_dialect(registry, name)?),
+            _ => {
+                let specs = opsmith_spec_import::read_specs(&self.specs, &self.import_name)?;
+                path.map_or(Ok(()), |path| spare_inputs(path, self.specs.iter().chain(specs.paths())))?;
+                Cow::Owned(specs.check()?)
+            }
+        };
+        let text = match (form, path.filter(|path| is_folder(path))) {
+            (Form::Rust, _) => rust_code(&dialect, self.crate_path.as_deref())?,
             (Form::Json, _) => reference::json(&dialect),
             (Form::Markdown, Some(folder)) => return write_pages(folder, &reference::pages(&dialect)),
             (Form::Markdown, None) => {
@@ -78,17 +87,18 @@ impl Generate {
     }
 }
 
-/// The checked specs at `paths`, or with none the built-in ones, and whether they build on the built-in ones.
-pub(crate) fn load(paths: &[PathBuf]) -> Outcome<(Cow<'static, Dialect>, bool)> {
-    if paths.is_empty() {
-        return Ok((Cow::Borrowed(opsmith_op_defs::spirv()?), false));
-    }
-    let specs = opsmith_spec_import::read_specs(paths, &[])?;
-    Ok((Cow::Owned(specs.check()?), specs.builds_on_spirv()))
+/// The tool's dialect called `name`, or else the one that it was made for.
+fn tools_dialect(registry: &Registry, name: Option<&str>) -> Outcome<Dialect> {
+    let (mut dialects, name) = (specs::compiled(registry)?, name.unwrap_or_else(|| specs::own_dialect(registry)));
+    let Some(position) = dialects.iter().position(|dialect| dialect.name == name) else {
+        let known: Vec<_> = dialects.iter().map(|dialect| dialect.name.as_str()).collect();
+        return Err(Failure::usage(format_args!("this tool has no dialect {name:?}; it has {}", known.join(", "))));
+    };
+    Ok(dialects.swap_remove(position))
 }
 
-fn rust_code(dialect: &Dialect, builds_on_spirv: bool, crate_path: Option<&str>) -> Outcome<String> {
-    let needs_spirv = builds_on_spirv || dialect.name == "spirv";
+fn rust_code(dialect: &Dialect, crate_path: Option<&str>) -> Outcome<String> {
+    let needs_spirv = dialect.builds_on_spirv || dialect.name == "spirv";
     // Without a path, the generator would look at the manifest of whatever crate cargo happens to be running.
     let path = crate_path.unwrap_or(if needs_spirv { "::opsmith_spirv" } else { "::opsmith_ir" });
     let tokens = syn::parse_str::<syn::Path>(path).ok().and_then(|_| path.parse().ok());

@@ -30,6 +30,7 @@ mod output;
 mod show;
 mod signals;
 mod spec_update;
+mod specs;
 mod verify;
 mod workers;
 
@@ -66,7 +67,7 @@ impl Tool {
     }
 
     /// Runs `opt` on the process's arguments, with no command before them, and gives the status to exit with.
-    pub fn run_opt(self) -> ExitCode {
-        command::run_opt(&self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    pub fn run_opt(mut self) -> ExitCode {
+        command::run_opt(&mut self, std::env::args_os().collect()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 }

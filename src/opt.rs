@@ -19,6 +19,7 @@ Examples:
   opsmith opt shader.spv
   opsmith opt shader.mlir -o shader.spv
   opsmith opt shader.spv --mlir-print-op-generic
+  opsmith opt private.spv --specs acme.toml
   opsmith opt test.mlir --split-input-file --verify-diagnostics";
 
 /// Read a module, check it, run passes, and write it
@@ -163,18 +164,18 @@ mod tests {
                 Ok(())
             })
         };
-        let tool = Tool::new("toy-opt", Registry::new()).pass(pass("one")).pass(pass("two").with_option("N"));
+        let mut tool = Tool::new("toy-opt", Registry::new()).pass(pass("one")).pass(pass("two").with_option("N"));
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("empty.mlir");
         std::fs::write(&file, "").unwrap();
         let file = file.to_str().unwrap();
 
         let arguments = ["toy-opt", "--two=1", "-one", "--two", file, "--one", "--one", "-two=2", "-o", file];
-        crate::command::run_opt(&tool, arguments.map(Into::into).into()).unwrap();
+        crate::command::run_opt(&mut tool, arguments.map(Into::into).into()).unwrap();
         assert_eq!(*log.lock().unwrap(), ["two1", "one", "two", "one", "one", "two2"]);
         assert!(std::fs::read_to_string(file).unwrap().starts_with("module {"));
 
-        let wrong = crate::command::run_opt(&tool, ["toy-opt", "--one=1", file].map(Into::into).into());
+        let wrong = crate::command::run_opt(&mut tool, ["toy-opt", "--one=1", file].map(Into::into).into());
         assert!(matches!(wrong, Err(Failure::Usage(_))));
     }
 }

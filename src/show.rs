@@ -1,15 +1,16 @@
 //! `opsmith show`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use clap::Args;
 use opsmith_codegen::reference::{capability_name, definition_text, enum_text, enumerant_text};
-use opsmith_op_defs::model::{Availability, Category, Definition, Dialect, Enum, Enumerant, Hooks};
-use opsmith_op_defs::{Origin, Spanned, SpecError};
+use opsmith_ir::Registry;
+use opsmith_op_defs::model::{Availability, Category, Definition, Dialect, Enum, Enumerant};
+use opsmith_op_defs::{Origin, SpecError};
 
 use crate::failure::{Failure, Outcome};
-use crate::{generate, output};
+use crate::output;
+use crate::specs::{self, SpecFlags};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,9 +27,8 @@ Examples:
 pub(crate) struct Show {
     /// Its name in the grammar, in text or in Rust, an alias, or an opcode
     name: String,
-    /// A TOML file or folder to look in [default: the built-in SPIR-V specs]
-    #[arg(long, value_name = "SPEC")]
-    specs: Vec<PathBuf>,
+    #[command(flatten)]
+    specs: SpecFlags,
 }
 
 /// Something that can be shown.
@@ -51,27 +51,37 @@ struct Member<'a> {
 }
 
 impl Show {
-    pub(crate) fn run(self) -> Outcome {
-        let (dialect, _) = generate::load(&self.specs)?;
-        let catalog = Catalog(&dialect);
-        let items: Vec<_> = catalog.items().into_iter().map(|item| (item, catalog.spellings(item))).collect();
-        let name = normalize(&self.name);
-        let found = |is_match: &dyn Fn(&String) -> bool| {
-            let matches = items.iter().filter(|(_, spellings)| spellings.iter().any(is_match));
-            Some(matches.map(|&(item, _)| catalog.describe(item)).collect::<Vec<_>>()).filter(|it| !it.is_empty())
-        };
-        if let Some(texts) = found(&|it| *it == name).or_else(|| found(&|it| it.eq_ignore_ascii_case(&name))) {
-            return output::print(&texts.join("\n"));
+    /// Looks in the specs that were named, and only then in the tool's own.
+    pub(crate) fn run(self, registry: &Registry) -> Outcome {
+        let (name, mut dialects) = (normalize(&self.name), self.specs.dialects()?);
+        if let Some(text) = describe_all(&dialects, |it| it == name) {
+            return output::print(&text);
+        }
+        dialects.append(&mut specs::compiled(registry)?);
+        let found = describe_all(&dialects, |it| it == name);
+        if let Some(text) = found.or_else(|| describe_all(&dialects, |it| it.eq_ignore_ascii_case(&name))) {
+            return output::print(&text);
         }
         if name.parse::<u64>().is_ok() {
             return Err(Failure::error(format_args!("no instruction has opcode {name}")));
         }
-        let spellings = items.iter().flat_map(|(_, spellings)| spellings).map(String::as_str);
-        let spellings = spellings.filter(|spelling| name.len() < 2 * spelling.len());
+        let of_catalog = |catalog: Catalog| catalog.items().iter().map(|&it| catalog.spellings(it)).collect::<Vec<_>>();
+        let spellings: Vec<_> = dialects.iter().map(Catalog).flat_map(of_catalog).flatten().collect();
+        let spellings = spellings.iter().map(String::as_str).filter(|spelling| name.len() < 2 * spelling.len());
         let help = SpecError::new(Origin::default(), "").suggest(&name, spellings).help;
         let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         Err(Failure::error(format_args!("nothing in the specs is called `{}`{help}", self.name.escape_debug())))
     }
+}
+
+/// Describes everything that has a spelling which `is_match` accepts, if anything has.
+fn describe_all(dialects: &[Dialect], is_match: impl Fn(&str) -> bool) -> Option<String> {
+    let mut texts = Vec::new();
+    for catalog in dialects.iter().map(Catalog) {
+        let is_wanted = |&item: &Item| catalog.spellings(item).iter().any(|spelling| is_match(spelling));
+        texts.extend(catalog.items().into_iter().filter(is_wanted).map(|item| catalog.describe(item)));
+    }
+    (!texts.is_empty()).then(|| texts.join("\n"))
 }
 
 /// Writes Rust paths with dots and numbers in decimal, as [`Catalog::spellings`] does.
@@ -220,11 +230,7 @@ impl<'a> Catalog<'a> {
         for (key, texts) in [("trait", &source.traits), ("rule", &source.rules), ("interface", &it.interfaces)] {
             lines.extend(texts.iter().map(|text| format!("{key}: {}", text.value)));
         }
-        let Hooks { verify, infer, parse, print, name, encode, decode } = &it.hooks;
-        let hooks = [verify, infer, parse, print, name, encode, decode];
-        for (key, path) in ["verify", "infer", "parse", "print", "name", "encode", "decode"].iter().zip(hooks) {
-            lines.extend(path.iter().map(|Spanned { value, .. }| format!("hooks.{key}: {value}")));
-        }
+        lines.extend(it.hooks.named().map(|(key, path)| format!("hooks.{key}: {}", path.value)));
         section("In Rust", rust_names.map(|name| format!("{root}::{module}{name}")))
             + &section("Also written", it.mnemonic_aliases.iter().cloned())
             + &section(&format!("Spec, in the family {}", it.family), lines.into_iter())

@@ -50,11 +50,19 @@ pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 
 mod generated {
-    #[cfg(feature = "all-ops")]
-    opsmith_macros::include_spirv!();
-    #[cfg(not(feature = "all-ops"))]
-    opsmith_macros::include_spirv!(
-        "all-ops",
+    macro_rules! with_views_for {
+        ($($prefix:literal,)*) => {
+            #[cfg(feature = "all-ops")]
+            opsmith_macros::include_spirv!();
+            #[cfg(not(feature = "all-ops"))]
+            opsmith_macros::include_spirv!("all-ops", $($prefix),*);
+
+            /// Of the ops whose mnemonics have a vendor's or a set's prefix, opsmith's own code can name only these.
+            pub const NAMED_PREFIXES: &[&str] = &[$($prefix),*];
+        };
+    }
+
+    with_views_for!(
         "KHR.",
         "EXT.",
         "GL.",
@@ -79,4 +87,5 @@ pub mod ops {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::binary::instruction::*;
+    pub use crate::generated::NAMED_PREFIXES;
 }

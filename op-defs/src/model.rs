@@ -33,6 +33,50 @@ pub struct Dialect {
     pub traits: Vec<TraitSource>,
     /// It comes from a macro, so a name that no spec defines may be a Rust item in the caller's scope.
     pub open_names: bool,
+    /// It was checked against the built-in specs, and may name what they define.
+    pub builds_on_spirv: bool,
+    /// Its specs, for [`Specs::from_spec_text`](crate::Specs::from_spec_text). The built-in ones have none.
+    pub spec_text: Option<String>,
+}
+
+impl Dialect {
+    /// The path of a definition's view, from the root of the generated code.
+    pub fn path(&self, definition: &Definition) -> String {
+        let module = ["ops", "types", "attrs"][definition.category as usize];
+        path_in(module, definition.set.and_then(|set| self.sets.get(set)), &definition.rust_name)
+    }
+
+    /// The same for an enum.
+    pub fn enum_path(&self, definition: &Enum) -> String {
+        path_in("enums", definition.set.and_then(|set| self.sets.get(set)), &definition.rust_name)
+    }
+
+    /// Takes in what other specs of the same dialect define, so that all can be described together.
+    pub fn absorb(&mut self, mut other: Dialect) {
+        let place = |set: Set| {
+            self.sets.iter().position(|known| known.import == set.import).unwrap_or_else(|| {
+                self.sets.push(set);
+                self.sets.len() - 1
+            })
+        };
+        let sets: Vec<usize> = other.sets.into_iter().map(place).collect();
+        let members = other.definitions.iter_mut().map(|it| &mut it.set);
+        members.chain(other.enums.iter_mut().map(|it| &mut it.set)).flatten().for_each(|set| *set = sets[*set]);
+        self.definitions.append(&mut other.definitions);
+        self.enums.append(&mut other.enums);
+        self.added_enumerants.append(&mut other.added_enumerants);
+        self.extensions.append(&mut other.extensions);
+        self.constraints.append(&mut other.constraints);
+        self.traits.append(&mut other.traits);
+    }
+}
+
+/// The path of the generated item `name`, from the root of its dialect.
+pub(crate) fn path_in(module: &str, set: Option<&Set>, name: &str) -> String {
+    match set {
+        Some(set) => format!("{module}::{}::{name}", set.module),
+        None => format!("{module}::{name}"),
+    }
 }
 
 /// One op, type or attribute.
@@ -172,6 +216,16 @@ pub struct Hooks {
     pub encode: Option<Spanned<String>>,
     /// Reads the instruction.
     pub decode: Option<Spanned<String>>,
+}
+
+impl Hooks {
+    /// Those that are given, each with its name.
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, &Spanned<String>)> {
+        let Hooks { verify, infer, parse, print, name, encode, decode } = self;
+        let hooks = [verify, infer, parse, print, name, encode, decode];
+        let keys = ["verify", "infer", "parse", "print", "name", "encode", "decode"];
+        keys.into_iter().zip(hooks).filter_map(|(key, path)| Some((key, path.as_ref()?)))
+    }
 }
 
 /// The parts of a definition that are written in the constraint and format languages.

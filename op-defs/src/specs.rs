@@ -9,7 +9,7 @@ use std::{fs, io};
 use crate::model::Dialect;
 use crate::raw::Table;
 use crate::report::{Mistake, Place, Report};
-use crate::{Origin, SpecError, check, spirv_outline, toml_file};
+use crate::{Origin, SpecError, check, spec_text, spirv_outline, toml_file};
 
 /// The name and text of each built-in spec file.
 static SPIRV_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/spirv_files.rs"));
@@ -117,6 +117,13 @@ impl Specs {
         specs
     }
 
+    /// The specs that a dialect's [`spec_text`](Dialect::spec_text) was written from.
+    pub fn from_spec_text(text: &str) -> Specs {
+        let mut specs = Specs::new();
+        (specs.documents, specs.from_macro) = spec_text::read(text, &mut specs.errors).unwrap_or_default();
+        specs
+    }
+
     /// Adds the TOML in `text`. Errors call it `name`, and the stem of that is its ops' family.
     pub fn add_toml(&mut self, name: &str, text: &str, layer: Layer) {
         if text.len() > MAX_FILE_BYTES {
@@ -162,29 +169,45 @@ impl Specs {
 
     /// Whether these specs build on the built-in ones: they add to the `spirv` dialect, or say `uses = "spirv"`.
     pub fn builds_on_spirv(&self) -> bool {
-        let any = |key, value| self.documents.iter().any(|d| d.table.get(key).and_then(|n| n.as_str()) == Some(value));
-        // Only a whole core grammar defines the operand kinds.
-        let is_core = self.documents.iter().any(|document| !document.table.items_of("kind").is_empty());
-        any("uses", "spirv") || (any("dialect", "spirv") && !is_core)
+        builds_on_spirv(&self.documents)
     }
 
     /// Checks the specs, against the built-in ones if they [build on them](Specs::builds_on_spirv).
     pub fn check(&self) -> Result<Dialect, Report> {
-        self.check_against(if self.builds_on_spirv() { Some(spirv_outline()?) } else { None })
+        self.check_against(base_of(&self.documents)?)
+    }
+
+    /// Checks the specs of any number of dialects, each as [`Specs::check`] does.
+    pub fn check_each(&mut self) -> Result<Vec<Dialect>, Report> {
+        fn dialect_of(document: &Document) -> Option<&str> {
+            document.table.get("dialect")?.as_str()
+        }
+        self.documents.sort_by(|a, b| dialect_of(a).cmp(&dialect_of(b)));
+        let groups = self.documents.chunk_by(|a, b| dialect_of(a) == dialect_of(b));
+        self.check_groups(groups.map(|group| Ok((group, base_of(group)?))).collect::<Result<_, Report>>()?)
     }
 
     /// Checks the specs, which may use what `base` defines.
     pub fn check_against(&self, base: Option<&Dialect>) -> Result<Dialect, Report> {
-        let mut errors = self.errors.clone();
+        Ok(self.check_groups(vec![(&self.documents, base)])?.remove(0))
+    }
+
+    /// Checks each group of documents as one dialect, against its base.
+    fn check_groups(&self, groups: Vec<(&[Document], Option<&Dialect>)>) -> Result<Vec<Dialect>, Report> {
+        let (mut errors, mut dialects) = (self.errors.clone(), Vec::new());
         if self.documents.is_empty() && errors.is_empty() {
             errors.push(SpecError::new(NOWHERE, "no specs were given"));
         } else if !self.incomplete {
-            let dialect = check::dialect(&self.documents, base, self.from_macro, &mut errors);
-            if errors.is_empty() {
-                return Ok(dialect);
+            for (documents, base) in groups {
+                let is_built_in = documents.iter().any(|document| document.origin.source >= FIRST_BUILT_IN);
+                dialects.push(Dialect {
+                    builds_on_spirv: base.is_some(),
+                    spec_text: (self.from_macro || !is_built_in).then(|| spec_text::write(documents, self.from_macro)),
+                    ..check::dialect(documents, base, self.from_macro, &mut errors)
+                });
             }
         }
-        Err(self.report(errors))
+        if errors.is_empty() { Ok(dialects) } else { Err(self.report(errors)) }
     }
 
     /// The authored corrections that say what the imported specs now say.
@@ -255,6 +278,17 @@ impl Specs {
         check::schema::conform(&mut document.table, &mut self.errors);
         self.documents.push(document);
     }
+}
+
+fn builds_on_spirv(documents: &[Document]) -> bool {
+    let any = |key, value| documents.iter().any(|it| it.table.get(key).and_then(|node| node.as_str()) == Some(value));
+    // Only a whole core grammar defines the operand kinds.
+    let is_core = documents.iter().any(|document| !document.table.items_of("kind").is_empty());
+    any("uses", "spirv") || (any("dialect", "spirv") && !is_core)
+}
+
+fn base_of(documents: &[Document]) -> Result<Option<&'static Dialect>, Report> {
+    builds_on_spirv(documents).then(spirv_outline).transpose()
 }
 
 /// The text without a byte-order mark and with plain line ends, which moves no line or column.

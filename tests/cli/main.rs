@@ -2,6 +2,7 @@
 
 mod large;
 mod link;
+mod loading;
 mod manual;
 #[cfg(target_os = "linux")]
 mod nesting;

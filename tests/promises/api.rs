@@ -9,11 +9,12 @@ use std::path::PathBuf;
 use crate::listing::Crate;
 
 /// The crates that users depend on. The rest are the generator's plumbing, which is pinned to its own version.
-const CRATES: [(&str, &str); 6] = [
+const CRATES: [(&str, &str); 7] = [
     ("opsmith", "src"),
     ("opsmith-codegen", "codegen/src"),
     ("opsmith-ir", "ir/src"),
     ("opsmith-kernel", "dialect-kernel/src"),
+    ("opsmith-loader", "loader/src"),
     ("opsmith-macros", "macros/src"),
     ("opsmith-spirv", "dialect-spirv/src"),
 ];

@@ -2,7 +2,7 @@
 
 use opsmith_op_defs::Spanned;
 use opsmith_op_defs::model::{
-    Argument, AttrKind, Attribute, Availability, Category, Definition, Dialect, Enum, Enumerant, Field, Hooks, Spelling,
+    Argument, AttrKind, Attribute, Availability, Category, Definition, Dialect, Enum, Enumerant, Field, Spelling,
 };
 use serde_json::{Value, json};
 
@@ -59,16 +59,6 @@ pub fn json(dialect: &Dialect) -> String {
 }
 
 fn definition(dialect: &Dialect, it: &Definition) -> Value {
-    let Hooks { verify, infer, parse, print, name, encode, decode } = &it.hooks;
-    let hooks = [
-        ("verify", verify),
-        ("infer", infer),
-        ("parse", parse),
-        ("print", print),
-        ("name", name),
-        ("encode", encode),
-        ("decode", decode),
-    ];
     let table = |pairs: &[(Spanned<String>, Spanned<String>)]| -> Value {
         pairs.iter().map(|(key, value)| (key.value.as_str(), value.value.as_str())).collect()
     };
@@ -93,7 +83,7 @@ fn definition(dialect: &Dialect, it: &Definition) -> Value {
         "format": text(&it.source.format),
         "example": it.example,
         "interfaces": texts(&it.interfaces),
-        "hooks": hooks.into_iter().filter_map(|(key, path)| Some((key, text(path)?))).collect::<Value>(),
+        "hooks": it.hooks.named().map(|(key, path)| (key, path.value.as_str())).collect::<Value>(),
         "instruction": it.encoding.as_ref().map(|encoding| json!({
             "name": encoding.name,
             "aliases": encoding.aliases,

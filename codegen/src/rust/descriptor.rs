@@ -7,7 +7,7 @@ use opsmith_tables::{self as tables, Facts, Format, Instruction};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::emitter::{Emitter, Key, written_path};
+use super::emitter::{Emitter, Key};
 use super::tables::{option, print};
 
 /// Emits the descriptor of an op, type or attribute, and returns its place.
@@ -63,8 +63,8 @@ fn syntax(emitter: &mut Emitter<'_>, format: Option<&'static Format<Named>>, hoo
 /// It must come last, since it lists what the other parts need.
 fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &Definition) -> TokenStream {
     let Definition { hooks, interfaces, .. } = definition;
-    let printed = print(emitter, facts);
-    if hooks.verify.is_none() && hooks.infer.is_none() && interfaces.is_empty() && emitter.needs.is_empty() {
+    let (printed, needs) = (print(emitter, facts), emitter.needed_entries());
+    if hooks.verify.is_none() && hooks.infer.is_none() && interfaces.is_empty() && needs.is_empty() {
         return emitter.share(Key::new("extras", facts), |emitter| {
             emitter.add_static(quote!(__ir::Extras), quote!(__ir::Extras { facts: #printed, ..__ir::Extras::NONE }))
         });
@@ -87,13 +87,12 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
         let (interface, view) = (emitter.hook(&path.value), emitter.path_of(definition));
         quote!(&__ir::Interface::<dyn #interface>(|__op| __ir::Box::new(#view(__op))))
     });
-    let needs = emitter.needs.iter().map(|path| written_path(path));
     quote!(__ir::Extras {
         facts: #printed,
         verify: #verify,
         infer: #infer,
         interfaces: &[#(#interfaces),*],
-        needs: &[#(<#needs as __ir::Definition>::entry),*],
+        needs: &[#(#needs),*],
     })
 }
 
@@ -104,7 +103,7 @@ fn binary_form(emitter: &mut Emitter<'_>, table: &Instruction<Named>, hooks: &Ho
     let extras = emitter.share(Key::new("instruction", encoding).with(set).with_hooks(&hooks), |emitter| {
         let set = option(set.map(|set| {
             let place = emitter.share(Key::new("set", set), |emitter| {
-                let set = print(emitter, set);
+                let set = print(emitter, &set);
                 emitter.add_static(quote!(__spirv::InstructionSet), quote!(__spirv::InstructionSet::new(#set)))
             });
             quote!(&#place)

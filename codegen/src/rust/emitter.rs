@@ -121,6 +121,18 @@ impl<'a> Emitter<'a> {
         (emit(self), std::mem::replace(&mut self.needs, outer))
     }
 
+    /// A function for each entry that must be registered with the current definition.
+    pub(super) fn needed_entries(&self) -> Vec<TokenStream> {
+        let paths = self.needs.iter().map(|path| written_path(path));
+        let specs = self.spec_text().filter(|_| self.flat.is_some()).map(|entry| quote!(|| #entry));
+        paths.map(|path| quote!(<#path as __ir::Definition>::entry)).chain(specs).collect()
+    }
+
+    /// The entry that registers the text of the specs.
+    pub(super) fn spec_text(&self) -> Option<TokenStream> {
+        self.dialect.spec_text.as_ref().map(|_| quote!(__ir::Entry::Payload(&__SPECS)))
+    }
+
     pub(super) fn need(&mut self, path: &str) {
         if !self.needs.iter().any(|known| known == path) {
             self.needs.push(path.to_owned());

@@ -6,7 +6,6 @@ use opsmith_tables::named::Named;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::emitter::written_path;
 use super::view::attribute_type;
 use super::{Emitter, descriptor, identifier, member};
 use crate::reference::{enum_text, enumerant_text};
@@ -26,12 +25,12 @@ pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum, table: &
 
 /// `entry`, with the users' definitions that have been named since `needs` was cleared.
 fn with_needs(emitter: &mut Emitter<'_>, entry: TokenStream) -> TokenStream {
-    if emitter.needs.is_empty() {
+    let needs = emitter.needed_entries();
+    if needs.is_empty() {
         return entry;
     }
-    let needs: Vec<_> = emitter.needs.iter().map(|path| written_path(path)).collect();
     let entry = emitter.add_static(quote!(__ir::Entry), entry);
-    quote!(__ir::Entry::Needing(&#entry, &[#(<#needs as __ir::Definition>::entry),*]))
+    quote!(__ir::Entry::Needing(&#entry, &[#(#needs),*]))
 }
 
 /// Emits the type of the bare numbers, and returns its path.

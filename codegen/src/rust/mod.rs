@@ -106,7 +106,10 @@ pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> Tok
 /// Emits everything, and returns the descriptors to register and the other entries.
 fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>, Vec<TokenStream>) {
     let dialect = emitter.dialect;
-    let (mut definitions, mut entries) = (Vec::new(), Vec::new());
+    let (mut definitions, mut entries) = (Vec::new(), Vec::from_iter(emitter.spec_text()));
+    if let Some(text) = &dialect.spec_text {
+        emitter.push(quote!(static __SPECS: __ir::SpecText = __ir::SpecText::new(#text);));
+    }
     let lowered = opsmith_op_defs::lower(dialect);
     tables::pool(emitter, &lowered.nodes);
     for (definition, table) in dialect.enums.iter().zip(&lowered.enums) {

@@ -64,6 +64,7 @@ pub fn pass() -> Pass {
 /// The target is the module's own `#spirv.target_env`, or the `spirv.target_env` attribute around it. With neither, it
 /// is SPIR-V 1.0 with `Shader` and storage buffers.
 pub fn convert_gpu_to_spirv(ir: &mut Ir, options: &Options) -> Result<(), Error> {
+    ir.registry().require_compiled(&["arith", "func", "gpu", "memref", "scf", "tensor"])?;
     for source in ir.collect::<gpu::ops::Module>() {
         let target = &Target::choose(ir, source, options)?;
         let module = replace_module(ir, source, target)?;

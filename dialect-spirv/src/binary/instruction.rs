@@ -17,18 +17,18 @@ pub struct InstructionSet {
     pub(crate) import: &'static str,
     /// A version follows `import`, and this is the one to write by default.
     pub(crate) import_version: Option<&'static str>,
-    traits: TraitSet,
+    table: &'static Set<Compiled>,
 }
 
 impl InstructionSet {
     #[doc(hidden)]
-    pub const fn new(Set { import, import_version, traits }: Set<Compiled>) -> Self {
-        InstructionSet { import, import_version, traits }
+    pub const fn new(table: &'static Set<Compiled>) -> Self {
+        InstructionSet { import: table.import, import_version: table.import_version, table }
     }
 
     /// Whether it has a trait.
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits.contains(wanted)
+        self.table.traits.contains(wanted)
     }
 
     /// The name that `OpExtInstImport` gives it, without the version that some sets' names end in.
@@ -114,15 +114,32 @@ pub const fn describe(
     shared: &'static InstructionExtras,
     availability: &'static Availability,
 ) -> Described {
-    let InstructionExtras { set, encoding: Encoding { has_opcode, has_type, has_result, .. }, .. } = *shared;
-    let opcode = if has_opcode { Some(opcode) } else { None };
     Described {
         descriptor: Descriptor::new(category, mnemonic, shape, traits, rules, syntax, extras, Some(&this.instruction)),
-        instruction: Instruction { opcode, name, set, has_type, has_result, availability, extras: shared },
+        instruction: Instruction::new(opcode, name, shared, availability),
     }
 }
 
 impl Instruction {
+    #[doc(hidden)]
+    pub const fn new(
+        opcode: u32,
+        name: &'static str,
+        extras: &'static InstructionExtras,
+        availability: &'static Availability,
+    ) -> Self {
+        let InstructionExtras { set, encoding: Encoding { has_opcode, has_type, has_result, .. }, .. } = *extras;
+        let opcode = if has_opcode { Some(opcode) } else { None };
+        Instruction { opcode, name, set, has_type, has_result, availability, extras }
+    }
+
+    /// The tables that it was made of.
+    #[doc(hidden)]
+    pub fn table(&self) -> opsmith_tables::Instruction<Compiled> {
+        let (opcode, set) = (self.opcode.unwrap_or(0), self.set.map(|set| set.table));
+        opsmith_tables::Instruction::new(opcode, self.name, set, &self.extras.encoding, self.availability)
+    }
+
     /// Its opcode, or its number in its extended set. `None` for an op that is no one instruction.
     pub fn opcode(&self) -> Option<u32> {
         self.opcode

@@ -54,6 +54,12 @@ impl EnumDescriptor {
         })
     }
 
+    /// Its enumerants by rising value, without those that other crates added.
+    #[doc(hidden)]
+    pub fn own_enumerants(&self) -> &'static [EnumerantDescriptor] {
+        self.enumerants
+    }
+
     /// The enumerant with this value, unless another crate added it.
     #[doc(hidden)]
     pub fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {

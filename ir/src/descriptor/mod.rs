@@ -12,6 +12,7 @@ pub use links::{AttrKind, Spelling};
 #[doc(hidden)]
 pub use links::{Compiled, DescriptorLink};
 pub use opsmith_tables::{Argument, Category, Field, Quantifier};
+use opsmith_tables::{Definition, Instruction};
 pub use traits::Trait;
 #[doc(hidden)]
 pub use traits::TraitSet;
@@ -140,6 +141,14 @@ impl Descriptor {
         dialect_of(self.name)
     }
 
+    /// All its tables, with the binary form that its payload holds.
+    #[doc(hidden)]
+    pub fn table(&self, instruction: Option<Instruction<Compiled>>) -> Definition<Compiled> {
+        let &Descriptor { category, name, shape, traits, rules, syntax, extras, payload: _ } = self;
+        let (format, facts) = (syntax.format.as_ref(), &extras.facts);
+        Definition { category, name, shape, traits, rules, format, facts, instruction }
+    }
+
     /// Its operand fields.
     #[inline]
     pub fn operands(&self) -> &'static [Field<Spelling>] {
@@ -215,6 +224,19 @@ impl Descriptor {
         self.payload?.code()
     }
 }
+
+/// The specs that some definitions were generated from, registered with them.
+#[doc(hidden)]
+pub struct SpecText(pub &'static str);
+
+impl SpecText {
+    /// Only a program that can show specs keeps them.
+    pub const fn new(text: &'static str) -> Self {
+        SpecText(if cfg!(feature = "spec-text") { text } else { "" })
+    }
+}
+
+impl Payload for SpecText {}
 
 pub(crate) fn dialect_of(name: &str) -> &str {
     name.split_once('.').map_or(name, |(dialect, _)| dialect)

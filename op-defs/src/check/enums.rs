@@ -4,10 +4,10 @@ use super::entry::{Entries, Entry, Provenance};
 use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
 use super::needs::{self, Owner};
-use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, enum_path, refuse, refuse_availability};
+use super::scope::{CAPABILITY, EXECUTION_MODEL, Scope, refuse, refuse_availability};
 use super::usages;
 use super::{generated, shadows, word_order};
-use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath};
+use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath, path_in};
 use crate::specs::Layer;
 use crate::{Origin, SpecError};
 
@@ -54,7 +54,7 @@ pub(crate) fn lower(
     for (header, (entry, members)) in dialect.enums.iter().zip(&own) {
         let reference = EnumRef {
             name: header.name.clone(),
-            path: RustPath::Local(enum_path(header.set.map(|index| &scope.sets[index]), &header.rust_name)),
+            path: RustPath::Local(path_in("enums", header.set.map(|index| &scope.sets[index]), &header.rust_name)),
             is_mask: header.is_mask,
             has_parameters: members.list.iter().any(takes_parameters),
         };
@@ -96,7 +96,7 @@ fn takes_parameters(member: &Entry) -> bool {
 
 /// The enum of `base` that `reference` names, if it names one.
 fn built_in<'a>(base: &'a Dialect, reference: &EnumRef) -> Option<&'a Enum> {
-    let path = |of: &Enum| RustPath::Spirv(enum_path(of.set.map(|set| &base.sets[set]), &of.rust_name));
+    let path = |of: &Enum| RustPath::Spirv(base.enum_path(of));
     base.enums.iter().find(|of| of.name == reference.name && path(of) == reference.path)
 }
 

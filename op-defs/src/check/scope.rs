@@ -63,7 +63,7 @@ impl Scope {
             let set = known.set.map(|index| &base.sets[index]);
             let reference = EnumRef {
                 name: known.name.clone(),
-                path: RustPath::Spirv(enum_path(set, &known.rust_name)),
+                path: RustPath::Spirv(base.enum_path(known)),
                 is_mask: known.is_mask,
                 has_parameters: known.has_parameters(),
             };
@@ -235,14 +235,6 @@ pub(crate) fn refuse(entry: &Entry, keys: &[&str], because: &str, errors: &mut V
         if let Some(node) = entry.get(key) {
             errors.push(SpecError::new(node.origin, format!("`{key}` {because}")));
         }
-    }
-}
-
-/// The path of a generated enum from the root of its dialect.
-pub(crate) fn enum_path(set: Option<&Set>, rust_name: &str) -> String {
-    match set {
-        Some(set) => format!("enums::{}::{rust_name}", set.module),
-        None => format!("enums::{rust_name}"),
     }
 }
 

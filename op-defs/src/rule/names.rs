@@ -203,10 +203,7 @@ impl<'a> Names<'a> {
 }
 
 fn type_ref(layer: &Dialect, definition: &Definition, in_base: bool) -> RustPath {
-    let path = match definition.set.and_then(|set| layer.sets.get(set)) {
-        Some(set) => format!("types::{}::{}", set.module, definition.rust_name),
-        None => format!("types::{}", definition.rust_name),
-    };
+    let path = layer.path(definition);
     if in_base { RustPath::Spirv(path) } else { RustPath::Local(path) }
 }
 

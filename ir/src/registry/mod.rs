@@ -1,10 +1,13 @@
 //! The set of ops, types, attributes and enums that text and binaries may name.
 
+mod taken;
+
 use std::any::{Any, TypeId};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::taken::Taken;
 use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
@@ -50,6 +53,8 @@ struct Contents {
     enums: Vec<&'static EnumDescriptor>,
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
+    /// The dialects that loaded specs stand for.
+    replaced: Vec<String>,
     workers: Option<Workers>,
     shuns_shortcuts: bool,
     names: OnceLock<Names>,
@@ -99,7 +104,7 @@ impl Registry {
     /// This registry with everything that a set of specs defines.
     pub fn with_dialect(&self, dialect: &'static DialectDescriptor) -> Result<Registry, Error> {
         let definitions = dialect.definitions.iter().map(|&descriptor| Entry::Definition(descriptor));
-        self.with_entries(definitions.chain(dialect.entries.iter().copied()).rev().collect())
+        self.with_entries(definitions.chain(dialect.entries.iter().copied()).collect())
     }
 
     /// This registry with a way to use several threads, which verifying and printing take for a large program.
@@ -129,16 +134,19 @@ impl Registry {
         self.0.workers
     }
 
-    fn with_entries(&self, mut pending: Vec<Entry>) -> Result<Registry, Error> {
-        let (mut contents, mut clashes) = (self.0.fork(), Vec::new());
+    /// This registry with `entries` in their order, and whatever they name.
+    #[doc(hidden)]
+    pub fn with_entries(&self, mut pending: Vec<Entry>) -> Result<Registry, Error> {
+        let (mut contents, mut clashes, mut taken) = (self.0.fork(), Vec::new(), Taken::by(&self.0));
+        pending.reverse();
         while let Some(entry) = pending.pop() {
-            if contents.holds(entry) {
+            if taken.holds(entry) {
                 continue;
             }
             if let Entry::Needing(_, needs) = entry {
                 pending.extend(needs.iter().map(|entry| entry()));
             }
-            clashes.extend(contents.clash(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
+            clashes.extend(taken.take(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
             contents.push(entry);
             if let Entry::Definition(descriptor) = entry {
                 pending.extend(descriptor.attributes().iter().filter_map(|field| match field.kind {
@@ -150,6 +158,25 @@ impl Registry {
             }
         }
         Error::check(clashes).map(|()| Registry(Arc::new(contents)))
+    }
+
+    /// This registry without the dialect `name`, for which other specs will stand.
+    #[doc(hidden)]
+    pub fn without_dialect(&self, name: &str) -> Registry {
+        let mut contents = self.0.fork();
+        contents.built_in -= contents.definitions[..contents.built_in].iter().filter(|it| it.dialect() == name).count();
+        contents.definitions.retain(|it| it.dialect() != name);
+        contents.enums.retain(|it| dialect_of(it.mnemonic()) != name);
+        contents.replaced.push(name.to_owned());
+        Registry(Arc::new(contents))
+    }
+
+    /// Fails if specs that were loaded at run time have replaced one of `dialects`. Typed views do not match the ops of
+    /// those, so a pass that reads them asks this first.
+    pub fn require_compiled(&self, dialects: &[&str]) -> Result<(), Error> {
+        let Some(name) = self.0.replaced.iter().find(|name| dialects.contains(&name.as_str())) else { return Ok(()) };
+        let message = format!("this needs the built-in `{name}` dialect, which loaded specs have replaced");
+        Err(Diagnostic::new(ErrorKind::Registry, message).into())
     }
 
     /// Every op, type and attribute. One that shadows another comes after it.
@@ -256,6 +283,7 @@ impl Contents {
             enums: self.enums.clone(),
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),
+            replaced: self.replaced.clone(),
             workers: self.workers,
             shuns_shortcuts: self.shuns_shortcuts,
             ..Contents::default()
@@ -269,38 +297,6 @@ impl Contents {
             Entry::Enumerant(of, enumerant) => self.enumerants.push((of, enumerant)),
             Entry::Payload(payload) => self.payloads.push(payload),
             Entry::Needing(&entry, _) => self.push(entry),
-        }
-    }
-
-    fn holds(&self, entry: Entry) -> bool {
-        match entry {
-            Entry::Definition(descriptor) => self.definitions.contains(&descriptor),
-            Entry::Enum(descriptor) => self.enums.contains(&descriptor),
-            Entry::Enumerant(_, new) => self.enumerants.iter().any(|&(_, old)| std::ptr::eq(old, new)),
-            Entry::Payload(new) => self.payloads.iter().any(|&old| std::ptr::addr_eq(old, new)),
-            Entry::Needing(&entry, _) => self.holds(entry),
-        }
-    }
-
-    /// Says which of the users' definitions `entry` clashes with.
-    fn clash(&self, entry: Entry) -> Option<String> {
-        match entry {
-            Entry::Definition(new) => self.definitions[self.built_in..].iter().find_map(|old| {
-                if (old.category(), old.name()) == (new.category(), new.name()) {
-                    return Some(format!("`{}` is defined twice", new.name()));
-                }
-                let (first, second) = old.code().zip(new.code())?;
-                ((first.space, first.number) == (second.space, second.number))
-                    .then(|| format!("`{}` and `{}` both have opcode {}", old.name(), new.name(), first.number))
-            }),
-            Entry::Enumerant(of, new) => {
-                let mut siblings = self.enumerants.iter().filter(|(owner, _)| *owner == of);
-                let (_, old) = siblings.find(|(_, old)| old.value() == new.value() || old.name() == new.name())?;
-                let show = |enumerant: &EnumerantDescriptor| format!("`{}` ({})", enumerant.name(), enumerant.value());
-                Some(format!("{} and {} clash in `{}`", show(old), show(new), of.name()))
-            }
-            Entry::Needing(&entry, _) => self.clash(entry),
-            Entry::Enum(_) | Entry::Payload(_) => None,
         }
     }
 }

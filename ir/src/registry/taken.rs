@@ -1,0 +1,75 @@
+//! Finds clashes between users' definitions.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Contents, Entry};
+use crate::Descriptor;
+use crate::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
+
+/// What a registry holds, and the names and numbers that users' definitions have taken in it.
+#[derive(Default)]
+pub(super) struct Taken {
+    held: FxHashSet<(u8, usize)>,
+    definitions: FxHashMap<Key, &'static Descriptor>,
+    enumerants: FxHashMap<Key, &'static EnumerantDescriptor>,
+}
+
+/// What no two definitions may share.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Name(Category, &'static str),
+    Opcode(&'static str, u32),
+    EnumerantName(&'static EnumDescriptor, &'static str),
+    EnumerantValue(&'static EnumDescriptor, u32),
+}
+
+impl Taken {
+    pub(super) fn by(contents: &Contents) -> Taken {
+        let mut taken = Taken::default();
+        let (built_in, users) = contents.definitions.split_at(contents.built_in);
+        taken.held.extend(built_in.iter().map(|&it| identity(Entry::Definition(it))));
+        users.iter().for_each(|&it| _ = taken.take(Entry::Definition(it)));
+        contents.enums.iter().for_each(|&it| _ = taken.take(Entry::Enum(it)));
+        contents.enumerants.iter().for_each(|&(of, it)| _ = taken.take(Entry::Enumerant(of, it)));
+        contents.payloads.iter().for_each(|&it| _ = taken.take(Entry::Payload(it)));
+        taken
+    }
+
+    pub(super) fn holds(&self, entry: Entry) -> bool {
+        self.held.contains(&identity(entry))
+    }
+
+    /// Notes `entry`, and says which of the users' definitions it clashes with.
+    pub(super) fn take(&mut self, entry: Entry) -> Option<String> {
+        self.held.insert(identity(entry));
+        match entry {
+            Entry::Definition(new) => {
+                if self.definitions.insert(Key::Name(new.category(), new.name()), new).is_some() {
+                    return Some(format!("`{}` is defined twice", new.name()));
+                }
+                let code = new.code()?;
+                let old = self.definitions.insert(Key::Opcode(code.space, code.number), new)?;
+                Some(format!("`{}` and `{}` both have opcode {}", old.name(), new.name(), code.number))
+            }
+            Entry::Enumerant(of, new) => {
+                let by_name = self.enumerants.insert(Key::EnumerantName(of, new.name()), new);
+                let old = by_name.or(self.enumerants.insert(Key::EnumerantValue(of, new.value()), new))?;
+                let show = |enumerant: &EnumerantDescriptor| format!("`{}` ({})", enumerant.name(), enumerant.value());
+                Some(format!("{} and {} clash in `{}`", show(old), show(new), of.name()))
+            }
+            Entry::Needing(&entry, _) => self.take(entry),
+            Entry::Enum(_) | Entry::Payload(_) => None,
+        }
+    }
+}
+
+/// The kind and the address of what `entry` registers.
+fn identity(entry: Entry) -> (u8, usize) {
+    match entry {
+        Entry::Definition(it) => (0, std::ptr::from_ref(it).addr()),
+        Entry::Enum(it) => (1, std::ptr::from_ref(it).addr()),
+        Entry::Enumerant(_, it) => (2, std::ptr::from_ref(it).addr()),
+        Entry::Payload(it) => (3, std::ptr::from_ref(it).addr()),
+        Entry::Needing(&entry, _) => identity(entry),
+    }
+}
