@@ -296,6 +296,8 @@ pub struct Encoding {
     pub has_result: bool,
     /// Where it stands, if not in a block or, for a type or an `InModuleScope` op, among the declarations.
     pub section: Option<String>,
+    /// Only files of format 1 that say nothing of its rules speak of it, so with no `section` it may stand anywhere.
+    pub is_left_open: bool,
     /// An operand may name a type, a label, or something that is defined further on.
     pub any_ids: bool,
     /// The positions of the operands that are execution scopes.

@@ -49,6 +49,13 @@ impl Table {
         self.get(key)?.text()
     }
 
+    pub(crate) fn table_mut(&mut self, key: &str) -> Option<&mut Table> {
+        match self.items.iter_mut().find(|(name, _)| name.value == key)? {
+            (_, Node { value: Value::Table(table), .. }) => Some(table),
+            _ => None,
+        }
+    }
+
     /// The items of the table under `key`.
     pub(crate) fn items_of(&self, key: &str) -> &[(Spanned<String>, Node)] {
         self.get(key).and_then(Node::table).map_or(&[], |table| &table.items)

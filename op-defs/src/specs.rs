@@ -276,6 +276,7 @@ impl Specs {
 
     fn add_document(&mut self, mut document: Document) {
         check::schema::conform(&mut document.table, &mut self.errors);
+        check::hand_out_op_class(&mut document.table);
         self.documents.push(document);
     }
 }

@@ -124,17 +124,13 @@ fn members(ir: &Ir, of: StructType) -> &[Attr] {
 
 /// The struct that MLIR would give a `Block` decoration, for a global of type `pointer`, if it has none yet.
 pub(crate) fn undecorated_block(ir: &Ir, pointer: Type) -> Option<Type> {
-    use crate::enums::StorageClass;
+    use opsmith_ir::Trait;
+
     use crate::types::{ArrayType, PointerType, RuntimeArrayType};
 
     let pointer = ir.cast_type::<PointerType>(pointer)?;
-    let buffers = [
-        StorageClass::Uniform,
-        StorageClass::StorageBuffer,
-        StorageClass::PushConstant,
-        StorageClass::PhysicalStorageBuffer,
-    ];
-    if !buffers.contains(&pointer.storage_class(ir)) {
+    let has = |wanted| ir.registry().marks(pointer.storage_class(ir), wanted);
+    if !["ImpliesBlock", "HoldsAddressedData"].map(Trait::named).into_iter().any(has) {
         return None;
     }
     // An array of buffers has one dimension.

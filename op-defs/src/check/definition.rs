@@ -209,7 +209,6 @@ fn encoding(
         (None, _) => "Op",
     };
     let is_open = definition.category == Category::Op && entry.is_left_open();
-    let open_section = (is_open && entry.set.is_none()).then(|| "any".to_owned());
     let [execution_scopes, memory_scopes] = needs::scopes(entry, definition);
     let mut availability = scope.availability(entry, "capabilities", errors);
     availability.needs = needs::lower(scope, entry, Owner::Definition(definition.category), errors);
@@ -219,7 +218,8 @@ fn encoding(
         aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
-        section: entry.text("section").map(|name| section(name, errors)).or(open_section),
+        section: entry.text("section").map(|name| section(name, errors)),
+        is_left_open: is_open && entry.set.is_none(),
         any_ids: if entry.get("any_ids").is_some() { entry.flag("any_ids") } else { is_open },
         execution_scopes,
         memory_scopes,

@@ -20,7 +20,7 @@ pub use self::generated::RESERVED_MEMBERS;
 use self::names::{Claim, NameKind};
 use self::scope::Scope;
 use crate::model::{Category, ConstraintSource, Definition, Dialect, Enum, RustPath, Set, Source, TraitSource};
-use crate::raw::Node;
+use crate::raw::{Node, Table, Value};
 use crate::specs::{Document, Layer};
 use crate::{Origin, SpecError, format, rule};
 
@@ -113,6 +113,22 @@ pub(crate) fn needless_corrections(documents: &[Document]) -> Vec<SpecError> {
         }
     }
     found
+}
+
+/// Makes a file's `op_class` the first class of each of its ops.
+pub(crate) fn hand_out_op_class(file: &mut Table) {
+    let Some(class) = file.get("op_class").cloned() else { return };
+    for (_, op) in file.table_mut("op").map_or(&mut [][..], |ops| &mut ops.items) {
+        let Value::Table(op) = &mut op.value else { continue };
+        let mut classes = vec![class.clone()];
+        if let Some(position) = op.items.iter().position(|(key, _)| key.value == "class") {
+            match op.items.remove(position).1 {
+                Node { value: Value::List(own), .. } => classes.extend(own),
+                own => classes.push(own),
+            }
+        }
+        op.push("class", class.origin, Node { value: Value::List(classes), origin: class.origin });
+    }
 }
 
 /// The dialect's name and summary, on which all files must agree.

@@ -31,6 +31,7 @@ const FILE: Keys = &[
     ("dialect", Text),
     ("summary", Text),
     ("uses", Text),
+    ("op_class", Text),
     ("grammar", Anything),
     ("set", TextOr(&Map(&Record(&[SET])))),
     ("extension", Map(&Record(&[&[("min_version", Text), ("enforced_in", Texts), ("implies", Texts)]]))),

@@ -32,7 +32,7 @@ fn encoding(written: &model::Encoding) -> Encoding {
         has_opcode: true,
         has_type: written.has_type,
         has_result: written.has_result,
-        section: written.section.as_deref().map(keep_text),
+        section: written.section.as_deref().or(written.is_left_open.then_some("any")).map(keep_text),
         any_ids: written.any_ids,
         execution_scopes: list(&written.execution_scopes, |&field| field),
         memory_scopes: list(&written.memory_scopes, |&field| field),

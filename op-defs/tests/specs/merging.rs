@@ -137,3 +137,13 @@ fn an_enumerant_takes_only_traits_that_mark() {
     assert!(found[0].contains("there is no `[trait.Hnt]`") && found[0].contains("`Hint`"), "{found:?}");
     assert!(found[1].contains("`Wide` speaks of fields"), "{found:?}");
 }
+
+#[test]
+fn a_file_gives_its_ops_a_class_before_their_own() {
+    let authored = "op_class = 'All'\n[class.All]\nsummary = 'All.'\ntraits = ['Pure']\n[class.Own]\nsummary = 'Own.'\n\
+        [op.Sum]\nclass = 'Own'\n[op.Read]";
+    let dialect = core(IMPORTED, authored).unwrap();
+    let [sum, read] = ["Sum", "Read"].map(|name| find(&dialect, name));
+    assert_eq!([&sum.summary, &read.summary], ["Own.", "All."]);
+    assert_eq!(sum.rules.traits, ["Pure"]);
+}

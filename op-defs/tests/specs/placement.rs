@@ -18,7 +18,7 @@ fn placement(files: &[(u32, Layer, &str)]) -> (Option<String>, bool) {
     }
     let dialect = specs.check().unwrap();
     let encoding = find(&dialect, "New").encoding.as_ref().unwrap();
-    (encoding.section.clone(), encoding.any_ids)
+    (encoding.section.clone().or(encoding.is_left_open.then(|| "any".to_owned())), encoding.any_ids)
 }
 
 fn open() -> (Option<String>, bool) {

@@ -44,8 +44,9 @@ fn every_trait_that_our_code_names_is_declared() {
     let mut declared: HashSet<String> = MARKER_TRAITS.map(str::to_owned).into();
     for path in files(root, "toml") {
         let text = fs::read_to_string(path).unwrap();
-        declared
-            .extend(text.lines().filter_map(|line| Some(line.strip_prefix("[trait.")?.strip_suffix(']')?.to_owned())));
+        let file = toml::de::DeTable::parse(&text).map(|file| toml::de::DeValue::Table(file.into_inner()));
+        let traits = file.iter().filter_map(|file| file.get("trait")?.get_ref().as_table());
+        declared.extend(traits.flatten().map(|(name, _)| name.get_ref().to_string()));
     }
     let mut asked = Vec::new();
     for path in files(root, "rs") {
