@@ -4,8 +4,9 @@ use opsmith_op_defs::model::{Argument, AttrKind, Category, Definition, Field, Qu
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::view::{attribute_type, other_sign};
-use super::{Emitter, home, member};
+use super::attributes::{attribute_type, other_sign};
+use super::emitter::Emitter;
+use super::names::{home, member};
 
 /// One argument as a Rust parameter.
 struct Parameter<'a> {

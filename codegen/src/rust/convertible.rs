@@ -3,7 +3,8 @@
 use opsmith_op_defs::model::{Definition, Quantifier};
 use quote::{format_ident, quote};
 
-use super::{Emitter, identifier, member};
+use super::emitter::Emitter;
+use super::names::{identifier, member};
 
 pub(super) fn convertible(emitter: &mut Emitter<'_>, definition: &Definition) {
     let view = emitter.path_of(definition);

@@ -1,18 +1,41 @@
 //! The state of one expansion: what has been emitted, what is shared, and how names are reached.
 
+use std::collections::BTreeMap;
+
 use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
 use opsmith_op_defs::{Origin, Spanned};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Home, Paths, PublicItems, home, identifier, site};
+use super::names::{Home, home, identifier, written_path};
+use super::site::{self, Paths};
+
+/// What carries over from the item under an attribute macro.
+pub struct Declaration {
+    /// Its doc comments and other attributes, which go to the generated type of the same name.
+    pub attributes: TokenStream,
+    /// Its visibility, which all generated items get.
+    pub visibility: TokenStream,
+    /// Its name.
+    pub name: Ident,
+    /// The tokens of the places that generated code may report a mistake at.
+    #[doc(hidden)]
+    pub spans: Vec<(Origin, Span)>,
+}
+
+/// Takes items as they are emitted, with how many modules and blocks stand around them, and gives what goes in their place.
+pub type Spill<'a> = &'a dyn Fn(TokenStream, usize) -> TokenStream;
+
+/// The items that users see, by where they go.
+type PublicItems = BTreeMap<Home, TokenStream>;
 
 pub(crate) struct Emitter<'a> {
     pub(crate) dialect: &'a Dialect,
     pub(super) paths: &'a Paths,
     /// What the user declared, for items that stand side by side; `None` where they go into modules.
     flat: Option<&'a Declaration>,
+    spill: Spill<'a>,
     public: PublicItems,
     private: TokenStream,
     /// The `impl` blocks, whose parameters need a scope of their own.
@@ -54,7 +77,7 @@ impl Key {
 }
 
 impl<'a> Emitter<'a> {
-    pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>) -> Self {
+    pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>, spill: Spill<'a>) -> Self {
         let Paths { ir, spirv, .. } = paths;
         let mut private = quote!(use #ir::__private::{self as __ir, tables as __tables};);
         if dialect.name == "spirv" {
@@ -62,7 +85,7 @@ impl<'a> Emitter<'a> {
             private.extend([quote!(use #spirv::__private as __spirv; const _: &[__spirv::Structure] = &[];)]);
         }
         let (public, functions, shared, needs, needs_of_nodes) = Default::default();
-        Emitter { dialect, paths, flat, public, private, functions, shared, statics: 0, needs, needs_of_nodes }
+        Emitter { dialect, paths, flat, spill, public, private, functions, shared, statics: 0, needs, needs_of_nodes }
     }
 
     pub(super) fn finish(self) -> (PublicItems, TokenStream) {
@@ -72,12 +95,17 @@ impl<'a> Emitter<'a> {
 
     /// Adds `impl` blocks. They can name no hook.
     pub(super) fn push_impls(&mut self, items: TokenStream) {
-        self.functions.extend([items]);
+        self.functions.extend([(self.spill)(items, 2)]);
     }
 
     /// The path to `opsmith-ir` from the items in `home`.
     pub(super) fn ir_from(&self, home: Home) -> TokenStream {
-        self.paths.ir_from(if self.flat.is_some() { 0 } else { 1 + usize::from(home.1.is_some()) })
+        self.paths.ir_from(self.depth_of(home))
+    }
+
+    /// How many generated modules stand around the items in `home`.
+    fn depth_of(&self, home: Home) -> usize {
+        if self.flat.is_some() { 0 } else { 1 + usize::from(home.1.is_some()) }
     }
 
     /// Where rustc should point for a mistake at `origin`.
@@ -88,7 +116,7 @@ impl<'a> Emitter<'a> {
 
     /// Adds statics, which users do not name.
     pub(crate) fn push(&mut self, items: TokenStream) {
-        self.private.extend([items]);
+        self.private.extend([(self.spill)(items, 1)]);
     }
 
     /// A name for a static that is yet to be pushed.
@@ -157,7 +185,8 @@ impl<'a> Emitter<'a> {
             let (alias, doc) = (identifier(alias), format!("Another name for [`{name}`]."));
             quote!(#[doc = #doc] #visibility type #alias = #name;)
         });
-        self.public.entry(home).or_default().extend([quote!(#attributes #visibility struct #name #rest; #(#aliases)*)]);
+        let items = (self.spill)(quote!(#attributes #visibility struct #name #rest; #(#aliases)*), self.depth_of(home));
+        self.public.entry(home).or_default().extend([items]);
         self.path_in(home, name)
     }
 
@@ -218,13 +247,4 @@ impl<'a> Emitter<'a> {
         let kind = self.enum_kind(of);
         quote!(<#kind as __ir::Enumeration>::DESCRIPTOR)
     }
-}
-
-/// A path that the checker has seen to be identifiers between `::`.
-pub(super) fn written_path(path: &str) -> TokenStream {
-    let segments = path.split("::").map(str::trim).map(|segment| match segment.strip_prefix("r#") {
-        Some(keyword) => Some(Ident::new_raw(keyword, Span::call_site())),
-        None => (!segment.is_empty()).then(|| Ident::new(segment, Span::call_site())),
-    });
-    quote!(#(#segments)::*)
 }

@@ -6,8 +6,10 @@ use opsmith_tables::named::Named;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::view::attribute_type;
-use super::{Emitter, descriptor, identifier, member};
+use super::attributes::attribute_type;
+use super::descriptor;
+use super::emitter::Emitter;
+use super::names::{identifier, member};
 use crate::reference::{enum_text, enumerant_text};
 
 /// Emits an enum, and returns its registry entry.

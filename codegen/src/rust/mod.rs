@@ -3,22 +3,23 @@
 //! The output has two halves. The names that users see are plain structs. All that stands behind them, descriptors
 //! and `impl` blocks, is in a scope of its own, where `__ir`, `__spirv` and `__tables` name the runtime crates' plumbing.
 
+mod attributes;
 mod builder;
 mod convertible;
 mod descriptor;
 mod emitter;
 mod enums;
+mod names;
 mod parts;
 mod site;
 mod tables;
 mod view;
 
-use std::collections::BTreeMap;
-
 use emitter::Emitter;
+pub use emitter::{Declaration, Spill};
+use names::identifier;
 use opsmith_op_defs::model::{Category, Definition, Dialect};
-use opsmith_op_defs::{Origin, RESERVED_MEMBERS};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 pub use site::Paths;
 
@@ -42,7 +43,13 @@ impl Gate {
 
 /// The modules `ops`, `types`, `attrs` and `enums`, and a static `DIALECT` that registers all of them.
 pub fn dialect(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>) -> TokenStream {
-    let mut emitter = Emitter::new(dialect, paths, None);
+    dialect_in_parts(dialect, paths, gate, &|items, _| items)
+}
+
+/// The same, with each definition's items handed to `spill`. So a caller that formats them need not hold all as trees,
+/// which take sixty times the room of their text.
+pub fn dialect_in_parts(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>, spill: Spill<'_>) -> TokenStream {
+    let mut emitter = Emitter::new(dialect, paths, None, spill);
     let (definitions, entries) = emit_all(&mut emitter, gate);
     let (mut public, private) = emitter.finish();
     let (allow, (outer_import, inner_import)) = (paths.allow_lints(), paths.imports());
@@ -81,22 +88,9 @@ pub fn dialect(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>) -> TokenSt
     }
 }
 
-/// What carries over from the item under an attribute macro.
-pub struct Declaration {
-    /// Its doc comments and other attributes, which go to the generated type of the same name.
-    pub attributes: TokenStream,
-    /// Its visibility, which all generated items get.
-    pub visibility: TokenStream,
-    /// Its name.
-    pub name: Ident,
-    /// The tokens of the places that generated code may report a mistake at.
-    #[doc(hidden)]
-    pub spans: Vec<(Origin, Span)>,
-}
-
 /// The same definitions side by side, as an attribute macro expands to.
 pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> TokenStream {
-    let mut emitter = Emitter::new(dialect, paths, Some(declaration));
+    let mut emitter = Emitter::new(dialect, paths, Some(declaration), &|items, _| items);
     emit_all(&mut emitter, None);
     let (public, private) = emitter.finish();
     let (public, allow) = (public.into_values(), paths.allow_lints());
@@ -140,37 +134,4 @@ fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>
         }
     }
     (definitions, entries)
-}
-
-/// A module of the output, and the extended set within it.
-type Home = (&'static str, Option<usize>);
-
-/// The items that users see, by where they go.
-type PublicItems = BTreeMap<Home, TokenStream>;
-
-fn home(category: Category, set: Option<usize>) -> Home {
-    let module = match category {
-        Category::Op => "ops",
-        Category::Type => "types",
-        Category::Attribute => "attrs",
-    };
-    (module, set)
-}
-
-/// `name` as an identifier, escaped if it is a keyword.
-fn identifier(name: &str) -> Ident {
-    match name {
-        "self" | "Self" | "super" | "crate" | "_" => Ident::new(&format!("{name}_"), Span::call_site()),
-        "as" | "async" | "await" | "break" | "const" | "continue" | "dyn" | "else" | "enum" | "extern" | "false"
-        | "fn" | "for" | "gen" | "if" | "impl" | "in" | "let" | "loop" | "match" | "mod" | "move" | "mut" | "pub"
-        | "ref" | "return" | "static" | "struct" | "trait" | "true" | "type" | "unsafe" | "use" | "where" | "while"
-        | "abstract" | "become" | "box" | "do" | "final" | "macro" | "override" | "priv" | "try" | "typeof"
-        | "unsized" | "virtual" | "yield" => Ident::new_raw(name, Span::call_site()),
-        _ => Ident::new(name, Span::call_site()),
-    }
-}
-
-/// A field's name as a method or parameter, kept clear of those that the generator makes itself.
-fn member(name: &str) -> Ident {
-    if RESERVED_MEMBERS.contains(&name) { identifier(&format!("{name}_")) } else { identifier(name) }
 }

@@ -4,7 +4,7 @@ use opsmith_op_defs::model::Definition;
 use opsmith_op_defs::rule::ForeignPart;
 use quote::{quote, quote_spanned};
 
-use super::Emitter;
+use super::emitter::Emitter;
 
 pub(super) fn require_foreign_parts(emitter: &mut Emitter<'_>, definition: &Definition) {
     for ForeignPart { owners, name, message } in &definition.rules.logic.foreign_parts {

@@ -6,7 +6,7 @@ use opsmith_op_defs::model::Dialect;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
-use super::{identifier, member};
+use super::names::{identifier, member};
 
 /// The names that generated functions bind, beside those of fields.
 const LOCALS: [&str; 12] = [

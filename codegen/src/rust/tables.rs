@@ -5,8 +5,8 @@ use opsmith_tables::named::{Name, Named, Number, Parts, Record, RustPath, Table,
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::emitter::{Emitter, Key, written_path};
-use super::identifier;
+use super::emitter::{Emitter, Key};
+use super::names::{identifier, written_path};
 
 /// Emits the pool that the rules of one expansion share. It must come before them.
 pub(super) fn pool(emitter: &mut Emitter<'_>, nodes: &[Node<Named>]) {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use opsmith_tables::Client;
+
 use super::entry::Entry;
 use super::names::NameKind;
 use crate::model::{Availability, CapabilityRef, Category, Dialect, EnumRef, RustPath, Set};
@@ -13,8 +15,6 @@ pub(crate) const CAPABILITY: &str = "Capability";
 
 /// The enum whose enumerants `models` names.
 pub(crate) const EXECUTION_MODEL: &str = "ExecutionModel";
-
-const CLIENTS: [&str; 3] = ["Vulkan", "OpenCL", "OpenGL"];
 
 const AVAILABILITY_KEYS: [&str; 13] = [
     "min_version",
@@ -216,10 +216,11 @@ impl Scope {
 }
 
 pub(super) fn clients(entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<String> {
-    let (known, unknown): (Vec<_>, _) = entry.texts(key).into_iter().partition(|it| CLIENTS.contains(&&*it.value));
+    let names = Client::BY_NAME.map(|(name, _)| name);
+    let (known, unknown): (Vec<_>, _) = entry.texts(key).into_iter().partition(|it| names.contains(&&*it.value));
     errors.extend(unknown.iter().map(|name| {
         SpecError::new(name.origin, format!("unknown client API `{}`", name.value))
-            .help(format!("the client APIs are {}", CLIENTS.join(", ")))
+            .help(format!("the client APIs are {}", names.join(", ")))
     }));
     known.into_iter().map(|name| name.value).collect()
 }
