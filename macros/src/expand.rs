@@ -25,7 +25,11 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
     let specs = Specs::from_macro(table, input.origin(Span::call_site()));
     let mut errors = syntax_errors(input);
     match specs.check() {
-        Ok(dialect) if errors.is_empty() => {
+        Ok(mut dialect) if errors.is_empty() => {
+            // The item keeps its whole doc comment, so the generated text must not repeat the start of that.
+            dialect.definitions.iter_mut().for_each(|it| it.summary.clear());
+            dialect.enums.iter_mut().for_each(|it| it.summary.clear());
+            dialect.added_enumerants.iter_mut().for_each(|(_, it)| it.summary.clear());
             let (ir, spirv) = runtime_paths(specs.builds_on_spirv(), runtime);
             let Item { attributes, visibility, name, .. } = item;
             let attributes = attributes.iter().map(|tokens| quote!(#[#(#tokens)*])).collect();

@@ -72,6 +72,7 @@ pub(crate) fn lower(input: &mut Input, defines: Defines, is_spirv: bool, mut giv
     given.keep_only(input, &defines.keys(is_spirv));
     let key = input.name(&item.name);
     let origin = key.origin;
+    given.table.push("summary", origin, text_node(&item.summary, origin));
     let mut file = Table::default();
     let (dialect, mnemonic) = dialect_and_mnemonic(input, given.take("name"), is_spirv);
     file.push("dialect", origin, dialect);
