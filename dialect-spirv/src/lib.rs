@@ -34,7 +34,7 @@ mod type_model;
 mod verify;
 
 pub use binary::instruction::{Instruction, InstructionSet, Version};
-pub use build::{Carried, FunctionBuilder, SpirvTypes};
+pub use build::{Carried, FunctionBuilder, ImageSettings, OpenIf, OpenLoop, OpenSwitch, SpirvConstants, SpirvTypes};
 pub use decoration::{Decorated, Decorations};
 #[cfg(feature = "passes")]
 pub use dot::to_dot;

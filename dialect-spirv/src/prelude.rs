@@ -15,6 +15,7 @@ pub use crate::ir::{
 };
 pub use crate::ops::*;
 pub use crate::{
-    Decorations, FunctionBuilder, Layout, Module, Requirement, SpirvRegistry, SpirvTypes, TargetEnv, attrs, enums,
-    ir_attr, ir_enum, ir_type, op, ops, spirv_attr, spirv_enum, spirv_enumerant, spirv_op, spirv_type, types,
+    Decorations, FunctionBuilder, ImageSettings, Layout, Module, Requirement, SpirvConstants, SpirvRegistry,
+    SpirvTypes, TargetEnv, attrs, enums, ir_attr, ir_enum, ir_type, op, ops, spirv_attr, spirv_enum, spirv_enumerant,
+    spirv_op, spirv_type, types,
 };

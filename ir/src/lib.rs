@@ -58,7 +58,8 @@ pub use view::convertible::Convertible;
 /// What generated code and opsmith's other crates call. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::build::{Arg, Built, build_value, build_view, intern_attr, intern_type};
+    pub use crate::build::setters::*;
+    pub use crate::build::{Arg, Breakable, Built, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
     pub use crate::ir::{Copier, PlainKind};
     pub use crate::location::Source;

@@ -86,7 +86,7 @@ impl Resolver for Resolution {
     fn number(&mut self, number: &Number) -> Result<u32, Unresolved> {
         match number {
             Number::Known(value) => Ok(*value),
-            Number::Added(path) => Err(Unresolved(RustPath::User(path.clone()))),
+            Number::Added(path) | Number::AddedTo(_, path) => Err(Unresolved(RustPath::User(path.clone()))),
             Number::Member(of, _) => Err(Unresolved(of.path.clone())),
         }
     }

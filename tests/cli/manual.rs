@@ -5,7 +5,14 @@ use std::path::Path;
 
 const QUOTING: &[(&str, &[&str])] = &[
     ("README.md", &["examples/vendor-macro/src/lib.rs"]),
-    ("docs/building.md", &["examples/vote-shader/src/shader.rs", "examples/fuse-and-remap/src/rewrite.rs"]),
+    (
+        "docs/building.md",
+        &[
+            "examples/vote-shader/src/shader.rs",
+            "examples/shading-language/src/statements.rs",
+            "examples/fuse-and-remap/src/rewrite.rs",
+        ],
+    ),
     ("docs/conversion.md", &["examples/complex-lowering/src/lower.rs", "dialect-kernel/src/lower/floats/mod.rs"]),
 ];
 

@@ -9,13 +9,15 @@ use super::emitter::Emitter;
 use super::names::{home, member};
 
 /// One argument as a Rust parameter.
-struct Parameter<'a> {
-    field: &'a Field,
-    /// `name: Type`. A borrowed type has the lifetime `'a`.
+pub(super) struct Parameter<'a> {
+    pub(super) field: &'a Field,
+    /// `name: Type`, which may take anything that converts. A borrowed type has the lifetime `'a`.
     declaration: TokenStream,
-    /// The `Arg` that it becomes.
-    arg: TokenStream,
-    borrows: bool,
+    /// The one type that a setter takes.
+    pub(super) ty: TokenStream,
+    /// The `Arg` that either becomes.
+    pub(super) arg: TokenStream,
+    pub(super) borrows: bool,
 }
 
 impl Parameter<'_> {
@@ -136,7 +138,11 @@ fn finishers(
     functions
 }
 
-fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument: Argument) -> Parameter<'a> {
+pub(super) fn parameter<'a>(
+    emitter: &mut Emitter<'_>,
+    definition: &'a Definition,
+    argument: Argument,
+) -> Parameter<'a> {
     let field = definition.field_of(argument);
     let (name, is_list) = (member(&field.name), field.quantifier == Quantifier::Variadic);
     let mut borrows = is_list;
@@ -166,7 +172,18 @@ fn parameter<'a>(emitter: &mut Emitter<'_>, definition: &'a Definition, argument
             }
         }
     };
-    Parameter { field, declaration: quote!(#name: #ty), arg: quote!(__ir::Arg::#arg), borrows }
+    let declaration = quote!(#name: #ty);
+    let ty = match argument {
+        _ if is_list => ty,
+        Argument::Operand(_) => quote!(__ir::Value),
+        Argument::Successor(_) => quote!(__ir::Successor<'a>),
+        Argument::Attribute(index) => match &definition.attributes[index].kind {
+            kind @ (AttrKind::Value | AttrKind::Any | AttrKind::Id) => attribute_type(emitter, kind),
+            _ => ty,
+        },
+        Argument::Parameterized { .. } => ty,
+    };
+    Parameter { field, declaration, ty, arg: quote!(__ir::Arg::#arg), borrows }
 }
 
 /// The Rust type of a parameter for one attribute, and the `Arg` that it becomes.

@@ -11,6 +11,7 @@ mod emitter;
 mod enums;
 mod names;
 mod parts;
+mod setters;
 mod site;
 mod tables;
 mod view;

@@ -138,6 +138,10 @@ fn link(emitter: &mut Emitter<'_>, name: Name<'_>) -> TokenStream {
             let unit = emitter.rust_type(&RustPath::User(path.clone()));
             quote!(#unit::VALUE)
         }
+        Name::Number(Number::AddedTo(of, path)) => {
+            let (kind, unit) = (emitter.enum_kind(of), emitter.rust_type(&RustPath::User(path.clone())));
+            quote!(__ir::number_in::<#kind, #unit>(#unit::VALUE))
+        }
         Name::Number(Number::Member(of, name)) => {
             let (kind, name) = (emitter.enum_kind(of), identifier(name));
             quote!(#kind::#name.value())

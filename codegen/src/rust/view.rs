@@ -5,9 +5,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::attributes::{attribute_type, other_sign};
-use super::builder;
 use super::emitter::Emitter;
 use super::names::{home, identifier, member};
+use super::{builder, setters};
 
 pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &TokenStream) {
     let id = match definition.category {
@@ -26,6 +26,7 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
     );
     let accessors = accessors(emitter, definition);
     let constructors = builder::constructors(emitter, definition, descriptor);
+    let setters = setters::setters(emitter, definition);
     emitter.push_impls(quote! {
         impl __ir::View for #view {
             type Id = __ir::#id;
@@ -33,7 +34,7 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
             #[inline] fn id(self) -> __ir::#id { self.0 }
             #[inline] fn wrap(id: __ir::#id) -> Self { Self(id) }
         }
-        impl #view { #constructors #(#accessors)* }
+        impl #view { #constructors #(#accessors)* #setters }
     });
 }
 

@@ -1,9 +1,12 @@
 //! Structured selections and loops, built as flat blocks with their merge instructions.
 
-use opsmith_ir::{Block, Builder, Diagnostic, Error, ErrorKind, Input, Type, Value};
+use opsmith_ir::{Builder, Error, Input, Type, Value};
 
-use crate::enums::{LoopControl, SelectionControl, StorageClass};
-use crate::ops::{Branch, BranchConditional, Func, LoopMerge, SelectionMerge, Unreachable, Variable};
+use super::blocks::misplaced;
+use super::loops::Jump;
+use super::{OpenIf, OpenLoop, OpenSwitch};
+use crate::enums::StorageClass;
+use crate::ops::{Func, Variable};
 use crate::types::PointerType;
 
 /// Values that flow out of a selection or around a loop: an array, or a `Vec` where their number is not fixed.
@@ -13,7 +16,11 @@ impl<T: AsRef<[Value]> + AsMut<[Value]> + Clone> Carried for T {}
 
 /// Builds the parts of a SPIR-V function that are more than one op.
 ///
-/// Each leaves the builder just after what it built. An arm or a body may end itself, with `Return` for one.
+/// Each leaves the builder just after what it built. An arm or a body may end itself, with `Return` or a
+/// `break` for one, and the values that it gives are then ignored. If nothing reaches the end of a construct, the
+/// builder is left [terminated](Builder::is_terminated).
+///
+/// Each construct has a form that takes closures, and one that is begun and ended by calls of its own.
 pub trait FunctionBuilder: Sized + crate::sealed::Sealed {
     /// A variable of the enclosing function, declared at its start as SPIR-V asks. The result is a pointer.
     #[track_caller]
@@ -45,6 +52,83 @@ pub trait FunctionBuilder: Sized + crate::sealed::Sealed {
         condition: impl FnOnce(&mut Self, C) -> Result<Value, Error>,
         body: impl FnOnce(&mut Self, C) -> Result<C, Error>,
     ) -> Result<C, Error>;
+
+    /// Runs the one arm whose literals hold `selector`, and returns its values. `arm` builds each in turn: it is given
+    /// the position in `cases`, and last `None` for the default.
+    #[track_caller]
+    fn switch<C: Carried>(
+        &mut self,
+        selector: impl Into<Input>,
+        cases: &[&[i64]],
+        arm: impl FnMut(&mut Self, Option<usize>) -> Result<C, Error>,
+    ) -> Result<C, Error>;
+
+    /// Leaves the innermost loop or switch, as C's `break` does. That construct then gives `values`.
+    #[track_caller]
+    fn break_out(&mut self, values: &[Value]) -> Result<(), Error>;
+
+    /// Leaves the innermost loop, even from a switch. `values` are the last of those that it carries.
+    #[track_caller]
+    fn break_loop(&mut self, values: &[Value]) -> Result<(), Error>;
+
+    /// Goes on if `condition` holds, and leaves the innermost loop if not.
+    #[track_caller]
+    fn break_loop_unless(&mut self, condition: impl Into<Input>, values: &[Value]) -> Result<(), Error>;
+
+    /// Ends this round of the innermost loop, as the end of its body would with `values`.
+    #[track_caller]
+    fn continue_loop(&mut self, values: &[Value]) -> Result<(), Error>;
+
+    /// Goes on in the arm that runs if `condition` holds.
+    #[track_caller]
+    fn begin_if(&mut self, condition: impl Into<Input>) -> Result<OpenIf, Error>;
+
+    /// Ends the first arm, which gives `values`, and goes on in the other.
+    #[track_caller]
+    fn begin_else(&mut self, open: &mut OpenIf, values: &[Value]) -> Result<(), Error>;
+
+    /// Ends the last arm, which gives `values`, and returns those of the arm that ran.
+    #[track_caller]
+    fn end_if(&mut self, open: OpenIf, values: &[Value]) -> Result<Vec<Value>, Error>;
+
+    /// Goes on in the body of a loop that repeats until it is left. Its [carried values](OpenLoop::values) start as
+    /// `initial`.
+    #[track_caller]
+    fn begin_loop(&mut self, initial: &[Value]) -> Result<OpenLoop, Error>;
+
+    /// Ends the body, which gives `values`, and goes on in the part that a `continue` runs too, such as the step of a
+    /// `for`. Returns the values that arrive there. A loop need not have this part.
+    #[track_caller]
+    fn begin_continuing(&mut self, open: &OpenLoop, values: &[Value]) -> Result<Vec<Value>, Error>;
+
+    /// Goes back to the start of the loop with `values`, and returns those that it is left with.
+    #[track_caller]
+    fn end_loop(&mut self, open: OpenLoop, values: &[Value]) -> Result<Vec<Value>, Error>;
+
+    /// The same at the end of a continuing part, which leaves with `values` unless `condition` holds: a `do`-`while`.
+    #[track_caller]
+    fn end_loop_while(
+        &mut self,
+        open: OpenLoop,
+        condition: impl Into<Input>,
+        values: &[Value],
+    ) -> Result<Vec<Value>, Error>;
+
+    /// Starts a switch. Nothing can be built before its first case or its default.
+    #[track_caller]
+    fn begin_switch(&mut self, selector: impl Into<Input>) -> Result<OpenSwitch, Error>;
+
+    /// Goes on in the arm for these literals. As in C, the arm before falls into it unless that has ended itself.
+    #[track_caller]
+    fn begin_case(&mut self, open: &mut OpenSwitch, literals: &[i64]) -> Result<(), Error>;
+
+    /// The same for every value that has no case.
+    #[track_caller]
+    fn begin_default(&mut self, open: &mut OpenSwitch) -> Result<(), Error>;
+
+    /// Ends the last arm, which gives `values`, and returns those that the switch is left with.
+    #[track_caller]
+    fn end_switch(&mut self, open: OpenSwitch, values: &[Value]) -> Result<Vec<Value>, Error>;
 }
 
 impl FunctionBuilder for Builder<'_> {
@@ -68,14 +152,9 @@ impl FunctionBuilder for Builder<'_> {
         condition: impl Into<Input>,
         then: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<(), Error> {
-        let [arm, merge] = open(self, "a selection")?;
-        SelectionMerge::build(self, merge, SelectionControl::None)?;
-        BranchConditional::build(self, condition, arm, merge, &[])?;
-        self.move_to_end(arm);
+        let selection = self.begin_if(condition)?;
         then(self)?;
-        leave(self, merge, &[])?;
-        resume(self, merge);
-        Ok(())
+        selection.end(self, &[]).map(drop)
     }
 
     fn if_else<C: Carried>(
@@ -84,27 +163,13 @@ impl FunctionBuilder for Builder<'_> {
         then: impl FnOnce(&mut Self) -> Result<C, Error>,
         otherwise: impl FnOnce(&mut Self) -> Result<C, Error>,
     ) -> Result<C, Error> {
-        let [first, second, merge] = open(self, "a selection")?;
-        SelectionMerge::build(self, merge, SelectionControl::None)?;
-        BranchConditional::build(self, condition, first, second, &[])?;
-        self.move_to_end(first);
-        let values = then(self)?;
-        let first_returns = self.is_terminated();
-        let mut merged = if first_returns { None } else { Some(arguments_like(self, merge, &values)) };
-        leave(self, merge, values.as_ref())?;
-        self.move_to_end(second);
-        let values = otherwise(self)?;
-        if first_returns && !self.is_terminated() {
-            merged = Some(arguments_like(self, merge, &values));
-        }
-        leave(self, merge, values.as_ref())?;
-        resume(self, merge);
-        match merged {
-            Some(merged) => Ok(merged),
-            // Both arms have left the function, so nothing comes after them.
-            None if self.next().is_none() => Unreachable::build(self).map(|_| values),
-            None => Ok(values),
-        }
+        let mut selection = self.begin_if(condition)?;
+        let first = then(self)?;
+        selection.begin_else(self, first.as_ref())?;
+        let second = otherwise(self)?;
+        let values = if self.is_terminated() { first } else { second };
+        let merged = selection.end(self, values.as_ref())?;
+        Ok(refill(values, &merged))
     }
 
     fn while_loop<C: Carried>(
@@ -113,75 +178,103 @@ impl FunctionBuilder for Builder<'_> {
         condition: impl FnOnce(&mut Self, C) -> Result<Value, Error>,
         body: impl FnOnce(&mut Self, C) -> Result<C, Error>,
     ) -> Result<C, Error> {
-        let [header, test, first, latch, merge] = open(self, "a loop")?;
-        let carried = arguments_like(self, header, &initial);
-        Branch::build(self, (header, initial.as_ref()))?;
-        // The test has a block of its own, so that it may hold selections.
-        self.move_to_end(header);
-        LoopMerge::build(self, merge, latch, LoopControl::None)?;
-        Branch::build(self, test)?;
-        self.move_to_end(test);
+        let mut open = OpenLoop::begin(self, initial.as_ref())?;
+        let carried = refill(initial, open.values());
         let goes_on = condition(self, carried.clone())?;
-        BranchConditional::build(self, goes_on, first, merge, &[])?;
-        self.move_to_end(first);
+        open.test(self, goes_on)?;
         let next = body(self, carried.clone())?;
-        let next = if self.is_terminated() { carried.clone() } else { next };
-        leave(self, latch, &[])?;
-        self.move_to_end(latch);
-        Branch::build(self, (header, next.as_ref()))?;
-        resume(self, merge);
-        Ok(carried)
+        Ok(refill(carried, &open.end(self, None, next.as_ref())?))
+    }
+
+    fn switch<C: Carried>(
+        &mut self,
+        selector: impl Into<Input>,
+        cases: &[&[i64]],
+        mut arm: impl FnMut(&mut Self, Option<usize>) -> Result<C, Error>,
+    ) -> Result<C, Error> {
+        let (mut open, mut given) = (self.begin_switch(selector)?, None);
+        for (position, literals) in cases.iter().enumerate() {
+            open.begin_case(self, literals)?;
+            let values = arm(self, Some(position))?;
+            if !self.is_terminated() {
+                self.break_out(values.as_ref())?;
+                given = Some(values);
+            }
+        }
+        open.begin_default(self)?;
+        let last = arm(self, None)?;
+        let merged = open.end(self, last.as_ref())?;
+        Ok(refill(given.unwrap_or(last), &merged))
+    }
+
+    fn break_out(&mut self, values: &[Value]) -> Result<(), Error> {
+        Jump::Break.build(self, values)
+    }
+
+    fn break_loop(&mut self, values: &[Value]) -> Result<(), Error> {
+        Jump::BreakLoop.build(self, values)
+    }
+
+    fn break_loop_unless(&mut self, condition: impl Into<Input>, values: &[Value]) -> Result<(), Error> {
+        Jump::BreakLoop.build_unless(self, condition.into(), values)
+    }
+
+    fn continue_loop(&mut self, values: &[Value]) -> Result<(), Error> {
+        Jump::Continue.build(self, values)
+    }
+
+    fn begin_if(&mut self, condition: impl Into<Input>) -> Result<OpenIf, Error> {
+        OpenIf::begin(self, condition.into())
+    }
+
+    fn begin_else(&mut self, open: &mut OpenIf, values: &[Value]) -> Result<(), Error> {
+        open.begin_else(self, values)
+    }
+
+    fn end_if(&mut self, open: OpenIf, values: &[Value]) -> Result<Vec<Value>, Error> {
+        open.end(self, values)
+    }
+
+    fn begin_loop(&mut self, initial: &[Value]) -> Result<OpenLoop, Error> {
+        OpenLoop::begin(self, initial)
+    }
+
+    fn begin_continuing(&mut self, open: &OpenLoop, values: &[Value]) -> Result<Vec<Value>, Error> {
+        open.begin_continuing(self, values)
+    }
+
+    fn end_loop(&mut self, open: OpenLoop, values: &[Value]) -> Result<Vec<Value>, Error> {
+        open.end(self, None, values)
+    }
+
+    fn end_loop_while(
+        &mut self,
+        open: OpenLoop,
+        condition: impl Into<Input>,
+        values: &[Value],
+    ) -> Result<Vec<Value>, Error> {
+        open.end(self, Some(condition.into()), values)
+    }
+
+    fn begin_switch(&mut self, selector: impl Into<Input>) -> Result<OpenSwitch, Error> {
+        OpenSwitch::begin(self, selector.into())
+    }
+
+    fn begin_case(&mut self, open: &mut OpenSwitch, literals: &[i64]) -> Result<(), Error> {
+        open.begin_case(self, literals)
+    }
+
+    fn begin_default(&mut self, open: &mut OpenSwitch) -> Result<(), Error> {
+        open.begin_default(self)
+    }
+
+    fn end_switch(&mut self, open: OpenSwitch, values: &[Value]) -> Result<Vec<Value>, Error> {
+        open.end(self, values)
     }
 }
 
-/// Adds `N` blocks after the builder's. The last takes the ops that came after the builder, which is left at the end.
-#[track_caller]
-fn open<const N: usize>(builder: &mut Builder<'_>, what: &str) -> Result<[Block; N], Error> {
-    let place = builder.block().and_then(|block| Some((block, builder.parent_region(block)?)));
-    let Some((block, region)) = place.filter(|_| !builder.is_terminated()) else {
-        return Err(misplaced(builder, what));
-    };
-    let following = builder.next_block(block);
-    let blocks = [(); N].map(|()| {
-        let new = builder.create_block();
-        builder.move_block(new, region, following);
-        new
-    });
-    if let Some(rest) = builder.next() {
-        builder.move_tail(rest, blocks[N - 1]);
-    }
-    builder.move_to_end(block);
-    Ok(blocks)
-}
-
-/// Gives `block` an argument for each of `values`, and returns those.
-fn arguments_like<C: Carried>(builder: &mut Builder<'_>, block: Block, values: &C) -> C {
-    let mut arguments = values.clone();
-    for value in arguments.as_mut() {
-        let ty = builder.value_type(*value);
-        *value = builder.add_argument(block, ty);
-    }
-    arguments
-}
-
-#[track_caller]
-fn leave(builder: &mut Builder<'_>, to: Block, values: &[Value]) -> Result<(), Error> {
-    if !builder.is_terminated() {
-        Branch::build(builder, (to, values))?;
-    }
-    Ok(())
-}
-
-fn resume(builder: &mut Builder<'_>, merge: Block) {
-    match builder.first_op(merge) {
-        Some(rest) => builder.move_before(rest),
-        None => builder.move_to_end(merge),
-    }
-}
-
-#[cold]
-#[track_caller]
-fn misplaced(builder: &mut Builder<'_>, what: &str) -> Error {
-    let (source, message) = (builder.source(), format!("{what} can only be built in an open block of a function"));
-    Diagnostic::new(ErrorKind::Structure, message).at_location(builder, source).into()
+/// `carried` with `values` in place of its own.
+fn refill<C: Carried>(mut carried: C, values: &[Value]) -> C {
+    carried.as_mut().iter_mut().zip(values).for_each(|(old, &new)| *old = new);
+    carried
 }

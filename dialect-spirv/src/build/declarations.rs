@@ -8,6 +8,7 @@ use crate::enums::{
     MemoryModel, StorageClass, Version,
 };
 use crate::ops::{self, EntryPoint, ExecutionModeId, Func, GlobalVariable, ModuleOp};
+use crate::target::survey::Survey;
 use crate::{Client, Decorations, Module, SpirvTypes, TargetEnv};
 
 impl Module {
@@ -24,21 +25,27 @@ impl Module {
         let mut ir = Ir::empty(registry);
         let crate::Version(major, minor) = env.version();
         let version = Version::from_value(u32::from_be_bytes([0, major, minor, 0]));
-        let fields = [
-            ("addressing_model", ir.enum_attr(addressing)),
-            ("memory_model", ir.enum_attr(memory)),
-            ("vce_triple", VceAttr::get(&mut ir, version, capabilities, &[])),
-        ];
+        let triple = VceAttr::get(&mut ir, version, capabilities, &[]);
         let mut draft = Draft::new(ModuleOp::DESCRIPTOR, Location::UNKNOWN);
         let body = ir.create_region();
         ir.append_block(body);
         draft.regions.push(body);
         let op = ModuleOp::wrap(ir.create_op(&draft));
-        for (name, value) in fields {
-            op.set_field(&mut ir, name, Some(value));
-        }
+        op.set_addressing_model(&mut ir, addressing);
+        op.set_memory_model(&mut ir, memory);
+        op.set_vce_triple(&mut ir, Some(triple));
         crate::module::set_root(&mut ir, op.id());
         Module::decoded(ir, op, Vec::new())
+    }
+
+    /// Sets its addressing model. [`Module::infer_requirements`] adds what that needs.
+    pub fn set_addressing_model(&mut self, model: AddressingModel) {
+        self.op().set_addressing_model(self, model);
+    }
+
+    /// Sets its memory model. [`Module::infer_requirements`] adds what that needs.
+    pub fn set_memory_model(&mut self, model: MemoryModel) {
+        self.op().set_memory_model(self, model);
     }
 
     /// A builder at the end of the module, for any op that stands at module scope.
@@ -105,6 +112,17 @@ impl ModuleOp {
     pub(crate) fn set_field(self, ir: &mut Ir, name: &str, value: Option<Attr>) {
         let field = ModuleOp::DESCRIPTOR.attribute_index(name).expect("a field of the module op");
         ir.set_property(self.id(), field, value);
+    }
+}
+
+impl EntryPoint {
+    /// The globals that its function and all that this calls use, in the module's order. Each call walks the module.
+    pub fn globals(self, ir: &Ir) -> Vec<GlobalVariable> {
+        let Some(module) = ir.parent_op(self.id()).and_then(|parent| ir.cast(parent)) else { return Vec::new() };
+        let survey = Survey::new(ir, module);
+        let Some(function) = survey.function_position(self.function(ir)) else { return Vec::new() };
+        let mut uses = survey.global_uses(&|_| true);
+        uses.of(function).iter().map(|&position| GlobalVariable::wrap(survey.globals[position].op)).collect()
     }
 }
 

@@ -5,8 +5,8 @@ use opsmith_ir::{Attr, Error, Ir, Type};
 
 use crate::enums::{Decoration, StorageClass};
 use crate::layout::{Goal, Role, TypeDecorator};
-use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
-use crate::{Layout, decoration};
+use crate::types::{ArrayType, MatrixType, PointerType, RuntimeArrayType, SampledImageType, StructType};
+use crate::{ImageSettings, Layout, decoration};
 
 /// Makes SPIR-V's everyday types. Each type's view has a `get` that takes all its parameters.
 pub trait SpirvTypes: crate::sealed::Sealed {
@@ -21,6 +21,12 @@ pub trait SpirvTypes: crate::sealed::Sealed {
 
     /// A matrix of `count` columns.
     fn matrix(&mut self, column: Type, count: u32) -> Type;
+
+    /// An image whose texels have components of type `component`.
+    fn image(&mut self, component: Type, settings: ImageSettings) -> Type;
+
+    /// Such an image together with its sampler, as GLSL's `sampler2D` is.
+    fn sampled_image(&mut self, component: Type, settings: ImageSettings) -> Type;
 
     /// A struct of named members. An empty name, the struct's or a member's, is left out.
     fn structure(&mut self, name: &str, members: &[(&str, Type)]) -> Type;
@@ -47,6 +53,15 @@ impl SpirvTypes for Ir {
 
     fn matrix(&mut self, column: Type, count: u32) -> Type {
         MatrixType::get(self, column, count)
+    }
+
+    fn image(&mut self, component: Type, settings: ImageSettings) -> Type {
+        settings.intern(self, component)
+    }
+
+    fn sampled_image(&mut self, component: Type, settings: ImageSettings) -> Type {
+        let image = settings.intern(self, component);
+        SampledImageType::get(self, image)
     }
 
     fn structure(&mut self, name: &str, members: &[(&str, Type)]) -> Type {

@@ -1,5 +1,6 @@
 //! The macros as another crate uses them.
 
+mod added_names;
 mod extensions;
 mod fields;
 mod hooks;

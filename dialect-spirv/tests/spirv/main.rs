@@ -2,6 +2,7 @@
 
 mod binary;
 mod building;
+mod constructs;
 mod copying;
 mod editing;
 mod inference;

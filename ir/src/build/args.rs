@@ -49,7 +49,7 @@ impl Arg<'_> {
     }
 
     /// Stores it in `draft` as the given argument.
-    fn store(&self, ir: &mut Ir, draft: &mut Draft, argument: Argument) {
+    pub(super) fn store(&self, ir: &mut Ir, draft: &mut Draft, argument: Argument) {
         let attributes = draft.descriptor().attributes();
         match (argument, self) {
             (Argument::Operand(field), &Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),

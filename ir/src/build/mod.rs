@@ -3,6 +3,7 @@
 mod args;
 mod constants;
 mod input;
+pub(crate) mod setters;
 
 use std::ops::{Deref, DerefMut};
 use std::panic::Location as Caller;
@@ -21,6 +22,20 @@ pub(crate) struct Scratch {
     pub(crate) verified: crate::verify::Verified,
     /// By the address of the caller's record.
     callers: FxHashMap<usize, Location>,
+    breakables: Vec<Breakable>,
+}
+
+/// A loop or a switch that is being built, as a `break` or a `continue` inside it needs to know it.
+#[derive(Clone, Copy, Debug)]
+pub struct Breakable {
+    /// Where a `break` goes.
+    pub exit: Block,
+    /// For a loop, the block that each round starts in, and the one where a `continue` goes.
+    pub repeat: Option<(Block, Block)>,
+    /// Something branches to `exit`.
+    pub is_left: bool,
+    /// Its body is done, and the step to the next round is being built.
+    pub is_continuing: bool,
 }
 
 /// A place in a block where ops are built. It dereferences to its [`Ir`].
@@ -56,6 +71,18 @@ impl Ir {
         Builder { before: self.next_op(op), ..self.before(op) }
     }
 
+    /// The loops and switches that are being built, outermost first. They outlast any one builder.
+    #[doc(hidden)]
+    pub fn breakables(&mut self) -> &mut Vec<Breakable> {
+        &mut self.building.breakables
+    }
+
+    /// The locations that stand for the Rust calls that have built ops.
+    #[doc(hidden)]
+    pub fn caller_locations(&self) -> impl Iterator<Item = Location> {
+        self.building.callers.values().copied()
+    }
+
     #[track_caller]
     fn caller_location(&mut self) -> Location {
         let caller = Caller::caller();
@@ -77,6 +104,15 @@ impl Builder<'_> {
     /// The op that it builds in front of; none at the end of the block.
     pub fn next(&self) -> Option<Op> {
         self.before
+    }
+
+    /// A new empty block at the end of the region that it builds in, or in no region if it has none. It stays where
+    /// it is.
+    pub fn new_block(&mut self) -> Block {
+        match self.block.and_then(|block| self.ir.parent_region(block)) {
+            Some(region) => self.ir.append_block(region),
+            None => self.ir.create_block(),
+        }
     }
 
     /// Goes on at the end of `block`.

@@ -105,3 +105,8 @@ pub fn enumerant(ir: &Ir, op: Op, position: usize) -> Option<Enumerant> {
     }
     Some(whole)
 }
+
+/// `number`, which is that of the added enumerant `A`. It compiles only if `A` was added to `E`.
+pub const fn number_in<E: From<A>, A>(number: u32) -> u32 {
+    number
+}

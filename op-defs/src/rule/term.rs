@@ -6,6 +6,7 @@ use super::expr::{Expr, Operation};
 use super::names::{Declared, Meaning, is_identifier};
 use super::scope::{Scope, check_arity, list};
 use super::syntax::{Form, Syntax};
+use crate::check::names::is_path;
 use crate::model::{AttrKind, Attribute, EnumRef, Quantifier, RustPath, Spelling};
 use crate::{Origin, Spanned, SpecError};
 
@@ -200,6 +201,10 @@ impl Scope<'_, '_> {
                     let operation = Operation::Enumerant(Number::Member(of.clone(), name.to_owned()));
                     Ok((Expr::leaf(operation), Kind::Enum(of.clone()), name.to_owned()))
                 }
+                _ if self.names_added_enumerant(&of.name, name, origin) => {
+                    let operation = Operation::Enumerant(Number::AddedTo(of.clone(), name.to_owned()));
+                    Ok((Expr::leaf(operation), Kind::Enum(of.clone()), name.to_owned()))
+                }
                 _ => self.enumerant_of(&of.name, name, origin, Kind::Enum(of.clone())),
             },
             _ if name.starts_with(char::is_lowercase) && !name.contains("::") => Err(self.unknown_field(name, origin)),
@@ -210,6 +215,16 @@ impl Scope<'_, '_> {
             }
             _ => self.only_type(syntax),
         }
+    }
+
+    /// Whether `name` is the Rust path of an enumerant that a macro adds to `of`, and no slip for one that specs show.
+    fn names_added_enumerant(self, of: &str, name: &str, origin: Origin) -> bool {
+        let is_rust = name.contains("::") || self.names.rust_paths && name.starts_with(char::is_uppercase);
+        let known = self.names.enumerants(of).unwrap_or_default().iter().map(|enumerant| &*enumerant.name);
+        is_rust
+            && is_path(name)
+            && self.names.enumerant(of, name).is_none()
+            && SpecError::new(origin, "").if_misspelt(name, known).is_none()
     }
 
     fn enumerant_of(self, of: &str, name: &str, origin: Origin, kind: Kind) -> Result<Parts, SpecError> {

@@ -69,6 +69,8 @@ pub enum Number {
     Known(u32),
     /// That of the enumerant that `#[spirv_enumerant]` defines at this Rust path.
     Added(String),
+    /// The same, where rustc must see to it that the enumerant is one of this enum.
+    AddedTo(EnumRef, String),
     /// That of the enumerant with this name, in an enum that only rustc can see.
     Member(EnumRef, String),
 }

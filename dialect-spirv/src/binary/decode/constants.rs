@@ -6,6 +6,7 @@ use super::ids::Id;
 use super::{Decoder, unknown};
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::binary::{Result, constituent_type, fault, opcode, undecorated_block};
+use crate::build::composite_attr;
 use crate::enums::StorageClass;
 use crate::module::Declaration;
 use crate::ops::{GlobalConstant, GlobalVariable, SpecConstant, SpecConstantComposite, SpecConstantOperation, Yield};
@@ -43,14 +44,7 @@ pub(crate) fn composite(cx: &mut Decoder<'_>) -> Result {
     cx.draft.attrs = cx.read_continued(opcode::CONSTANT_COMPOSITE_CONTINUED, read)?;
     check_constituents(&cx.ir, ty, &values)?;
     let items = (0..).zip(values).map(|(index, value)| cx.constituent(index, value)).collect::<Result<Vec<_>>>()?;
-    let bits_of = |&item: &Attr| match cx.ir.attr_data(item) {
-        AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => Some(bits),
-        _ => None,
-    };
-    let value = match (cx.ir.shape(ty), items.iter().map(bits_of).collect::<Option<Vec<u64>>>()) {
-        (Some(_), Some(bits)) => cx.ir.intern_attr(AttrData::Dense { ty, bits: &bits }),
-        _ => cx.ir.array_attr(&items),
-    };
+    let value = composite_attr(&mut cx.ir, ty, &items);
     cx.define_constant(value)
 }
 
