@@ -79,7 +79,8 @@ impl Input {
                     None if out.is_empty() => format!("{}: ", self.name),
                     None => "  ".to_owned(),
                 };
-                let _ = writeln!(out, "{place}{}: {}", part.severity(), part.message());
+                let code = part.code().map_or(String::new(), |code| format!(" [{code}]"));
+                let _ = writeln!(out, "{place}{}: {}{code}", part.severity(), part.message());
                 if let Some(Place::Text { file, line, column }) = part.place()
                     && *file == self.name
                     && let Some(line) = lines.get((*line as usize).wrapping_sub(1))

@@ -144,7 +144,7 @@ impl Verify {
                     return Some(text);
                 }
                 let message = text.split_once("error: ").map_or(&*text, |(_, message)| message);
-                let line = json!({ "file": path.display().to_string(), "severity": "error", "kind": "input", "message": message, "place": null, "notes": [] });
+                let line = json!({ "file": path.display().to_string(), "severity": "error", "kind": "input", "message": message, "vuid": null, "place": null, "notes": [] });
                 return Some(line.to_string());
             }
         };
@@ -202,6 +202,7 @@ fn to_json(file: &str, diagnostic: &Diagnostic) -> Value {
         "severity": diagnostic.severity().to_string(),
         "kind": format!("{:?}", diagnostic.kind()).to_lowercase(),
         "message": diagnostic.message(),
+        "vuid": diagnostic.code(),
         "place": diagnostic.place().map(place_to_json),
         "notes": diagnostic.notes().iter().map(note).collect::<Vec<_>>(),
     })

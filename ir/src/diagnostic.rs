@@ -70,6 +70,7 @@ struct Details {
     severity: Severity,
     kind: ErrorKind,
     message: String,
+    code: Option<&'static str>,
     place: Option<Place>,
     op: Option<Op>,
     notes: Vec<Diagnostic>,
@@ -80,7 +81,7 @@ impl Diagnostic {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Diagnostic(Box::new(Details { severity, kind, message, place: None, op: None, notes: Vec::new() }))
+        Diagnostic(Box::new(Details { severity, kind, message, code: None, place: None, op: None, notes: Vec::new() }))
     }
 
     /// A broken rule, as a hook reports it. The verifier adds the place.
@@ -92,6 +93,12 @@ impl Diagnostic {
     /// Makes it a warning.
     pub fn into_warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
+        self
+    }
+
+    /// Gives it the name that a specification has for the broken rule, such as one of Vulkan's VUIDs.
+    pub fn with_code(mut self, code: impl Into<Option<&'static str>>) -> Self {
+        self.0.code = code.into();
         self
     }
 
@@ -156,6 +163,11 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// The name that a specification has for the broken rule, such as one of Vulkan's VUIDs.
+    pub fn code(&self) -> Option<&'static str> {
+        self.0.code
+    }
+
     /// Where in the input the fault is.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
@@ -188,6 +200,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "{place}: ")?;
         }
         write!(f, "{}: {}", self.severity(), self.message())?;
+        self.code().map_or(Ok(()), |code| write!(f, " [{code}]"))?;
         self.notes().iter().try_for_each(|note| write!(f, "\n  {note}"))
     }
 }

@@ -33,6 +33,8 @@ table! {
         pub condition: L::Term,
         /// The rule in words, such as "`lhs` must be an integer".
         pub words: &'static str,
+        /// What its specification calls it, such as a VUID.
+        pub code: Option<&'static str>,
     }
 }
 

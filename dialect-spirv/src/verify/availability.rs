@@ -32,6 +32,7 @@ impl Checker<'_> {
         let (ir, mut breaches) = (self.ir, Vec::new());
         let fault = |subject: &str, breach: Diagnostic| {
             Diagnostic::new(ErrorKind::Target, format!("{subject} {prefix}{}", breach.message()))
+                .with_code(breach.code())
         };
         for ops in self.survey.kinds() {
             let checks = ir.descriptor(ops[0]).deferred_checks(group);

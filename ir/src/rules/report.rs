@@ -36,11 +36,12 @@ impl<'a> Frame<'a> {
             for field in fields.into_iter().filter(|_| self.subject.is_none()) {
                 findings.extend(frame.finding(field).filter(|finding| !findings.contains(finding)));
             }
-            found.push(Diagnostic::error(match &findings[..] {
+            let breach = Diagnostic::error(match &findings[..] {
                 [] => check.words.to_owned(),
                 [only] => format!("{}, but {only}", check.words),
                 [most @ .., last] => format!("{}, but {} and {last}", check.words, most.join(", ")),
-            }));
+            });
+            found.push(breach.with_code(check.code));
         }
     }
 

@@ -60,7 +60,11 @@ impl Lowering {
     }
 
     fn checks(&mut self, checks: &[rule::Check]) -> &'static [Check<Named>] {
-        list(checks, |check| Check { condition: self.term(&check.condition), words: keep_text(&check.words) })
+        list(checks, |check| Check {
+            condition: self.term(&check.condition),
+            words: keep_text(&check.words),
+            code: check.code.as_deref().map(keep_text),
+        })
     }
 
     /// The position of `expr` in the pool, to which it is added if it is new.

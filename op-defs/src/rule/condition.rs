@@ -52,6 +52,9 @@ impl Scope<'_, '_> {
     }
 
     fn rule_in(self, rule: &RuleSyntax, voice: Voice) -> Result<Worded, SpecError> {
+        if let Some(vuid) = &rule.vuid {
+            return Err(SpecError::new(vuid.origin, "only `vulkan_rules` have a VUID"));
+        }
         let premise = rule.premise.as_ref().map(|premise| self.condition(premise, Voice::STATE)).transpose()?;
         let (mut condition, mut words) = self.condition(&rule.condition, voice)?;
         if let Some((premise, premise_words)) = premise {

@@ -106,7 +106,9 @@ impl Compiler<'_, '_> {
     }
 
     fn add_target_rule(&mut self, text: &Spanned<String>, is_for_vulkan: bool) -> Result<(), SpecError> {
-        let check = self.check(self.scope.rule(&parse_rule(text)?)?, text.origin)?;
+        let mut rule = parse_rule(text)?;
+        let code = rule.vuid.take_if(|_| is_for_vulkan).map(|vuid| vuid.value);
+        let check = Check { code, ..self.check(self.scope.rule(&rule)?, text.origin)? };
         if is_for_vulkan { &mut self.logic.vulkan_checks } else { &mut self.logic.target_checks }.push(check);
         Ok(())
     }
@@ -151,7 +153,7 @@ impl Compiler<'_, '_> {
         if !lengths.is_empty() {
             condition = Expr::join(Operation::Max, &lengths).with(Operation::Each, condition);
         }
-        Ok(Check { condition, words })
+        Ok(Check { condition, words, code: None })
     }
 
     /// Adds a derivation for each equation between types that must hold whatever else does.

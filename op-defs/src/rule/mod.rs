@@ -78,6 +78,8 @@ pub struct Check {
     pub condition: Expr,
     /// The rule in words, such as "`lhs` must be an integer".
     pub words: String,
+    /// What its specification calls it, such as a VUID.
+    pub code: Option<String>,
 }
 
 /// A field that has a type. The numbers index the lists of its [`Definition`].

@@ -36,9 +36,10 @@ pub(super) enum Form {
     Or(Vec<Syntax>),
 }
 
-/// `when premise then condition else "message"`.
+/// `[VUID-...] when premise then condition else "message"`.
 #[derive(Clone, Debug)]
 pub(super) struct RuleSyntax {
+    pub(super) vuid: Option<Spanned<String>>,
     pub(super) premise: Option<Syntax>,
     pub(super) condition: Syntax,
     pub(super) message: Option<String>,
@@ -46,7 +47,7 @@ pub(super) struct RuleSyntax {
 
 pub(super) fn parse_rule(source: &Spanned<String>) -> Result<RuleSyntax, SpecError> {
     let mut parser = Parser::new(source);
-    let mut premise = None;
+    let (vuid, mut premise) = (parser.vuid()?, None);
     if parser.eat("when") {
         premise = Some(parser.disjunction()?);
         parser.expect("then")?;
@@ -59,7 +60,7 @@ pub(super) fn parse_rule(source: &Spanned<String>) -> Result<RuleSyntax, SpecErr
         }
         message = Some(parser.text()?);
     }
-    parser.finish(RuleSyntax { premise, condition, message })
+    parser.finish(RuleSyntax { vuid, premise, condition, message })
 }
 
 /// Parses a term, a constraint, or a trait with its arguments.
@@ -101,6 +102,20 @@ impl<'a> Parser<'a> {
         let rest = self.source[self.end..].trim_start();
         self.start = self.source.len() - rest.len();
         self.end = self.start + token_length(rest);
+    }
+
+    /// The `[VUID-...]` that a rule may start with.
+    fn vuid(&mut self) -> Result<Option<Spanned<String>>, SpecError> {
+        if !self.source[self.start..].starts_with("[VUID-") {
+            return Ok(None);
+        }
+        let (start, rest) = (self.start + 1, &self.source[self.start + 1..]);
+        let is_part = |letter: char| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_';
+        self.end = self.source.len() - rest.trim_start_matches(is_part).len();
+        let vuid =
+            Spanned { value: self.source[start..self.end].to_owned(), origin: self.origin.slice(start, self.end) };
+        self.advance();
+        self.expect("]").map(|()| Some(vuid))
     }
 
     fn eat(&mut self, token: &str) -> bool {
