@@ -28,6 +28,8 @@ mod pass;
 mod registry;
 mod rewrite;
 mod rules;
+#[doc(hidden)]
+pub mod semantics;
 mod sort;
 pub mod text;
 mod types;
@@ -66,6 +68,7 @@ pub mod __private {
     pub use crate::registry::Entry;
     pub use crate::rules::{Check, FieldRead, Probe};
     pub use crate::rules::{Checked, Circumstance};
+    pub use crate::semantics::Hooks as SemanticHooks;
     pub use crate::sort::sort_by_key;
     pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;

@@ -33,10 +33,11 @@ const AVAILABILITY: &[&str] = &[
 ];
 const ENCODING: &[&str] =
     &["opcode", "shadows", "section", "any_ids", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
+const BEHAVIOR: &[&str] = &["value", "undefined_when", "effects", "rewrites", "evaluate", "fold", "canonicalize"];
 const ENUMERANT: &[&str] = &["text", "aliases", "needs"];
 
 /// Each hook's key in an attribute, and in a spec.
-const HOOKS: [(&str, &str); 7] = [
+const HOOKS: [(&str, &str); 10] = [
     ("verify", "verify"),
     ("infer", "infer"),
     ("parse", "parse"),
@@ -44,6 +45,9 @@ const HOOKS: [(&str, &str); 7] = [
     ("name_hint", "name"),
     ("encode", "encode"),
     ("decode", "decode"),
+    ("evaluate", "evaluate"),
+    ("fold", "fold"),
+    ("canonicalize", "canonicalize"),
 ];
 
 impl Defines {
@@ -53,7 +57,7 @@ impl Defines {
         const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
             Defines::Op => (
-                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"]],
+                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"], BEHAVIOR],
                 &[ENCODING, AVAILABILITY, &["set", "result"]],
             ),
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),

@@ -12,6 +12,7 @@ mod outline;
 pub mod raw;
 mod report;
 pub mod rule;
+mod semantics;
 mod spec_text;
 mod specs;
 mod toml_file;

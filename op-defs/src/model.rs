@@ -6,6 +6,7 @@ pub use opsmith_tables::{Argument, Category, Quantifier, Situation};
 
 use crate::format::{Format, Slot};
 use crate::rule::Rules;
+pub use crate::semantics::Behavior;
 use crate::{Origin, Spanned};
 
 /// Everything that one set of specs defines.
@@ -122,6 +123,10 @@ pub struct Definition {
     pub interfaces: Vec<Spanned<String>>,
     /// Rust functions that do what the spec cannot say.
     pub hooks: Hooks,
+    /// What it does, as written.
+    pub behavior: Behavior,
+    /// What it does, compiled.
+    pub semantics: Option<&'static opsmith_tables::Semantics>,
     /// Its rules and format as written, those of its classes first.
     pub source: Source,
     /// Its compiled traits and rules.
@@ -216,14 +221,20 @@ pub struct Hooks {
     pub encode: Option<Spanned<String>>,
     /// Reads the instruction.
     pub decode: Option<Spanned<String>>,
+    /// Works out the results from the operands' bits.
+    pub evaluate: Option<Spanned<String>>,
+    /// Finds a value that equals the result.
+    pub fold: Option<Spanned<String>>,
+    /// Builds a value that equals the result.
+    pub canonicalize: Option<Spanned<String>>,
 }
 
 impl Hooks {
     /// Those that are given, each with its name.
     pub fn named(&self) -> impl Iterator<Item = (&'static str, &Spanned<String>)> {
-        let Hooks { verify, infer, parse, print, name, encode, decode } = self;
-        let hooks = [verify, infer, parse, print, name, encode, decode];
-        let keys = ["verify", "infer", "parse", "print", "name", "encode", "decode"];
+        let Hooks { verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize } = self;
+        let hooks = [verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize];
+        let keys = ["verify", "infer", "parse", "print", "name", "encode", "decode", "evaluate", "fold", "canonicalize"];
         keys.into_iter().zip(hooks).filter_map(|(key, path)| Some((key, path.as_ref()?)))
     }
 }

@@ -1,6 +1,6 @@
 //! Whole definitions: ops, types, attributes, enums and enumerants.
 
-use crate::{AttrKind, Availability, Field, Format, Instruction, Links, Rules, Shape};
+use crate::{AttrKind, Availability, Field, Format, Instruction, Links, Rules, Semantics, Shape};
 
 table! {
     /// What a definition defines. A later release may add categories.
@@ -47,6 +47,8 @@ table! {
     pub struct Facts<L: Links> {
         /// Other names that the parser accepts.
         pub aliases: &'static [&'static str],
+        /// What an op does.
+        pub semantics: Option<&'static Semantics>,
         /// The attribute fields that hold one dialect attribute only, by position.
         pub attribute_kinds: &'static [(usize, L::Definition)],
     }

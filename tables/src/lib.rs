@@ -18,7 +18,9 @@ mod format;
 #[cfg(feature = "named")]
 pub mod named;
 mod operations;
+mod primitives;
 mod rules;
+mod semantics;
 mod spirv;
 
 use std::fmt::Debug;
@@ -29,7 +31,9 @@ pub use definition::*;
 pub use fields::*;
 pub use format::*;
 pub use operations::*;
+pub use primitives::*;
 pub use rules::*;
+pub use semantics::*;
 pub use spirv::*;
 
 /// How tables refer to what lies outside them: by name once lowered, and directly at run time.

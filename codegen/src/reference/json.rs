@@ -83,6 +83,10 @@ fn definition(dialect: &Dialect, it: &Definition) -> Value {
         "format": text(&it.source.format),
         "example": it.example,
         "interfaces": texts(&it.interfaces),
+        "value": it.behavior.value.as_ref().map(|text| &text.value),
+        "undefined_when": it.behavior.undefined_when.as_ref().map(|text| &text.value),
+        "effects": it.behavior.effects.as_ref().map(|list| texts(&list.value)),
+        "rewrites": texts(&it.behavior.rewrites),
         "hooks": it.hooks.named().map(|(key, path)| (key, path.value.as_str())).collect::<Value>(),
         "instruction": it.encoding.as_ref().map(|encoding| json!({
             "name": encoding.name,

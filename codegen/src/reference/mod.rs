@@ -7,7 +7,7 @@ mod json;
 mod pages;
 
 use opsmith_op_defs::model::{
-    Argument, AttrKind, Attribute, Availability, CapabilityRef, Category, Definition, Dialect, Enum, Enumerant, Field,
+    Argument, AttrKind, Attribute, Availability, Behavior, CapabilityRef, Category, Definition, Dialect, Enum, Enumerant, Field,
     Quantifier, Spelling,
 };
 
@@ -57,11 +57,27 @@ pub fn definition_text(dialect: &Dialect, definition: &Definition) -> String {
     if definition.hooks.verify.is_some() {
         out += "\n\nA hook checks more.";
     }
+    push_behavior(&mut out, &definition.behavior);
     if let Some(example) = &definition.example {
         out += "\n\nExample:";
         push_block(&mut out, "mlir", example.trim());
     }
     without_direction_marks(out)
+}
+
+fn push_behavior(out: &mut String, Behavior { value, undefined_when, effects, rewrites }: &Behavior) {
+    let line = |text: &str| code(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    for (lead, text) in [("\n\nValue: ", value), ("\n\nUndefined when: ", undefined_when)] {
+        text.iter().for_each(|text| out.extend([lead, &line(&text.value)]));
+    }
+    if let Some(effects) = effects {
+        let each: Vec<_> = effects.value.iter().map(|effect| line(&effect.value)).collect();
+        out.extend(["\n\nEffects: ", &if each.is_empty() { "none".to_owned() } else { each.join(", ") }]);
+    }
+    let mut heading = "\n\nRewrites:\n";
+    for rewrite in rewrites {
+        out.extend([std::mem::take(&mut heading), "\n- ", &line(&rewrite.value)]);
+    }
 }
 
 /// An enum or a mask, without its enumerants.

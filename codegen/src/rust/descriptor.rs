@@ -64,7 +64,8 @@ fn syntax(emitter: &mut Emitter<'_>, format: Option<&'static Format<Named>>, hoo
 fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &Definition) -> TokenStream {
     let Definition { hooks, interfaces, .. } = definition;
     let (printed, needs) = (print(emitter, facts), emitter.needed_entries());
-    if hooks.verify.is_none() && hooks.infer.is_none() && interfaces.is_empty() && needs.is_empty() {
+    let semantics = semantic_hooks(emitter, hooks);
+    if semantics.is_none() && hooks.verify.is_none() && hooks.infer.is_none() && interfaces.is_empty() && needs.is_empty() {
         return emitter.share(Key::new("extras", facts), |emitter| {
             emitter.add_static(quote!(__ir::Extras), quote!(__ir::Extras { facts: #printed, ..__ir::Extras::NONE }))
         });
@@ -82,7 +83,7 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
             __hook(__ir::FromId::from_id(__id), __in)
         }))
     }));
-    let infer = hook(emitter, &hooks.infer);
+    let (infer, semantics) = (hook(emitter, &hooks.infer), option(semantics));
     let interfaces = interfaces.iter().map(|path| {
         let (interface, view) = (emitter.hook(&path.value), emitter.path_of(definition));
         quote!(&__ir::Interface::<dyn #interface>(|__op| __ir::Box::new(#view(__op))))
@@ -91,9 +92,30 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
         facts: #printed,
         verify: #verify,
         infer: #infer,
+        semantics: #semantics,
         interfaces: &[#(#interfaces),*],
         needs: &[#(#needs),*],
     })
+}
+
+/// The hooks that say what an op does, if it has any. Each takes the op's view.
+fn semantic_hooks(emitter: &Emitter<'_>, hooks: &Hooks) -> Option<TokenStream> {
+    let Hooks { evaluate, fold, canonicalize, .. } = hooks;
+    evaluate.as_ref().or(fold.as_ref()).or(canonicalize.as_ref())?;
+    let adapt = |path: &Option<Spanned<String>>, rest: TokenStream, signature: TokenStream| {
+        option(path.as_ref().map(|path| {
+            let hook = emitter.hook(&path.value);
+            quote!(|__id, #rest| {
+                let __hook: #signature = #hook;
+                __hook(__ir::FromId::from_id(__id), #rest)
+            })
+        }))
+    };
+    let (bits, value) = (quote!(::core::primitive::u64), quote!(__ir::Option<__ir::Value>));
+    let evaluate = adapt(evaluate, quote!(__in, __bits), quote!(fn(_, &__ir::Ir, &[&[#bits]]) -> __ir::Option<__ir::Vec<#bits>>));
+    let fold = adapt(fold, quote!(__in), quote!(fn(_, &mut __ir::Ir) -> #value));
+    let canonicalize = adapt(canonicalize, quote!(__in), quote!(fn(_, &mut __ir::Builder<'_>) -> __ir::Result<#value, __ir::Error>));
+    Some(quote!(&__ir::SemanticHooks { evaluate: #evaluate, fold: #fold, canonicalize: #canonicalize }))
 }
 
 /// The last arguments of `describe`.

@@ -75,6 +75,7 @@ pub struct Extras {
     pub facts: Facts,
     pub verify: Option<VerifyHook>,
     pub infer: Option<InferHook>,
+    pub semantics: Option<&'static crate::semantics::Hooks>,
     /// An [`Interface`] for each trait that the op's view implements.
     pub interfaces: &'static [&'static (dyn Any + Sync)],
     /// What must be registered with it.
@@ -82,7 +83,7 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const NONE: Extras = Extras { facts: Facts::BLANK, verify: None, infer: None, interfaces: &[], needs: &[] };
+    pub const NONE: Extras = Extras { facts: Facts::BLANK, verify: None, infer: None, semantics: None, interfaces: &[], needs: &[] };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.

@@ -26,7 +26,7 @@ impl Ir {
         is_dead
     }
 
-    fn is_observable(&self, op: Op) -> bool {
+    pub(crate) fn is_observable(&self, op: Op) -> bool {
         let has_enumerant = |attr: Attr| {
             let AttrData::Enum { descriptor, value } = self.attr_data(attr) else { return false };
             let mut enumerants = descriptor.parts(value).filter_map(|part| self.registry.enumerant(descriptor, part));

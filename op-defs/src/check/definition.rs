@@ -5,7 +5,7 @@ use super::fields::Fields;
 use super::names::{self, NameKind};
 use super::needs::{self, Owner};
 use super::scope::{Scope, refuse, refuse_availability};
-use crate::model::{Category, Definition, Encoding, Hooks, Source};
+use crate::model::{Behavior, Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
 use crate::{Origin, Spanned, SpecError, format};
 
@@ -43,6 +43,7 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
         structure: entry.flag("structure"),
         interfaces: entry.accumulated("interfaces"),
         hooks: hooks(entry, errors),
+        behavior: behavior(entry),
         source: source(entry, category),
         ..Definition::default()
     };
@@ -93,6 +94,17 @@ fn source(entry: &Entry, category: Category) -> Source {
     }
 }
 
+/// An empty string takes back what a class said.
+fn behavior(entry: &Entry) -> Behavior {
+    let text = |key| entry.text(key).filter(|text| !text.value.is_empty());
+    Behavior {
+        value: text("value"),
+        undefined_when: text("undefined_when"),
+        effects: entry.get("effects").map(|node| Spanned { value: node.texts(), origin: node.origin }),
+        rewrites: entry.accumulated("rewrites"),
+    }
+}
+
 /// The place of a `result` key that asks for a result, and whether that has a type.
 fn result(entry: &Entry, errors: &mut Vec<SpecError>) -> Option<(Origin, bool)> {
     let Node { value, origin } = entry.get("result")?;
@@ -119,6 +131,9 @@ fn hooks(entry: &Entry, errors: &mut Vec<SpecError>) -> Hooks {
         name: hook("name"),
         encode: hook("encode"),
         decode: hook("decode"),
+        evaluate: hook("evaluate"),
+        fold: hook("fold"),
+        canonicalize: hook("canonicalize"),
     }
 }
 

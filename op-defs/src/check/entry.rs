@@ -26,13 +26,14 @@ const FACTS: [&str; 12] = [
 ];
 
 /// The keys to which several authored files may add.
-const ACCUMULATING: [&str; 11] = [
+const ACCUMULATING: &[&str] = &[
     "aliases",
     "class",
     "enumerant",
     "interfaces",
     "mnemonic_aliases",
     "needs",
+    "rewrites",
     "rules",
     "rust_aliases",
     "target_rules",
@@ -320,7 +321,9 @@ impl<'a> Entry<'a> {
             return Vec::new();
         }
         let authored = self.tables[1..].iter().flat_map(|table| &table.items);
-        authored.filter(|(key, _)| FACTS.contains(&key.value.as_str())).collect()
+        // An enumerant's `value` is its number. An op's is what it computes, of which the grammar says nothing.
+        let is_formula = |key: &str, node: &Node| key == "value" && node.as_str().is_some();
+        authored.filter(|(key, node)| FACTS.contains(&key.value.as_str()) && !is_formula(&key.value, node)).collect()
     }
 
     pub(crate) fn require_reason_for_corrections(&self, errors: &mut Vec<SpecError>) {

@@ -42,6 +42,7 @@ pub(crate) fn dialect(
         word_order::check_instruction(definition, errors);
         definition.format = format::compile(definition, errors);
     }
+    crate::semantics::compile(&mut dialect, base, errors);
     dialect
 }
 

@@ -76,6 +76,10 @@ const DEFINITION: Keys = &[
     ("defaults", Map(&Text)),
     ("projections", Map(&Text)),
     ("format", Text),
+    ("value", Text),
+    ("undefined_when", Text),
+    ("effects", Texts),
+    ("rewrites", Texts),
     ("hooks", Record(&[HOOKS])),
     ("interfaces", Texts),
     ("results", Records(&[FIELD])),
@@ -97,6 +101,9 @@ const HOOKS: Keys = &[
     ("name", Text),
     ("encode", Text),
     ("decode", Text),
+    ("evaluate", Text),
+    ("fold", Text),
+    ("canonicalize", Text),
 ];
 
 const AVAILABILITY: Keys = &[

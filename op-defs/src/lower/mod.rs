@@ -44,6 +44,7 @@ fn facts(definition: &Definition) -> tables::Facts<Named> {
     let attributes = definition.attributes.iter().enumerate();
     tables::Facts {
         aliases: texts(&definition.mnemonic_aliases),
+        semantics: definition.semantics,
         attribute_kinds: keep_list(attributes.filter_map(|(index, it)| Some((index, it.only.clone()?))).collect()),
     }
 }
