@@ -3,7 +3,9 @@
 use opsmith_codegen::{Build, BuildError};
 
 fn main() -> Result<(), BuildError> {
-    for dialect in ["arith", "gpu", "memref", "scf", "tensor"] {
+    let arith = Build::new().specs("specs/arith.toml").specs("specs/arith-values.toml");
+    arith.specs("specs/arith-rewrites.toml").write("arith.rs")?;
+    for dialect in ["gpu", "memref", "scf", "tensor"] {
         Build::new().specs(format!("specs/{dialect}.toml")).write(format!("{dialect}.rs"))?;
     }
     Ok(())

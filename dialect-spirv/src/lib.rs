@@ -16,7 +16,6 @@ extern crate self as opsmith_spirv;
 
 pub mod binary;
 mod build;
-mod constant_evaluator;
 mod decoration;
 #[cfg(feature = "passes")]
 mod dot;
@@ -27,6 +26,7 @@ mod module;
 pub mod passes;
 pub mod prelude;
 mod sealed;
+mod spec_defaults;
 mod structure;
 mod syntax;
 mod target;

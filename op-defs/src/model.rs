@@ -234,7 +234,8 @@ impl Hooks {
     pub fn named(&self) -> impl Iterator<Item = (&'static str, &Spanned<String>)> {
         let Hooks { verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize } = self;
         let hooks = [verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize];
-        let keys = ["verify", "infer", "parse", "print", "name", "encode", "decode", "evaluate", "fold", "canonicalize"];
+        let keys =
+            ["verify", "infer", "parse", "print", "name", "encode", "decode", "evaluate", "fold", "canonicalize"];
         keys.into_iter().zip(hooks).filter_map(|(key, path)| Some((key, path.as_ref()?)))
     }
 }

@@ -7,8 +7,8 @@ mod json;
 mod pages;
 
 use opsmith_op_defs::model::{
-    Argument, AttrKind, Attribute, Availability, Behavior, CapabilityRef, Category, Definition, Dialect, Enum, Enumerant, Field,
-    Quantifier, Spelling,
+    Argument, AttrKind, Attribute, Availability, Behavior, CapabilityRef, Category, Definition, Dialect, Enum,
+    Enumerant, Field, Quantifier, Spelling,
 };
 
 #[cfg(feature = "pages")]

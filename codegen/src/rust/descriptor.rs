@@ -65,7 +65,12 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
     let Definition { hooks, interfaces, .. } = definition;
     let (printed, needs) = (print(emitter, facts), emitter.needed_entries());
     let semantics = semantic_hooks(emitter, hooks);
-    if semantics.is_none() && hooks.verify.is_none() && hooks.infer.is_none() && interfaces.is_empty() && needs.is_empty() {
+    if semantics.is_none()
+        && hooks.verify.is_none()
+        && hooks.infer.is_none()
+        && interfaces.is_empty()
+        && needs.is_empty()
+    {
         return emitter.share(Key::new("extras", facts), |emitter| {
             emitter.add_static(quote!(__ir::Extras), quote!(__ir::Extras { facts: #printed, ..__ir::Extras::NONE }))
         });
@@ -112,9 +117,11 @@ fn semantic_hooks(emitter: &Emitter<'_>, hooks: &Hooks) -> Option<TokenStream> {
         }))
     };
     let (bits, value) = (quote!(::core::primitive::u64), quote!(__ir::Option<__ir::Value>));
-    let evaluate = adapt(evaluate, quote!(__in, __bits), quote!(fn(_, &__ir::Ir, &[&[#bits]]) -> __ir::Option<__ir::Vec<#bits>>));
+    let evaluate =
+        adapt(evaluate, quote!(__in, __bits), quote!(fn(_, &__ir::Ir, &[&[#bits]]) -> __ir::Option<__ir::Vec<#bits>>));
     let fold = adapt(fold, quote!(__in), quote!(fn(_, &mut __ir::Ir) -> #value));
-    let canonicalize = adapt(canonicalize, quote!(__in), quote!(fn(_, &mut __ir::Builder<'_>) -> __ir::Result<#value, __ir::Error>));
+    let canonicalize =
+        adapt(canonicalize, quote!(__in), quote!(fn(_, &mut __ir::Builder<'_>) -> __ir::Result<#value, __ir::Error>));
     Some(quote!(&__ir::SemanticHooks { evaluate: #evaluate, fold: #fold, canonicalize: #canonicalize }))
 }
 

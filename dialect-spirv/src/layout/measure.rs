@@ -3,8 +3,8 @@
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::constant_evaluator::ConstantEvaluator;
 use crate::enums::StorageClass;
+use crate::spec_defaults::SpecDefaults;
 use crate::type_model::{Parts, storage_of};
 use crate::types::{ArrayType, MatrixType, RuntimeArrayType, StructType};
 
@@ -51,7 +51,7 @@ pub struct TypeLayout {
 pub struct Layouts {
     layout: Layout,
     known: FxHashMap<Placed, Result<TypeLayout, Diagnostic>>,
-    defaults: ConstantEvaluator,
+    defaults: SpecDefaults,
 }
 
 /// A type, with what the struct member around it says of its matrices.
@@ -122,7 +122,7 @@ impl Layout {
 impl Layouts {
     /// An empty table, for the types of one [`Ir`].
     pub fn new(layout: Layout) -> Self {
-        Layouts { layout, known: FxHashMap::default(), defaults: ConstantEvaluator::default() }
+        Layouts { layout, known: FxHashMap::default(), defaults: SpecDefaults::default() }
     }
 
     /// The layout of `ty`. It is an error if `ty` cannot be in a buffer or takes 4 GiB or more.

@@ -6,6 +6,7 @@ use opsmith_macros::spirv_op;
 #[spirv_op(
     name = "mlir.addressof",
     traits = [Alias, Pure, InMlir22],
+    effects = [],
     verify = crate::hooks::module::address_of,
     format = "$variable attr-dict `:` type($result)",
     name_hint = crate::syntax::names::address,
@@ -19,6 +20,7 @@ pub struct AddressOf {
 #[spirv_op(
     name = "mlir.referenceof",
     traits = [Alias, Pure, InMlir22],
+    effects = [],
     verify = crate::hooks::module::reference_of,
     format = "$spec_const attr-dict `:` type($result)",
     name_hint = crate::syntax::names::reference,

@@ -5,6 +5,7 @@ use opsmith_macros::spirv_op;
 /// Spells a constant in text. Decoded and built code uses interned constants in its place.
 #[spirv_op(
     traits = [ConstantLike, Pure, SpelledByTypes, VerifiedByTypes, InMlir22],
+    effects = [],
     verify = crate::hooks::constants::constant,
     infer = crate::hooks::constants::type_of_value,
     format = "custom<crate::syntax::constants::TypedValue>($value, type($result)) attr-dict",

@@ -6,6 +6,7 @@ use opsmith_macros::spirv_op;
 #[spirv_op(
     name = "mlir.selection",
     traits = [InFunctionScope, NoRegionArguments, InMlir22],
+    effects = [regions],
     verify = crate::hooks::control_flow::selection,
     format = "`` custom<crate::syntax::control_flow::Control>($selection_control) \
               (`->` type($results)^)? attr-dict-with-keyword $body",
@@ -21,6 +22,7 @@ pub struct Selection {
     name = "mlir.loop",
     // MLIR drops the parameters of a loop's control. Such text can be read, though not made into a binary.
     traits = [InFunctionScope, NoRegionArguments, OptionalParameters, InMlir22],
+    effects = [regions],
     verify = crate::hooks::control_flow::loop_blocks,
     format = "`` custom<crate::syntax::control_flow::Control>($loop_control, $loop_control_literals) \
               (`->` type($results)^)? attr-dict-with-keyword $body",

@@ -83,7 +83,8 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const NONE: Extras = Extras { facts: Facts::BLANK, verify: None, infer: None, semantics: None, interfaces: &[], needs: &[] };
+    pub const NONE: Extras =
+        Extras { facts: Facts::BLANK, verify: None, infer: None, semantics: None, interfaces: &[], needs: &[] };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.

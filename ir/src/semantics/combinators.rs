@@ -83,9 +83,10 @@ impl Steps {
                 if order > MAX_ORDER || columns.iter().any(|column| column.len() != order) {
                     return None;
                 }
-                list(&mut (0..order).map(|at| {
-                    list(&mut (0..order).map(|row| self.cofactor(&columns, at, row).map(Tree::Leaf)))
-                }))
+                list(
+                    &mut (0..order)
+                        .map(|at| list(&mut (0..order).map(|row| self.cofactor(&columns, at, row).map(Tree::Leaf)))),
+                )
             }
             Combinator::Spread => Some(Tree::List(vec![a.clone(); b.parts().len()])),
             Combinator::Pick => b.map(&mut |position| self.pick(&a.leaves(), position)),
@@ -146,7 +147,8 @@ impl Steps {
         let mut parts = Vec::new();
         for start in (0..leaves.len() * narrow).step_by(wide) {
             let first = self.bits(leaves[start / narrow])?;
-            let first = if start % narrow == 0 { first } else { self.binary(Primitive::LShr, first, number(start % narrow))? };
+            let first =
+                if start % narrow == 0 { first } else { self.binary(Primitive::LShr, first, number(start % narrow))? };
             let mut bits = self.cast(Primitive::ZExt, first, whole)?;
             for offset in (narrow..wide).step_by(narrow) {
                 let next = self.bits(leaves[(start + offset) / narrow])?;

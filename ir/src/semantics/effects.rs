@@ -69,7 +69,9 @@ pub fn effects(ir: &Ir, op: Op) -> Effects {
         None if !descriptor.has(Trait::Pure) || descriptor.has(Trait::Terminator) => return Effects::UNKNOWN,
         None => all = Effects { writes: Reach::Nothing, observable: false, regions: false, ..Effects::UNKNOWN },
         Some(list) => {
-            for effect in list.iter().filter(|it| it.when.is_none_or(|(at, name)| holds(ir, op, at, name) != Some(false))) {
+            for effect in
+                list.iter().filter(|it| it.when.is_none_or(|(at, name)| holds(ir, op, at, name) != Some(false)))
+            {
                 let widen = |reach: Reach| match (reach, effect.through.map(|at| ir.operand_field(op, at.into()))) {
                     (_, Some([])) => reach,
                     (Reach::Nothing, Some(&[pointer])) => Reach::Through(pointer),

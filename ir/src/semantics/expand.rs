@@ -3,6 +3,7 @@
 use opsmith_tables::{Combinator, Gives, Literal, Movement, Primitive, Scalar, ValueTerm};
 
 use super::combinators::Tree;
+use super::parts::dimensions;
 use super::steps::{Leaf, Steps};
 use super::{Program, ScalarOf, Source, declared, holds, indices, leaves, part_count, part_type};
 use crate::{AttrData, Ir, Op, Type};
@@ -133,7 +134,9 @@ impl Expansion<'_> {
         let (ir, op) = (self.ir, self.op);
         match movement {
             Movement::Copy => self.operand(0),
-            Movement::Construct => (0..ir.operands(op).len()).map(|at| self.operand(at)).collect::<Option<_>>().map(Tree::List),
+            Movement::Construct => {
+                (0..ir.operands(op).len()).map(|at| self.operand(at)).collect::<Option<_>>().map(Tree::List)
+            }
             Movement::Replicate => {
                 Some(Tree::List(vec![self.operand(0)?; part_count(ir, ir.value_type(ir.result(op)?))? as usize]))
             }
@@ -161,10 +164,20 @@ impl Expansion<'_> {
 
 /// A tree in the shape of `ty`, which [`leaves`] must accept.
 fn shaped(ir: &Ir, ty: Type, leaf: &mut dyn FnMut(Scalar) -> Leaf) -> Option<Tree> {
+    if let Some(shape) = dimensions(ir, ty) {
+        return Some(nested(shape?, Scalar::of(ir, ir.element_type(ty)).unwrap_or(Scalar::Opaque), leaf));
+    }
     let Some(count) = part_count(ir, ty) else {
         return Some(Tree::Leaf(leaf(Scalar::of(ir, ty).unwrap_or(Scalar::Opaque))));
     };
     (0..count).map(|at| shaped(ir, part_type(ir, ty, at)?, leaf)).collect::<Option<_>>().map(Tree::List)
+}
+
+fn nested(shape: &[i64], scalar: Scalar, leaf: &mut dyn FnMut(Scalar) -> Leaf) -> Tree {
+    match shape {
+        [] => Tree::Leaf(leaf(scalar)),
+        [count, inner @ ..] => Tree::List((0..*count).map(|_| nested(inner, scalar, leaf)).collect()),
+    }
 }
 
 fn part_at<'a>(whole: &'a mut Tree, path: &[u32]) -> Option<&'a mut Tree> {

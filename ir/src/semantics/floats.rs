@@ -54,7 +54,13 @@ pub(super) fn ldexp(mut value: f64, mut exponent: i32) -> f64 {
     let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
     for _ in 0..2 {
         // A step down stops 53 bits short, so that only the last product can be subnormal and still count.
-        let step = if exponent > 1023 { 1023 } else if exponent < -1022 { -969 } else { 0 };
+        let step = if exponent > 1023 {
+            1023
+        } else if exponent < -1022 {
+            -969
+        } else {
+            0
+        };
         (value, exponent) = (value * power(step), exponent - step);
     }
     value * power(exponent.clamp(-1022, 1023))

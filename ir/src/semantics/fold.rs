@@ -44,10 +44,15 @@ pub fn carried_decorations(ir: &Ir, op: Op) -> impl Iterator<Item = NamedAttr> {
 pub fn fold(ir: &mut Ir, op: Op, operands: &[Value], floats: Floats) -> Option<Value> {
     let (descriptor, &[result]) = (ir.descriptor(op), ir.results(op)) else { return None };
     let can_fold = has_value(descriptor) || evaluate_hook(descriptor).is_some();
-    if !can_fold || operands.iter().any(|&it| ir.constant_of(it).is_none()) || !allows_rewrites(ir, op) || ir.is_observable(op) {
+    if !can_fold
+        || operands.iter().any(|&it| ir.constant_of(it).is_none())
+        || !allows_rewrites(ir, op)
+        || ir.is_observable(op)
+    {
         return None;
     }
-    let (ty, inputs) = (ir.value_type(result), operands.iter().map(|&it| constant_leaves(ir, it)).collect::<Option<Vec<_>>>()?);
+    let (ty, inputs) =
+        (ir.value_type(result), operands.iter().map(|&it| constant_leaves(ir, it)).collect::<Option<Vec<_>>>()?);
     let scalars = leaves(ir, ty).filter(|scalars| !scalars.contains(&Scalar::Opaque))?;
     // Such an op may be the only way for its module to have a narrow number at all.
     if descriptor.has(MOVES_NARROW_VALUES) && scalars.iter().any(|scalar| (2..32).contains(&scalar.width())) {
@@ -57,7 +62,9 @@ pub fn fold(ir: &mut Ir, op: Op, operands: &[Value], floats: Floats) -> Option<V
         Some(program) => run_reliably(&program, &inputs, floats)?,
         None => {
             let inputs: Vec<_> = inputs.iter().map(Vec::as_slice).collect();
-            let fits = |bits: &Vec<u64>| bits.len() == scalars.len() && bits.iter().zip(&scalars).all(|(bits, it)| *bits <= it.mask());
+            let fits = |bits: &Vec<u64>| {
+                bits.len() == scalars.len() && bits.iter().zip(&scalars).all(|(bits, it)| *bits <= it.mask())
+            };
             evaluate_hook(descriptor).filter(|_| floats == Floats::Default)?(op, ir, &inputs).filter(fits)?
         }
     };
@@ -79,7 +86,8 @@ fn run_reliably(program: &Program, inputs: &[Vec<u64>], floats: Floats) -> Optio
             let (scalar, bits) = (program.steps[at as usize].scalar, registers[at as usize]);
             // A literal of the spec, such as the infinity that `is_inf` compares with, is no number on a device.
             let is_literal = matches!(program.steps[at as usize].source, Source::Constant(_));
-            !scalar.is_float() || floats == Floats::Default && (is_literal || bits.is_some_and(|it| is_ordinary(scalar, it)))
+            !scalar.is_float()
+                || floats == Floats::Default && (is_literal || bits.is_some_and(|it| is_ordinary(scalar, it)))
         };
         if !matches!(primitive, Primitive::Select | Primitive::Bitcast) && ![a, b, c, at].into_iter().all(is_reliable) {
             return None;

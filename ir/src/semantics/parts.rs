@@ -42,8 +42,18 @@ fn members(ir: &Ir, ty: Type) -> Option<&[Attr]> {
 }
 
 fn is_composite(ir: &Ir, ty: Type) -> bool {
-    let has_parts = |it: &crate::Descriptor| [HAS_ELEMENTS, HAS_COMPONENTS, HAS_SHARES, HAS_MEMBERS].iter().any(|&t| it.has(t));
-    matches!(ir.type_data(ty), TypeData::Vector { .. } | TypeData::Tensor { .. }) || ir.type_descriptor(ty).is_some_and(has_parts)
+    let traits = [HAS_ELEMENTS, HAS_COMPONENTS, HAS_SHARES, HAS_MEMBERS];
+    ir.type_descriptor(ty).is_some_and(|descriptor| traits.iter().any(|&it| descriptor.has(it)))
+}
+
+/// The shape of a vector or a tensor, if `ty` is one, and if it has a shape.
+pub(super) fn dimensions(ir: &Ir, ty: Type) -> Option<Option<&[i64]>> {
+    matches!(ir.type_data(ty), TypeData::Vector { .. } | TypeData::Tensor { .. }).then(|| ir.shape(ty))
+}
+
+fn volume(shape: &[i64]) -> Option<usize> {
+    let shape = Some(shape).filter(|shape| shape.len() < MAX_DEPTH)?;
+    shape.iter().try_fold(1usize, |all, &size| all.checked_mul(size.try_into().ok().filter(|&size| size > 0)?))
 }
 
 /// How many direct parts a composite has, if no specialization can change that.
@@ -74,16 +84,21 @@ pub fn leaves(ir: &Ir, ty: Type) -> Option<Vec<Scalar>> {
     let (mut found, mut pending, mut budget) = (Vec::new(), SmallVec::<[_; 8]>::new(), MAX_PARTS);
     pending.push((ty, 0));
     while let Some((ty, depth)) = pending.pop() {
-        match Scalar::of(ir, ty) {
-            Some(scalar) => found.push(scalar),
-            None if is_composite(ir, ty) => {
+        match (Scalar::of(ir, ty), dimensions(ir, ty)) {
+            (Some(scalar), _) => found.push(scalar),
+            (_, Some(shape)) => {
+                let count = volume(shape?)?;
+                budget = budget.checked_sub(count)?;
+                found.resize(found.len() + count, Scalar::of(ir, ir.element_type(ty)).unwrap_or(Scalar::Opaque));
+            }
+            _ if is_composite(ir, ty) => {
                 let count = part_count(ir, ty).filter(|_| depth < MAX_DEPTH)?;
                 budget = budget.checked_sub(count.try_into().ok()?)?;
                 for index in (0..count).rev() {
                     pending.push((part_type(ir, ty, index)?, depth + 1));
                 }
             }
-            None => found.push(Scalar::Opaque),
+            _ => found.push(Scalar::Opaque),
         }
     }
     Some(found)
@@ -121,15 +136,18 @@ pub fn literal_leaves(ir: &Ir, attr: Attr, ty: Type) -> Option<Vec<u64>> {
 pub(super) fn literal(ir: &mut Ir, ty: Type, bits: &mut std::slice::Iter<'_, u64>) -> Option<Attr> {
     if let Some(scalar) = Scalar::of(ir, ty) {
         let bits = *bits.next()?;
-        return Some(ir.intern_attr(if scalar.is_float() { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } }));
+        return Some(ir.intern_attr(if scalar.is_float() {
+            AttrData::Float { ty, bits }
+        } else {
+            AttrData::Int { ty, bits }
+        }));
     }
-    let count = part_count(ir, ty)?;
-    if ir.shape(ty).is_some() {
-        let bits: Vec<u64> = bits.take(count as usize).copied().collect();
+    if let Some(shape) = dimensions(ir, ty) {
+        let bits: Vec<u64> = bits.take(volume(shape?)?).copied().collect();
         return Some(ir.intern_attr(AttrData::Dense { ty, bits: &bits }));
     }
     let mut items = Vec::new();
-    for index in 0..count {
+    for index in 0..part_count(ir, ty)? {
         items.push(literal(ir, part_type(ir, ty, index)?, bits)?);
     }
     Some(ir.array_attr(&items))

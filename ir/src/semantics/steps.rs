@@ -80,9 +80,14 @@ impl Steps {
     pub(super) fn apply(&mut self, primitive: Primitive, [a, mut b, c]: [Leaf; 3]) -> Option<Leaf> {
         use Primitive::*;
 
-        if let (Add | Sub, Leaf::Literal(Literal::Int(a)), Leaf::Literal(Literal::Int(b))) = (primitive, a, b) {
-            let number = if primitive == Add { a.checked_add(b) } else { a.checked_sub(b) };
-            return Some(Leaf::Literal(Literal::Int(number?)));
+        if let (Leaf::Literal(Literal::Int(a)), Leaf::Literal(Literal::Int(b))) = (a, b) {
+            let number = |number| Leaf::Literal(Literal::Int(number));
+            match primitive {
+                Add => return a.checked_add(b).map(number),
+                Sub => return a.checked_sub(b).map(number),
+                Eq => return Some(Leaf::Register(self.add(Scalar::BOOL, Source::Constant((a == b).into())))),
+                _ => {}
+            }
         }
         let (domain, arity, gives) = primitive.signature();
         let alike: &[Leaf] = match primitive {
@@ -111,15 +116,16 @@ impl Steps {
     pub(super) fn cast(&mut self, primitive: Primitive, leaf: Leaf, to: Scalar) -> Option<Leaf> {
         let Leaf::Register(at) = leaf else { return self.register(leaf, to).map(Leaf::Register) };
         let (from, (takes, _, Gives::Cast(gives))) = (self.scalar(leaf)?, primitive.signature()) else { return None };
-        (is_in(from, takes) && is_in(to, gives)).then(|| if from == to { leaf } else { self.emit(primitive, to, [at; 3]) })
+        (is_in(from, takes) && is_in(to, gives))
+            .then(|| if from == to { leaf } else { self.emit(primitive, to, [at; 3]) })
     }
 
     fn emit(&mut self, primitive: Primitive, to: Scalar, registers: [u32; 3]) -> Leaf {
         let from = self.list[registers[0] as usize].scalar;
+        // Other float arithmetic depends on the rounding mode. A spec converts only what every mode leaves exact.
+        let is_settled = !from.is_float() && (!to.is_float() || to == Scalar::F64) || primitive == Primitive::Neg;
         let source = match registers.map(|at| self.constant(Leaf::Register(at))) {
-            [Some(a), Some(b), Some(c)] if !from.is_float() && !to.is_float() || primitive == Primitive::Neg => {
-                Source::Constant(apply_any(primitive, from, to, [a, b, c]))
-            }
+            [Some(a), Some(b), Some(c)] if is_settled => Source::Constant(apply_any(primitive, from, to, [a, b, c])),
             _ => Source::Apply(primitive, registers),
         };
         Leaf::Register(self.add(to, source))

@@ -48,6 +48,8 @@ pub(super) const FUNCTIONS: &[(&str, usize, &str)] = &[
     ("smod", 2, "let r = srem(a, b); select(r != 0 and slt(xor(r, b), 0), r + b, r)"),
     ("sdiv_is_undefined", 2, "b == 0 or (a == MIN and b == -1)"),
     ("low_bits", 2, "let n = zext(a, b); select(ult(n, width(b)), shl(typed(1, b), n) - 1, typed(-1, b))"),
+    ("field_overflows", 3, "ult(width(a), b) or ult(width(a), c) or ult(width(a), zext(b, i32) + zext(c, i32))"),
+    ("unpacked", 1, "select(count(a) == 1, bitcast(a, i8), a)"),
     ("uadd_sat", 2, "select(ult(a + b, a), -1, a + b)"),
     ("sadd_sat", 2, "let s = a + b; select(slt(xor(s, a) and xor(s, b), 0), xor(ashr(a, width(a) - 1), MAX), s)"),
     ("is_nan", 1, "a != a"),
@@ -68,6 +70,7 @@ pub(super) const FUNCTIONS: &[(&str, usize, &str)] = &[
         "let x = fconvert(a, f64); let shift = select(abs(x) < 1e-300, typed(64, i32), 0);
          select(a == 0, 0, zext(lshr(bits(ldexp(x, shift)), 52) and 0x7ff, i32) - 1022 - shift)",
     ),
+    ("fma_or_not", 3, "approximate_when(fma(a, b, c), fma(a, b, c) != a * b + c)"),
     ("dot", 2, "sum(a * b)"),
     ("length", 1, "sqrt(dot(a, a))"),
     ("cross", 2, "[a[1] * b[2] - b[1] * a[2], a[2] * b[0] - b[2] * a[0], a[0] * b[1] - b[0] * a[1]]"),

@@ -67,11 +67,17 @@ pub(super) fn compile(owner: &Definition, ops: &Ops<'_>, text: &Spanned<String>)
     parser.tokens.expect("->")?;
     let replacement = parser.side(false)?;
     parser.tokens.expect_end()?;
-    let as_built = |term: &PatternTerm| if let PatternTerm::Constant(it) = *term { PatternTerm::Variable(it) } else { *term };
+    let as_built =
+        |term: &PatternTerm| if let PatternTerm::Constant(it) = *term { PatternTerm::Variable(it) } else { *term };
     if pattern.iter().map(as_built).eq(replacement.iter().copied()) {
         return Err(SpecError::new(text.origin, "the rewrite changes nothing, so it would never end"));
     }
-    Ok(RewriteRule { text: keep_text(&text.value), variables: keep_text(&parser.variables.join(" ")), pattern, replacement })
+    Ok(RewriteRule {
+        text: keep_text(&text.value),
+        variables: keep_text(&parser.variables.join(" ")),
+        pattern,
+        replacement,
+    })
 }
 
 struct Parser<'a> {
@@ -123,7 +129,9 @@ impl<'a> Parser<'a> {
         }
         self.tokens.expect(")")?;
         self.terms[position] = PatternTerm::Op(keep_text(&mnemonic), count as u8);
-        own.map_or(Ok(()), |it| check_fields(it, count).map_err(|fault| SpecError::new(origin, format!("`{name}` {fault}"))))
+        own.map_or(Ok(()), |it| {
+            check_fields(it, count).map_err(|fault| SpecError::new(origin, format!("`{name}` {fault}")))
+        })
     }
 }
 

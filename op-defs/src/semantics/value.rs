@@ -23,10 +23,12 @@ pub(super) fn compile(
 ) -> Result<(), SpecError> {
     semantics.movement = movement(subject, &mut Tokens::new(value))?;
     if semantics.movement.is_some() {
-        let refuse = |it: &Spanned<String>| SpecError::new(it.origin, "a value that only moves parts is always defined");
+        let refuse =
+            |it: &Spanned<String>| SpecError::new(it.origin, "a value that only moves parts is always defined");
         return undefined_when.as_ref().map_or(Ok(()), |condition| Err(refuse(condition)));
     }
-    let mut parser = Parser { subject, tokens: Tokens::new(value), terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
+    let mut parser =
+        Parser { subject, tokens: Tokens::new(value), terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
     semantics.value = Some(parser.whole()?);
     if let Some(condition) = undefined_when {
         parser.tokens = Tokens::new(condition);
@@ -55,7 +57,8 @@ fn movement(subject: Subject<'_>, tokens: &mut Tokens<'_>) -> Result<Option<Move
     let mut fields = [0; 3];
     for (position, field) in fields.iter_mut().enumerate().take(operands + usize::from(has_indices)) {
         tokens.expect(if position == 0 { "(" } else { "," })?;
-        *field = if position < operands { subject.read_operand(tokens) } else { subject.read_attribute(tokens) }?.into();
+        *field =
+            if position < operands { subject.read_operand(tokens) } else { subject.read_attribute(tokens) }?.into();
     }
     tokens.expect(")")?;
     tokens.expect_end()?;
