@@ -122,6 +122,11 @@ table! {
     }
 }
 
+/// The commonest field, in the few tokens that rustc checks fastest.
+pub const fn one_field<K>(name: &'static str, kind: K) -> Field<K> {
+    Field::new(name, &[], Quantifier::One, kind)
+}
+
 impl<K> Field<K> {
     #[doc(hidden)]
     pub const fn new(name: &'static str, aliases: &'static [&'static str], quantifier: Quantifier, kind: K) -> Self {
@@ -158,7 +163,10 @@ const _: () = {
     impl<K: Table> Table for Field<K> {
         fn parts(&self) -> Parts<'_> {
             let Field { name, aliases, quantifier, kind } = self;
-            Parts::Call("Field::new", vec![name, aliases, quantifier, kind])
+            match (aliases, quantifier) {
+                ([], Quantifier::One) => Parts::Call("one_field", vec![name, kind]),
+                _ => Parts::Call("Field::new", vec![name, aliases, quantifier, kind]),
+            }
         }
     }
 

@@ -8,7 +8,9 @@ use crate::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
 
 /// What a registry holds, and the names and numbers that users' definitions have taken in it.
 #[derive(Default)]
-pub(super) struct Taken {
+pub(super) struct Taken<'a> {
+    /// A search of these for each new definition costs a tool's start-up less than to hash them all.
+    built_in: &'a [&'static Descriptor],
     held: FxHashSet<(u8, usize)>,
     definitions: FxHashMap<Key, &'static Descriptor>,
     enumerants: FxHashMap<Key, &'static EnumerantDescriptor>,
@@ -23,11 +25,10 @@ enum Key {
     EnumerantValue(&'static EnumDescriptor, u32),
 }
 
-impl Taken {
-    pub(super) fn by(contents: &Contents) -> Taken {
-        let mut taken = Taken::default();
+impl<'a> Taken<'a> {
+    pub(super) fn by(contents: &'a Contents) -> Self {
         let (built_in, users) = contents.definitions.split_at(contents.built_in);
-        taken.held.extend(built_in.iter().map(|&it| identity(Entry::Definition(it))));
+        let mut taken = Taken { built_in, ..Taken::default() };
         users.iter().for_each(|&it| _ = taken.take(Entry::Definition(it)));
         contents.enums.iter().for_each(|&it| _ = taken.take(Entry::Enum(it)));
         contents.enumerants.iter().for_each(|&(of, it)| _ = taken.take(Entry::Enumerant(of, it)));
@@ -36,7 +37,7 @@ impl Taken {
     }
 
     pub(super) fn holds(&self, entry: Entry) -> bool {
-        self.held.contains(&identity(entry))
+        self.held.contains(&identity(entry)) || matches!(entry, Entry::Definition(it) if self.built_in.contains(&it))
     }
 
     /// Notes `entry`, and says which of the users' definitions it clashes with.
