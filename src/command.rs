@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
 use crate::specs::WithSpecs;
-use crate::{Tool, generate, link, output, show, spec_update, verify};
+use crate::{Tool, generate, link, output, reflect, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +35,7 @@ enum Command {
     Opt(WithSpecs<Opt>),
     Verify(WithSpecs<verify::Verify>),
     Link(WithSpecs<link::Link>),
+    Reflect(WithSpecs<reflect::Reflect>),
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
@@ -62,6 +63,7 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
         Command::Opt(opt) => opt.load_into(tool)?.run(tool, matches.subcommand_matches("opt").unwrap_or(&matches)),
         Command::Verify(command) => command.load_into(tool)?.run(&tool.registry),
         Command::Link(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::Reflect(command) => command.load_into(tool)?.run(&tool.registry),
         Command::Gen(command) => command.run(&tool.registry),
         Command::Show(command) => command.run(&tool.registry),
         Command::SpecUpdate(command) => command.run(),

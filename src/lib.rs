@@ -27,6 +27,7 @@ mod input;
 mod link;
 mod opt;
 mod output;
+mod reflect;
 mod rust_text;
 mod show;
 mod signals;

@@ -56,6 +56,7 @@ impl Opt {
             // Only a flag with values remembers where each of its uses stood.
             let flag = flag.help_heading("Passes, run in the order given").action(ArgAction::Append);
             match pass.option_hint() {
+                Some(hint) if pass.requires_option() => flag.value_name(hint),
                 Some(hint) => flag.num_args(0..=1).require_equals(true).value_name(hint).default_missing_value(""),
                 None => flag.num_args(0).default_missing_value(""),
             }

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `all-ops` | Typed views and builders for single vendors' ops, and for the extended sets beyond GLSL's and printf |
 //! | `conversion` | `Conversion`, which lowers a dialect of your own |
-//! | `passes` | The passes, linking, and drawing the control flow |
+//! | `passes` | The passes, linking, reflection, and drawing the control flow |
 
 // Some of the plumbing serves only the passes.
 #![cfg_attr(not(feature = "passes"), allow(dead_code, unused_imports))]
@@ -46,6 +46,8 @@ pub use opsmith_macros::{
 };
 #[cfg(feature = "passes")]
 pub use passes::link::{LinkOptions, Linked};
+#[cfg(feature = "passes")]
+pub use passes::specialize::{SpecKey, SpecValue};
 pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 

@@ -12,6 +12,7 @@ pub struct Pass {
     name: &'static str,
     summary: &'static str,
     option: Option<&'static str>,
+    requires_option: bool,
     body: Arc<Body>,
 }
 
@@ -28,12 +29,22 @@ impl Pass {
         summary: &'static str,
         body: impl Fn(&mut Ir, &mut PassContext<'_>) -> Result<(), Error> + Send + Sync + 'static,
     ) -> Self {
-        Pass { name, summary, option: None, body: Arc::new(body) }
+        Pass { name, summary, option: None, requires_option: false, body: Arc::new(body) }
     }
 
     /// Lets it take an option, as `--name=VALUE`. `hint` shows what the value looks like.
     pub fn with_option(self, hint: &'static str) -> Self {
         Pass { option: Some(hint), ..self }
+    }
+
+    /// Makes it need an option, which may then also follow a space: `--name VALUE`.
+    pub fn with_required_option(self, hint: &'static str) -> Self {
+        Pass { option: Some(hint), requires_option: true, ..self }
+    }
+
+    /// Whether it cannot run without its option.
+    pub fn requires_option(&self) -> bool {
+        self.requires_option
     }
 
     /// Its flag, without the dashes.

@@ -9,8 +9,10 @@ mod nesting;
 mod opt;
 mod output;
 mod reference;
+mod reflect;
 mod saved_files;
 mod shortcuts;
+mod specialize;
 mod specs;
 mod verify;
 

@@ -3,7 +3,9 @@
 mod export;
 pub(crate) mod link;
 mod lower_abi;
+pub mod reflect;
 mod remap;
+pub(crate) mod specialize;
 mod strip;
 mod structurize;
 pub(crate) mod substitute;
@@ -17,5 +19,14 @@ use crate::layout;
 
 /// Every pass, for a tool to offer as flags.
 pub fn all() -> Vec<Pass> {
-    vec![layout::pass(), strip::pass(), lower_abi::pass(), update_vce::pass(), structurize::pass(), export::pass()]
+    vec![
+        layout::pass(),
+        strip::pass(),
+        specialize::pass(),
+        specialize::freeze_pass(),
+        lower_abi::pass(),
+        update_vce::pass(),
+        structurize::pass(),
+        export::pass(),
+    ]
 }
