@@ -80,6 +80,8 @@ operations! {
         Enumerant(number: L::Number),
         /// Some text.
         Text(text: &'static str),
+        /// The attribute field of this name in the nearest op around that has one.
+        Outer(name: &'static str),
 
         /// The signless integer type of this width.
         MakeInt(width: u32),
@@ -136,6 +138,10 @@ operations! {
         Shape,
         /// The projection or the parameter of a dialect type that has this name.
         Project(name: &'static str),
+        /// The name of a float type's format.
+        FloatFormat,
+        /// The field of this name in the op that makes a value.
+        OfMaker(name: &'static str),
 
         /// The condition does not hold.
         Not,
@@ -143,6 +149,12 @@ operations! {
         Present,
         /// The value is a constant, now or once it is specialized.
         Constant,
+        /// The value is a constant that is one number.
+        Fixed,
+        /// The value is an argument of a block.
+        Argument,
+        /// The value is the result of an op that has the trait of this name.
+        MadeBy(name: &'static str),
     }
     binary {
         /// A variadic field's value at a position.
@@ -161,6 +173,8 @@ operations! {
         Remainder,
         /// The greater of them.
         Max,
+        /// The number that follows some text in the first string of a list that starts with it.
+        NumberAfter,
 
         /// The vector type of an element and a count.
         MakeVector,

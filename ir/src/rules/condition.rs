@@ -3,7 +3,7 @@
 use super::table::{Node, NodeId};
 use super::term::{Datum, Frame};
 use crate::descriptor::{AttrKind, Descriptor};
-use crate::{Attr, FloatKind, Ir, Signedness, Trait, TypeData, Value};
+use crate::{Attr, AttrData, FloatKind, Ir, Signedness, Trait, TypeData, Value, ValueDef};
 
 impl Frame<'_> {
     pub(super) fn holds(&self, id: NodeId) -> Option<bool> {
@@ -27,9 +27,19 @@ impl Frame<'_> {
             Node::Present(field) => self.is_present(field),
             Node::Constant(term) => match self.term(term) {
                 Datum::Unknown => None,
-                Datum::Value(value) => Some(self.ir.is_constant(value)),
+                Datum::Value(value) => Some(self.ir.is_constant(value) && !self.is_indeterminate(value)),
                 _ => Some(true),
             },
+            Node::Fixed(term) => match self.term(term) {
+                Datum::Unknown => None,
+                Datum::Value(value) => Some(self.ir.constant_of(value).is_some_and(|held| {
+                    let held = self.ir.attr_data(held);
+                    matches!(held, AttrData::Int { .. } | AttrData::WideInt { .. } | AttrData::Float { .. })
+                })),
+                _ => Some(true),
+            },
+            Node::Argument(value) => Some(matches!(self.origin(value)?, ValueDef::Argument(..))),
+            Node::MadeBy(name, value) => self.is_made_by(name, value),
             Node::Is(subject, constraint) => {
                 let mut inner = *self;
                 inner.subject = Some(self.ty(subject)?);
@@ -48,6 +58,12 @@ impl Frame<'_> {
         })
     }
 
+    /// A dialect may intern its undefined values as it does its constants.
+    fn is_indeterminate(&self, value: Value) -> bool {
+        let held = self.ir.constant_of(value).map(|held| self.ir.attr_data(held));
+        matches!(held, Some(AttrData::Dialect { descriptor, .. }) if descriptor.has(Trait::named("Indeterminate")))
+    }
+
     fn is_present(&self, id: NodeId) -> Option<bool> {
         match self.node(id) {
             node @ Node::Attribute(field) if !self.is_variadic(node) => Some(self.attribute(field).is_some()),
@@ -63,6 +79,12 @@ impl Frame<'_> {
             (Datum::Type(_), Datum::NewType) | (Datum::NewType, Datum::Type(_)) => Some(false),
             (Datum::Shape(one), Datum::Shape(other)) => self.same_shape(one, other),
             (Datum::Text(one), Datum::Text(other)) => Some(one == other),
+            // Whatever it is specialized to, it equals itself.
+            (Datum::Value(one), Datum::Value(other))
+                if one == other && self.ir.is_constant(one) && !self.is_indeterminate(one) =>
+            {
+                Some(true)
+            }
             _ => match (self.as_number(one), self.as_number(other), one, other) {
                 (Some(one), Some(other), ..) => Some(one == other),
                 (.., Datum::Attr(one), Datum::Attr(other)) => Some(one == other),

@@ -7,6 +7,7 @@ mod make;
 mod parts;
 mod probe;
 mod report;
+mod surroundings;
 mod table;
 mod term;
 

@@ -1,6 +1,6 @@
 //! Single rules, for tests that search for ops which meet or break them.
 
-use super::table::{Node, fields_read};
+use super::table::{Check, Node, any_node, fields_read};
 use super::term::{Fields, Frame, Shared};
 use crate::{Descriptor, Draft, Ir};
 
@@ -17,30 +17,38 @@ pub enum FieldRead {
 #[derive(Clone, Copy)]
 pub struct Probe {
     descriptor: &'static Descriptor,
-    index: usize,
+    check: &'static Check,
 }
 
 impl Probe {
     /// The rules of `descriptor`, in the order that they are checked.
     pub fn all(descriptor: &'static Descriptor) -> Vec<Probe> {
-        (0..descriptor.rules.checks.len()).map(|index| Probe { descriptor, index }).collect()
+        descriptor.rules.checks.iter().map(|check| Probe { descriptor, check }).collect()
+    }
+
+    /// Those of its deferred checks in `group` that a draft can break, since they ask about no op but an operand's maker.
+    pub fn deferred(descriptor: &'static Descriptor, group: usize) -> Vec<Probe> {
+        let looks_further = |node| matches!(node, Node::Outer(_) | Node::OfMaker(..));
+        let checks = descriptor.deferred_checks(group).iter();
+        let near = checks.filter(|check| !any_node(descriptor.rules, check.condition, looks_further));
+        near.map(|check| Probe { descriptor, check }).collect()
     }
 
     /// The rule in words, as its diagnostic has them.
     pub fn words(self) -> &'static str {
-        self.descriptor.rules.checks[self.index].words
+        self.check.words
     }
 
     /// Equal for rules that say the same of the fields at the same positions.
     pub fn identity(self) -> usize {
         let rules = self.descriptor.rules;
-        std::ptr::from_ref(&rules.nodes[rules.checks[self.index].condition as usize]).addr()
+        std::ptr::from_ref(&rules.nodes[self.check.condition as usize]).addr()
     }
 
     /// The fields that it reads, some perhaps more than once.
     pub fn fields(self) -> Vec<FieldRead> {
         let (rules, mut nodes) = (self.descriptor.rules, Vec::new());
-        fields_read(rules, rules.checks[self.index].condition, &mut nodes);
+        fields_read(rules, self.check.condition, &mut nodes);
         let field = |node| match node {
             Node::Operand(field) | Node::OperandValue(field) => Some(FieldRead::Operand(field)),
             Node::Result(field) => Some(FieldRead::Result(field)),
@@ -54,7 +62,7 @@ impl Probe {
     pub fn is_broken(self, ir: &Ir, draft: &Draft) -> bool {
         let shared = Shared::default();
         let frame = Frame::new(ir, self.descriptor, Fields::Draft(draft), &shared);
-        frame.breach(&self.descriptor.rules.checks[self.index]).is_some()
+        frame.breach(self.check).is_some()
     }
 
     /// Whether `descriptor` has a verify hook.

@@ -1,6 +1,6 @@
 //! Runs a definition's checks, and says what a broken one found.
 
-use super::table::{Check, Node, fields_read};
+use super::table::{Check, Node, any_node, fields_read};
 use super::term::Frame;
 use crate::descriptor::{AttrKind, EnumDescriptor, Spelling};
 use crate::{Attr, AttrData, Diagnostic, Ir, Trait, Value};
@@ -34,7 +34,7 @@ impl<'a> Frame<'a> {
             let mut findings: Vec<String> = Vec::new();
             // A type is shown whole, so its parameters need no words.
             for field in fields.into_iter().filter(|_| self.subject.is_none()) {
-                findings.extend(frame.finding(field).filter(|finding| !findings.contains(finding)));
+                findings.extend(frame.finding(field, check).filter(|finding| !findings.contains(finding)));
             }
             let breach = Diagnostic::error(match &findings[..] {
                 [] => check.words.to_owned(),
@@ -55,7 +55,7 @@ impl<'a> Frame<'a> {
     }
 
     /// What the field that `node` reads holds, in words.
-    fn finding(&self, node: Node) -> Option<String> {
+    fn finding(&self, node: Node, check: &Check) -> Option<String> {
         let (ir, name) = (self.ir, self.field_name(node));
         if let Node::Attribute(field) = node {
             let held = match (self.attribute(field), self.descriptor.attributes()[field].kind) {
@@ -82,6 +82,10 @@ impl<'a> Frame<'a> {
         let Node::OperandValue(field) = node else {
             return Some(format!("{subject} has type {}", ir.show_type(ir.value_type(value))));
         };
+        let asks_for_maker = any_node(self.rules(), check.condition, |node| matches!(node, Node::MadeBy(..)));
+        if let Some(maker) = ir.defining_op(ir.resolve(value)).filter(|_| asks_for_maker) {
+            return Some(format!("{subject} comes from '{}'", ir.descriptor(maker).name()));
+        }
         let held = match (ir.constant_of(value), ir.constant_bits(value), self.descriptor.operands()[field].kind) {
             (_, Some(bits), Spelling::Enum(of)) => show_enumerant(ir, of, bits as u32),
             (Some(attr), ..) => show_attr(ir, attr),

@@ -20,3 +20,11 @@ pub(super) fn fields_read(rules: &Rules, id: NodeId, found: &mut Vec<Node>) {
         node => node.visit_operands(&mut |operand| fields_read(rules, operand, found)),
     }
 }
+
+/// Whether `test` holds for the node `id` or for any under it.
+pub(super) fn any_node(rules: &Rules, id: NodeId, test: fn(Node) -> bool) -> bool {
+    let node = rules.nodes[id as usize];
+    let mut is_found = test(node);
+    node.visit_operands(&mut |operand| is_found = is_found || any_node(rules, operand, test));
+    is_found
+}

@@ -105,6 +105,10 @@ impl<'a> Frame<'a> {
             Node::Rank(of) => Datum::Number(self.rank(self.ty(of)?)?),
             Node::Shape(of) => Datum::Shape(self.ty(of)?),
             Node::Project(name, of) => self.project(self.ty(of)?, name)?,
+            Node::FloatFormat(of) => Datum::Text(self.float_format(of)?),
+            Node::Outer(name) => self.outer(name)?,
+            Node::OfMaker(name, of) => self.of_maker(name, of)?,
+            Node::NumberAfter(items, prefix) => Datum::Number(self.number_after(items, prefix)?),
             Node::Item(items, index) => self.read(*self.list(items)?.get(self.index(index)?)?),
             Node::Add(a, b) => Datum::Number(arithmetic(a, b, i64::checked_add)?),
             Node::Subtract(a, b) => Datum::Number(arithmetic(a, b, i64::checked_sub)?),
@@ -212,7 +216,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn list(&self, id: NodeId) -> Option<&'a [Attr]> {
+    pub(super) fn list(&self, id: NodeId) -> Option<&'a [Attr]> {
         let Datum::Attr(attr) = self.term(id) else { return None };
         self.ir.as_array(attr)
     }
@@ -278,6 +282,12 @@ impl<'a> Frame<'a> {
     fn width(&self, ty: Type) -> Option<u32> {
         let elements = std::iter::successors(Some(ty), |&ty| self.element(ty).filter(|&element| element != ty));
         elements.take(PROJECTION_LIMIT as usize).find_map(|element| self.ir.bit_width(element))
+    }
+
+    /// Empty for a type that is no builtin float.
+    fn float_format(&self, id: NodeId) -> Option<&'static str> {
+        let TypeData::Float(kind) = self.ir.type_data(self.ty(id)?) else { return Some("") };
+        Some(kind.name())
     }
 
     /// Whether two types have the same shape. A size that is not known matches any.

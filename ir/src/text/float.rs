@@ -28,6 +28,11 @@ struct Layout {
 }
 
 impl FloatKind {
+    /// The name of its type in text.
+    pub(crate) fn name(self) -> &'static str {
+        NAMES.iter().find(|&&(_, kind)| kind == self).map_or("", |&(name, _)| name)
+    }
+
     fn layout(self) -> Layout {
         let (fraction_bits, bias, largest, has_infinity) = match self {
             FloatKind::F64 => (52, 1023, f64::MAX.to_bits(), true),

@@ -95,6 +95,10 @@ impl Scope<'_, '_> {
             Form::Call(name, arguments) if PREDICATES.contains(&&*name.value) => {
                 scope.predicate(name, arguments, voice)
             }
+            Form::Call(name, _) if !voice.negated && scope.names.named_trait(&name.value).is_some() => {
+                let (conditions, clauses): (Vec<_>, Vec<_>) = scope.apply_trait(syntax)?.checks.into_iter().unzip();
+                Ok((Expr::join(Operation::And, &conditions), clauses.join(", and ")))
+            }
             form => {
                 let error = SpecError::new(syntax.origin, "expected a condition, found a term")
                     .help("compare it with `==`, `<` or `in`, or test its type with `is`");
@@ -155,7 +159,7 @@ impl Scope<'_, '_> {
     }
 
     fn predicate(self, name: &Spanned<String>, arguments: &[Syntax], voice: Voice) -> Result<Worded, SpecError> {
-        let arity = if name.value == "has" { 2 } else { 1 };
+        let arity = if matches!(&*name.value, "has" | "made_by") { 2 } else { 1 };
         check_arity(&name.value, name.origin, arguments, arity, arity)?;
         let subject = self.term(&arguments[0], None)?;
         match &*name.value {
@@ -170,6 +174,19 @@ impl Scope<'_, '_> {
             "constant" => {
                 let value = subject.into_number()?;
                 Ok((value.expr.then(Operation::Constant), voice.be(&value.words, "a constant")))
+            }
+            "fixed" => {
+                let value = subject.into_number()?;
+                Ok((value.expr.then(Operation::Fixed), voice.be(&value.words, "a plain number constant")))
+            }
+            "argument" => {
+                let value = self.value(&arguments[0])?;
+                Ok((value.expr.then(Operation::Argument), voice.be(&value.words, "a parameter")))
+            }
+            "made_by" => {
+                let value = self.value(&arguments[0])?;
+                let (condition, noun) = self.made_by(&value.expr, &arguments[1])?;
+                Ok((condition, voice.be(&value.words, &noun)))
             }
             _ => {
                 let mask = subject.into_number()?;
@@ -190,7 +207,7 @@ impl Scope<'_, '_> {
     }
 }
 
-const PREDICATES: [&str; 3] = ["present", "constant", "has"];
+const PREDICATES: [&str; 6] = ["present", "constant", "fixed", "argument", "made_by", "has"];
 
 /// A comparison that pairs off the values of variadic fields is false unless each value has its pair.
 /// `lengths` are those of the fields that each side walks.

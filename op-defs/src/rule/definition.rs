@@ -137,6 +137,11 @@ impl Compiler<'_, '_> {
     }
 
     fn add_check(&mut self, (condition, words): Worded, origin: Origin) -> Result<(), SpecError> {
+        // The op-level verifier takes ops with the same types and constants to have the same verdict.
+        if condition.looks_around() {
+            let error = SpecError::new(origin, "a rule of the op level cannot ask about other ops");
+            return Err(error.help("put it in `target_rules`"));
+        }
         let new = self.check((condition.clone(), words), origin)?;
         self.derive_from(&condition);
         // Two classes of one op may say the same.

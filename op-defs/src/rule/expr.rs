@@ -17,6 +17,7 @@ struct Tree {
     operands: Vec<Expr>,
     size: usize,
     reads_fields: bool,
+    looks_around: bool,
 }
 
 /// What an [`Expr`] computes.
@@ -30,17 +31,19 @@ impl Hash for Expr {
 
 impl Expr {
     pub(super) fn new(operation: Operation, operands: Vec<Expr>) -> Expr {
-        use opsmith_tables::Operation::{Attribute, Operand, OperandValue, Result};
+        use opsmith_tables::Operation::{Argument, Attribute, MadeBy, OfMaker, Operand, OperandValue, Outer, Result};
         let mut size = 1usize;
         let mut reads_fields = matches!(operation, Operand(_) | OperandValue(_) | Result(_) | Attribute(_));
+        let mut looks_around = matches!(operation, Argument | MadeBy(_) | OfMaker(_) | Outer(_));
         let mut hasher = DefaultHasher::new();
         operation.hash(&mut hasher);
         for operand in &operands {
             operand.hash(&mut hasher);
             size = size.saturating_add(operand.0.size);
             reads_fields |= operand.0.reads_fields;
+            looks_around |= operand.0.looks_around;
         }
-        Expr(Arc::new(Tree { hash: hasher.finish(), operation, operands, size, reads_fields }))
+        Expr(Arc::new(Tree { hash: hasher.finish(), operation, operands, size, reads_fields, looks_around }))
     }
 
     pub(super) fn leaf(operation: Operation) -> Expr {
@@ -87,6 +90,11 @@ impl Expr {
     /// How many operations it has, counting shared parts at each use.
     pub(super) fn size(&self) -> usize {
         self.0.size
+    }
+
+    /// Whether it asks about other ops than the one that is checked.
+    pub(super) fn looks_around(&self) -> bool {
+        self.0.looks_around
     }
 
     /// Calls `visit` on each part that reads a field, outermost first, and goes inside it if `visit` returns true.

@@ -10,6 +10,7 @@ mod expr;
 mod names;
 mod parts;
 mod scope;
+mod surroundings;
 mod syntax;
 mod term;
 mod traits;

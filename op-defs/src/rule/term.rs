@@ -10,9 +10,24 @@ use crate::check::names::is_path;
 use crate::model::{AttrKind, Attribute, EnumRef, Quantifier, RustPath, Spelling};
 use crate::{Origin, Spanned, SpecError};
 
-pub(super) const FUNCTIONS: [&str; 13] = [
-    "type", "element", "count", "width", "rank", "shape", "member", "members", "len", "position", "value", "like",
+pub(super) const FUNCTIONS: [&str; 17] = [
+    "type",
+    "element",
+    "count",
+    "width",
+    "rank",
+    "shape",
+    "member",
+    "members",
+    "len",
+    "position",
+    "value",
+    "like",
     "vector",
+    "float_format",
+    "maker",
+    "outer",
+    "number_after",
 ];
 
 /// A compiled term.
@@ -67,7 +82,7 @@ impl Kind {
 }
 
 impl Term {
-    fn mismatch(&self, wanted: &str) -> SpecError {
+    pub(super) fn mismatch(&self, wanted: &str) -> SpecError {
         SpecError::new(self.origin, format!("expected {wanted}, but {} is {}", self.words, self.kind.describe()))
     }
 
@@ -139,6 +154,9 @@ impl Scope<'_, '_> {
             Form::Dot(whole, part) => match &scope.resolve(whole).0.form {
                 Form::Name(of) if scope.names.enumerants(of).is_some() => {
                     scope.enumerant_of(of, &part.value, part.origin, Kind::Number)?
+                }
+                Form::Call(name, arguments) if name.value == "maker" => {
+                    scope.resolve(whole).1.of_maker(name, arguments, part)?
                 }
                 _ => scope.project(part, whole)?,
             },
@@ -263,7 +281,7 @@ impl Scope<'_, '_> {
         if function.starts_with(char::is_uppercase) || function.contains("::") {
             return self.make(name, arguments);
         }
-        let arity = if matches!(function, "member" | "like" | "vector") { 2 } else { 1 };
+        let arity = if matches!(function, "member" | "like" | "vector" | "number_after") { 2 } else { 1 };
         check_arity(function, name.origin, arguments, arity, arity)?;
         let first = &arguments[0];
         let of_type = |operation: Operation, kind: Kind, noun: &str| {
@@ -278,6 +296,10 @@ impl Scope<'_, '_> {
             "width" => of_type(Operation::Width, Kind::Number, "bit width"),
             "rank" => of_type(Operation::Rank, Kind::Number, "rank"),
             "shape" => of_type(Operation::Shape, Kind::Shape, "shape"),
+            "float_format" => of_type(Operation::FloatFormat, Kind::Text, "format"),
+            "outer" => self.outer(first),
+            "number_after" => self.number_after(first, &arguments[1]),
+            "maker" => Err(SpecError::new(name.origin, "name a field of the op, as in `maker(x).name`")),
             "members" => {
                 let (members, _, words) = of_type(Operation::Project("members"), Kind::List, "member count")?;
                 Ok((members.then(Operation::Len), Kind::Number, words))

@@ -168,6 +168,9 @@ impl Parser<'_> {
             (TypeData::Int { width: 1, .. }, Literal::Bool(value)) => return Ok(value.into()),
             (TypeData::Int { width, signedness }, _) => (width, signedness),
             (TypeData::Index, _) => (64, Signedness::Signed),
+            (TypeData::Dialect { descriptor, .. }, _) if descriptor.has(crate::Trait::named("HoldsBits")) => {
+                (64, Signedness::Unsigned)
+            }
             _ => return Err(fault("a number cannot have the type")),
         };
         let out_of_range = || fault(if width > 64 { "dense elements hold only 64 bits of an" } else { OUT_OF_RANGE });
