@@ -55,7 +55,10 @@ impl Input {
             Content::Text(text) => Ir::parse_with(registry, text, options),
             Content::Binary(bytes) => {
                 let module = binary::decode(registry, &self.name, &std::mem::take(bytes))?;
-                module.verify_ops().map(|()| module.into_ir())
+                if options.verify {
+                    module.verify_ops()?;
+                }
+                Ok(module.into_ir())
             }
         }
     }

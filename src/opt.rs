@@ -43,6 +43,9 @@ pub(crate) struct Opt {
     /// Expect one top-level op, and do not wrap it in a `module`
     #[arg(long)]
     no_implicit_module: bool,
+    /// Open a module that breaks the rules of its ops, to look at it or mend it; it cannot run passes
+    #[arg(long, conflicts_with = "verify_diagnostics")]
+    no_verify: bool,
 }
 
 /// Passes in the order given, each with its option.
@@ -74,10 +77,14 @@ impl Opt {
             return Err(Failure::usage("--split-input-file and --verify-diagnostics write text only"));
         }
         let pipeline = Pipeline::new(tool, matches);
+        if self.no_verify && !pipeline.0.is_empty() {
+            return Err(Failure::usage("passes rely on the rules of ops, so they cannot run with --no-verify"));
+        }
         let mut input = Input::read(&self.input)?;
         let mut options = ParseOptions::for_file(&input.name);
         (options.allow_unregistered, options.implicit_module) =
             (self.allow_unregistered_dialect, !self.no_implicit_module);
+        options.verify = !self.no_verify;
         if is_test && let Content::Text(text) = &input.content {
             return self.run_cases(tool, &pipeline, &input, text, options);
         }

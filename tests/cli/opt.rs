@@ -73,3 +73,16 @@ fn parts_of_a_split_file_have_their_own_lines_and_expectations() {
     assert_mentions(&shell.fail("opt unmet.mlir --verify-diagnostics", 1), &["unmet.mlir:", "oops"]);
     shell.fail("opt parts.mlir --split-input-file -o out.spv", 2);
 }
+
+#[test]
+fn no_verify_opens_a_module_that_breaks_a_rule() {
+    let shell = Shell::new();
+    shell.write("bad.mlir", MODULE.replace("spirv.IAdd", "spirv.FAdd"));
+    shell.fail("opt bad.mlir", 1);
+    shell.succeed("opt bad.mlir --no-verify -o bad.spv");
+    shell.fail("opt bad.spv", 1);
+    let text = shell.succeed("opt bad.spv --no-verify");
+    shell.write("mended.mlir", text.replace("spirv.FAdd", "spirv.IAdd"));
+    shell.succeed("opt mended.mlir");
+    assert_mentions(&shell.fail("opt bad.spv --no-verify --strip-debuginfo", 2), &["cannot run with --no-verify"]);
+}
