@@ -18,7 +18,7 @@ use opsmith_ir::{Attr, AttrData, Diagnostic, ErrorKind, FloatKind, Ir, Signednes
 
 use crate::enums::FPEncoding;
 use crate::type_model::Parts;
-use crate::types::{StructType, TensorARMType, VoidType};
+use crate::types::{EncodedFloatType, StructType, TensorARMType, VoidType};
 
 /// The size in bytes of the largest binary that is read or written.
 pub const MAX_SIZE: usize = 1 << 30;
@@ -89,6 +89,11 @@ fn bytes_of(ir: &Ir, string: Attr) -> Result<&[u8]> {
 fn top_word(word: u32, width: u32, signedness: Signedness) -> u32 {
     let spare = width.next_multiple_of(32) - width;
     if signedness == Signedness::Signed { ((word << spare) as i32 >> spare) as u32 } else { word << spare >> spare }
+}
+
+/// The width of a float whose encoding no builtin type has.
+fn encoded_width(ir: &Ir, ty: Type) -> Option<u32> {
+    Some(ir.cast_type::<EncodedFloatType>(ty)?.width(ir)).filter(|width| (1..=64).contains(width))
 }
 
 /// Refuses a builtin type that SPIR-V has an instruction for, but not with these parts.

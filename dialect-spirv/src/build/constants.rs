@@ -74,7 +74,8 @@ pub(crate) fn composite_attr(ir: &mut Ir, ty: Type, items: &[Attr]) -> Attr {
         AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => Some(bits),
         _ => None,
     };
-    match (ir.shape(ty), items.iter().map(bits_of).collect::<Option<Vec<u64>>>()) {
+    let is_builtin = ir.type_descriptor(ir.element_type(ty)).is_none();
+    match (ir.shape(ty).filter(|_| is_builtin), items.iter().map(bits_of).collect::<Option<Vec<u64>>>()) {
         (Some(_), Some(bits)) => ir.intern_attr(AttrData::Dense { ty, bits: &bits }),
         _ => ir.array_attr(items),
     }

@@ -86,16 +86,12 @@ fn verify_components(ir: &Ir, constituents: &[Value], component: Type, needed: O
         }
         total = total.zip(count).map(|(total, count)| total.saturating_add(count));
     }
-    let Some((total, needed)) = total.zip(needed) else { return Ok(()) };
-    if total != needed {
-        return Err(Diagnostic::error(format!(
-            "the constituents must add up to {needed} components, but give {total}"
-        )));
+    match total.zip(needed) {
+        Some((total, needed)) if total != needed => {
+            Err(Diagnostic::error(format!("the constituents must add up to {needed} components, but give {total}")))
+        }
+        _ => Ok(()),
     }
-    if constituents.len() < 2 && needed > 1 {
-        return Err(Diagnostic::error("a vector must be made from at least two constituents"));
-    }
-    Ok(())
 }
 
 pub(crate) fn verify_replicate(op: CompositeConstructReplicateEXT, ir: &Ir) -> Result<(), Diagnostic> {

@@ -6,12 +6,13 @@ use rustc_hash::FxHashSet;
 use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::ops::{
     ConstantCompositeReplicateEXT, GlobalVariable, SpecConstantComposite, SpecConstantCompositeReplicateEXT,
-    SpecConstantOperation, Undef, Yield,
+    SpecConstantOperation, Yield,
 };
 use crate::type_model::{Parts, check_constituents, check_count, check_part, check_type, parts_of};
 use crate::types::{ArrayType, StringType, TensorARMType, VoidType};
 
 const SPEC_CONSTANT_LIKE: Trait = Trait::named("SpecConstantLike");
+pub(crate) const INDETERMINATE: Trait = Trait::named("Indeterminate");
 const USABLE_IN_SPEC_CONSTANT_OP: Trait = Trait::named("UsableInSpecConstantOp");
 
 /// Whether `value` is a constant or a specialization constant. An undefined value is neither.
@@ -26,7 +27,7 @@ pub(crate) fn is_constant(ir: &Ir, value: Value) -> bool {
 fn is_constituent(ir: &Ir, value: Value) -> bool {
     ir.constant_of(value).is_some()
         || is_constant(ir, value)
-        || ir.defined_by::<Undef>(value).is_some()
+        || ir.defining_op(ir.resolve(value)).is_some_and(|op| ir.has_trait(op, INDETERMINATE))
         || ir.defined_by::<GlobalVariable>(value).is_some()
 }
 
@@ -60,7 +61,7 @@ pub(crate) fn replicate(op: ConstantCompositeReplicateEXT, ir: &Ir) -> Result<()
 pub(crate) fn spec_replicate(op: SpecConstantCompositeReplicateEXT, ir: &Ir) -> Result<(), Diagnostic> {
     let (ty, found) = (op.r#type(ir), ir.value_type(op.constituent(ir)));
     if ir.cast_type::<TensorARMType>(ty).is_some() {
-        return Ok(());
+        return super::tensor::check_slice(ir, ty, found);
     }
     let parts = parts_of(ir, ty)?;
     let count = if let Parts::Members(_) = parts { parts.count().unwrap_or(0) as usize } else { 1 };
@@ -74,7 +75,8 @@ pub(crate) fn spec_composite(op: SpecConstantComposite, ir: &Ir) -> Result<(), D
             "constituent {position} must be a constant or a specialization constant"
         )));
     }
-    check_constituents(ir, ty, constituents)
+    check_constituents(ir, ty, constituents)?;
+    super::tensor::check_constituents(ir, ty, constituents)
 }
 
 pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), Diagnostic> {

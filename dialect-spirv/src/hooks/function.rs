@@ -1,13 +1,13 @@
-//! Checks on functions and graphs, and on the calls and returns that must fit their signatures.
+//! Checks on functions, and on the calls and returns that must fit their signatures.
 
 use opsmith_ir::{Diagnostic, Infer, Ir, Trait, Type, TypeData, Value};
 
-use crate::ops::{Func, FunctionCall, Graph, GraphOutputs};
+use crate::ops::{Func, FunctionCall, Graph};
 use crate::type_model::check_type;
-use crate::types::{ArrayType, TensorARMType, VoidType};
+use crate::types::VoidType;
 
 /// The inputs and results of the function or graph that `symbol` stands for.
-fn signature(ir: &Ir, symbol: Value) -> (&[Type], &[Type]) {
+pub(crate) fn signature(ir: &Ir, symbol: Value) -> (&[Type], &[Type]) {
     match ir.type_data(ir.value_type(symbol)) {
         TypeData::Function { inputs, results } => (inputs, results),
         _ => (&[], &[]),
@@ -37,26 +37,6 @@ pub(crate) fn call(op: FunctionCall, ir: &Ir) -> Result<(), Diagnostic> {
 pub(crate) fn call_result(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {
     let (_, results) = signature(infer.ir(), infer.draft().operands()[0]);
     Ok(results.first().copied().unwrap_or(Type::NONE))
-}
-
-pub(crate) fn graph(op: Graph, ir: &Ir) -> Result<(), Diagnostic> {
-    let (inputs, results) = signature(ir, op.result(ir));
-    if results.is_empty() {
-        return Err(Diagnostic::error("must have at least one output"));
-    }
-    let is_tensor = |ty: Type| {
-        let element = ir.cast_type::<ArrayType>(ty).map_or(ty, |array| array.element_type(ir));
-        ir.cast_type::<TensorARMType>(element).is_some()
-    };
-    match inputs.iter().chain(results).find(|&&ty| !is_tensor(ty)) {
-        Some(&ty) => Err(Diagnostic::error(format!("takes and gives only tensors, not a {}", ir.show_type(ty)))),
-        None => Ok(()),
-    }
-}
-
-pub(crate) fn graph_outputs(op: GraphOutputs, ir: &Ir) -> Result<(), Diagnostic> {
-    let Some(graph) = ir.parent_op(op.into()).and_then(|parent| ir.cast::<Graph>(parent)) else { return Ok(()) };
-    check_values(ir, "output", "the graph gives", signature(ir, graph.result(ir)).1, op.values(ir))
 }
 
 /// Checks that `values` have the `wanted` types. `whose` says where those come from.

@@ -38,7 +38,7 @@ pub struct GlobalConstant {
 )]
 pub struct SpecConstant {
     default_value: Attr,
-    r#type: Output<"Bool | Int | AnyFloat">,
+    r#type: Output<"Bool | Number">,
 }
 
 /// A composite of constants and specialization constants.

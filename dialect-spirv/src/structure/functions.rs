@@ -16,11 +16,11 @@ pub struct Func {
     body: Region,
 }
 
-/// A dataflow graph over tensors. Its inputs are its block's arguments.
+/// A dataflow graph over tensors. Its inputs are its block's arguments, unless it has ops for its inputs and outputs.
 #[spirv_op(
     name = "ARM.Graph",
-    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock, InMlir22],
-    verify = crate::hooks::function::graph,
+    traits = [Symbol, FunctionLike, IsolatedFromAbove, InModuleScope, SingleBlock, IsGraph, InMlir22],
+    verify = crate::hooks::graph::graph,
     parse = crate::syntax::declarations::parse_function,
     print = crate::syntax::declarations::print_function,
 )]
@@ -33,8 +33,8 @@ pub struct Graph {
 /// Ends a graph and gives its outputs.
 #[spirv_op(
     name = "ARM.GraphOutputs",
-    traits = [Terminator, "HasParent(spirv.ARM.Graph)", InMlir22],
-    verify = crate::hooks::function::graph_outputs,
+    traits = [Terminator, "HasParent(spirv.ARM.Graph)", StandsInGraphs, InMlir22],
+    verify = crate::hooks::graph::outputs,
     format = "$values attr-dict `:` type($values)",
 )]
 pub struct GraphOutputs {

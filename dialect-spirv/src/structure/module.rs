@@ -28,7 +28,7 @@ pub struct ModuleOp {
     traits = [Symbol, InModuleScope, DeclaresVariable, InMlir22],
     rules = [
         "storage(type) not in [Function, Generic] else \"a global variable cannot have the Function or Generic storage class\"",
-        "pointee(type) is Data",
+        "pointee(type) is not Function",
         "type(initializer) == pointee(type)",
         "type(initializer) == data_type",
         "when present(data_type) then type is UntypedPointerKHR",

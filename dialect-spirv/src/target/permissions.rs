@@ -29,6 +29,7 @@ permissions! {
     Float64 = Trait::named("Allows64BitFloats"), "a 64-bit float";
     WideVector = Trait::named("AllowsWideVectors"), "a vector of 8 or 16 components";
     AnyVector = Trait::named("AllowsAnyVectors"), "a vector of an unusual length";
+    PointerVector = Trait::named("AllowsPointerVectors"), "a vector of pointers";
     LongStruct = Trait::named("AllowsLongStructs"), "a struct with more than 16383 members";
     Int8Arithmetic = Trait::named("ComputesWith8BitIntegers"), "computing with 8-bit integers";
     Int16Arithmetic = Trait::named("ComputesWith16BitIntegers"), "computing with 16-bit integers";

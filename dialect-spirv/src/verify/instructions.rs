@@ -21,6 +21,7 @@ impl Checker<'_> {
         self.check_scopes();
         self.check_controls();
         self.check_sampled_images();
+        self.check_families();
         for branch in survey.all::<BranchConditional>().filter(|_| self.version() >= Version(1, 6)) {
             let has_same_arguments = ir.successor_arguments(branch.id(), 0) == ir.successor_arguments(branch.id(), 1);
             if branch.true_target(ir) == branch.false_target(ir) && has_same_arguments {

@@ -8,6 +8,7 @@ mod context;
 mod control_flow;
 mod decorations;
 mod entry_points;
+mod families;
 mod instructions;
 mod memory;
 mod models;

@@ -5,12 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::Version;
-use crate::attrs::NullAttr;
+use crate::attrs::{NullAttr, UndefAttr};
 use crate::enums::{DecorationKind as Kind, Dim, StorageClass};
 use crate::layout::{array_element, storage_of};
 use crate::target::survey::Facts;
 use crate::type_model::Parts;
 use crate::types::{ImageType, SampledImageType, StructType};
+
+const WITHOUT_NULL: [Trait; 3] = [Trait::named("Handle"), Trait::named("Unsized"), Trait::named("HasNoNull")];
 
 // SPIR-V's universal limits.
 const MAX_STRUCT_DEPTH: usize = 255;
@@ -39,10 +41,12 @@ impl Checker<'_> {
                 fault("samples a buffer, which SPIR-V 1.6 does not allow");
             }
             let is_address = storage_of(ir, ty) == Some(StorageClass::PhysicalStorageBuffer);
-            let is_unfit = is_address || survey.facts(ty).has_any(Facts::HANDLE | Facts::RUNTIME_ARRAY);
-            if is_unfit && ir.cast_type::<crate::types::TensorARMType>(ty).is_none()
-                || survey.parts(ty).any(|part| has_no_null.contains(&part))
-            {
+            let is_unfit = match (ir.cast_type::<crate::types::TensorARMType>(ty), ir.type_descriptor(ty)) {
+                (Some(tensor), _) => tensor.shape(ir).is_none(),
+                (_, Some(kind)) => is_address || WITHOUT_NULL.iter().any(|&mark| kind.has(mark)),
+                _ => matches!(ir.type_data(ty), TypeData::Function { .. }),
+            };
+            if is_unfit || survey.parts(ty).any(|part| has_no_null.contains(&part)) {
                 has_no_null.insert(ty);
             }
         }
@@ -63,6 +67,9 @@ impl Checker<'_> {
                 }
                 if ir.cast_attr::<NullAttr>(held).is_some() {
                     self.fault(user, format!("{} has no null value", self.type_name(ty)));
+                }
+                if ir.cast_attr::<UndefAttr>(held).is_some() && !has_no_null.contains(&ty) {
+                    self.fault(user, "an undefined value cannot be void");
                 }
                 let (parts, items) = (Parts::of(ir, ty), ir.parts_of(held));
                 pending.extend((0..).zip(items).filter_map(|(index, item)| Some((item, parts?.get(index)?))));

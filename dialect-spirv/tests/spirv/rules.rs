@@ -1,10 +1,16 @@
 //! For each op with rules: a valid instance is accepted, and one that breaks each rule is rejected in its words.
 
+use std::collections::HashSet;
+
 use opsmith_spirv::ir::__private::Probe;
-use opsmith_spirv::ir::Descriptor;
 use opsmith_spirv::ir::descriptor::Category;
+use opsmith_spirv::ir::{Descriptor, View};
+use opsmith_spirv::{Instruction, ops};
 
 use crate::instances::{Generator, Optional};
+
+/// The group of deferred checks that `target_rules` become.
+const TARGET_RULES: usize = 1;
 
 #[test]
 fn every_op_has_a_valid_instance() {
@@ -36,6 +42,30 @@ fn every_rule_rejects_an_instance() {
     }
     println!("{count} rules");
     assert!(faults.is_empty(), "{} of {count} rules fail:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// A rule about an operand's maker cannot be tried on a whole module here, so it is only shown to tell drafts apart.
+#[test]
+fn every_target_rule_of_an_extended_set_can_be_met_and_broken() {
+    let generator = Generator::new(&crate::registry(), 4);
+    let is_extended = |op: &&Descriptor| op.payload::<Instruction>().is_some_and(|it| it.set().is_some());
+    let extended: Vec<_> = generator.ops().into_iter().filter(is_extended).collect();
+    let mut kinds = HashSet::new();
+    let mut makers: Vec<_> = extended.iter().copied().filter(|op| kinds.insert(op.traits())).collect();
+    makers.extend([ops::Variable::DESCRIPTOR, ops::Graph::DESCRIPTOR]);
+    let (mut generator, mut faults) = (generator.with_results_of(&makers), Vec::new());
+    for op in extended {
+        let rules = Probe::deferred(op, TARGET_RULES);
+        if !rules.is_empty() && !generator.can_reach(op, &rules, None) {
+            faults.push(format!("{op:?}: nothing meets all its target rules"));
+        }
+        for (index, &rule) in rules.iter().enumerate() {
+            if !generator.can_reach(op, &rules[..index], Some(rule)) {
+                faults.push(format!("{op:?}: nothing breaks this rule but not one before it: {}", rule.words()));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{} target rules fail:\n{}", faults.len(), faults.join("\n"));
 }
 
 #[test]

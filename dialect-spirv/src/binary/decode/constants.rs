@@ -8,6 +8,8 @@ use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
 use crate::binary::{Result, constituent_type, fault, opcode, undecorated_block};
 use crate::build::composite_attr;
 use crate::enums::StorageClass;
+use crate::hooks::constants::INDETERMINATE;
+use crate::hooks::tensor;
 use crate::module::Declaration;
 use crate::ops::{GlobalConstant, GlobalVariable, SpecConstant, SpecConstantComposite, SpecConstantOperation, Yield};
 use crate::type_model::check_constituents;
@@ -43,6 +45,7 @@ pub(crate) fn composite(cx: &mut Decoder<'_>) -> Result {
     let read = &mut |cx: &mut Decoder<'_>| cx.defined_value().map(|value| values.push(value));
     cx.draft.attrs = cx.read_continued(opcode::CONSTANT_COMPOSITE_CONTINUED, read)?;
     check_constituents(&cx.ir, ty, &values)?;
+    tensor::check_constituents(&cx.ir, ty, &values)?;
     let items = (0..).zip(values).map(|(index, value)| cx.constituent(index, value)).collect::<Result<Vec<_>>>()?;
     let value = composite_attr(&mut cx.ir, ty, &items);
     cx.define_constant(value)
@@ -50,6 +53,7 @@ pub(crate) fn composite(cx: &mut Decoder<'_>) -> Result {
 
 pub(crate) fn replicate(cx: &mut Decoder<'_>) -> Result {
     let constituent = cx.defined_value()?;
+    tensor::check_slice(&cx.ir, cx.own_type(), cx.ir.value_type(constituent))?;
     let parameters = &[Some(cx.constituent(0, constituent)?)];
     let value = cx.ir.intern_attr(AttrData::Dialect { descriptor: ReplicateAttr::DESCRIPTOR, parameters });
     cx.define_constant(value)
@@ -151,7 +155,7 @@ impl Decoder<'_> {
 
     fn is_constant(&self, value: Value) -> bool {
         self.ir.defining_op(value).is_none_or(|op| {
-            self.ir.has_trait(op, Trait::ConstantLike) || self.ir.has_trait(op, Trait::named("SpecConstantLike"))
+            [Trait::ConstantLike, Trait::SpecConstantLike, INDETERMINATE].iter().any(|&it| self.ir.has_trait(op, it))
         })
     }
 

@@ -1,7 +1,7 @@
 //! Imports of extended instruction sets, and their instructions.
 
 use opsmith_ir::descriptor::Quantifier;
-use opsmith_ir::{Attr, View};
+use opsmith_ir::{Attr, Trait, View};
 
 use super::ids::Id;
 use super::{Decoder, unknown};
@@ -9,6 +9,8 @@ use crate::binary::instruction::is_non_semantic;
 use crate::binary::table::{Entry, Section};
 use crate::binary::{FORWARD_REFS, Result, bytes_of, fault, opcode};
 use crate::ops::ExtInst;
+
+const KEEPS_TO_ITS_IMPORT: Trait = Trait::named("KeepsToItsImport");
 
 #[derive(Clone, Copy)]
 pub(super) struct Import {
@@ -64,6 +66,12 @@ pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
     }
     let has_forward_refs = cx.opcode() == opcode::EXT_INST_WITH_FORWARD_REFS;
     let set = known.and_then(|entry| entry.instruction.set);
+    if has_forward_refs {
+        cx.check_forward_refs(import)?;
+    }
+    if set.is_some_and(|set| set.has(KEEPS_TO_ITS_IMPORT)) {
+        cx.check_import_of_operands(import)?;
+    }
     cx.allows_forward = has_forward_refs || set.is_some_and(|set| set.allows_forward_refs());
 
     match known {
@@ -112,10 +120,46 @@ pub(crate) fn continuation(_: &mut Decoder<'_>) -> Result {
 impl Decoder<'_> {
     /// Keeps the names of imports, which are defined before any name is read.
     pub(super) fn annotate_imports(&mut self) -> Result {
-        for Import { id, start, name, .. } in self.preamble.imports.clone() {
+        let is_declared =
+            |extension: &str| self.preamble.extensions.iter().any(|&it| self.ir.as_str(it) == Some(extension));
+        let version = crate::Version::from_word(self.word_at(1));
+        let allows_non_semantic = crate::Requirement::of::<ExtInst>().iter().all(|needs| {
+            needs.availability.min_version.is_some_and(|least| version >= least)
+                || needs.availability.extensions.iter().any(|extension| is_declared(extension))
+        });
+        for Import { id, start, name, is_non_semantic, .. } in self.preamble.imports.clone() {
             let notes = self.notes_of(id)?;
-            self.annotate(name, notes, start);
+            // The target level must get to see an import that the module may not have, even if no op is of its set.
+            if notes != Attr::EMPTY || is_non_semantic && !allows_non_semantic {
+                self.keep(name, notes, start);
+            }
         }
+        Ok(())
+    }
+
+    fn check_forward_refs(&self, import: Import) -> Result {
+        let is_ahead = |at| {
+            matches!(
+                self.ids.get(self.word_at(at)),
+                Id::Unseen | Id::Noted | Id::Reserved(_) | Id::ReservedLabel(_) | Id::Postponed
+            )
+        };
+        if !import.is_non_semantic {
+            return Err(fault("only an instruction of a non-semantic set can be written this way"));
+        }
+        if !(self.at..self.end).any(is_ahead) {
+            return Err(fault("at least one operand must be defined further on; otherwise use OpExtInst"));
+        }
+        Ok(())
+    }
+
+    /// The IR has no imports, so only here can two of one set be told apart.
+    fn check_import_of_operands(&mut self, import: Import) -> Result {
+        let is_foreign = |&id: &u32| self.preamble.import_of.get(&id).is_some_and(|&other| other != import.id);
+        if let Some(id) = (self.at..self.end).map(|at| self.word_at(at)).find(is_foreign) {
+            return Err(fault(format!("%{id} must be from the same import as this instruction")));
+        }
+        self.preamble.import_of.insert(self.result_id, import.id);
         Ok(())
     }
 }

@@ -35,6 +35,8 @@ pub(super) struct Function {
     pub(super) phis: Vec<Phi>,
     /// A graph's outputs so far.
     pub(super) outputs: Option<Vec<Option<Value>>>,
+    /// The graph's inputs and outputs stay ops.
+    pub(super) has_ports: bool,
 }
 
 pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {

@@ -1,10 +1,11 @@
 //! `SPV_ARM_graph`. A graph is like a function of one block, whose arguments are its inputs.
 
 use opsmith_ir::{Attr, Draft, TypeData, View};
+use rustc_hash::FxHashSet;
 
 use super::Decoder;
 use super::ids::Id;
-use crate::binary::{Result, fault};
+use crate::binary::{Result, fault, opcode};
 use crate::ops::{Graph, GraphOutputs};
 
 pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {
@@ -12,8 +13,9 @@ pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {
     let TypeData::Function { inputs, results } = cx.ir.type_data(ty) else {
         return Err(fault(format!("expected a graph type, but found {}", cx.ir.show_type(ty))));
     };
-    let inputs = inputs.to_vec();
-    cx.function.outputs = Some(vec![None; results.len()]);
+    let (inputs, output_count) = (inputs.to_vec(), results.len());
+    cx.function.has_ports = !cx.is_plain_graph(output_count);
+    cx.function.outputs = Some(vec![None; if cx.function.has_ports { 0 } else { output_count }]);
     cx.redraft::<Graph>();
     cx.begin_body(ty)?;
     cx.block = cx.function.body.map(|body| cx.ir.append_block(body));
@@ -24,6 +26,9 @@ pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {
 }
 
 pub(crate) fn input(cx: &mut Decoder<'_>) -> Result {
+    if cx.keeps_ports()? {
+        return cx.read_arguments();
+    }
     let index = cx.graph_index()?;
     let argument = cx.block.and_then(|block| cx.ir.arguments(block).get(index).copied());
     let argument = argument.filter(|&argument| cx.ir.value_type(argument) == cx.own_type());
@@ -40,6 +45,9 @@ pub(crate) fn input(cx: &mut Decoder<'_>) -> Result {
 }
 
 pub(crate) fn set_output(cx: &mut Decoder<'_>) -> Result {
+    if cx.keeps_ports()? {
+        return cx.read_arguments();
+    }
     let (value, index) = (cx.defined_value()?, cx.graph_index()?);
     match cx.function.outputs.as_mut().and_then(|outputs| outputs.get_mut(index)) {
         Some(output @ None) => *output = Some(value),
@@ -70,13 +78,46 @@ pub(crate) fn entry_point(cx: &mut Decoder<'_>) -> Result {
 }
 
 impl Decoder<'_> {
+    /// Whether the graph that starts here takes whole inputs first and sets all its outputs last, each once and by a
+    /// plain number. Only then can its arguments and its last op say the same.
+    fn is_plain_graph(&self, output_count: usize) -> bool {
+        let (mut inputs, mut outputs) = (FxHashSet::default(), FxHashSet::default());
+        let (mut at, mut is_past_inputs) = (self.end, false);
+        while at < self.words.len() {
+            let (number, length) = (self.word_at(at) & 0xFFFF, (self.word_at(at) >> 16) as usize);
+            if length == 0 || at + length > self.words.len() || number == opcode::GRAPH_END {
+                break;
+            }
+            let index = || match self.ids.get(self.word_at(at + length - 1)) {
+                Id::Value(index) if self.ir.bit_width(self.ir.value_type(index)) == Some(32) => {
+                    self.ir.constant_bits(index)
+                }
+                _ => None,
+            };
+            let is_plain = match number {
+                opcode::GRAPH_INPUT => length == 4 && !is_past_inputs && index().is_some_and(|it| inputs.insert(it)),
+                opcode::GRAPH_SET_OUTPUT => length == 3 && index().is_some_and(|it| outputs.insert(it)),
+                _ => outputs.is_empty(),
+            };
+            if !is_plain {
+                return false;
+            }
+            is_past_inputs |= number != opcode::GRAPH_INPUT;
+            at += length;
+        }
+        outputs.is_empty() || outputs.len() == output_count
+    }
+
+    /// Whether this input or output becomes an op. Otherwise its hook absorbs it.
+    fn keeps_ports(&mut self) -> Result<bool> {
+        self.function.outputs.as_ref().ok_or_else(outside_graph)?;
+        self.is_absorbed = !self.function.has_ports;
+        Ok(self.function.has_ports)
+    }
+
     /// Reads which input or output an instruction is about.
     fn graph_index(&mut self) -> Result<usize> {
-        self.function.outputs.as_ref().ok_or_else(outside_graph)?;
         let index = self.defined_value()?;
-        if self.has_more() {
-            return Err(fault("one element of a graph's input or output cannot be represented"));
-        }
         let index = self.ir.constant_bits(index).ok_or_else(|| fault("the index must be an integer constant"))?;
         Ok(index as usize)
     }

@@ -257,13 +257,18 @@ impl Decoder<'_> {
     /// Keeps the dictionary of a type or an import that has no room for one.
     pub(super) fn annotate(&mut self, target: Attr, notes: Attr, start: usize) {
         if notes != Attr::EMPTY {
-            let mut draft = Draft::new(TypeAnnotation::DESCRIPTOR, self.source.at(start));
-            set_field(&mut draft, "target", Some(target));
-            draft.attrs = notes;
-            let op = self.ir.create_op(&draft);
-            // An `OpLine` stays next to the op that it is about.
-            let line = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
-            self.ir.move_op(op, self.module, line);
+            self.keep(target, notes, start);
         }
+    }
+
+    /// Adds an op that holds `target`, with `notes` as its dictionary.
+    pub(super) fn keep(&mut self, target: Attr, notes: Attr, start: usize) {
+        let mut draft = Draft::new(TypeAnnotation::DESCRIPTOR, self.source.at(start));
+        set_field(&mut draft, "target", Some(target));
+        draft.attrs = notes;
+        let op = self.ir.create_op(&draft);
+        // An `OpLine` stays next to the op that it is about.
+        let line = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
+        self.ir.move_op(op, self.module, line);
     }
 }

@@ -5,7 +5,7 @@ use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, Ir, Signedness, Type, TypeDa
 
 use super::ids::Id;
 use super::{Decoder, unknown};
-use crate::binary::{CONTINUED_AFTER, MAX_WORDS, Result, fault, top_word};
+use crate::binary::{CONTINUED_AFTER, MAX_WORDS, Result, encoded_width, fault, top_word};
 
 impl<'a> Decoder<'a> {
     /// The IR that is being filled.
@@ -60,6 +60,7 @@ impl<'a> Decoder<'a> {
             }
             TypeData::Int { width: 65.., .. } => return Err(fault("this literal may have at most 64 bits")),
             TypeData::Float(kind) => (kind.width(), false),
+            _ if let Some(width) = encoded_width(&self.ir, ty) => (width, false),
             _ => {
                 let ty = self.ir.show_type(ty);
                 return Err(fault(format!("a literal must be an integer or a float, not {ty}")));

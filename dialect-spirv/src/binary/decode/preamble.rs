@@ -14,10 +14,12 @@ use crate::ops::ModuleOp;
 #[derive(Default)]
 pub(super) struct Preamble {
     capabilities: Vec<Attr>,
-    extensions: Vec<Attr>,
+    pub(super) extensions: Vec<Attr>,
     /// The addressing model and the memory model.
     models: Option<(Attr, Attr)>,
     pub(super) imports: Vec<Import>,
+    /// The import that each result is from, for the sets that care.
+    pub(super) import_of: rustc_hash::FxHashMap<u32, u32>,
     /// The import strings that give a set another version than its default.
     pub(super) versions: Vec<Attr>,
     /// The strings that have no op, since nothing sets them apart.

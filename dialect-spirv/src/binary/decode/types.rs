@@ -73,6 +73,8 @@ pub(crate) fn graph(cx: &mut Decoder<'_>) -> Result {
     let input_count = cx.number_below((cx.end - cx.at).max(1))?;
     let types = cx.remaining_types()?;
     let (inputs, results) = types.split_at(input_count as usize);
+    crate::hooks::graph::check_signature(&cx.ir, inputs, results)
+        .map_err(|it| fault(format!("a graph {}", it.message())))?;
     cx.define_builtin_type(TypeData::Function { inputs, results })
 }
 

@@ -80,7 +80,8 @@ impl<'a> Encoder<'a> {
         self.define(op, Some(self.words.len() - 1))?;
         let last = ir.body_block(op).and_then(|block| ir.last_op(block)).filter(|&last| ir.is::<GraphOutputs>(last));
         let (block, last) = ir.body_block(op).zip(last).ok_or_else(|| fault("a graph must end with its outputs"))?;
-        for (index, (&ty, argument)) in (0..).zip(inputs.iter().zip(ir.arguments(block))) {
+        let arguments = if crate::hooks::graph::has_ports(ir, op) { &[] } else { ir.arguments(block) };
+        for (index, (&ty, argument)) in (0..).zip(inputs.iter().zip(arguments)) {
             let operands = [self.type_id(ty)?, self.define_argument(Some(argument)), self.scalar_id(Type::I32, index)?];
             self.short(opcode::GRAPH_INPUT, &operands);
         }

@@ -362,6 +362,7 @@ pub(super) fn literal<'a>(ir: &Ir, ty: Type, stored: &'a [u64]) -> Result<impl I
     let (width, signedness) = match ir.type_data(ty) {
         TypeData::Int { width: width @ 1.., signedness } if ty != Type::BOOL => (width, signedness),
         TypeData::Float(kind) => (kind.width(), Signedness::Unsigned),
+        _ if let Some(width) = crate::binary::encoded_width(ir, ty) => (width, Signedness::Unsigned),
         _ => return Err(fault(format!("a number of type {} has no literal", ir.show_type(ty)))),
     };
     let is_negative = signedness != Signedness::Unsigned && stored.last().is_some_and(|top| top >> 63 == 1);

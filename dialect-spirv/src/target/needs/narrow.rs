@@ -64,6 +64,9 @@ impl Finder<'_> {
                 }
             }
         }
+        for &(constant, user) in &survey.constants {
+            self.computes_with(ir.value_type(constant), user, is_kernel);
+        }
         for &(argument, op) in &survey.arguments {
             self.computes_with(ir.value_type(argument), op, true);
         }

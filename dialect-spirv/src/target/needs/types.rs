@@ -41,6 +41,9 @@ fn permission_for(ir: &Ir, ty: Type) -> Option<Permission> {
 pub(super) fn requirements(ir: &Ir, permissions: &Permissions, ty: Type, found: &mut dyn FnMut(Requirement)) {
     permission_for(ir, ty).into_iter().for_each(|permission| found(permissions.get(permission)));
     match ir.type_data(ty) {
+        TypeData::Vector { element, .. } if crate::type_model::storage_of(ir, element).is_some() => {
+            found(permissions.get(Permission::PointerVector));
+        }
         TypeData::Float(kind) => {
             let encoding = crate::binary::FLOATS.iter().find(|(known, _)| *known == kind).and_then(|&(_, it)| it);
             for encoding in encoding.map(FPEncoding::value).into_iter() {

@@ -5,6 +5,7 @@ mod cases;
 mod decorations;
 mod edges;
 mod every_instruction;
+mod families;
 mod hooks;
 mod integers;
 mod limits;

@@ -62,13 +62,13 @@ fn rules_and_traits_have_no_say_in_it() {
 
 #[test]
 fn text_is_held_to_the_same() {
-    let count = "%0 = spirv.INTEL.UCountLeadingZeros(%x) : (!spirv.void) -> i32";
-    let count = format!("%x = spirv.Constant i32 : !spirv.void\n{count}");
+    let copy = "%0 = spirv.ALTERA.FPGAReg(%x) : (!spirv.void) -> !spirv.void";
+    let copy = format!("%x = spirv.Constant i32 : !spirv.void\n{copy}");
     for (body, message) in [
-        (format!("spirv.func @f() \"None\" {{ {count}\nspirv.Return }}"), "takes values, not a type"),
-        (count, "must be in a function"),
+        (format!("spirv.func @f() \"None\" {{ {copy}\nspirv.Return }}"), "takes values, not a type"),
+        (copy, "must be in a function"),
     ] {
-        let module = parse_with(", IntegerFunctions2INTEL", "SPV_INTEL_shader_integer_functions2", &body);
+        let module = parse_with(", FPGARegALTERA", "SPV_ALTERA_fpga_reg", &body);
         let error = module.verify(TargetEnv::default()).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }

@@ -63,7 +63,13 @@ impl Generator {
 
     /// Every op of the SPIR-V dialect that has no regions and needs no particular parent.
     pub(crate) fn ops(&self) -> Vec<&'static Descriptor> {
-        let needs_parent = [ops::Yield::DESCRIPTOR, ops::Merge::DESCRIPTOR, ops::GraphOutputs::DESCRIPTOR];
+        let needs_parent = [
+            ops::Yield::DESCRIPTOR,
+            ops::Merge::DESCRIPTOR,
+            ops::GraphOutputs::DESCRIPTOR,
+            ops::GraphInputARM::DESCRIPTOR,
+            ops::GraphSetOutputARM::DESCRIPTOR,
+        ];
         let is_wanted = |op: &&Descriptor| {
             op.category() == Category::Op
                 && op.dialect() == "spirv"
@@ -97,6 +103,23 @@ impl Generator {
         let rules = Probe::all(op);
         let draft = self.search(op, &rules[..rule], Some(rules[rule]), Some(Optional::Absent))?;
         Some(self.place(draft, Optional::Absent))
+    }
+
+    /// Adds a result of each of `makers` to what operands are chosen from. These ops are in no block.
+    pub(crate) fn with_results_of(mut self, makers: &[&'static Descriptor]) -> Generator {
+        let void = types::VoidType::get(&mut self.ir);
+        for maker in makers {
+            let mut draft = Draft::new(maker, Location::default());
+            draft.result_types.push(void);
+            let op = self.ir.create_op(&draft);
+            self.stock.variables.extend(self.ir.result(op));
+        }
+        self
+    }
+
+    /// Whether some fields meet all of `met`, and break `broken` if it is given.
+    pub(crate) fn can_reach(&mut self, op: &'static Descriptor, met: &[Probe], broken: Option<Probe>) -> bool {
+        self.search(op, met, broken, Some(Optional::Present)).is_some()
     }
 
     fn search(

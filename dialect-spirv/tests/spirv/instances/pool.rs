@@ -20,14 +20,17 @@ impl Pool {
         let images = images(ir);
         let handles = handles(ir);
         let pointers = pointers(ir, &composites, &images);
+        let (image, function) = (images[0], ir.function_type(&[], &[]));
         let odd_types = vec![
             dialect_type::<VoidType>(ir, &[]),
             dialect_type::<StringType>(ir, &[]),
-            ir.function_type(&[], &[]),
+            function,
             RuntimeArrayType::get(ir, Type::F32),
             Type::INDEX,
+            PointerType::get(ir, StorageClass::Function, function),
+            PointerType::get(ir, StorageClass::Private, function),
         ];
-        let mut types = [numbers, composites, images, handles, pointers].concat();
+        let mut types = [numbers, composites, images, handles, pointers, vendors(ir, image)].concat();
         types.retain(|ty| !odd_types.contains(ty));
         Pool { types, odd_types, constants: constants(ir) }
     }
@@ -136,6 +139,8 @@ fn composites(ir: &mut Ir) -> Vec<Type> {
         [3, 8, 4, 1],
         [3, 4, 4, 2],
         [2, 8, 8, 2],
+        [3, 8, 4, 0],
+        [3, 8, 8, 3],
     ];
     for (element, shapes) in [(Type::F32, &shapes[..]), (Type::I32, &shapes[..3]), (Type::F64, &shapes[2..3])] {
         for shape in shapes {
@@ -174,6 +179,35 @@ fn images(ir: &mut Ir) -> Vec<Type> {
             types.push(SampledImageType::get(ir, image));
         }
     }
+    types
+}
+
+/// What only vendors' ops take.
+fn vendors(ir: &mut Ir, image: Type) -> Vec<Type> {
+    let [zero, one, two, three, four, eight] = [0, 1, 2, 3, 4, 8].map(|number| Attr::from(int(ir, number)));
+    let [bool, word, float] = [Type::BOOL, Type::I32, Type::F32].map(Attr::from);
+    let (byte, pointer) = (ir.float_type(FloatKind::F8E5M2), PointerType::get(ir, StorageClass::Function, Type::F32));
+    let mut types =
+        vec![ir.vector(byte, 4), ir.vector(pointer, 2), dialect_type::<VmeImageINTELType>(ir, &[image.into()])];
+    for parameters in [&[float, two][..], &[word], &[bool]] {
+        types.push(dialect_type::<TensorARMType>(ir, parameters));
+    }
+    for element in [word, float] {
+        types.extend([
+            dialect_type::<ArrayType>(ir, &[element, eight]),
+            dialect_type::<VectorIdEXTType>(ir, &[element, two]),
+        ]);
+    }
+    for [scope, rows, columns] in
+        [[three, eight, eight], [three, four, eight], [three, eight, four], [two, eight, eight]]
+    {
+        types.push(dialect_type::<CooperativeMatrixNVType>(ir, &[float, scope, rows, columns]));
+    }
+    let (no, order) = (ir.intern_constant(Type::BOOL, Attr::FALSE).into(), ir.array_attr(&[zero]));
+    types.push(dialect_type::<TensorLayoutNVType>(ir, &[one, zero]));
+    types.push(dialect_type::<TensorViewNVType>(ir, &[one, no, order]));
+    let (floats, pair) = (RuntimeArrayType::get(ir, Type::F32), structure(ir, &[Type::I32, Type::I32]));
+    types.extend([floats, pair].map(|pointee| PointerType::get(ir, StorageClass::StorageBuffer, pointee)));
     types
 }
 
@@ -217,7 +251,7 @@ fn pointers(ir: &mut Ir, composites: &[Type], images: &[Type]) -> Vec<Type> {
     let mut pointees = vec![Type::BOOL, ir.int_type(8, Signedness::Signless), ir.float_type(FloatKind::F16)];
     pointees.extend([ir.vector(Type::I32, 2), ir.vector(Type::F32, 2), RuntimeArrayType::get(ir, Type::F32)]);
     pointees.extend([VoidType::get(ir), EventType::get(ir), DeviceEventType::get(ir)]);
-    pointees.extend([RayQueryKHRType::get(ir), HitObjectEXTType::get(ir)]);
+    pointees.extend([RayQueryKHRType::get(ir), HitObjectEXTType::get(ir), HitObjectNVType::get(ir)]);
     pointees.extend(composites.iter().filter(|&&ty| ir.cast_type::<StructType>(ty).is_some()).rev().take(3));
     pointees.extend(images.iter().filter(|&&ty| ir.cast_type::<ImageType>(ty).is_some()));
     types.extend(pointees.iter().map(|&pointee| PointerType::get(ir, Class::Function, pointee)));
