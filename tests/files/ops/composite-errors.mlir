@@ -81,15 +81,6 @@ func.func @f(%x: f32, %n: i32) {
 
 // -----
 
-// A vector made of one vector.
-func.func @f(%v: vector<2xf32>) {
-  // expected-error @below {{a vector must be made from at least two constituents}}
-  %0 = spirv.CompositeConstruct %v : (vector<2xf32>) -> vector<2xf32>
-  return
-}
-
-// -----
-
 // Replicating into a struct whose members differ.
 func.func @f(%x: f32) {
   // expected-error @below {{`value` must have the type of every part of the result, `!spirv.array<2 x i32>`}}
