@@ -39,6 +39,7 @@ enum Command {
     Gen(generate::Generate),
     Show(show::Show),
     SpecUpdate(spec_update::SpecUpdate),
+    ImportOds(crate::import_ods::ImportOds),
     /// Print a script that completes arguments in a shell
     #[command(after_help = "Example:\n  source <(opsmith completions bash)")]
     Completions {
@@ -67,6 +68,7 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
         Command::Gen(command) => command.run(&tool.registry),
         Command::Show(command) => command.run(&tool.registry),
         Command::SpecUpdate(command) => command.run(),
+        Command::ImportOds(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command, &tool.name, &mut script);

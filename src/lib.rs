@@ -23,6 +23,7 @@ mod command;
 mod emit;
 mod failure;
 mod generate;
+mod import_ods;
 mod input;
 mod link;
 mod opt;

@@ -83,15 +83,20 @@ impl SpecUpdate {
             // Even with nothing to change, this ends an update that was cut short.
             signals::held_during(|| plan.apply())?;
         }
-        if changed.is_empty() {
-            tell(format_args!("{} is up to date", specs.display()));
-        } else if self.check {
-            let list: String = changed.iter().map(|path| format!("\n  {}", path.display())).collect();
-            return Err(Failure::error(format_args!("an update would change:{list}")));
-        } else {
-            let noun = if changed.len() == 1 { "file" } else { "files" };
-            tell(format_args!("updated {} {noun} in {}", changed.len(), specs.display()));
-        }
-        Ok(())
+        conclude(&specs, &changed, self.check)
     }
+}
+
+/// Says which files of `specs` have `changed`. After a mere check, any is a failure.
+pub(crate) fn conclude(specs: &Path, changed: &[PathBuf], is_check: bool) -> Outcome {
+    if changed.is_empty() {
+        tell(format_args!("{} is up to date", specs.display()));
+    } else if is_check {
+        let list: String = changed.iter().map(|path| format!("\n  {}", path.display())).collect();
+        return Err(Failure::error(format_args!("an update would change:{list}")));
+    } else {
+        let noun = if changed.len() == 1 { "file" } else { "files" };
+        tell(format_args!("updated {} {noun} in {}", changed.len(), specs.display()));
+    }
+    Ok(())
 }

@@ -26,6 +26,8 @@ pub struct Build {
     specs: Vec<PathBuf>,
     /// Each with its import string, if it is an extended set's.
     grammars: Vec<(PathBuf, Option<String>)>,
+    /// Each with the dialect to take from it.
+    records: Vec<(PathBuf, String)>,
     crate_path: Option<String>,
 }
 
@@ -56,6 +58,14 @@ impl Build {
         self
     }
 
+    /// Adds the MLIR dialect `name` from the output of `llvm-tblgen --dump-json`, as `opsmith import-ods` would write it.
+    /// Entries in [`Build::specs`] merge over its own. Needs the `grammar` feature.
+    #[cfg(feature = "grammar")]
+    pub fn ods(mut self, records: impl Into<PathBuf>, name: impl Into<String>) -> Build {
+        self.records.push((records.into(), name.into()));
+        self
+    }
+
     /// Says where generated code finds `opsmith-spirv`, or `opsmith-ir` for a dialect that does not use SPIR-V.
     ///
     /// Only a crate that reaches it through a re-export needs this. A renamed dependency is found in the manifest.
@@ -81,7 +91,12 @@ impl Build {
 
     /// All that the code depends on. The manifests say what the runtime crates are called.
     fn inputs(&self) -> Vec<PathBuf> {
-        let given = self.specs.iter().chain(self.grammars.iter().map(|(path, _)| path)).cloned();
+        let given = self
+            .specs
+            .iter()
+            .chain(self.grammars.iter().map(|(path, _)| path))
+            .chain(self.records.iter().map(|(path, _)| path))
+            .cloned();
         given.chain(if self.crate_path.is_none() { manifests() } else { Vec::new() }).collect()
     }
 
@@ -92,6 +107,10 @@ impl Build {
         #[cfg(feature = "grammar")]
         for (path, import_name) in &self.grammars {
             opsmith_spec_import::add_grammar(&mut specs, path, import_name.as_deref()).map_err(BuildError::of)?;
+        }
+        #[cfg(feature = "grammar")]
+        for (path, name) in &self.records {
+            opsmith_spec_import::OdsImport::read(path, name).map_err(BuildError::of)?.add_to(&mut specs);
         }
         self.specs.iter().for_each(|path| specs.add_path(path));
         let needs_spirv = !self.grammars.is_empty() || specs.builds_on_spirv();

@@ -31,7 +31,10 @@ pub(crate) fn constant(op: arith::ops::Constant, ir: &Ir) -> Result<(), Diagnost
 
 pub(crate) fn alloc(op: memref::ops::Alloc, ir: &Ir) -> Result<(), Diagnostic> {
     let shape = ir.shape(ir.value_type(op.result(ir)));
-    require(shape.is_some_and(|shape| !shape.contains(&Type::DYNAMIC)), "the shape must be static")
+    let dynamic = shape.map(|shape| shape.iter().filter(|&&size| size == Type::DYNAMIC).count());
+    require(dynamic == Some(op.sizes(ir).len()), "needs a ranked shape, and an operand for each dynamic size")?;
+    let is_laid_out = matches!(ir.type_data(ir.value_type(op.result(ir))), TypeData::LaidOutMemRef { .. });
+    require(is_laid_out || op.symbols(ir).is_empty(), "has symbols, but no layout")
 }
 
 pub(crate) fn function(op: gpu::ops::Func, ir: &Ir) -> Result<(), Diagnostic> {

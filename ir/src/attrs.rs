@@ -4,7 +4,7 @@ use crate::descriptor::EnumDescriptor;
 use crate::id::Unpacked;
 use crate::interner::{Interner, hash_of};
 use crate::sort::sort_by_key;
-use crate::{Attr, Block, Descriptor, Ir, Signedness, Type, TypeData, Value};
+use crate::{AffineStep, Attr, Block, Descriptor, Ir, LocationKind, Signedness, Type, TypeData, Value};
 
 /// One entry of a dictionary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,27 @@ pub enum AttrData<'a> {
     Dialect { descriptor: &'static Descriptor, parameters: &'a [Option<Attr>] },
     /// An attribute of an unknown dialect, as its text after the `#`.
     Opaque { text: &'a str, ty: Option<Type> },
+    /// `"text" : type`. `text` is a string attribute.
+    TypedString { text: Attr, ty: Type },
+    /// A float of more than 64 bits, as the decimal or hexadecimal literal that it was written as.
+    WideFloat { ty: Type, literal: &'a str },
+    /// `dense<...>` of what is no plain number: strings, wide floats, or for complex numbers arrays of two. One item
+    /// may stand for all.
+    Elements { ty: Type, items: &'a [Attr] },
+    /// `sparse<[[0, 1]], [5]> : tensor<2x2xi32>`. `indices` holds all coordinates of each value in turn.
+    Sparse { ty: Type, indices: &'a [u64], values: &'a [Attr] },
+    /// `dense_resource<name> : type`. Where the text gave the `blob`, its first four bytes are its alignment.
+    DenseResource { ty: Type, name: &'a str, blob: Option<&'a [u8]> },
+    /// `affine_map<(d0)[s0] -> (d0 + s0)>`.
+    AffineMap { dimensions: u32, symbols: u32, results: &'a [AffineStep] },
+    /// `affine_set<(d0)[s0] : (d0 - s0 >= 0)>`.
+    IntegerSet { dimensions: u32, symbols: u32, constraints: &'a [AffineStep] },
+    /// `strided<[4, 1], offset: ?>`, where `?` is [`Type::DYNAMIC`].
+    Strided { strides: &'a [i64], offset: i64 },
+    /// `distinct[0]<attr>`, which equals no attribute of another `id`.
+    Distinct { id: u64, attr: Attr },
+    /// `loc(...)`.
+    Location { kind: LocationKind, parts: &'a [Attr] },
 }
 
 #[derive(Clone)]
@@ -73,6 +94,17 @@ pub(crate) enum StoredAttr {
     Enum(&'static EnumDescriptor, u32),
     Dialect(&'static Descriptor, Box<[Option<Attr>]>),
     Opaque(Box<str>, Option<Type>),
+    TypedString(Attr, Type),
+    WideFloat(Type, Box<str>),
+    Elements(Type, Box<[Attr]>),
+    // The largest are boxed, so that the common ones stay small.
+    Sparse(Type, Box<(Vec<u64>, Vec<Attr>)>),
+    DenseResource(Type, Box<(String, Option<Vec<u8>>)>),
+    AffineMap(u32, u32, Box<[AffineStep]>),
+    IntegerSet(u32, u32, Box<[AffineStep]>),
+    Strided(Box<[i64]>, i64),
+    Distinct(u64, Attr),
+    Location(Box<(LocationKind, Vec<Attr>)>),
 }
 
 impl StoredAttr {
@@ -92,6 +124,22 @@ impl StoredAttr {
             AttrData::Enum { descriptor, value } => Self::Enum(descriptor, value),
             AttrData::Dialect { descriptor, parameters } => Self::Dialect(descriptor, parameters.into()),
             AttrData::Opaque { text, ty } => Self::Opaque(text.into(), ty),
+            AttrData::TypedString { text, ty } => Self::TypedString(text, ty),
+            AttrData::WideFloat { ty, literal } => Self::WideFloat(ty, literal.into()),
+            AttrData::Elements { ty, items } => Self::Elements(ty, items.into()),
+            AttrData::Sparse { ty, indices, values } => Self::Sparse(ty, Box::new((indices.into(), values.into()))),
+            AttrData::DenseResource { ty, name, blob } => {
+                Self::DenseResource(ty, Box::new((name.into(), blob.map(Vec::from))))
+            }
+            AttrData::AffineMap { dimensions, symbols, results } => {
+                Self::AffineMap(dimensions, symbols, results.into())
+            }
+            AttrData::IntegerSet { dimensions, symbols, constraints } => {
+                Self::IntegerSet(dimensions, symbols, constraints.into())
+            }
+            AttrData::Strided { strides, offset } => Self::Strided(strides.into(), offset),
+            AttrData::Distinct { id, attr } => Self::Distinct(id, attr),
+            AttrData::Location { kind, parts } => Self::Location(Box::new((kind, parts.into()))),
             AttrData::Type(_) | AttrData::Value(_) | AttrData::Block(_) => unreachable!("held in the id itself"),
         }
     }
@@ -113,6 +161,18 @@ impl StoredAttr {
             Self::Enum(descriptor, value) => AttrData::Enum { descriptor, value },
             Self::Dialect(descriptor, ref parameters) => AttrData::Dialect { descriptor, parameters },
             Self::Opaque(ref text, ty) => AttrData::Opaque { text, ty },
+            Self::TypedString(text, ty) => AttrData::TypedString { text, ty },
+            Self::WideFloat(ty, ref literal) => AttrData::WideFloat { ty, literal },
+            Self::Elements(ty, ref items) => AttrData::Elements { ty, items },
+            Self::Sparse(ty, ref held) => AttrData::Sparse { ty, indices: &held.0, values: &held.1 },
+            Self::DenseResource(ty, ref held) => AttrData::DenseResource { ty, name: &held.0, blob: held.1.as_deref() },
+            Self::AffineMap(dimensions, symbols, ref results) => AttrData::AffineMap { dimensions, symbols, results },
+            Self::IntegerSet(dimensions, symbols, ref constraints) => {
+                AttrData::IntegerSet { dimensions, symbols, constraints }
+            }
+            Self::Strided(ref strides, offset) => AttrData::Strided { strides, offset },
+            Self::Distinct(id, attr) => AttrData::Distinct { id, attr },
+            Self::Location(ref held) => AttrData::Location { kind: held.0, parts: &held.1 },
         }
     }
 }
@@ -255,11 +315,22 @@ impl Ir {
     pub fn attr_type(&self, attr: Attr) -> Option<Type> {
         match self.attr_data(attr) {
             AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => Some(ty),
-            AttrData::WideInt { ty, .. } => Some(ty),
+            AttrData::WideInt { ty, .. } | AttrData::WideFloat { ty, .. } | AttrData::TypedString { ty, .. } => {
+                Some(ty)
+            }
+            AttrData::Elements { ty, .. } | AttrData::Sparse { ty, .. } | AttrData::DenseResource { ty, .. } => {
+                Some(ty)
+            }
             AttrData::Value(value) => Some(self.value_type(value)),
             AttrData::Opaque { ty, .. } => ty,
             _ => None,
         }
+    }
+
+    /// `attr` as the trait object `I`, if its spec lists that trait among its interfaces.
+    pub fn attr_interface<I: ?Sized + 'static>(&self, attr: Attr) -> Option<Box<I>> {
+        let AttrData::Dialect { descriptor, .. } = self.attr_data(attr) else { return None };
+        descriptor.interface(attr)
     }
 
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.

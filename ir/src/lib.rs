@@ -6,6 +6,7 @@
 //!
 //! The feature `conversion` adds `Conversion`, which lowers one dialect to others.
 
+mod affine;
 mod attrs;
 mod build;
 pub mod builtin;
@@ -38,6 +39,7 @@ mod view;
 mod wide;
 mod workers;
 
+pub use affine::AffineStep;
 pub use attrs::{AttrData, NamedAttr};
 pub use build::{Builder, HasType, Input, Successor};
 #[cfg(feature = "conversion")]
@@ -48,7 +50,7 @@ pub use dominator_tree::DominatorTree;
 pub use enumerant::{Enumerant, Enumeration, Parameter};
 pub use id::{Attr, Block, Op, Region, Type, Value};
 pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
-pub use location::{Location, LocationData};
+pub use location::{Location, LocationData, LocationKind};
 pub use pass::{Pass, PassContext};
 pub use registry::{Definition, Registry};
 pub use rewrite::{Patterns, Rewrite};

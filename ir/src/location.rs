@@ -33,6 +33,23 @@ pub enum LocationData {
     Fused { locations: Box<[Location]>, metadata: Option<Attr> },
 }
 
+/// What a location that is an [attribute](crate::AttrData::Location) says, and so what its parts are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields say what they are")]
+pub enum LocationKind {
+    /// Nowhere that is known. It has no parts.
+    Unknown,
+    /// A place or a range in the file that its one part names.
+    File { line: u32, column: u32, end: Option<(u32, u32)> },
+    /// A name, and then perhaps the location that it is for.
+    Name,
+    /// The callee's location and the caller's.
+    CallSite,
+    /// Several locations, after the metadata if there is any.
+    Fused { has_metadata: bool },
+}
+
 /// An input that has been added to an [`Ir`], which turns offsets into locations at no cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Source {

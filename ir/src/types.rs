@@ -38,6 +38,22 @@ pub enum FloatKind {
     F6E3M2FN,
     /// Two exponent bits, one fraction bit, finite.
     F4E2M1FN,
+    /// Four exponent bits, three fraction bits, with infinities.
+    F8E4M3,
+    /// Three exponent bits, four fraction bits, with infinities.
+    F8E3M4,
+    /// Five exponent bits, two fraction bits, no infinities and no negative zero.
+    F8E5M2FNUZ,
+    /// Four exponent bits, three fraction bits, no infinities and no negative zero.
+    F8E4M3FNUZ,
+    /// The same with an exponent bias of 11.
+    F8E4M3B11FNUZ,
+    /// The exponent of binary32 and the fraction of binary16.
+    TF32,
+    /// The x87's extended format.
+    F80,
+    /// IEEE 754 binary128.
+    F128,
 }
 
 impl FloatKind {
@@ -50,6 +66,11 @@ impl FloatKind {
             FloatKind::F8E4M3FN | FloatKind::F8E5M2 | FloatKind::F8E8M0FNU => 8,
             FloatKind::F6E2M3FN | FloatKind::F6E3M2FN => 6,
             FloatKind::F4E2M1FN => 4,
+            FloatKind::F8E4M3 | FloatKind::F8E3M4 | FloatKind::F8E5M2FNUZ => 8,
+            FloatKind::F8E4M3FNUZ | FloatKind::F8E4M3B11FNUZ => 8,
+            FloatKind::TF32 => 19,
+            FloatKind::F80 => 80,
+            FloatKind::F128 => 128,
         }
     }
 }
@@ -79,6 +100,16 @@ pub enum TypeData<'a> {
     Dialect { descriptor: &'static Descriptor, parameters: &'a [Option<Attr>], attrs: Attr },
     /// A type of an unknown dialect, as its text after the `!`.
     Opaque(&'a str),
+    /// `complex<f32>`.
+    Complex(Type),
+    /// `tuple<i32, f32>`.
+    Tuple(&'a [Type]),
+    /// `vector<2x[4]xf32>`. `scalable` has a flag for each size, and at least one is set.
+    ScalableVector { shape: &'a [i64], scalable: &'a [bool], element: Type },
+    /// `tensor<8xf32, encoding>`.
+    EncodedTensor { shape: &'a [i64], element: Type, encoding: Attr },
+    /// `memref<8xf32, strided<[2]>, space>`, whose layout is not the identity.
+    LaidOutMemRef { shape: &'a [i64], element: Type, layout: Attr, space: Option<Attr> },
 }
 
 #[derive(Clone)]
@@ -92,6 +123,10 @@ pub(crate) enum StoredType {
     /// Known by its descriptor and dictionary alone, so that its parameters can refer back to it.
     Declared(&'static Descriptor, Option<Box<[Option<Attr>]>>, Attr),
     Opaque(Box<str>),
+    Tuple(Box<[Type]>),
+    ScalableVector(Box<[i64]>, Box<[bool]>, Type),
+    EncodedTensor(Box<[i64]>, Type, Attr),
+    LaidOutMemRef(Box<[i64]>, Type, Attr, Option<Attr>),
 }
 
 impl StoredType {
@@ -107,6 +142,17 @@ impl StoredType {
             TypeData::Function { inputs, results } => Self::Function(inputs.into(), results.into()),
             TypeData::Dialect { descriptor, parameters, attrs } => Self::Dialect(descriptor, parameters.into(), attrs),
             TypeData::Opaque(text) => Self::Opaque(text.into()),
+            TypeData::Complex(part) => Self::Plain(TypeData::Complex(part)),
+            TypeData::Tuple(members) => Self::Tuple(members.into()),
+            TypeData::ScalableVector { shape, scalable, element } => {
+                Self::ScalableVector(shape.into(), scalable.into(), element)
+            }
+            TypeData::EncodedTensor { shape, element, encoding } => {
+                Self::EncodedTensor(shape.into(), element, encoding)
+            }
+            TypeData::LaidOutMemRef { shape, element, layout, space } => {
+                Self::LaidOutMemRef(shape.into(), element, layout, space)
+            }
         }
     }
 
@@ -123,6 +169,14 @@ impl StoredType {
                 TypeData::Dialect { descriptor, parameters: parameters.as_deref().unwrap_or_default(), attrs }
             }
             Self::Opaque(ref text) => TypeData::Opaque(text),
+            Self::Tuple(ref members) => TypeData::Tuple(members),
+            Self::ScalableVector(ref shape, ref scalable, element) => {
+                TypeData::ScalableVector { shape, scalable, element }
+            }
+            Self::EncodedTensor(ref shape, element, encoding) => TypeData::EncodedTensor { shape, element, encoding },
+            Self::LaidOutMemRef(ref shape, element, layout, space) => {
+                TypeData::LaidOutMemRef { shape, element, layout, space }
+            }
         }
     }
 }
@@ -238,9 +292,12 @@ impl Ir {
     #[inline]
     pub fn element_type(&self, ty: Type) -> Type {
         match self.type_data(ty) {
-            TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } | TypeData::MemRef { element, .. } => {
-                element
-            }
+            TypeData::Vector { element, .. }
+            | TypeData::Tensor { element, .. }
+            | TypeData::MemRef { element, .. }
+            | TypeData::ScalableVector { element, .. }
+            | TypeData::EncodedTensor { element, .. }
+            | TypeData::LaidOutMemRef { element, .. } => element,
             _ => ty,
         }
     }
@@ -249,7 +306,10 @@ impl Ir {
     #[inline]
     pub fn shape(&self, ty: Type) -> Option<&[i64]> {
         match self.type_data(ty) {
-            TypeData::Vector { shape, .. } => Some(shape),
+            TypeData::Vector { shape, .. }
+            | TypeData::ScalableVector { shape, .. }
+            | TypeData::EncodedTensor { shape, .. }
+            | TypeData::LaidOutMemRef { shape, .. } => Some(shape),
             TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => shape,
             _ => None,
         }
@@ -272,6 +332,11 @@ impl Ir {
             StoredType::Dialect(descriptor, ..) | StoredType::Declared(descriptor, ..) => Some(descriptor),
             _ => None,
         }
+    }
+
+    /// `ty` as the trait object `I`, if its spec lists that trait among its interfaces.
+    pub fn type_interface<I: ?Sized + 'static>(&self, ty: Type) -> Option<Box<I>> {
+        self.type_descriptor(ty)?.interface(ty)
     }
 
     /// The parameters of a dialect's type; none for any other.

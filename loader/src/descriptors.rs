@@ -40,8 +40,8 @@ fn absent(done: &str) -> Diagnostic {
 }
 
 pub(crate) fn enumeration(table: &tables::Enum<Named>, loaded: Vec<EnumerantDescriptor>) -> &'static EnumDescriptor {
-    let &tables::Enum { name, mnemonic, is_mask, enumerants: _ } = table;
-    leak(EnumDescriptor::new(name, mnemonic, is_mask, loaded.leak()))
+    let &tables::Enum { name, mnemonic, is_mask, spelling, enumerants: _ } = table;
+    leak(EnumDescriptor::new(name, mnemonic, is_mask, spelling, loaded.leak()))
 }
 
 pub(crate) fn enumerant(table: &tables::Enumerant<Compiled>) -> EnumerantDescriptor {

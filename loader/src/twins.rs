@@ -28,8 +28,9 @@ impl<'a> Twins<'a> {
     }
 
     pub(crate) fn enums(&mut self, table: &Enum<Named>, registered: &EnumDescriptor) -> bool {
-        let (&Enum { name, mnemonic, is_mask, enumerants }, others) = (table, registered.own_enumerants());
-        (name, mnemonic, is_mask) == (registered.name(), registered.mnemonic(), registered.is_mask())
+        let (&Enum { name, mnemonic, is_mask, spelling, enumerants }, others) = (table, registered.own_enumerants());
+        (name, mnemonic, is_mask, spelling)
+            == (registered.name(), registered.mnemonic(), registered.is_mask(), registered.spelling())
             && enumerants.len() == others.len()
             && enumerants.iter().zip(others).all(|(one, other)| self.enumerants(one, other))
     }

@@ -4,6 +4,7 @@ use opsmith_op_defs::raw::{Node, Table, Value};
 use opsmith_op_defs::{Origin, Spanned, SpecError};
 use proc_macro2::TokenTree;
 
+use crate::arguments::Arguments;
 use crate::item::Item;
 use crate::tokens::{Input, is_punct, text_node};
 
@@ -38,11 +39,12 @@ struct Parts {
 /// Adds the fields of `item` to `entry`. Its arguments go under `arguments_key`.
 pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_key: &str, entry: &mut Table) {
     let mut parts = Parts::default();
-    for field in item.members(input) {
+    for mut field in item.members(input) {
+        let keys = own_keys(input, &mut field);
         field.refuse_attributes(input);
         if let Some(declared) = field.rest.get(1..).filter(|tokens| !tokens.is_empty()) {
             let name = input.name(&field.name);
-            parts.add(input, name, &field.summary, declared, is_spirv);
+            parts.add(input, name, &field.summary, declared, is_spirv).items.extend(keys.items);
         }
     }
     for (key, nodes) in [(arguments_key, parts.arguments), ("results", parts.results), ("regions", parts.regions)] {
@@ -57,8 +59,27 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
     }
 }
 
+/// The keys that `#[field(...)]` and `#[default(...)]` give a field.
+fn own_keys(input: &mut Input, field: &mut Item) -> Table {
+    let mut given = Arguments::parse(input, &field.take_attributes("field").concat());
+    given.keep_only(input, &[&["property", "stored", "groups", "min_blocks", "max_blocks"]]);
+    if let Some(tokens) = field.take_attributes("default").pop().filter(|tokens| !tokens.is_empty()) {
+        let Spanned { value, origin } = input.text(&tokens);
+        given.table.push("default", origin, text_node(value.replace(' ', ""), origin));
+    }
+    given.table
+}
+
 impl Parts {
-    fn add(&mut self, input: &mut Input, name: Spanned<String>, summary: &str, declared: &[TokenTree], is_spirv: bool) {
+    /// Returns the new field.
+    fn add(
+        &mut self,
+        input: &mut Input,
+        name: Spanned<String>,
+        summary: &str,
+        declared: &[TokenTree],
+        is_spirv: bool,
+    ) -> &mut Table {
         let (quantifier, declared) = match marker(declared) {
             Some((outer, Some(inner))) if outer == "Option" => (Some("?"), inner),
             Some((outer, Some(inner))) if outer == "Vec" => (Some("*"), inner),
@@ -111,7 +132,10 @@ impl Parts {
             "Region" => &mut self.regions,
             _ => &mut self.arguments,
         };
-        list.push(Node { value: Value::Table(field), origin: name.origin });
+        match &mut list.push_mut(Node { value: Value::Table(field), origin: name.origin }).value {
+            Value::Table(field) => field,
+            _ => unreachable!("pushed just now"),
+        }
     }
 }
 

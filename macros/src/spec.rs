@@ -19,7 +19,8 @@ pub(crate) enum Defines {
     Enumerant,
 }
 
-const DEFINITION: &[&str] = &["name", "aliases", "format", "traits", "rules", "types", "field_aliases", "example"];
+const DEFINITION: &[&str] =
+    &["name", "aliases", "format", "traits", "rules", "types", "field_aliases", "example", "interfaces", "markers"];
 const AVAILABILITY: &[&str] = &[
     "min_version",
     "last_version",
@@ -57,12 +58,12 @@ impl Defines {
         const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
             Defines::Op => (
-                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "interfaces"], BEHAVIOR],
+                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "terminator"], BEHAVIOR],
                 &[ENCODING, AVAILABILITY, &["set", "result"]],
             ),
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),
             Defines::Attribute => (vec![DEFINITION, TEXT_HOOKS], &[]),
-            Defines::Enum => (vec![&["name", "mask"]], &[]),
+            Defines::Enum => (vec![&["name", "mask", "separator", "bare", "rename_all"]], &[]),
             Defines::Enumerant => (vec![&["kind", "value", "shadows", "implies"], ENUMERANT], &[AVAILABILITY]),
         };
         keys.extend(if is_spirv { spirv_only } else { OTHERS_ONLY });
@@ -96,6 +97,9 @@ pub(crate) fn lower(input: &mut Input, defines: Defines, is_spirv: bool, mut giv
         let parent = nest("enumerant", origin, nest(&key.value, origin, table_node(entry, origin)));
         file.push("enum", origin, nest(&kind, at, parent));
         return file;
+    }
+    if let Some(markers) = given.take("markers") {
+        file.push("trait", origin, declare_markers(&markers, &mut given.table));
     }
     let mut entry = Table::default();
     entry.push("rust_name", origin, text_node(&key.value, origin));
@@ -152,6 +156,31 @@ fn definition(input: &mut Input, given: &mut Arguments, item: &Item, is_spirv: b
         types.items.extend(more.items);
         given.take("types");
     }
+}
+
+/// The table that declares each of `markers` as a trait, which the definition in `entry` gets.
+fn declare_markers(markers: &Node, entry: &mut Table) -> Node {
+    let mut traits = entry
+        .items
+        .extract_if(.., |(key, _)| key.value == "traits")
+        .flat_map(|(_, node)| match node.value {
+            Value::List(traits) => traits,
+            _ => vec![node],
+        })
+        .collect::<Vec<_>>();
+    let mut declared = Table::default();
+    let names = match &markers.value {
+        Value::List(names) => &names[..],
+        _ => std::slice::from_ref(markers),
+    };
+    for name in names {
+        traits.push(name.clone());
+        if let Value::Text(text) = &name.value {
+            declared.push(text, name.origin, table_node(Table::default(), name.origin));
+        }
+    }
+    entry.push("traits", markers.origin, Node { value: Value::List(traits), origin: markers.origin });
+    table_node(declared, markers.origin)
 }
 
 /// Splits `cx.add` after its dialect. A SPIR-V name may leave the dialect out, or be left out itself.

@@ -17,8 +17,8 @@ mod spec_text;
 mod specs;
 mod toml_file;
 
-pub use check::RESERVED_MEMBERS;
 pub use check::names::{VENDORS, set_key};
+pub use check::{RESERVED_MEMBERS, built_in_kinds};
 pub use lower::lower;
 pub use origin::{Origin, Spanned, SpecError};
 pub use outline::spirv_outline;

@@ -32,6 +32,10 @@ pub struct Dialect {
     pub constraints: Vec<ConstraintSource>,
     /// Its named traits.
     pub traits: Vec<TraitSource>,
+    /// The dialect has more than these specs define.
+    pub is_partial: bool,
+    /// Its types and attributes that these specs do not define are kept as text.
+    pub has_opaque_types: bool,
     /// It comes from a macro, so a name that no spec defines may be a Rust item in the caller's scope.
     pub open_names: bool,
     /// It was checked against the built-in specs, and may name what they define.
@@ -119,6 +123,8 @@ pub struct Definition {
     pub regions: Vec<Field>,
     /// Operands, attributes and successors in the order declared, which builders and the binary follow.
     pub arguments: Vec<Argument>,
+    /// What it says of its fields beyond their kinds.
+    pub layout: Layout,
     /// The Rust traits that its view implements, as paths.
     pub interfaces: Vec<Spanned<String>>,
     /// Rust functions that do what the spec cannot say.
@@ -159,6 +165,16 @@ impl Definition {
             Slot::Region(index) => &self.regions[index],
         }
     }
+}
+
+/// What a definition says of its fields beyond their kinds. [`Facts`](opsmith_tables::Facts) describes each part.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "described in the tables")]
+pub struct Layout {
+    pub storage: Vec<opsmith_tables::Storage>,
+    pub groups: Vec<(usize, usize)>,
+    pub blocks: Vec<opsmith_tables::BlockCount>,
+    pub terminator: String,
 }
 
 /// What all fields have.
@@ -395,6 +411,10 @@ pub struct Enum {
     pub mnemonic: String,
     /// Its enumerants are bits that combine.
     pub is_mask: bool,
+    /// What stands between the bits of a mask, or nothing for `|`.
+    pub separator: String,
+    /// Its attributes are written `#gpu<dim x>`.
+    pub is_bare: bool,
     /// What the rules of its enumerants speak of.
     pub context: Vec<Attribute>,
     /// Its enumerants, by rising value.

@@ -11,13 +11,15 @@ use opsmith_op_defs::PENDING_UPDATE;
 
 use crate::Error;
 use crate::folder::{self, Folder, IMPORTED, SpecFile, moved};
-use crate::write::MARK;
 
 /// The folder that holds an update before it takes effect, and again when it is being deleted.
 const DRAFT_FOLDER: &str = ".update-draft";
 
 /// The file that a copy is written to, beside its place.
 const DRAFT_FILE: &str = ".update-file";
+
+/// How every imported file starts. No other is ever deleted.
+const WRITTEN_BY: &str = "# Written by `opsmith ";
 
 /// The sole right to update a folder, if that exists. The system takes it back when the process ends.
 #[derive(Debug)]
@@ -92,7 +94,7 @@ fn finish(root: &Path) -> Result<(), Error> {
         }
     }
     for SpecFile { path, text } in folder::read_all(&root.join(IMPORTED))? {
-        if text.starts_with(MARK) && !moved(&path, root, &pending).exists() {
+        if text.starts_with(WRITTEN_BY) && !moved(&path, root, &pending).exists() {
             at(&path, fs::remove_file(&path))?;
         }
     }

@@ -1,6 +1,9 @@
 //! Whole definitions: ops, types, attributes, enums and enumerants.
 
-use crate::{AttrKind, Availability, Field, Format, Instruction, Links, Rules, Semantics, Shape};
+use crate::{
+    AttrKind, Availability, BlockCount, EnumSpelling, Field, Format, Instruction, Links, Rules, Semantics, Shape,
+    Storage,
+};
 
 table! {
     /// What a definition defines. A later release may add categories.
@@ -49,6 +52,18 @@ table! {
         pub aliases: &'static [&'static str],
         /// What an op does.
         pub semantics: Option<&'static Semantics>,
+        /// The attribute fields that text holds in a way of their own.
+        pub storage: &'static [Storage],
+        /// Each variadic operand that falls into groups, and the attribute field that has their sizes.
+        pub groups: &'static [(usize, usize)],
+        /// The region fields that may not have any number of blocks.
+        pub blocks: &'static [BlockCount],
+        /// The op that ends each of its regions, and that a format leaves out where it is bare. Empty if none does.
+        pub terminator: &'static str,
+        /// Its dialect has more than the specs define.
+        pub is_partial: bool,
+        /// The types and attributes of its dialect that the specs do not define are kept as text.
+        pub has_opaque_types: bool,
         /// The attribute fields that hold one dialect attribute only, by position.
         pub attribute_kinds: &'static [(usize, L::Definition)],
     }
@@ -64,6 +79,8 @@ table! {
         pub mnemonic: &'static str,
         /// Its enumerants are bits that combine.
         pub is_mask: bool,
+        /// How text spells it.
+        pub spelling: &'static EnumSpelling,
         /// By rising value.
         pub enumerants: &'static [Enumerant<L>],
     }

@@ -34,6 +34,10 @@ table! {
         Fields(&'static [Slot]),
         /// The types of operand and result fields, with commas between.
         Types(&'static [Slot]),
+        /// A field that holds one dialect attribute, or the type of a field that has one dialect type, without the name.
+        Stripped(Slot, L::Definition),
+        /// The numbers of an attribute field, with a value of an operand field in place of each that is dynamic.
+        Mixed(usize, usize),
         /// `(inputs) -> outputs`.
         FunctionalType(&'static [Slot], &'static [Slot]),
         /// The attributes that nothing else prints.
@@ -98,6 +102,8 @@ table! {
         Quoted,
         /// As `symbol($x)`: `@text`.
         Symbol,
+        /// As `verbatim($x)`: `<...>` or nothing, as it was written.
+        Verbatim,
         /// With no text, for a unit attribute that a keyword stands for.
         Implied,
     }

@@ -22,6 +22,7 @@ mod primitives;
 mod rules;
 mod semantics;
 mod spirv;
+mod storage;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -35,6 +36,7 @@ pub use primitives::*;
 pub use rules::*;
 pub use semantics::*;
 pub use spirv::*;
+pub use storage::*;
 
 /// How tables refer to what lies outside them: by name once lowered, and directly at run time.
 pub trait Links: Link + Copy {

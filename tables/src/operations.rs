@@ -116,6 +116,8 @@ operations! {
         IsTensor,
         /// The subject is a memref.
         IsMemRef,
+        /// The subject is of the builtin kind that has this name.
+        IsKind(name: &'static str),
         /// The subject is a function type.
         IsFunction,
         /// The subject is this dialect type.

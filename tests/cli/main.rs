@@ -1,5 +1,6 @@
 //! The command line, as a user calls it.
 
+mod import_ods;
 mod large;
 mod link;
 mod loading;

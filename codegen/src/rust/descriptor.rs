@@ -34,9 +34,10 @@ pub(super) fn descriptor(
 
 /// An `EnumDescriptor`.
 pub(super) fn enumeration(emitter: &mut Emitter<'_>, table: &tables::Enum<Named>) -> TokenStream {
-    let tables::Enum { name, mnemonic, is_mask, enumerants } = table;
+    let tables::Enum { name, mnemonic, is_mask, spelling, enumerants } = table;
+    let spelling = print(emitter, spelling);
     let enumerants = enumerants.iter().map(|each| enumerant(emitter, each));
-    quote!(__ir::EnumDescriptor::new(#name, #mnemonic, #is_mask, &[#(#enumerants),*]))
+    quote!(__ir::EnumDescriptor::new(#name, #mnemonic, #is_mask, #spelling, &[#(#enumerants),*]))
 }
 
 /// An `EnumerantDescriptor`.
@@ -91,7 +92,7 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
     let (infer, semantics) = (hook(emitter, &hooks.infer), option(semantics));
     let interfaces = interfaces.iter().map(|path| {
         let (interface, view) = (emitter.hook(&path.value), emitter.path_of(definition));
-        quote!(&__ir::Interface::<dyn #interface>(|__op| __ir::Box::new(#view(__op))))
+        quote!(&__ir::Interface::<dyn #interface, _>(|__op| __ir::Box::new(#view(__op))))
     });
     quote!(__ir::Extras {
         facts: #printed,

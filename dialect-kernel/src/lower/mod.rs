@@ -69,6 +69,7 @@ pub fn convert_gpu_to_spirv(ir: &mut Ir, options: &Options) -> Result<(), Error>
         let target = &Target::choose(ir, source, options)?;
         let module = replace_module(ir, source, target)?;
         // What no pattern can decide from its own op is settled first, while the regions and the memrefs are there.
+        tensors::refuse_arithmetic(ir, module)?;
         memory::allocate_attributions(ir, target, module)?;
         let repeated = calls::repeated_ops(ir, module)?;
         memory::keep_allocations_apart(ir, target, module, &repeated)?;

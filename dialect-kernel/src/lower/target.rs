@@ -111,6 +111,13 @@ impl Target {
             TypeData::Int { .. } | TypeData::Index | TypeData::Float(_) | TypeData::Vector { .. } => {
                 self.value_type(ir, ty)?
             }
+            TypeData::LaidOutMemRef { .. }
+            | TypeData::EncodedTensor { .. }
+            | TypeData::ScalableVector { .. }
+            | TypeData::Complex(_)
+            | TypeData::Tuple(_) => {
+                return Err(refusal(format!("SPIR-V has no type like {}", ir.show_type(ty))));
+            }
             _ => return Ok(None),
         }))
     }

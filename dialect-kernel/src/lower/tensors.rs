@@ -8,8 +8,20 @@ use opsmith_spirv::prelude::*;
 use opsmith_spirv::types::ArrayType;
 
 use super::memory::{element_count, linear_index};
-use super::{Target, refusal};
+use super::{Target, blame, refusal};
+use crate::arith::ops::Select;
 use crate::tensor::ops as tensor;
+
+/// An array can be chosen and indexed, but nothing computes on its elements.
+pub(super) fn refuse_arithmetic(ir: &Ir, module: ModuleOp) -> Result<(), Diagnostic> {
+    let is_tensor = |&value: &Value| matches!(ir.type_data(ir.value_type(value)), TypeData::Tensor { .. });
+    let computes = |&op: &Op| ir.descriptor(op).dialect() == "arith" && !ir.is::<Select>(op);
+    let chooses_elements = |&op: &Op| ir.cast::<Select>(op).is_some_and(|select| is_tensor(&select.condition(ir)));
+    match ir.walk(module).find(|op| computes(op) && ir.operands(*op).iter().any(is_tensor) || chooses_elements(op)) {
+        Some(op) => Err(blame(ir, op, refusal("SPIR-V has no arithmetic on tensors"))),
+        None => Ok(()),
+    }
+}
 
 pub(super) fn array_type(ir: &mut Ir, target: &Target, ty: Type) -> Result<Type, Diagnostic> {
     let (element, count) = (ir.element_type(ty), element_count(ir, ty, ir.shape(ty))?);

@@ -3,57 +3,8 @@
 pub(crate) mod gpu;
 pub(crate) mod scf;
 
-use opsmith_spirv::ir::descriptor::{AttrKind, EnumDescriptor};
-use opsmith_spirv::ir::text::{Declined, Namer, Parser, Printer, Style};
-use opsmith_spirv::ir::{AttrData, Descriptor, Diagnostic, Enumeration, Type};
-
-use crate::arith::enums::FastMath;
-
-/// A mask with commas between its flags: `<nsw, nuw>`, `<nnan,ninf>`, or `<fast>` for every fast-math flag.
-pub(crate) struct Flags;
-
-const ALL_FAST_MATH: u32 = (FastMath::Approximate.value() << 1) - 1;
-
-fn mask_of(descriptor: &Descriptor, field: &str) -> &'static EnumDescriptor {
-    match descriptor.attribute_index(field).map(|index| descriptor.attributes()[index].kind) {
-        Some(AttrKind::Enum(mask)) => mask,
-        _ => unreachable!("the specs give `Flags` only masks"),
-    }
-}
-
-impl Flags {
-    pub(crate) fn parse(parser: &mut Parser<'_>) -> Result<(), Diagnostic> {
-        let field = parser.argument_name(0);
-        let (descriptor, mut value) = (mask_of(parser.descriptor(), field), 0);
-        parser.list("<", ">", |parser| {
-            let is_all = descriptor == FastMath::DESCRIPTOR && parser.eat("fast");
-            value |= if is_all { ALL_FAST_MATH } else { parser.enumerant(descriptor, Style::Bare)? };
-            Ok(())
-        })?;
-        let flags = parser.ir().intern_attr(AttrData::Enum { descriptor, value });
-        parser.set_attribute(field, flags);
-        Ok(())
-    }
-
-    pub(crate) fn print(printer: &mut Printer<'_>) -> Result<(), Declined> {
-        let field = printer.argument_name(0);
-        let mask = mask_of(printer.descriptor(), field);
-        let value =
-            printer.attribute_named(field).and_then(|flags| printer.ir().as_unsigned(flags)).ok_or(Declined)? as u32;
-        let is_fast_math = mask == FastMath::DESCRIPTOR;
-        printer.skip(field).text("<");
-        if is_fast_math && value == ALL_FAST_MATH {
-            printer.text("fast");
-        } else {
-            for (position, flag) in mask.parts(value).enumerate() {
-                let separator = if is_fast_math { "," } else { ", " };
-                printer.text(if position == 0 { "" } else { separator }).enumerant(mask, flag, Style::Bare);
-            }
-        }
-        printer.text(">");
-        Ok(())
-    }
-}
+use opsmith_spirv::ir::text::{Declined, Namer, Parser, Printer};
+use opsmith_spirv::ir::{Diagnostic, Type};
 
 /// The types of a select: that of the result, after that of the condition if it is a vector.
 pub(crate) struct SelectTypes;

@@ -58,17 +58,7 @@ impl Ir {
     pub fn one(&mut self, ty: Type) -> Result<Value, Error> {
         let bits = match self.type_data(self.element_type(ty)) {
             TypeData::Int { .. } | TypeData::Index => 1,
-            TypeData::Float(FloatKind::F64) => 1f64.to_bits(),
-            TypeData::Float(FloatKind::F32) => 1f32.to_bits().into(),
-            // In every format, one is the exponent's bias above a fraction of zeros.
-            TypeData::Float(FloatKind::F16) => 15 << 10,
-            TypeData::Float(FloatKind::BF16) => 127 << 7,
-            TypeData::Float(FloatKind::F8E4M3FN) => 7 << 3,
-            TypeData::Float(FloatKind::F8E5M2) => 15 << 2,
-            TypeData::Float(FloatKind::F8E8M0FNU) => 127,
-            TypeData::Float(FloatKind::F6E2M3FN) => 1 << 3,
-            TypeData::Float(FloatKind::F6E3M2FN) => 3 << 2,
-            TypeData::Float(FloatKind::F4E2M1FN) => 1 << 1,
+            TypeData::Float(kind) if let Some(bits) = kind.bits_of(1.0) => bits,
             _ => return Err(self.no_such_constant("one", ty)),
         };
         Ok(self.splat(ty, bits))

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use opsmith_tables::EnumerantFacts;
+use opsmith_tables::{EnumSpelling, EnumerantFacts};
 
 use super::{AttrKind, Compiled, Field, Trait};
 
@@ -11,6 +11,7 @@ pub struct EnumDescriptor {
     name: &'static str,
     mnemonic: &'static str,
     is_mask: bool,
+    spelling: &'static EnumSpelling,
     /// By rising value.
     pub(crate) enumerants: &'static [EnumerantDescriptor],
 }
@@ -21,9 +22,21 @@ impl EnumDescriptor {
         name: &'static str,
         mnemonic: &'static str,
         is_mask: bool,
+        spelling: &'static EnumSpelling,
         enumerants: &'static [EnumerantDescriptor],
     ) -> Self {
-        EnumDescriptor { name, mnemonic, is_mask, enumerants }
+        EnumDescriptor { name, mnemonic, is_mask, spelling, enumerants }
+    }
+
+    /// How text spells it.
+    #[doc(hidden)]
+    pub fn spelling(&self) -> &'static EnumSpelling {
+        self.spelling
+    }
+
+    /// What stands between the bits of a mask.
+    pub(crate) fn separator(&self) -> &'static str {
+        if self.spelling.separator.is_empty() { "|" } else { self.spelling.separator }
     }
 
     /// Its name in specs: `StorageClass`.

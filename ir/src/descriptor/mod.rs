@@ -2,6 +2,7 @@
 
 mod enums;
 mod links;
+pub(crate) mod storage;
 mod traits;
 
 use std::any::Any;
@@ -65,9 +66,9 @@ pub enum VerifyHook {
 #[doc(hidden)]
 pub type InferHook = fn(&mut Infer<'_>) -> Result<Type, Diagnostic>;
 
-/// How to see an op as the trait object `I`.
+/// How to see an op, a type or an attribute as the trait object `I`.
 #[doc(hidden)]
-pub struct Interface<I: ?Sized>(pub fn(Op) -> Box<I>);
+pub struct Interface<I: ?Sized, Id>(pub fn(Id) -> Box<I>);
 
 /// The parts that few definitions have.
 #[doc(hidden)]
@@ -220,6 +221,12 @@ impl Descriptor {
     pub fn payload<P: Payload>(&self) -> Option<&'static P> {
         let payload: &'static dyn Any = self.payload?;
         payload.downcast_ref()
+    }
+
+    /// `id`, which this describes, as the trait object `I`.
+    pub(crate) fn interface<I: ?Sized + 'static, Id: Copy + 'static>(&self, id: Id) -> Option<Box<I>> {
+        let mut interfaces = self.extras.interfaces.iter();
+        interfaces.find_map(|&entry| (entry as &dyn Any).downcast_ref::<Interface<I, Id>>()).map(|cast| cast.0(id))
     }
 
     pub(crate) fn code(&self) -> Option<Code> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{ERASED, Links, OpData};
-use crate::descriptor::{Field, Interface};
+use crate::descriptor::Field;
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Region, Trait, Value};
 
 /// Packs properties and counts as values, so that one vector holds all of an op's run and lends out its operands.
@@ -88,10 +88,7 @@ impl Ir {
 
     /// `op` as the trait object `I`, if its spec lists that trait among its interfaces.
     pub fn interface<I: ?Sized + 'static>(&self, op: Op) -> Option<Box<I>> {
-        let mut interfaces = self.descriptor(op).extras.interfaces.iter();
-        interfaces
-            .find_map(|&entry| (entry as &dyn std::any::Any).downcast_ref::<Interface<I>>())
-            .map(|cast| cast.0(op))
+        self.descriptor(op).interface(op)
     }
 
     /// Whether `op` has been erased. It can still be read, but is in no block and uses nothing.

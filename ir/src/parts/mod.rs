@@ -17,7 +17,15 @@ impl Ir {
     pub(crate) fn for_each_part(&self, attr: Attr, visit: &mut dyn FnMut(Attr)) {
         match self.attr_data(attr) {
             AttrData::Int { ty, .. } | AttrData::Float { ty, .. } | AttrData::Dense { ty, .. } => visit(ty.into()),
-            AttrData::WideInt { ty, .. } => visit(ty.into()),
+            AttrData::WideInt { ty, .. } | AttrData::WideFloat { ty, .. } | AttrData::DenseResource { ty, .. } => {
+                visit(ty.into())
+            }
+            AttrData::TypedString { text, ty } => [text, ty.into()].into_iter().for_each(visit),
+            AttrData::Elements { ty, items } | AttrData::Sparse { ty, values: items, .. } => {
+                items.iter().copied().chain([ty.into()]).for_each(visit)
+            }
+            AttrData::Distinct { attr, .. } => visit(attr),
+            AttrData::Location { parts, .. } => parts.iter().copied().for_each(visit),
             AttrData::DenseArray { element: ty, .. } | AttrData::Opaque { ty: Some(ty), .. } => visit(ty.into()),
             AttrData::Array(items) | AttrData::SymbolRef(items) => items.iter().copied().for_each(visit),
             AttrData::Dictionary(entries) => entries.iter().for_each(|entry| visit(entry.value)),
@@ -30,6 +38,14 @@ impl Ir {
             }
             AttrData::Type(ty) => match self.type_data(ty) {
                 TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => visit(element.into()),
+                TypeData::Complex(element) | TypeData::ScalableVector { element, .. } => visit(element.into()),
+                TypeData::Tuple(members) => members.iter().for_each(|&ty| visit(ty.into())),
+                TypeData::EncodedTensor { element, encoding, .. } => {
+                    [element.into(), encoding].into_iter().for_each(visit)
+                }
+                TypeData::LaidOutMemRef { element, layout, space, .. } => {
+                    [element.into(), layout].into_iter().chain(space).for_each(visit)
+                }
                 TypeData::MemRef { element, space, .. } => {
                     visit(element.into());
                     space.into_iter().for_each(visit);
@@ -73,6 +89,15 @@ impl Ir {
             AttrData::Dense { bits, .. } => AttrData::Dense { ty, bits },
             AttrData::DenseArray { bits, .. } => AttrData::DenseArray { element: ty, bits },
             AttrData::Opaque { text, .. } => AttrData::Opaque { text, ty: last },
+            AttrData::TypedString { .. } => AttrData::TypedString { text: parts[0], ty },
+            AttrData::WideFloat { literal, .. } => AttrData::WideFloat { ty, literal },
+            AttrData::Elements { items, .. } => AttrData::Elements { ty, items: &parts[..items.len()] },
+            AttrData::Sparse { indices, values, .. } => {
+                AttrData::Sparse { ty, indices, values: &parts[..values.len()] }
+            }
+            AttrData::DenseResource { name, blob, .. } => AttrData::DenseResource { ty, name, blob },
+            AttrData::Distinct { id, .. } => AttrData::Distinct { id, attr: parts[0] },
+            AttrData::Location { kind, .. } => AttrData::Location { kind, parts },
             AttrData::Array(_) => AttrData::Array(parts),
             AttrData::SymbolRef(_) => AttrData::SymbolRef(parts),
             AttrData::Dictionary(old) => {
@@ -102,6 +127,17 @@ impl Ir {
             TypeData::Tensor { shape, .. } => TypeData::Tensor { shape, element: types[0] },
             TypeData::MemRef { shape, .. } => {
                 TypeData::MemRef { shape, element: types[0], space: parts.get(1).copied() }
+            }
+            TypeData::Complex(_) => TypeData::Complex(types[0]),
+            TypeData::Tuple(_) => TypeData::Tuple(&types),
+            TypeData::ScalableVector { shape, scalable, .. } => {
+                TypeData::ScalableVector { shape, scalable, element: types[0] }
+            }
+            TypeData::EncodedTensor { shape, .. } => {
+                TypeData::EncodedTensor { shape, element: types[0], encoding: parts[1] }
+            }
+            TypeData::LaidOutMemRef { shape, .. } => {
+                TypeData::LaidOutMemRef { shape, element: types[0], layout: parts[1], space: parts.get(2).copied() }
             }
             TypeData::Function { inputs, .. } => {
                 TypeData::Function { inputs: &types[..inputs.len()], results: &types[inputs.len()..] }

@@ -1,5 +1,6 @@
 //! The set of ops, types, attributes and enums that text and binaries may name.
 
+mod list;
 mod taken;
 
 use std::any::{Any, TypeId};

@@ -45,6 +45,7 @@ impl Frame<'_> {
                 inner.subject = Some(self.ty(subject)?);
                 inner.holds(constraint)
             }
+            Node::IsKind(name) => Some(super::builtin::is_kind(self.ir, self.subject?, name)),
             test => Some(passes(test, self.ir.type_data(self.subject?))),
         }
     }
@@ -147,8 +148,8 @@ fn passes(test: Node, ty: TypeData<'_>) -> bool {
         | (Node::IsFloat, TypeData::Float(_))
         | (Node::IsIndex, TypeData::Index)
         | (Node::IsVector, TypeData::Vector { .. })
-        | (Node::IsTensor, TypeData::Tensor { .. })
-        | (Node::IsMemRef, TypeData::MemRef { .. })
+        | (Node::IsTensor, TypeData::Tensor { .. } | TypeData::EncodedTensor { .. })
+        | (Node::IsMemRef, TypeData::MemRef { .. } | TypeData::LaidOutMemRef { .. })
         | (Node::IsFunction, TypeData::Function { .. }) => true,
         (Node::IsType(wanted), TypeData::Dialect { descriptor, .. }) => wanted.get() == descriptor,
         _ => false,

@@ -75,6 +75,15 @@ impl<'a> Frame<'a> {
             TypeData::Vector { shape, .. } => self.find_type(TypeData::Vector { shape, element }),
             TypeData::Tensor { shape, .. } => self.find_type(TypeData::Tensor { shape, element }),
             TypeData::MemRef { shape, space, .. } => self.find_type(TypeData::MemRef { shape, element, space }),
+            TypeData::ScalableVector { shape, scalable, .. } => {
+                self.find_type(TypeData::ScalableVector { shape, scalable, element })
+            }
+            TypeData::EncodedTensor { shape, encoding, .. } => {
+                self.find_type(TypeData::EncodedTensor { shape, element, encoding })
+            }
+            TypeData::LaidOutMemRef { shape, layout, space, .. } => {
+                self.find_type(TypeData::LaidOutMemRef { shape, element, layout, space })
+            }
             TypeData::Dialect { descriptor, parameters, attrs } => {
                 let rules = descriptor.rules;
                 let projection = rules.projections.iter().find(|(name, _)| *name == "element");

@@ -1,5 +1,6 @@
 //! Compiled constraints: checking them, and deriving types from them.
 
+mod builtin;
 mod condition;
 mod deferred;
 mod derive;

@@ -233,7 +233,10 @@ impl<'a> Frame<'a> {
 
     /// What the projection or the parameter `name` of a dialect type gives; nothing if the type has no such part.
     pub(super) fn project(&self, ty: Type, name: &str) -> Option<Datum<'a>> {
-        let TypeData::Dialect { descriptor, parameters, .. } = self.ir.type_data(ty) else { return None };
+        let TypeData::Dialect { descriptor, parameters, .. } = self.ir.type_data(ty) else {
+            return super::builtin::part(self.ir.type_data(ty), name)
+                .map(|part| part.map_or(Datum::Unknown, |attr| self.read(attr)));
+        };
         let Some(&(_, term)) = descriptor.rules.projections.iter().find(|(key, _)| *key == name) else {
             let parameter = parameters.get(descriptor.attribute_index(name)?).copied().flatten();
             return Some(parameter.map_or(Datum::Unknown, |attr| self.read(attr)));

@@ -24,8 +24,16 @@ pub(super) fn elements(ir: &Ir, ty: Type) -> Option<Elements> {
         }
         _ => (ir.element_type(ty), Some(ir.shape(ty)?.to_vec())),
     };
-    let is_number = matches!(ir.type_data(element), TypeData::Int { .. } | TypeData::Float(_) | TypeData::Index);
-    (is_number && shape.iter().flatten().all(|&size| size >= 0)).then_some(Elements { element, shape })
+    shape.iter().flatten().all(|&size| size >= 0).then_some(Elements { element, shape })
+}
+
+/// Whether elements of this type are stored as their bits.
+pub(super) fn is_plain_number(ir: &Ir, element: Type) -> bool {
+    match ir.type_data(element) {
+        TypeData::Int { .. } | TypeData::Index => true,
+        TypeData::Float(kind) => kind.width() <= 64,
+        _ => false,
+    }
 }
 
 pub(super) fn count(shape: &[i64]) -> u64 {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::FloatKind;
 
-pub(super) const NAMES: [(&str, FloatKind); 10] = [
+pub(super) const NAMES: [(&str, FloatKind); 18] = [
     ("f32", FloatKind::F32),
     ("f16", FloatKind::F16),
     ("f64", FloatKind::F64),
@@ -15,6 +15,14 @@ pub(super) const NAMES: [(&str, FloatKind); 10] = [
     ("f6E2M3FN", FloatKind::F6E2M3FN),
     ("f6E3M2FN", FloatKind::F6E3M2FN),
     ("f4E2M1FN", FloatKind::F4E2M1FN),
+    ("f8E4M3", FloatKind::F8E4M3),
+    ("f8E3M4", FloatKind::F8E3M4),
+    ("f8E5M2FNUZ", FloatKind::F8E5M2FNUZ),
+    ("f8E4M3FNUZ", FloatKind::F8E4M3FNUZ),
+    ("f8E4M3B11FNUZ", FloatKind::F8E4M3B11FNUZ),
+    ("tf32", FloatKind::TF32),
+    ("f80", FloatKind::F80),
+    ("f128", FloatKind::F128),
 ];
 
 struct Layout {
@@ -27,15 +35,25 @@ struct Layout {
     sign: u64,
 }
 
+const DOUBLE: Layout =
+    Layout { fraction_bits: 52, bias: 1023, largest: f64::MAX.to_bits(), has_infinity: true, sign: 1 << 63 };
+
 impl FloatKind {
-    /// The name of its type in text.
+    /// Its name in text.
     pub(crate) fn name(self) -> &'static str {
-        NAMES.iter().find(|&&(_, kind)| kind == self).map_or("", |&(name, _)| name)
+        NAMES.iter().find(|named| named.1 == self).map_or("", |named| named.0)
     }
 
-    fn layout(self) -> Layout {
+    /// Whether the bits that would be negative zero are its one NaN.
+    fn has_unsigned_zero(self) -> bool {
+        matches!(self, FloatKind::F8E5M2FNUZ | FloatKind::F8E4M3FNUZ | FloatKind::F8E4M3B11FNUZ)
+    }
+
+    /// `None` for a kind of more than 64 bits.
+    fn layout(self) -> Option<Layout> {
         let (fraction_bits, bias, largest, has_infinity) = match self {
-            FloatKind::F64 => (52, 1023, f64::MAX.to_bits(), true),
+            FloatKind::F64 => return Some(DOUBLE),
+            FloatKind::F80 | FloatKind::F128 => return None,
             FloatKind::F32 => (23, 127, f32::MAX.to_bits().into(), true),
             FloatKind::F16 => (10, 15, 0x7BFF, true),
             FloatKind::BF16 => (7, 127, 0x7F7F, true),
@@ -45,21 +63,28 @@ impl FloatKind {
             FloatKind::F6E2M3FN => (3, 1, 0x1F, false),
             FloatKind::F6E3M2FN => (2, 3, 0x1F, false),
             FloatKind::F4E2M1FN => (1, 1, 0x7, false),
+            FloatKind::F8E4M3 => (3, 7, 0x77, true),
+            FloatKind::F8E3M4 => (4, 3, 0x6F, true),
+            FloatKind::F8E5M2FNUZ => (2, 16, 0x7F, false),
+            FloatKind::F8E4M3FNUZ => (3, 8, 0x7F, false),
+            FloatKind::F8E4M3B11FNUZ => (3, 11, 0x7F, false),
+            FloatKind::TF32 => (10, 127, 0x3FBFF, true),
         };
         let sign = if self == FloatKind::F8E8M0FNU { 0 } else { 1 << (self.width() - 1) };
-        Layout { fraction_bits, bias, largest, has_infinity, sign }
+        Some(Layout { fraction_bits, bias, largest, has_infinity, sign })
     }
 
     /// The bits of the float of this kind that is nearest to `value`, with ties to even.
     ///
-    /// Gives `None` for a NaN, and for a value out of range where the kind has no infinity or no sign.
+    /// Gives `None` for a NaN, for a kind of more than 64 bits, and for a value out of range where the kind has no
+    /// infinity or no sign.
     pub fn bits_of(self, value: f64) -> Option<u64> {
-        let layout = self.layout();
+        let layout = self.layout()?;
         if value.is_nan() || layout.sign == 0 && value <= 0.0 {
             return None;
         }
         let sign = if value.is_sign_negative() { layout.sign } else { 0 };
-        let (significand, exponent) = FloatKind::F64.layout().split(value.abs().to_bits());
+        let (significand, exponent) = DOUBLE.split(value.abs().to_bits());
         let least_exponent = i32::from(layout.sign != 0) - layout.bias;
         let leading = significand.checked_ilog2().map_or(least_exponent, |top| top as i32 + exponent);
         let kept = leading.max(least_exponent);
@@ -69,18 +94,20 @@ impl FloatKind {
         // The leading one carries into the exponent field, which also covers subnormals and rounding up.
         let bits = (((kept + layout.bias) as u64) << layout.fraction_bits) + rounded;
         match bits.saturating_sub(1 << layout.fraction_bits) {
+            0 if self.has_unsigned_zero() => Some(0),
             bits if bits <= layout.largest && value.is_finite() => Some(sign | bits),
             _ => layout.has_infinity.then_some(sign | (layout.largest + 1)),
         }
     }
 
-    /// The value of the float of this kind that has these bits.
+    /// The value of the float of this kind that has these bits. A kind of more than 64 bits gives NaN.
     pub fn value_of(self, bits: u64) -> f64 {
         if self == FloatKind::F64 {
             return f64::from_bits(bits);
         }
-        let layout = self.layout();
+        let Some(layout) = self.layout() else { return f64::NAN };
         let magnitude = match bits & !layout.sign {
+            0 if bits != 0 && self.has_unsigned_zero() => f64::NAN,
             bits if bits <= layout.largest => {
                 let (significand, exponent) = layout.split(bits);
                 significand as f64 * f64::from_bits(((1023 + exponent) as u64) << 52)
@@ -107,7 +134,7 @@ impl Layout {
 /// Writes a float so that the same bits come back. Returns false if that took hexadecimal.
 pub(super) fn write(out: &mut Vec<u8>, kind: FloatKind, bits: u64) -> bool {
     let (start, value) = (out.len(), kind.value_of(bits));
-    if value.is_finite() {
+    if let Some(layout) = kind.layout().filter(|_| value.is_finite()) {
         out.extend(value.is_sign_negative().then_some(b'-'));
         let digits_start = out.len();
         let exact = Decimal::exact(value.abs());
@@ -117,7 +144,7 @@ pub(super) fn write(out: &mut Vec<u8>, kind: FloatKind, bits: u64) -> bool {
             return true;
         }
         out.truncate(digits_start);
-        let precision = 2 + (kind.layout().fraction_bits as usize + 1) * 59 / 196;
+        let precision = 2 + (layout.fraction_bits as usize + 1) * 59 / 196;
         if exact.rounded(precision).write_shortest(out, precision) {
             return true;
         }
@@ -137,7 +164,7 @@ struct Decimal {
 
 impl Decimal {
     fn exact(value: f64) -> Decimal {
-        let (significand, exponent) = FloatKind::F64.layout().split(value.to_bits());
+        let (significand, exponent) = DOUBLE.split(value.to_bits());
         if significand == 0 {
             return Decimal { digits: vec![b'0'], exponent: 0, width: 0 };
         }
@@ -253,7 +280,7 @@ mod tests {
     #[test]
     fn every_kind_reads_back_the_same_bits() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (_, kind) in NAMES {
+        for (_, kind) in NAMES.into_iter().filter(|(_, kind)| kind.width() <= 64) {
             for round in 0..2000 {
                 let bits = if kind.width() <= 8 { round } else { random.u64(..) } & u64::MAX >> (64 - kind.width());
                 let text = text(kind, bits);

@@ -29,6 +29,11 @@ pub struct Syntax {
 impl Syntax {
     pub const LONG: Syntax = Syntax { format: None, parse: None, print: None, name: None };
 
+    /// Whether all that follows the name is kept as text, so that there is no long form.
+    pub(super) fn is_verbatim(&self) -> bool {
+        matches!(self.format, Some(Format { steps: [Step::Field(_, Style::Verbatim)], .. }))
+    }
+
     /// Whether the short form starts as the long one does, with a parenthesis.
     pub(super) fn opens_like_long_form(&self) -> bool {
         matches!(self.format, Some(Format { steps: [Step::Literal("("), ..], .. }))
@@ -66,6 +71,9 @@ pub(super) trait SlotIn: Copy {
     /// The field's name and quantifier.
     fn describe(self, descriptor: &Descriptor) -> (&'static str, Quantifier);
 
+    /// The name that text gives the field.
+    fn name_in_text(self, descriptor: &Descriptor) -> &'static str;
+
     #[inline]
     fn quantifier(self, descriptor: &Descriptor) -> Quantifier {
         self.describe(descriptor).1
@@ -82,6 +90,10 @@ impl SlotIn for Slot {
             .or_else(|| position(descriptor.successors()).map(Slot::Successor))
             .or_else(|| position(descriptor.regions()).map(Slot::Region));
         found.unwrap_or_else(|| panic!("`{}` has no field `{name}`", descriptor.name()))
+    }
+
+    fn name_in_text(self, descriptor: &Descriptor) -> &'static str {
+        if let Slot::Attribute(field) = self { descriptor.property_name(field) } else { self.describe(descriptor).0 }
     }
 
     #[inline]
@@ -134,4 +146,13 @@ pub(super) fn usual_sizes(quantifiers: &[Quantifier], count: usize) -> Option<Ve
     };
     let sizes = quantifiers.iter().map(size).collect();
     (spare == 0).then_some(sizes)
+}
+
+/// How `count` items fall to fields whose optional and variadic ones all have as many.
+pub(super) fn equal_sizes(quantifiers: &[Quantifier], count: usize) -> Option<Vec<usize>> {
+    let flexible = quantifiers.iter().filter(|&&quantifier| quantifier != Quantifier::One).count();
+    let share = count.checked_sub(quantifiers.len() - flexible)? / flexible.max(1);
+    let sizes: Vec<usize> =
+        quantifiers.iter().map(|&quantifier| if quantifier == Quantifier::One { 1 } else { share }).collect();
+    (sizes.iter().sum::<usize>() == count).then_some(sizes)
 }

@@ -1,6 +1,6 @@
 //! Checks that an op, a type or an attribute has the fields of its descriptor, each holding what it should.
 
-use super::counted;
+use super::{counted, layout};
 use crate::descriptor::{Argument, AttrKind, Descriptor, EnumDescriptor, Field, Quantifier};
 use crate::rules::{show_attr, show_enumerant};
 use crate::{Attr, AttrData, Diagnostic, Ir, Op, Type};
@@ -17,6 +17,7 @@ pub(super) fn check_op(ir: &Ir, op: Op, faults: &mut Vec<String>) {
         }
     }
     faults.extend(count_fault(descriptor.results(), ir.results(op).len(), "result"));
+    layout::check_sizes(ir, op, faults);
     check_attributes(ir, descriptor, &ir.properties(op).collect::<Vec<_>>(), faults);
 }
 
@@ -54,6 +55,7 @@ pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<
             _ => faults.extend(kind_fault(ir, field.kind, attr).map(|fault| format!("`{name}` {fault}"))),
         }
     }
+    layout::check_forms(ir, descriptor, held, faults);
     for &(index, wanted) in descriptor.facts().attribute_kinds {
         let wanted = wanted.get();
         let (field, attr) = (&descriptor.attributes()[index], held.get(index).copied().flatten());

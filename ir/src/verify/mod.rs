@@ -5,6 +5,7 @@
 
 mod fields;
 mod interned;
+mod layout;
 mod memo;
 mod parallel;
 mod scopes;

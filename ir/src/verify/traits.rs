@@ -1,8 +1,9 @@
 //! Checks what the built-in traits promise: where an op stands, its regions, its branches, calls and returns.
 
 use super::fields::count_fault;
-use super::{Verifier, counted};
+use super::{Verifier, counted, layout};
 use crate::descriptor::Descriptor;
+use crate::descriptor::storage::FIELDS_BRANCH;
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type, TypeData, Value};
 
@@ -35,12 +36,13 @@ impl Verifier<'_> {
         let needs_table = descriptor.has(Trait::InModuleScope) || descriptor.has(Trait::Symbol);
         if let Some(parent) = ir.parent_op(op).filter(|_| needs_table || !parents.is_empty()) {
             let found = ir.descriptor(parent);
+            let name = ir.opaque_name(parent).unwrap_or(found.name());
             if needs_table && !found.has(Trait::SymbolTable) && !found.has(Trait::Unregistered) {
                 self.fault(op, format!("must stand directly in a module, but is in a '{}'", found.name()));
-            } else if !parents.is_empty() && !parents.contains(&found.name()) {
+            } else if !parents.is_empty() && !parents.contains(&name) {
                 self.fault(
                     op,
-                    format!("must stand directly in a '{}', but is in a '{}'", parents.join("' or a '"), found.name()),
+                    format!("must stand directly in a '{}', but is in a '{name}'", parents.join("' or a '")),
                 );
             }
         }
@@ -114,7 +116,10 @@ impl Verifier<'_> {
                 self.fault(op, format!("{} must be a block of the op's own region", name()));
             } else if home.is_some() && ir.previous_block(target).is_none() {
                 self.fault(op, format!("{} must not be the entry block of its region", name()));
-            } else if (!is_building || !parameters.is_empty()) && !ir.has_trait(op, Trait::Unregistered) {
+            } else if (!is_building || !parameters.is_empty())
+                && !ir.has_trait(op, Trait::Unregistered)
+                && !ir.has_trait(op, FIELDS_BRANCH)
+            {
                 let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).collect();
                 let given = ir.successor_arguments(op, position);
                 self.check_values(op, given, &wanted, "branch argument", &|| format!("{} takes", name()));
@@ -134,6 +139,7 @@ impl Verifier<'_> {
 
     pub(super) fn check_regions(&mut self, op: Op) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        layout::region_faults(ir, op).into_iter().for_each(|fault| self.fault(op, fault));
         for &region in ir.regions(op) {
             let Some(entry) = ir.entry_block(region) else { continue };
             if descriptor.has(Trait::SingleBlock) && ir.next_block(entry).is_some() {

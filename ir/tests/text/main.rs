@@ -1,8 +1,10 @@
 //! The text form, on dialects that only these tests have.
 
+mod builtins;
 mod caching;
 mod formats;
 mod limits;
+mod mlir_fields;
 mod names;
 mod random_formats;
 mod workers;

@@ -54,9 +54,9 @@ pub(crate) fn lower(scope: &Scope, category: Category, entry: &Entry, errors: &m
     definition.example = example.map(|example| example.value.replace("{mnemonic}", &definition.mnemonic));
     match category {
         Category::Op => {}
-        Category::Type => refuse(entry, &["results", "regions", "interfaces"], "is for ops only", errors),
+        Category::Type => refuse(entry, &["results", "regions", "terminator"], "is for ops only", errors),
         Category::Attribute => {
-            refuse(entry, &["results", "regions", "result", "interfaces"], "is not for attributes", errors)
+            refuse(entry, &["results", "regions", "result", "terminator"], "is not for attributes", errors)
         }
     }
     let result = result(entry, errors);

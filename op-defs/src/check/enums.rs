@@ -9,7 +9,7 @@ use super::usages;
 use super::{generated, shadows, word_order};
 use crate::model::{Dialect, Enum, EnumRef, Enumerant, RustPath, path_in};
 use crate::specs::Layer;
-use crate::{Origin, SpecError};
+use crate::{Origin, Spanned, SpecError};
 
 /// Adds the enums in `entries` to `scope` and to `dialect`.
 pub(crate) fn lower(
@@ -65,6 +65,9 @@ pub(crate) fn lower(
     for (header, (entry, members)) in dialect.enums.iter_mut().zip(&own) {
         let functions = generated::enum_functions(header.is_mask, members.list.iter().any(takes_parameters));
         header.enumerants = enumerants(scope, &header.name, entry.imported.is_some(), members, &functions, errors);
+        if let Some(case) = entry.text("rename_all") {
+            rename_all(&case, &mut header.enumerants, members, errors);
+        }
         header.context = usages::context(scope, entry, errors);
         usages::lower(&header.context, &mut header.enumerants, members, &mut dialect.usages, errors);
     }
@@ -88,6 +91,28 @@ pub(crate) fn lower(
         dialect.added_enumerants.extend(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
     }
     generated::settle_added_enumerants(dialect);
+}
+
+/// Spells in another case each enumerant whose entry gives no `text`.
+fn rename_all(case: &Spanned<String>, enumerants: &mut [Enumerant], members: &Entries, errors: &mut Vec<SpecError>) {
+    let convert: fn(&str) -> String = match case.value.as_str() {
+        "snake_case" => heck::ToSnakeCase::to_snake_case,
+        "SCREAMING_SNAKE_CASE" => heck::ToShoutySnakeCase::to_shouty_snake_case,
+        "camelCase" => heck::ToLowerCamelCase::to_lower_camel_case,
+        "lowercase" => str::to_lowercase,
+        "UPPERCASE" => str::to_uppercase,
+        _ => {
+            let help = "the cases are snake_case, SCREAMING_SNAKE_CASE, camelCase, lowercase and UPPERCASE";
+            return errors.push(SpecError::new(case.origin, format!("unknown case `{}`", case.value)).help(help));
+        }
+    };
+    let mut texts = names::Namespace::default();
+    for enumerant in enumerants {
+        if members.get(members.list[0].set, &enumerant.name).is_some_and(|entry| entry.get("text").is_none()) {
+            enumerant.text = convert(&enumerant.text);
+        }
+        texts.claim(&enumerant.text, enumerant.origin, "enumerant name", errors);
+    }
 }
 
 fn takes_parameters(member: &Entry) -> bool {
@@ -119,6 +144,10 @@ fn stray(parent: &str, member: &Entry, members: &Entries) -> SpecError {
 
 /// An enum without its enumerants.
 fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
+    let Spanned { value: separator, origin } = entry.text("separator").unwrap_or_default();
+    if !separator.is_empty() && !["|", ","].contains(&separator.trim_matches(' ')) {
+        errors.push(SpecError::new(origin, "a separator is `|` or `,`, with any spaces around it"));
+    }
     let set = scope.set_index(entry.set);
     let mut written = |key: &str, kind: NameKind| names::written(entry, key, kind, errors);
     let mnemonic = written("mnemonic", NameKind::Mnemonic).pop().unwrap_or_else(|| {
@@ -137,6 +166,8 @@ fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
         rust_aliases,
         mnemonic: format!("{}.{mnemonic}", scope.dialect),
         is_mask: entry.flag("mask"),
+        separator,
+        is_bare: entry.flag("bare"),
         context: Vec::new(),
         enumerants: Vec::new(),
     }

@@ -1,10 +1,10 @@
 //! Lowers declared operands, results, regions and parameters to fields, with their new names and roles.
 
 use super::entry::Entry;
-use super::generated;
 use super::names::{self, Claim, NameKind};
 use super::needs::SCOPE_ROLES;
 use super::scope::Scope;
+use super::{generated, storage};
 use crate::model::{
     Argument, AttrKind, Attribute, Category, Definition, Field, Operand, Quantifier, RustPath, Spelling,
 };
@@ -52,6 +52,11 @@ static KINDS: [(&str, Holds); 24] = [
     ("String", Holds::Attribute(AttrKind::String)),
 ];
 
+/// The kinds that an enum of the same name could not be told from.
+pub fn built_in_kinds() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|kind| kind.0)
+}
+
 /// The id kinds whose values are constants of an enum.
 const ENUM_IDS: [(&str, &str); 2] = [("IdScope", "Scope"), ("IdMemorySemantics", "MemorySemantics")];
 
@@ -90,7 +95,8 @@ impl<'a> Fields<'a> {
     /// Fills in the fields of `definition`. `implied_result` is the place of a `result` key that asks for one.
     pub(crate) fn lower(mut self, definition: &mut Definition, implied_result: Option<Origin>) {
         let mut names = self.entry.texts("names").into_iter();
-        for (table, origin) in self.declared("operands") {
+        let declared = self.declared("operands");
+        for &(table, origin) in &declared {
             let mut field = self.field("operands", table, origin, names.next());
             let holds = self.holds(table, &mut field);
             match definition.category {
@@ -110,6 +116,7 @@ impl<'a> Fields<'a> {
                 fields.push(self.field(key, table, origin, None));
             }
         }
+        storage::lower(self.entry, &declared, definition, self.errors);
         if let (Some(origin), None) = (implied_result, self.entry.get("results")) {
             let field = Field { name: "result".to_owned(), origin, ..Field::default() };
             definition.results.push(self.renamed(field, None));

@@ -10,12 +10,14 @@ mod needs;
 pub(crate) mod schema;
 mod scope;
 mod shadows;
+mod storage;
 mod usages;
 mod word_order;
 
 use std::collections::{HashMap, HashSet};
 
 use self::entry::{Entries, Entry, Provenance};
+pub use self::fields::built_in_kinds;
 pub use self::generated::RESERVED_MEMBERS;
 use self::names::{Claim, NameKind};
 use self::scope::Scope;
@@ -37,6 +39,7 @@ pub(crate) fn dialect(
     let (mut dialect, unused_classes) = declarations(documents, base, open_names, errors);
     report_shared_opcodes(&dialect.definitions, errors);
     generated::check_companions(&dialect, errors);
+    storage::check_defaults(&dialect, errors);
     rule::compile(&mut dialect, base, &unused_classes, errors);
     for definition in &mut dialect.definitions {
         word_order::check_instruction(definition, errors);
@@ -152,6 +155,9 @@ fn header(documents: &[Document], errors: &mut Vec<SpecError>) -> Dialect {
         if let Some(used) = table.text("uses").filter(|used| used.value != "spirv") {
             errors.push(SpecError::new(used.origin, "`uses` must be \"spirv\", the one built-in dialect"));
         }
+        let is_set = |key| matches!(table.get(key), Some(Node { value: crate::raw::Value::Flag(true), .. }));
+        dialect.is_partial |= is_set("partial");
+        dialect.has_opaque_types |= is_set("opaque_types");
         if let Some(summary) = table.text("summary") {
             dialect.summary = summary.value;
         }

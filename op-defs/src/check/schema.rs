@@ -31,6 +31,8 @@ const FILE: Keys = &[
     ("dialect", Text),
     ("summary", Text),
     ("uses", Text),
+    ("partial", Flag),
+    ("opaque_types", Flag),
     ("op_class", Text),
     ("grammar", Anything),
     ("set", TextOr(&Map(&Record(&[SET])))),
@@ -57,7 +59,7 @@ const SET: Keys = &[
 const DEFINITION: Keys = &[
     ("opcode", Word),
     ("result", TextOr(&Flag)),
-    ("operands", Records(&[FIELD, &[("kind", Text)]])),
+    ("operands", Records(&[FIELD, &[("kind", Text)], STORAGE])),
     ("aliases", Texts),
     ("class", Texts),
     ("example", Text),
@@ -83,7 +85,8 @@ const DEFINITION: Keys = &[
     ("hooks", Record(&[HOOKS])),
     ("interfaces", Texts),
     ("results", Records(&[FIELD])),
-    ("regions", Records(&[FIELD])),
+    ("regions", Records(&[FIELD, &[("min_blocks", Word), ("max_blocks", Word)]])),
+    ("terminator", Text),
     ("section", Text),
     ("any_ids", Flag),
     ("shadows", Text),
@@ -92,6 +95,8 @@ const DEFINITION: Keys = &[
 ];
 
 const FIELD: Keys = &[("name", Text), ("quantifier", Text), ("aliases", Texts), ("summary", Text)];
+
+const STORAGE: Keys = &[("property", Text), ("stored", Text), ("default", Text), ("groups", Text)];
 
 const HOOKS: Keys = &[
     ("verify", Text),
@@ -126,6 +131,9 @@ const TARGET: Keys = &[NEEDS, ("target_rules", Texts), ("vulkan_rules", Texts)];
 const ENUM: Keys = &[
     ("enumerant", Map(&Record(&[ENUMERANT, AVAILABILITY, &[NEEDS]]))),
     ("mask", Flag),
+    ("separator", Text),
+    ("bare", Flag),
+    ("rename_all", Text),
     ("context", Records(&[FIELD, &[("kind", Text)]])),
     ("mnemonic", Text),
     ("summary", Text),

@@ -2,6 +2,8 @@
 //!
 //! The walk goes from the last element to the first, carrying the tokens that may come next.
 
+use opsmith_tables::Form;
+
 use super::{Element, ElementKind, Group, Slot, Style};
 use crate::model::{Argument, AttrKind, Definition, Quantifier, Spelling};
 use crate::{Origin, SpecError};
@@ -99,6 +101,15 @@ impl<'a> Checker<'a> {
             }
             ElementKind::Whitespace("") | ElementKind::Field(_, Style::Implied) => follow,
             ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).collect(),
+            ElementKind::Field(_, Style::Verbatim) => {
+                self.choice(starts(&[Token::Literal("<")]), follow, origin, "put it last")
+            }
+            ElementKind::Stripped(..) => starts(&[Token::Literal("<"), Token::Attribute]),
+            ElementKind::Mixed(..) => {
+                let items = [Token::Value, Token::Number];
+                self.check_list_end(&items, origin, &follow);
+                self.choice(starts(&items), follow, origin, "put it in brackets")
+            }
             ElementKind::Field(slot, style) => self.fields(&[*slot], *style, origin, follow),
             ElementKind::Fields(slots) => self.fields(slots, Style::Plain, origin, follow),
             ElementKind::Types(slots) => self.types(slots, origin, follow),
@@ -185,7 +196,8 @@ impl<'a> Checker<'a> {
         if self.tokens(last, style).iter().any(|token| matches!(token, Token::Type | Token::Attribute)) {
             self.check_type_end(origin, &follow);
         }
-        let takes_parentheses = matches!(last, Slot::Successor(_));
+        let passes_in_fields = self.definition.rules.traits.iter().any(|name| name == "SuccessorOperandsInFields");
+        let takes_parentheses = matches!(last, Slot::Successor(_)) && !passes_in_fields;
         if takes_parentheses && follow.iter().any(|next| next.token == Token::Literal("(")) {
             let error = SpecError::new(origin, "the format is ambiguous: `(` could start this successor's arguments");
             self.errors.push(error.help("remove what follows: a successor prints its own arguments"));
@@ -255,6 +267,24 @@ impl<'a> Checker<'a> {
             Slot::Attribute(index) => index,
         };
         let attribute = &self.definition.attributes[index];
+        let storage = self
+            .definition
+            .layout
+            .storage
+            .iter()
+            .find(|storage| storage.field == index && attribute.kind == AttrKind::Any);
+        match storage.map_or(Form::Plain, |storage| storage.form) {
+            Form::Integer(_) | Form::Index => return vec![Token::Number],
+            Form::SymbolName | Form::SymbolPath => return vec![Token::Symbol],
+            Form::Array => return vec![Token::Literal("[")],
+            // None of these is a dictionary.
+            Form::Typed | Form::Elements | Form::AffineMap | Form::IntegerSet
+                if attribute.field.quantifier == Quantifier::One =>
+            {
+                return vec![Token::Number, Token::String, Token::Word];
+            }
+            _ => {}
+        }
         match (&attribute.kind, style) {
             (_, Style::Plain) if attribute.field.quantifier == Quantifier::Variadic => vec![Token::Literal("[")],
             (_, Style::Bare) if self.holds_literals(index) => vec![Token::Number],

@@ -5,6 +5,7 @@
 //! look-ahead decides every choice.
 
 mod ambiguity;
+mod mlir;
 mod parse;
 mod resolve;
 mod spacing;
@@ -13,7 +14,7 @@ mod tests;
 
 pub use opsmith_tables::{Slot, Style};
 
-use crate::model::Definition;
+use crate::model::{Definition, RustPath};
 use crate::{Origin, Spanned, SpecError, rule};
 
 /// A compiled assembly format.
@@ -53,6 +54,10 @@ pub enum ElementKind {
     Fields(Vec<Slot>),
     /// The types of operand and result fields, with commas between.
     Types(Vec<Slot>),
+    /// A field that holds one dialect attribute, or the type of a field that has one dialect type, without the name.
+    Stripped(Slot, RustPath),
+    /// An operand field and an attribute field, as one list of values and numbers.
+    Mixed(usize, usize),
     /// `(inputs) -> outputs`.
     FunctionalType(Vec<Slot>, Vec<Slot>),
     /// The attributes that nothing else prints, after the word `attributes` if `keyword` is set.

@@ -30,12 +30,13 @@ pub(super) enum Written<'a> {
 }
 
 /// Each directive, and whether it takes arguments.
-const DIRECTIVES: [(&str, bool); 18] = [
+const DIRECTIVES: [(&str, bool); 21] = [
     ("attr-dict", false),
     ("attr-dict-with-keyword", false),
     ("bare", true),
     ("custom", true),
     ("functional-type", true),
+    ("mixed", true),
     ("oilist", true),
     ("operands", false),
     ("params", false),
@@ -44,11 +45,13 @@ const DIRECTIVES: [(&str, bool); 18] = [
     ("ref", true),
     ("regions", false),
     ("results", false),
+    ("stripped", true),
     ("struct", true),
     ("successors", false),
     ("symbol", true),
     ("symbol-name", false),
     ("type", true),
+    ("verbatim", true),
 ];
 
 pub(super) fn parse(source: &Spanned<String>) -> Result<Vec<Node<'_>>, SpecError> {

@@ -1,7 +1,7 @@
 //! Binds the names in a format to fields, and checks that the format says everything that the parser needs.
 
 use super::parse::{Node, Written};
-use super::{Element, ElementKind, Format, Group, Slot, Style};
+use super::{Element, ElementKind, Format, Group, Slot, Style, mlir};
 use crate::model::{Argument, AttrKind, Category, Definition, Quantifier, Spelling};
 use crate::{Origin, SpecError};
 
@@ -120,6 +120,11 @@ impl Resolver<'_> {
         self.definition.field(slot).quantifier == Quantifier::One && !self.is_unit(slot)
     }
 
+    /// Whether the field always has something to print. A region with no block has not.
+    fn has_text(&self, slot: Slot) -> bool {
+        self.is_required(slot) && !matches!(slot, Slot::Region(_))
+    }
+
     fn is_unit(&self, slot: Slot) -> bool {
         matches!(slot, Slot::Attribute(index) if self.definition.attributes[index].kind == AttrKind::Unit)
     }
@@ -192,10 +197,20 @@ impl Resolver<'_> {
         Some(match &node.kind {
             Written::Literal(text) => ElementKind::Literal((*text).to_owned()),
             Written::Whitespace(text) => ElementKind::Whitespace(text),
-            Written::Variable(_) | Written::Directive("bare" | "quoted" | "symbol", _) => {
+            Written::Variable(_) | Written::Directive("bare" | "quoted" | "symbol" | "verbatim", _) => {
                 let (slot, style) = self.field(node)?;
                 let is_optional = self.definition.field(slot).quantifier == Quantifier::Optional;
-                if matches!(slot, Slot::Attribute(_)) && (is_optional || self.is_unit(slot)) && !in_group {
+                let has_default = self
+                    .definition
+                    .layout
+                    .storage
+                    .iter()
+                    .any(|it| Slot::Attribute(it.field) == slot && !it.default.is_empty());
+                let always_prints = has_default || style == Style::Verbatim;
+                if matches!(slot, Slot::Attribute(_))
+                    && (is_optional && !always_prints || self.is_unit(slot))
+                    && !in_group
+                {
                     let name = self.name(slot);
                     let help = format!("put it in an optional group: (${name}^)?");
                     self.error(origin, format!("the optional attribute `{name}` may have nothing to print"), help);
@@ -205,6 +220,16 @@ impl Resolver<'_> {
             Written::Directive("qualified", arguments) => {
                 let [inner] = self.arity(node, arguments)?;
                 return self.element(inner, in_group);
+            }
+            Written::Directive("stripped", arguments) => {
+                let [inner] = self.arity(node, arguments)?;
+                let inner = self.element(inner, in_group)?;
+                mlir::stripped(self.definition, &inner, origin).map_err(|error| self.errors.push(error)).ok()?
+            }
+            Written::Directive("mixed", arguments) => {
+                let [values, numbers] = self.arity(node, arguments)?;
+                let (values, numbers) = (self.field(values)?.0, self.field(numbers)?.0);
+                mlir::mixed(self.definition, values, numbers, origin).map_err(|error| self.errors.push(error)).ok()?
             }
             Written::Directive(name, arguments) => return self.directive(node, name, arguments, in_group),
             Written::Custom(path, arguments) => {
@@ -233,6 +258,7 @@ impl Resolver<'_> {
             Written::Directive("bare", arguments) => (Style::Bare, &self.arity::<1>(node, arguments)?[0]),
             Written::Directive("quoted", arguments) => (Style::Quoted, &self.arity::<1>(node, arguments)?[0]),
             Written::Directive("symbol", arguments) => (Style::Symbol, &self.arity::<1>(node, arguments)?[0]),
+            Written::Directive("verbatim", arguments) => (Style::Verbatim, &self.arity::<1>(node, arguments)?[0]),
             _ => (Style::Plain, node),
         };
         let Written::Variable(name) = inner.kind else {
@@ -253,7 +279,9 @@ impl Resolver<'_> {
     fn suits(&self, slot: Slot, style: Style) -> bool {
         match (slot, style) {
             (_, Style::Plain) | (Slot::Attribute(_), Style::Bare) => true,
-            (Slot::Attribute(index), Style::Symbol) => self.definition.attributes[index].kind == AttrKind::String,
+            (Slot::Attribute(index), Style::Symbol | Style::Verbatim) => {
+                self.definition.attributes[index].kind == AttrKind::String
+            }
             (Slot::Attribute(index), _) => matches!(self.definition.attributes[index].kind, AttrKind::Enum(_)),
             (Slot::Operand(index), Style::Bare | Style::Quoted) => {
                 matches!(self.definition.operands[index].spelling, Spelling::Enum(_))
@@ -395,12 +423,12 @@ impl Resolver<'_> {
                 self.error(origin, "this optional group has no anchor", "put `^` after the field that decides it");
                 return None;
             }
-            [(slots, origin)] if slots.is_empty() || slots.iter().all(|&slot| self.is_required(slot)) => {
+            [(slots, origin)] if slots.iter().all(|&slot| self.has_text(slot)) => {
                 let help = "anchor the group on an optional or variadic field";
                 self.error(*origin, "this anchor is always there, so the group would be too", help);
                 return None;
             }
-            [(slots, _)] => slots.iter().copied().filter(|&slot| !self.is_required(slot)).collect::<Vec<_>>(),
+            [(slots, _)] => slots.iter().copied().filter(|&slot| !self.has_text(slot)).collect::<Vec<_>>(),
             [_, (_, second), ..] => {
                 self.error(*second, "an optional group has only one anchor", "remove this `^`");
                 return None;
@@ -429,7 +457,7 @@ impl Resolver<'_> {
     /// What every op has cannot stand in text that may be left out.
     fn check_optional(&mut self, elements: &[Element]) {
         for element in elements.iter().filter(|element| !matches!(element.kind, ElementKind::Custom(..))) {
-            if let Some(slot) = own_slots(&element.kind).into_iter().find(|&slot| self.is_required(slot)) {
+            if let Some(slot) = own_slots(&element.kind).into_iter().find(|&slot| self.has_text(slot)) {
                 let message = format!("`{}` is required, but this text may be left out", self.name(slot));
                 self.error(element.origin, message, "move it out of the group");
             }
@@ -493,7 +521,8 @@ fn has_anchor(node: &Node) -> bool {
 /// The fields that an element prints itself, and not through a group.
 fn own_slots(kind: &ElementKind) -> Vec<Slot> {
     match kind {
-        ElementKind::Field(slot, _) => vec![*slot],
+        ElementKind::Field(slot, _) | ElementKind::Stripped(slot, _) => vec![*slot],
+        ElementKind::Mixed(_, numbers) => vec![Slot::Attribute(*numbers)],
         ElementKind::Fields(slots) | ElementKind::Types(slots) | ElementKind::Custom(_, slots) => slots.clone(),
         ElementKind::FunctionalType(inputs, outputs) => [&inputs[..], outputs].concat(),
         ElementKind::Struct(pairs) => pairs.iter().map(|&(slot, _)| slot).collect(),

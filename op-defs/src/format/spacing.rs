@@ -23,7 +23,7 @@ fn walk(elements: &mut [Element], state: &mut State) {
                 state.wants_space = text.len() > 1 || !"<({[".contains(text.as_str());
                 state.after_punctuation = !text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
             }
-            ElementKind::Whitespace("\n") | ElementKind::Field(_, Style::Implied) => {}
+            ElementKind::Whitespace("\n") | ElementKind::Field(_, Style::Implied | Style::Verbatim) => {}
             // An explicit space stands in for the one before a literal, but adds to the one before a field.
             ElementKind::Whitespace(text) => *state = State { wants_space: false, after_punctuation: text.is_empty() },
             // The dictionary prints its own space, if it prints anything.

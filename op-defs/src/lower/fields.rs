@@ -12,7 +12,7 @@ pub(super) fn shape(definition: &Definition) -> Shape<Named> {
     let flexible = operands.iter().filter(|operand| operand.field.quantifier != Quantifier::One).count();
     Shape {
         operands: list(operands, |operand| field(&operand.field, operand.spelling.clone())),
-        attributes: list(attributes, attribute),
+        attributes: list(&named_in_text(definition), attribute),
         results: plain(&definition.results),
         successors: plain(&definition.successors),
         regions: plain(&definition.regions),
@@ -21,6 +21,18 @@ pub(super) fn shape(definition: &Definition) -> Shape<Named> {
         has_references: operands.iter().any(|operand| operand.spelling == Spelling::Symbol)
             || attributes.iter().any(|attribute| attribute.kind == AttrKind::Block),
     }
+}
+
+/// The attribute fields, each also under the name that text gives it.
+fn named_in_text(definition: &Definition) -> Vec<Attribute> {
+    let mut attributes = definition.attributes.clone();
+    for storage in &definition.layout.storage {
+        let field = &mut attributes[storage.field].field;
+        if field.name != storage.property && !field.aliases.iter().any(|alias| alias == storage.property) {
+            field.aliases.push(storage.property.to_owned());
+        }
+    }
+    attributes
 }
 
 pub(super) fn attribute(attribute: &Attribute) -> Field<AttrKind> {

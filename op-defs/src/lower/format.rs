@@ -32,6 +32,8 @@ fn step(kind: &ElementKind) -> Option<Step<Named>> {
         ElementKind::FunctionalType(inputs, outputs) => Step::FunctionalType(slots(inputs), slots(outputs)),
         ElementKind::AttrDict { keyword: false } => Step::AttrDict,
         ElementKind::AttrDict { keyword: true } => Step::AttrDictWithKeyword,
+        ElementKind::Stripped(field, of) => Step::Stripped(*field, of.clone()),
+        ElementKind::Mixed(values, numbers) => Step::Mixed(*values, *numbers),
         ElementKind::SymbolName => Step::SymbolName,
         ElementKind::Struct(pairs) => Step::Struct(keep_list(pairs.clone())),
         ElementKind::Optional(optional) => Step::Optional(keep(group(optional))),

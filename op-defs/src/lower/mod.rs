@@ -35,16 +35,22 @@ fn definition(dialect: &Dialect, definition: &Definition, rules: &mut rules::Low
         traits: Traits(texts(&definition.rules.traits)),
         rules: rules.of(definition),
         format: definition.format.as_ref().map(|compiled| keep(format::format(compiled))),
-        facts: keep(facts(definition)),
+        facts: keep(facts(dialect, definition)),
         instruction: spirv::instruction(dialect, definition),
     }
 }
 
-fn facts(definition: &Definition) -> tables::Facts<Named> {
+fn facts(dialect: &Dialect, definition: &Definition) -> tables::Facts<Named> {
     let attributes = definition.attributes.iter().enumerate();
     tables::Facts {
         aliases: texts(&definition.mnemonic_aliases),
         semantics: definition.semantics,
+        storage: keep_list(definition.layout.storage.clone()),
+        groups: keep_list(definition.layout.groups.clone()),
+        blocks: keep_list(definition.layout.blocks.clone()),
+        terminator: keep_text(&definition.layout.terminator),
+        is_partial: dialect.is_partial,
+        has_opaque_types: dialect.has_opaque_types,
         attribute_kinds: keep_list(attributes.filter_map(|(index, it)| Some((index, it.only.clone()?))).collect()),
     }
 }
@@ -54,6 +60,10 @@ fn enumeration(dialect: &Dialect, definition: &Enum, rules: &mut rules::Lowering
         name: keep_text(&definition.name),
         mnemonic: keep_text(&definition.mnemonic),
         is_mask: definition.is_mask,
+        spelling: keep(tables::EnumSpelling {
+            separator: keep_text(&definition.separator),
+            is_bare: definition.is_bare,
+        }),
         enumerants: list(&definition.enumerants, |each| enumerant(dialect, each, rules)),
     }
 }

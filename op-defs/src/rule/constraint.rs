@@ -8,9 +8,10 @@ use crate::check::names::is_path;
 use crate::model::{ConstraintSource, Definition, Quantifier, RustPath};
 use crate::{Origin, SpecError};
 
-pub(super) const BUILT_IN_CONSTRAINTS: [&str; 16] = [
+/// The constraints that every spec may name.
+pub const BUILT_IN_CONSTRAINTS: [&str; 17] = [
     "Any", "Bool", "Int", "SInt", "UInt", "Float", "BFloat", "AnyFloat", "Index", "Vector", "VectorOf", "Tensor",
-    "TensorOf", "MemRef", "MemRefOf", "Function",
+    "TensorOf", "MemRef", "MemRefOf", "Function", "TypeKind",
 ];
 
 /// A compiled constraint.
@@ -108,7 +109,7 @@ impl Scope<'_, '_> {
         let (least, most) = match name {
             "Int" | "SInt" | "UInt" | "Float" => (0, 1),
             "VectorOf" => (1, 2),
-            "TensorOf" | "MemRefOf" => (1, 1),
+            "TensorOf" | "MemRefOf" | "TypeKind" => (1, 1),
             _ => (0, 0),
         };
         check_arity(name, origin, arguments, least, most)?;
@@ -123,6 +124,9 @@ impl Scope<'_, '_> {
             "MemRef" => simple(Operation::IsMemRef, "memref"),
             "Function" => simple(Operation::IsFunction, "function type"),
             "Int" | "SInt" | "UInt" | "Float" => self.scalar(name, arguments.first())?,
+            "TypeKind" => {
+                super::kinds::compile(self.resolve(&arguments[0]).0).map(|(test, noun)| Constraint::noun(test, noun))?
+            }
             "VectorOf" => self.shaped(Operation::IsVector, "vector", arguments)?,
             "TensorOf" => self.shaped(Operation::IsTensor, "tensor", arguments)?,
             "MemRefOf" => self.shaped(Operation::IsMemRef, "memref", arguments)?,

@@ -7,6 +7,7 @@ mod condition;
 mod constraint;
 mod definition;
 mod expr;
+mod kinds;
 mod names;
 mod parts;
 mod scope;
@@ -19,6 +20,7 @@ mod unused;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+pub use constraint::BUILT_IN_CONSTRAINTS;
 pub use expr::{Expr, Operation};
 pub use traits::MARKER_TRAITS;
 

@@ -12,9 +12,12 @@ use super::names::Names;
 use super::scope::Scope;
 use super::syntax::{Syntax, parse_term};
 use super::term::{FUNCTIONS, Kind, Parts};
-use super::{Check, ForeignPart, Logic};
+use super::{Check, ForeignPart, Logic, Rules, Slot};
 use crate::model::{Quantifier, RustPath};
 use crate::{Spanned, SpecError};
+
+/// The parts of memrefs, tensors and complex numbers.
+const BUILT_IN_PARTS: [&str; 4] = ["layout", "space", "encoding", "part"];
 
 /// A projection or a parameter that a rule takes from a field.
 pub(super) struct PartUse {
@@ -29,7 +32,7 @@ impl Scope<'_, '_> {
     /// A projection or a parameter of a dialect type.
     pub(super) fn project(self, part: &Spanned<String>, whole: &Syntax) -> Result<Parts, SpecError> {
         let name = &*part.value;
-        let kind = self.kind_of_part(name)?;
+        let kind = self.kind_of_part(name)?.or(BUILT_IN_PARTS.contains(&name).then_some(Kind::Open));
         // A macro cannot see the parameters of a type that another macro defines.
         if kind.is_none() && !self.names_user_type() {
             let error = SpecError::new(part.origin, format!("no type has a projection or a parameter `{name}`"));
@@ -126,7 +129,9 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
             _ if !is_known && !named.is_empty() => &named,
             _ => continue,
         };
-        if types.iter().any(|ty| names.has_part(ty, &part.value)) {
+        if types.is_empty() && BUILT_IN_PARTS.contains(&&*part.value)
+            || types.iter().any(|ty| names.has_part(ty, &part.value))
+        {
             continue;
         }
         let owners: Vec<_> = types.iter().filter(|ty| matches!(ty, RustPath::User(_))).map(|&ty| ty.clone()).collect();
@@ -140,6 +145,27 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
     logic.foreign_parts = foreign_parts;
 }
 
+impl Rules {
+    /// The dialect type that the constraint of a required field asks for, if it allows no other type.
+    pub(crate) fn dialect_type_of(&self, field: Slot) -> Option<RustPath> {
+        fn only(constraint: &Expr) -> Option<&RustPath> {
+            match (constraint.operation(), constraint.operands()) {
+                (Operation::IsType(ty), _) => Some(ty),
+                (Operation::And, [left, right]) => only(left).or_else(|| only(right)),
+                _ => None,
+            }
+        }
+        let field = match field {
+            Slot::Operand(index) => Operation::Operand(index),
+            Slot::Result(index) => Operation::Result(index),
+        };
+        self.logic.checks.iter().find_map(|check| match (check.condition.operation(), check.condition.operands()) {
+            (Operation::Is, [subject, constraint]) if *subject.operation() == field => only(constraint).cloned(),
+            _ => None,
+        })
+    }
+}
+
 /// What gives the type of the whole field, where `expr` gives that of the field or of one of its values.
 fn field_type(expr: &Expr) -> Option<&Expr> {
     match (expr.operation(), expr.operands()) {
@@ -149,7 +175,7 @@ fn field_type(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-/// The dialect types that may meet `constraint`, if it says. The builtin types have no parts to name.
+/// The dialect types that may meet `constraint`, if it says.
 fn allowed_types(constraint: &Expr) -> Option<Vec<&RustPath>> {
     match (constraint.operation(), constraint.operands()) {
         (Operation::IsType(ty), _) => Some(vec![ty]),

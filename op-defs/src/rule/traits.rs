@@ -9,13 +9,18 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 22] = [
+pub const MARKER_TRAITS: [&str; 27] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
     "NoRegionArguments",
     "IsolatedFromAbove",
     "GraphRegion",
+    "AttrSizedOperandSegments",
+    "SameVariadicOperandSize",
+    "SuccessorOperandsInFields",
+    "NameInDictionary",
+    "StrictMlir",
     "Symbol",
     "SymbolTable",
     "FunctionLike",

@@ -178,3 +178,32 @@ gpu.module @m [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Int8], []>
 // expected-error @+1 {{an OpenCL kernel needs the capability Addresses}}
 gpu.module @m [#spirv.target_env<#spirv.vce<v1.0, [Kernel], []>, #spirv.resource_limits<>>] {
 }
+
+// -----
+
+gpu.module @m {
+  func.func @f(%t: tensor<4xi8>) {
+    // expected-error @+1 {{SPIR-V has no arithmetic on tensors}}
+    %wide = arith.extsi %t : tensor<4xi8> to tensor<4xi32>
+    return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{SPIR-V has no type like memref<4xf32, strided<[2]>>}}
+  func.func @f(%every_other: memref<4xf32, strided<[2]>>) {
+    return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  func.func @f(%n: index) {
+    // expected-error @+1 {{the shape must be static}}
+    %tile = memref.alloc(%n) : memref<?xf32, 3>
+    return
+  }
+}

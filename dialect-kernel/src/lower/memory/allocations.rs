@@ -27,7 +27,7 @@ pub(crate) fn allocate_attributions(ir: &mut Ir, target: &Target, module: Module
             let ty = ty.map_err(|reason| blame(ir, function.into(), reason))?;
             let (location, builder) = (ir.location(function.into()), &mut ir.at_start(entry));
             builder.set_source(location);
-            let allocated = Alloc::build_as(builder, ty)?;
+            let allocated = Alloc::build_as(builder, ty, &[], &[])?;
             ir.replace_uses(buffer, allocated);
         }
     }
@@ -58,6 +58,9 @@ pub(crate) fn keep_allocations_apart(
         let (op, buffer) = (alloc.id(), alloc.result(ir));
         let Some(storage) = storage_of(ir, target, buffer) else { continue };
         let refuse = |reason| Err(blame(ir, op, refusal(reason)).into());
+        if !alloc.sizes(ir).is_empty() {
+            return refuse("the shape must be static");
+        }
         if escapes(ir, buffer) {
             let is_in_kernel = || ir.enclosing(op, Trait::FunctionLike).is_some_and(|it| interface::is_kernel(ir, it));
             if repeated.contains(&op) {

@@ -6,7 +6,7 @@ use crate::descriptor::{Category, EnumDescriptor};
 use crate::sort::sort_by_key;
 use crate::text::Style;
 use crate::text::words::{LABEL_ATTR, VALUE_ATTR, continues_word};
-use crate::{Attr, AttrData, Diagnostic, NamedAttr, Value};
+use crate::{Attr, AttrData, Diagnostic, NamedAttr, Type, Value};
 
 /// One entry of a dictionary, and where it was written.
 #[derive(Clone, Copy)]
@@ -22,6 +22,10 @@ impl Parser<'_> {
         matches!(self.peek(), b'"' | b'[' | b'{' | b'@' | b'#' | b'^')
             || self.at_number()
             || matches!(self.peek_word(), Some("true" | "false" | "unit" | "dense" | "array"))
+            || matches!(
+                self.peek_word(),
+                Some("dense_resource" | "sparse" | "affine_map" | "affine_set" | "strided" | "distinct")
+            )
             || self.at_type()
     }
 
@@ -46,15 +50,47 @@ impl Parser<'_> {
             _ if self.eat("dense") => self.nested(Self::dense),
             _ if self.eat("array") => self.nested(Self::dense_array),
             _ if self.at_type() => self.ty().map(Attr::from),
+            _ => self.nested(Self::rare_attribute),
+        }
+    }
+
+    #[cold]
+    fn rare_attribute(&mut self) -> Parsed<Attr> {
+        match self.peek_word() {
+            Some("affine_map" | "affine_set") => self.affine(),
+            Some("loc") => self.location().and_then(|location| self.location_attr(location)),
+            _ if self.eat("strided") => self.strided(),
+            _ if self.eat("sparse") => self.sparse(),
+            _ if self.eat("dense_resource") => self.dense_resource(),
+            _ if self.eat("distinct") => {
+                self.expect("[")?;
+                let id = self.integer()?;
+                self.expect("]")?;
+                self.expect("<")?;
+                let attr = if self.at(">") { Attr::UNIT } else { self.delimited_attribute()? };
+                self.expect(">").map(|()| self.ir.intern_attr(AttrData::Distinct { id, attr }))
+            }
             _ => Err(self.expected("an attribute")),
         }
+    }
+
+    /// Takes an attribute where a `:` after it can be nothing but its own, so that a string may have a type.
+    pub(super) fn delimited_attribute(&mut self) -> Parsed<Attr> {
+        let (is_string, text) = (self.at_string(), self.attribute()?);
+        if !is_string || !self.eat(":") {
+            return Ok(text);
+        }
+        Ok(match self.ty()? {
+            Type::NONE => text,
+            ty => self.ir.intern_attr(AttrData::TypedString { text, ty }),
+        })
     }
 
     fn compound_attribute(&mut self) -> Parsed<Attr> {
         match self.peek() {
             b'[' => {
                 let mut items = smallvec::SmallVec::<[Attr; 8]>::new();
-                self.list("[", "]", |parser| parser.attribute().map(|item| items.push(item)))?;
+                self.list("[", "]", |parser| parser.delimited_attribute().map(|item| items.push(item)))?;
                 Ok(self.ir.array_attr(&items))
             }
             b'{' => self.dictionary(),
@@ -73,6 +109,9 @@ impl Parser<'_> {
         let start = self.at;
         let name = self.prefixed_name()?;
         if self.is_alias(name) {
+            if let Some(&location) = self.locations.aliases.get(name) {
+                return self.location_attr(location);
+            }
             let error = || self.error_at(start, format!("undefined attribute alias '#{name}'"));
             let known = self.attr_aliases.get(name).copied();
             return known.ok_or_else(|| suggest(error(), name, &mut self.attr_aliases.keys().copied()));
@@ -84,9 +123,21 @@ impl Parser<'_> {
             let value = self.enumerant(descriptor, Style::Plain)?;
             return Ok(self.ir.intern_attr(AttrData::Enum { descriptor, value }));
         }
-        let text = self.opaque_text(Category::Attribute, name, start)?;
+        if let Some(descriptor) = self.enum_in_brackets(name) {
+            self.expect("<")?;
+            self.word()?;
+            let value = self.enumerant(descriptor, Style::Bare)?;
+            return self.expect(">").map(|()| self.ir.intern_attr(AttrData::Enum { descriptor, value }));
+        }
+        let text = &self.opaque_text(Category::Attribute, name, start)?;
         let ty = if self.eat(":") { Some(self.ty()?) } else { None };
         Ok(self.ir.intern_attr(AttrData::Opaque { text, ty }))
+    }
+
+    /// The enum that follows the name of its `dialect`, as in `#gpu<dim x>`.
+    fn enum_in_brackets(&mut self, dialect: &str) -> Option<&'static EnumDescriptor> {
+        let word = self.look_ahead(|parser| parser.eat("<").then(|| parser.peek_word()))??;
+        self.registry.find_enum(&format!("{dialect}.{word}")).filter(|of| of.spelling().is_bare)
     }
 
     /// Takes `{a = 1, b}`.
@@ -107,7 +158,7 @@ impl Parser<'_> {
             if parser.ir.as_str(name).is_none_or(str::is_empty) {
                 return Err(parser.error_at(position, "an attribute's name must be UTF-8 and not empty"));
             }
-            let value = if parser.eat("=") { parser.attribute()? } else { Attr::UNIT };
+            let value = if parser.eat("=") { parser.delimited_attribute()? } else { Attr::UNIT };
             entries.push(Entry { name, value, position });
             Ok(())
         })
@@ -141,7 +192,7 @@ impl Parser<'_> {
             let start = self.at;
             if self.at_string() {
                 let names = self.string()?;
-                for name in names.split(|byte| of.is_mask() && byte == '|') {
+                for name in names.split(|byte| of.is_mask() && matches!(byte, '|' | ',')) {
                     value |= self.enumerant_named(of, name.trim_ascii(), start)?;
                 }
             } else {
@@ -152,7 +203,10 @@ impl Parser<'_> {
                 value |= self.enumerant_named(of, &self.text[start..end], start)?;
                 self.advance(end);
             }
-            if !(of.is_mask() && style != Style::Quoted && (self.eat("|") || style == Style::Plain && self.eat(","))) {
+            if !(of.is_mask()
+                && style != Style::Quoted
+                && (self.eat("|") || (style == Style::Plain || of.spelling().separator.contains(',')) && self.eat(",")))
+            {
                 return if style == Style::Plain { self.expect(">").map(|()| value) } else { Ok(value) };
             }
         }

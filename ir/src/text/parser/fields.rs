@@ -2,9 +2,10 @@
 
 use super::attrs::Entry;
 use super::{Argument, Operand, Parsed, Parser};
+use crate::descriptor::storage::{FIELDS_BRANCH, Form};
 use crate::descriptor::{AttrKind, Category, Quantifier, Spelling};
 use crate::text::Style;
-use crate::text::format::{Slot, SlotIn, holds_literals};
+use crate::text::format::{Slot, SlotIn, bit, holds_literals};
 use crate::{Attr, AttrData, Block, Diagnostic, FloatKind, Region, Signedness, Type, Value};
 
 impl<'a> Parser<'a> {
@@ -79,10 +80,12 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn set_property(&mut self, field: usize, value: Attr) {
         let descriptor = self.descriptor();
-        // An op leaves out a list with no items.
+        // An op leaves out a list with no items, and a default.
         let is_list =
             descriptor.category() == Category::Op && descriptor.attributes()[field].quantifier == Quantifier::Variadic;
-        self.frame.draft.set_property(field, Some(value).filter(|_| !is_list || self.ir.as_array(value) != Some(&[])));
+        let is_left_out = is_list && self.ir.as_array(value) == Some(&[]) || self.is_default(field, value);
+        self.frame.given |= bit(field);
+        self.frame.draft.set_property(field, Some(value).filter(|_| !is_left_out));
     }
 
     /// The attribute field or dictionary entry called `name`, if it has been read or set.
@@ -135,9 +138,10 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let field = &descriptor.attributes()[index];
-        if self.frame.has(Slot::Attribute(index)) {
+        if self.frame.has(Slot::Attribute(index)) || self.frame.given & bit(index) != 0 {
             return Err(self.given_twice(field.name, entry.position));
         }
+        let entry = Entry { value: self.loaded(index, entry)?, ..entry };
         let value = match self.ir.as_array(entry.value).map(<[Attr]>::to_vec) {
             Some(items) if field.quantifier == Quantifier::Variadic => {
                 let items = items.into_iter().map(|value| self.conform(field.kind, Entry { value, ..entry }));
@@ -214,7 +218,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn list_goes_on(&mut self, is_first: bool, at_item: &dyn Fn(&mut Self) -> bool) -> bool {
+    pub(super) fn list_goes_on(&mut self, is_first: bool, at_item: &dyn Fn(&mut Self) -> bool) -> bool {
         if is_first {
             at_item(self)
         } else {
@@ -238,6 +242,14 @@ impl<'a> Parser<'a> {
             Slot::Attribute(field) => match descriptor.attributes()[field] {
                 list if list.quantifier == Quantifier::Variadic && style == Style::Plain => self.at("["),
                 _ if style == Style::Bare && holds_literals(descriptor, field).is_some() => self.at_number(),
+                _ if descriptor.form(field) == Form::Array => self.at("["),
+                _ if matches!(descriptor.form(field), Form::SymbolName | Form::SymbolPath) => self.at("@"),
+                single
+                    if single.kind == AttrKind::Any
+                        && matches!(descriptor.form(field), Form::Integer(_) | Form::Index) =>
+                {
+                    self.at_number()
+                }
                 single => self.at_kind(single.kind, style),
             },
             Slot::Result(_) => self.at_type(),
@@ -277,7 +289,7 @@ impl<'a> Parser<'a> {
             Slot::Attribute(_) => self.slot(slot, style),
             Slot::Result(_) => self.types_of(&[slot]),
             Slot::Successor(field) => self.successor_of(field).map(drop),
-            Slot::Region(field) => self.region_of(field, &[], false).map(drop),
+            Slot::Region(field) => self.region_of(field, &[], false).and_then(|region| self.terminate(region)),
         }
     }
 
@@ -319,7 +331,15 @@ impl<'a> Parser<'a> {
         let literals = if style == Style::Bare { holds_literals(descriptor, field) } else { None };
         let kind = if literals.is_some() { AttrKind::Integer(32) } else { declared.kind };
         let mut items = smallvec::SmallVec::<[Attr; 8]>::new();
-        let value = if quantifier != Quantifier::Variadic && literals.is_none() {
+        let value = if style == Style::Verbatim {
+            let text = if self.is_adjacent() { self.verbatim(self.at)? } else { "".into() };
+            if text.is_empty() && quantifier == Quantifier::Optional {
+                return Ok(());
+            }
+            self.ir.string_attr(&text)
+        } else if let Some(ty) = self.implied_type(field) {
+            self.number_of_type(ty)?
+        } else if quantifier != Quantifier::Variadic && literals.is_none() {
             self.of_kind(kind, style, false)?
         } else {
             if style == Style::Plain {
@@ -428,7 +448,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn successor_of(&mut self, field: usize) -> Parsed<Block> {
         let (block, start) = (self.block()?, self.frame.successor_arguments.len());
-        if self.at("(") {
+        if self.at("(") && !self.descriptor().has(FIELDS_BRANCH) {
             let mut arguments = smallvec::SmallVec::<[Operand; 4]>::new();
             self.list("(", ":", |parser| parser.operand().map(|argument| arguments.push(argument)))?;
             for (position, &argument) in arguments.iter().enumerate() {

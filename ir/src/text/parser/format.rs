@@ -15,6 +15,8 @@ impl Parser<'_> {
                 Step::Fields(slots) => self.slots(slots, Style::Plain)?,
                 Step::Types(slots) => self.types_of(slots)?,
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
+                Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
+                Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
                 Step::AttrDict => self.attr_dict()?,
                 Step::AttrDictWithKeyword => self.attr_dict_with_keyword()?,
                 Step::SymbolName => self.symbol_name()?,
@@ -87,7 +89,7 @@ impl Parser<'_> {
 
     fn pairs(&mut self, pairs: &[(Slot, Style)]) -> Parsed {
         let descriptor = self.descriptor();
-        let name_of = |&(slot, _): &(Slot, Style)| slot.describe(descriptor).0;
+        let name_of = |&(slot, _): &(Slot, Style)| slot.name_in_text(descriptor);
         let at_pair = |parser: &mut Self| parser.word().is_ok() && parser.at("=");
         let mut goes_on = self.peek_word().is_some() && self.look_ahead(at_pair);
         while goes_on {

@@ -22,6 +22,8 @@ pub(super) struct Frame {
     pub(super) successor_arguments: Vec<Value>,
     pub(super) regions: Vec<(usize, Region)>,
     pub(super) entries: Vec<Entry>,
+    /// A bit for each attribute field that the text has given, even if as its default or as an empty list.
+    pub(super) given: u64,
     pub(super) symbol_name: Option<(Attr, usize)>,
     /// The arguments of the custom directive being read.
     pub(super) arguments: &'static [Slot],
@@ -47,6 +49,7 @@ impl Frame {
             successor_arguments: Vec::new(),
             regions: Vec::new(),
             entries: Vec::new(),
+            given: 0,
             symbol_name: None,
             arguments: &[],
             finished: None,
@@ -64,6 +67,7 @@ impl Frame {
         self.successor_arguments.clear();
         self.regions.clear();
         self.entries.clear();
+        self.given = 0;
         (self.start, self.symbol_name, self.finished) = (start, None, None);
     }
 
@@ -108,7 +112,8 @@ impl Parser<'_> {
         self.with_frame(|parser| {
             parser.frame.reset(descriptor, parser.source.at(start), start);
             let syntax = descriptor.syntax;
-            if parser.rest().starts_with(b"<{") {
+
+            if parser.rest().starts_with(b"<{") && !syntax.is_verbatim() {
                 parser.expect("<")?;
                 parser.attr_dict()?;
                 parser.expect(">")?;
@@ -161,8 +166,7 @@ impl Parser<'_> {
             }
             match field.quantifier {
                 Quantifier::One if field.kind != crate::descriptor::AttrKind::Unit => {
-                    let message = format!("'{}' requires attribute '{}'", descriptor.name(), field.name);
-                    return Err(self.error_at(self.frame.start, message));
+                    return Err(self.requires(descriptor.property_name(index)));
                 }
                 Quantifier::Variadic if descriptor.category() != Category::Op => {
                     self.frame.draft.set_property(index, self.ir.array_attr(&[]));

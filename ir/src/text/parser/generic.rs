@@ -7,8 +7,9 @@
 
 use super::attrs::Entry;
 use super::{Operand, Parsed, Parser};
+use crate::descriptor::storage::{FIELDS_BRANCH, SAME_SIZES, SIZED_SEGMENTS, STRICT_MLIR};
 use crate::descriptor::{AttrKind, Category, Field, Quantifier, Spelling};
-use crate::text::format::{Slot, bit, usual_sizes};
+use crate::text::format::{Slot, bit, equal_sizes, usual_sizes};
 use crate::text::words::{ARGUMENT_ATTRS, CASE_SEGMENTS, SEGMENT_SIZES, SYMBOL_NAME};
 use crate::text::{OPAQUE, Style};
 use crate::{AttrData, Block, Diagnostic, Trait, TypeData, Value};
@@ -45,15 +46,32 @@ impl Parser<'_> {
             }
             self.expect(">")?;
         }
+        let is_strict = self.descriptor().has(STRICT_MLIR);
+        if let Some(Entry { name, position, .. }) = self.frame.entries.first().copied().filter(|_| is_strict) {
+            return Err(self.error_at(
+                position,
+                format!("'{}' has no property {}", self.descriptor().name(), self.ir.show_attr(name)),
+            ));
+        }
         self.regions_in_parentheses(true)?;
         // Text from before MLIR had properties keeps them in the dictionary.
         if self.at("{") && known.is_some() && !has_properties {
             self.own_entries(&mut |parser, entry| parser.place_property(entry, &mut layout))?;
         } else if self.at("{") {
             self.own_entries(&mut |parser, entry| {
+                let lacks_name = parser.descriptor().has(Trait::Symbol) && parser.frame.symbol_name.is_none();
+                if lacks_name && parser.ir.as_str(entry.name) == Some(SYMBOL_NAME) {
+                    return parser.place_property(entry, &mut layout);
+                }
                 parser.frame.entries.push(entry);
                 Ok(())
             })?;
+        }
+        if is_strict {
+            self.check_lists()?;
+            if self.descriptor().has(SIZED_SEGMENTS) && layout.segment_sizes.is_none() {
+                return Err(self.requires(SEGMENT_SIZES));
+            }
         }
         self.op_type(&operands)?;
         self.place_generic_operands(&operands, &blocks, &layout)?;
@@ -159,8 +177,10 @@ impl Parser<'_> {
         let spelled =
             descriptor.operand_index(name).filter(|&field| descriptor.operands()[field].kind != Spelling::Value);
         match name {
-            SEGMENT_SIZES => layout.segment_sizes = Some(entry),
-            CASE_SEGMENTS => layout.case_segments = Some(entry),
+            SEGMENT_SIZES if descriptor.has(SIZED_SEGMENTS) || !descriptor.has(STRICT_MLIR) => {
+                layout.segment_sizes = Some(entry)
+            }
+            CASE_SEGMENTS if descriptor.attribute_index(name).is_none() => layout.case_segments = Some(entry),
             ARGUMENT_ATTRS if descriptor.has(Trait::FunctionLike) => layout.argument_attrs = Some(entry),
             SYMBOL_NAME if is_symbol => {
                 self.frame.symbol_name = Some((self.conform(AttrKind::String, entry)?, entry.position))
@@ -215,7 +235,8 @@ impl Parser<'_> {
             listed.iter().map(|&field| self.descriptor().operands()[field].quantifier).collect();
         quantifiers.extend(std::iter::repeat_n(Quantifier::Variadic, successor_fields));
         let Some(entry) = layout.segment_sizes else {
-            return usual_sizes(&quantifiers, count).ok_or_else(|| self.wrong_count("operands", &quantifiers, count));
+            let divide = if self.descriptor().has(SAME_SIZES) { equal_sizes } else { usual_sizes };
+            return divide(&quantifiers, count).ok_or_else(|| self.wrong_count("operands", &quantifiers, count));
         };
         let sizes = self.segments(entry, quantifiers.len(), count)?;
         let fits = |(&quantifier, &size): (&Quantifier, &usize)| usual_sizes(&[quantifier], size).is_some();
@@ -242,7 +263,10 @@ impl Parser<'_> {
         let listed: Vec<usize> =
             (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).collect();
         let block_counts = self.check_count("successors", descriptor.successors(), blocks.len())?;
-        let sizes = self.sizes(&listed, block_counts.len(), operands.len(), layout)?;
+        let passes_arguments = !descriptor.has(FIELDS_BRANCH);
+        let mut sizes =
+            self.sizes(&listed, if passes_arguments { block_counts.len() } else { 0 }, operands.len(), layout)?;
+        sizes.resize(listed.len() + block_counts.len(), 0);
         let mut take = |size: usize| operands.split_off(..size).unwrap_or_default();
         for (&field, &size) in listed.iter().zip(&sizes) {
             take(size).iter().for_each(|&operand| self.frame.add_operand(field, operand, true));
@@ -254,12 +278,7 @@ impl Parser<'_> {
                     self.segments(entry, count, size)?
                 }
                 _ if count == 1 || size == 0 => vec![size; count],
-                _ => {
-                    return Err(self.error_at(
-                        self.frame.start,
-                        format!("'{}' requires attribute '{CASE_SEGMENTS}'", descriptor.name()),
-                    ));
-                }
+                _ => return Err(self.requires(CASE_SEGMENTS)),
             };
             for (share, &block) in shares.into_iter().zip(&mut blocks) {
                 let start = self.frame.successor_arguments.len();

@@ -3,13 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::{Parsed, Parser};
-use crate::{Location, LocationData, Op, Value};
+use crate::{Attr, AttrData, Location, LocationData, LocationKind, Op, Value};
 
 #[derive(Default)]
 pub(super) struct Locations<'a> {
     pub(super) aliases: FxHashMap<&'a str, Location>,
     /// Uses of aliases that come later in the text, as MLIR prints them.
     deferred: Vec<(Owner, usize)>,
+    /// Those that have been used as attributes, whose parts may be shared.
+    attrs: FxHashMap<Location, Attr>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,35 @@ impl Parser<'_> {
     pub(super) fn location(&mut self) -> Parsed<Location> {
         self.expect("loc")?;
         self.location_in_parentheses()
+    }
+
+    /// `location` as an attribute.
+    pub(super) fn location_attr(&mut self, location: Location) -> Parsed<Attr> {
+        if let Some(&known) = self.locations.attrs.get(&location) {
+            return Ok(known);
+        }
+        let (kind, first, inner) = match self.ir.location_data(location) {
+            LocationData::Unknown => (LocationKind::Unknown, None, Vec::new()),
+            LocationData::File { file, line, column, end } => {
+                (LocationKind::File { line, column, end }, Some(file), Vec::new())
+            }
+            LocationData::Binary { file, word } => {
+                (LocationKind::File { line: 0, column: word, end: None }, Some(file), Vec::new())
+            }
+            LocationData::Name { name, child: Location::UNKNOWN } => (LocationKind::Name, Some(name), Vec::new()),
+            LocationData::Name { name, child } => (LocationKind::Name, Some(name), vec![child]),
+            LocationData::CallSite { callee, caller } => (LocationKind::CallSite, None, vec![callee, caller]),
+            LocationData::Fused { locations, metadata } => {
+                (LocationKind::Fused { has_metadata: metadata.is_some() }, metadata, locations.into())
+            }
+        };
+        let mut parts = Vec::from_iter(first);
+        for part in inner {
+            parts.push(self.nested(|parser| parser.location_attr(part))?);
+        }
+        let attr = self.ir.intern_attr(AttrData::Location { kind, parts: &parts });
+        self.locations.attrs.insert(location, attr);
+        Ok(attr)
     }
 
     fn location_in_parentheses(&mut self) -> Parsed<Location> {

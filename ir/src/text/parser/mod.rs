@@ -3,7 +3,9 @@
 //! The parser reads bytes, not tokens: its position is always the start of the next token, and each reader skips the
 //! space after what it takes. The op, type or attribute being read is collected in a [`Frame`].
 
+mod affine;
 mod attrs;
+mod elements;
 mod fields;
 mod format;
 mod frame;
@@ -12,8 +14,11 @@ mod generic;
 mod locations;
 mod names;
 mod numbers;
+mod opaque;
 mod ops;
 mod repeats;
+mod resources;
+mod storage;
 mod tokens;
 mod types;
 
@@ -50,6 +55,9 @@ pub struct Parser<'a> {
     names: names::Names<'a>,
     type_aliases: FxHashMap<&'a str, Type>,
     attr_aliases: FxHashMap<&'a str, Attr>,
+    alias_texts: opaque::AliasTexts<'a>,
+    /// The blobs that the text's metadata names, once they have been read.
+    blobs: Option<FxHashMap<String, Vec<u8>>>,
     locations: locations::Locations<'a>,
     known_types: types::KnownTypes<'a>,
     /// How often something was read whose meaning depends on where it stands.
@@ -99,6 +107,8 @@ impl<'a> Parser<'a> {
             names: names::Names::default(),
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
+            alias_texts: opaque::AliasTexts::default(),
+            blobs: None,
             locations: locations::Locations::default(),
             known_types: types::KnownTypes::default(),
             context_reads: 0,
@@ -119,6 +129,7 @@ impl<'a> Parser<'a> {
         while self.at < self.text.len() {
             match self.peek() {
                 b'!' | b'#' => self.alias_definition()?,
+                b'{' if self.rest().starts_with(b"{-#") => self.metadata().map(drop)?,
                 _ => self.operation(block)?,
             }
         }
@@ -160,7 +171,9 @@ impl<'a> Parser<'a> {
         if name.contains('.') {
             return Err(self.error_at(start, "an alias's name cannot hold a '.', which marks a dialect's name"));
         }
+        let sign_and_name = &self.text[start..self.previous_end];
         self.expect("=")?;
+        let body = self.at;
         self.in_alias = true;
         let is_new = if is_type {
             let ty = self.ty()?;
@@ -169,10 +182,11 @@ impl<'a> Parser<'a> {
             let location = self.location()?;
             !self.attr_aliases.contains_key(name) && self.locations.aliases.insert(name, location).is_none()
         } else {
-            let attr = self.attribute()?;
+            let attr = self.delimited_attribute()?;
             !self.locations.aliases.contains_key(name) && self.attr_aliases.insert(name, attr).is_none()
         };
         self.in_alias = false;
+        self.alias_texts.define(sign_and_name, &self.text[body..self.previous_end]);
         if is_new { Ok(()) } else { Err(self.error_at(start, format!("redefinition of the alias '{name}'"))) }
     }
 

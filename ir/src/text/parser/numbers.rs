@@ -1,8 +1,7 @@
-//! Integers, floats, and the arrays of them: `dense<...>` and `array<...>`.
+//! Integers, floats, and `array<...>`.
 
-use super::tokens::hex_byte;
 use super::{Parsed, Parser};
-use crate::text::dense::{self, Elements};
+
 use crate::{Attr, AttrData, Diagnostic, Signedness, Type, TypeData, wide};
 
 const OUT_OF_RANGE: &str = "this integer is out of range for";
@@ -108,13 +107,35 @@ impl Parser<'_> {
         self.number_attr(number, ty)
     }
 
-    fn number_attr(&mut self, number: Number, ty: Type) -> Parsed<Attr> {
+    pub(super) fn number_attr(&mut self, number: Number, ty: Type) -> Parsed<Attr> {
+        if matches!(self.ir.type_data(ty), TypeData::Float(kind) if kind.width() > 64) {
+            return self.wide_float(number, ty);
+        }
         if let TypeData::Int { width: width @ 65.., signedness } = self.ir.type_data(ty) {
             return self.wide_attr(number, ty, width.into(), signedness);
         }
         let bits = self.bits(number, ty)?;
+        Ok(self.attr_of_bits(ty, bits))
+    }
+
+    pub(super) fn attr_of_bits(&mut self, ty: Type, bits: u64) -> Attr {
         let is_float = matches!(self.ir.type_data(ty), TypeData::Float(_));
-        Ok(self.ir.intern_attr(if is_float { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } }))
+        self.ir.intern_attr(if is_float { AttrData::Float { ty, bits } } else { AttrData::Int { ty, bits } })
+    }
+
+    #[cold]
+    fn wide_float(&mut self, number: Number, ty: Type) -> Parsed<Attr> {
+        let literal = self.look_ahead(|parser| {
+            parser.advance(number.position);
+            parser.number().map(|_| &parser.text[number.position..parser.previous_end])
+        })?;
+        let most_digits = self.ir.bit_width(ty).unwrap_or_default() as usize / 4;
+        let are_bits =
+            literal.strip_prefix("0x").is_some_and(|digits| digits.trim_start_matches('0').len() <= most_digits);
+        if !are_bits && !matches!(number.literal, Literal::Float(_)) {
+            return Err(self.misfit(number, "expected a float with a '.', or hexadecimal bits, for", ty));
+        }
+        Ok(self.ir.intern_attr(AttrData::WideFloat { ty, literal }))
     }
 
     #[cold]
@@ -154,9 +175,10 @@ impl Parser<'_> {
         self.error_at(number.position, format!("{what} '{}'", self.ir.show_type(ty)))
     }
 
-    fn bits(&self, number: Number, ty: Type) -> Parsed<u64> {
+    pub(super) fn bits(&self, number: Number, ty: Type) -> Parsed<u64> {
         let fault = |what: &str| self.misfit(number, what, ty);
         let (width, signedness) = match (self.ir.type_data(ty), number.literal) {
+            (TypeData::Float(kind), _) if kind.width() > 64 => return Err(fault("an array holds only 64 bits of an")),
             (TypeData::Float(kind), Literal::Float(value)) => {
                 return kind.bits_of(value).ok_or_else(|| fault("this float is out of range for"));
             }
@@ -206,65 +228,5 @@ impl Parser<'_> {
             })?;
         }
         Ok(self.ir.intern_attr(AttrData::DenseArray { element, bits: &bits }))
-    }
-
-    /// Takes `<[1, 2]> : vector<2xi32>`.
-    pub(super) fn dense(&mut self) -> Parsed<Attr> {
-        self.expect("<")?;
-        let (start, mut numbers, mut written_shape, mut hexadecimal) = (self.at, Vec::new(), None, None);
-        match self.peek() {
-            b'"' => hexadecimal = Some(self.bytes()?),
-            b'>' => {}
-            b'[' => written_shape = Some(self.rows(&mut numbers)?),
-            _ => numbers.push(self.number()?),
-        }
-        self.expect(">")?;
-        self.expect(":")?;
-        let (type_start, ty) = (self.at, self.ty()?);
-        let Some(Elements { element, shape }) = dense::elements(self.ir, ty) else {
-            return Err(self.error_at(type_start, "dense elements need a type with a static shape, of numbers"));
-        };
-        let count = shape.as_deref().map(dense::count);
-        let bits = match hexadecimal {
-            Some(text) => {
-                let pair = |pair: &[u8]| hex_byte(pair[0], *pair.get(1)?);
-                let bytes: Option<Vec<u8>> =
-                    text.strip_prefix(b"0x").and_then(|text| text.chunks(2).map(pair).collect());
-                let bits = bytes.and_then(|bytes| dense::unpack(self.ir, element, &bytes, count));
-                bits.ok_or_else(|| self.error_at(start, "expected \"0x\" and the bytes of one element, or of all"))?
-            }
-            None => numbers.iter().map(|&number| self.bits(number, element)).collect::<Parsed<_>>()?,
-        };
-        let matches = match &written_shape {
-            Some(written) => shape.as_ref().is_none_or(|shape| written == shape),
-            None => !bits.is_empty() || count.is_none_or(|count| count == 0),
-        };
-        if !matches {
-            let (written, shape) = (written_shape.unwrap_or(vec![0]), shape.unwrap_or_default());
-            return Err(
-                self.error_at(start, format!("the elements have the shape {written:?}, but the type {shape:?}"))
-            );
-        }
-        Ok(self.ir.intern_attr(AttrData::Dense { ty, bits: &bits }))
-    }
-
-    /// Takes nested lists of numbers, and gives their shape.
-    fn rows(&mut self, numbers: &mut Vec<Number>) -> Parsed<Vec<i64>> {
-        let (mut count, mut row_shape) = (0, None);
-        self.list("[", "]", |parser| {
-            let start = parser.at;
-            let shape = if parser.at("[") {
-                parser.nested(|parser| parser.rows(numbers))?
-            } else {
-                numbers.push(parser.number()?);
-                Vec::new()
-            };
-            count += 1;
-            if *row_shape.get_or_insert_with(|| shape.clone()) == shape {
-                return Ok(());
-            }
-            Err(parser.error_at(start, "this element has another shape than the one before it"))
-        })?;
-        Ok(std::iter::once(count).chain(row_shape.unwrap_or_default()).collect())
     }
 }

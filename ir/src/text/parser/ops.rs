@@ -6,6 +6,7 @@ use super::names::Key;
 use super::repeats::Line;
 use super::{Argument, Parsed, Parser};
 use crate::descriptor::Category;
+use crate::descriptor::storage::STRICT_MLIR;
 use crate::text::words::{ARGUMENT_ATTRS, BLOCK_OP, DEBUG_NAMES, SYMBOL_NAME, debug_name_in};
 use crate::{Attr, Block, Descriptor, Diagnostic, Draft, ErrorKind, Ir, Op, Region, Trait, Type};
 
@@ -109,7 +110,7 @@ impl<'a> Parser<'a> {
         self.advance(start + name.len());
         self.frame.reset(descriptor, self.source.at(start), start);
         let syntax = descriptor.syntax;
-        let looks_long = self.is_adjacent() && self.at("(");
+        let looks_long = self.is_adjacent() && self.at("(") && !descriptor.has(STRICT_MLIR);
         match (syntax.parse, &syntax.format) {
             (_, Some(format)) if looks_long && syntax.opens_like_long_form() => {
                 let Err(error) = self.steps(format.steps) else { return Ok(format.derived) };
@@ -129,6 +130,10 @@ impl<'a> Parser<'a> {
                 self.complete_literals(format.named_attributes);
                 Ok(format.derived)
             }
+            _ if descriptor.has(STRICT_MLIR) => Err(self.error_at(
+                start,
+                format!("'{}' has no format in its spec, so it needs the generic form", descriptor.name()),
+            )),
             _ => self.long_form().map(|()| 0),
         }
     }

@@ -290,6 +290,8 @@ impl<'a> Parser<'a> {
                     continue;
                 }
                 b'-' if self.at("->") => self.at += 1,
+                // A comparison in an integer set.
+                b'<' | b'>' if self.byte(self.at + 1) == b'=' && closers.last() == Some(&b')') => self.at += 1,
                 b'<' => closers.push(b'>'),
                 b'(' => closers.push(b')'),
                 b'[' => closers.push(b']'),
@@ -309,7 +311,12 @@ impl<'a> Parser<'a> {
     }
 }
 
-pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
+/// The bytes that `0x0102` spells.
+pub(super) fn hex_bytes(text: &[u8]) -> Option<Vec<u8>> {
+    text.strip_prefix(b"0x")?.chunks(2).map(|pair| hex_byte(pair[0], *pair.get(1)?)).collect()
+}
+
+fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some(((high as char).to_digit(16)? * 16 + (low as char).to_digit(16)?) as u8)
 }
 

@@ -2,9 +2,9 @@
 
 use super::tokens::suggest;
 use super::{Parsed, Parser};
-use crate::descriptor::{Category, dialect_of};
+use crate::descriptor::Category;
 use crate::text::float;
-use crate::{Diagnostic, Signedness, Trait, Type, TypeData};
+use crate::{AffineStep, Attr, AttrData, Diagnostic, Signedness, Trait, Type, TypeData};
 
 /// Marks the dialect types that a vector may hold.
 const VECTOR_ELEMENT: Trait = Trait::named("VectorElement");
@@ -55,14 +55,14 @@ impl<'a> Parser<'a> {
     /// Whether the next token starts a type.
     pub fn at_type(&self) -> bool {
         matches!(self.peek(), b'!' | b'(')
-            || self
-                .peek_word()
-                .is_some_and(|word| matches!(word, "vector" | "tensor" | "memref") || scalar_type(word).is_some())
+            || self.peek_word().is_some_and(|word| {
+                matches!(word, "vector" | "tensor" | "memref" | "complex" | "tuple") || scalar_type(word).is_some()
+            })
     }
 
     /// Takes a type.
     pub fn ty(&mut self) -> Result<Type, Diagnostic> {
-        if !matches!(self.peek(), b'!' | b'v' | b't' | b'm' | b'(') {
+        if !matches!(self.peek(), b'!' | b'v' | b't' | b'm' | b'c' | b'(') {
             return self.scalar();
         }
         let (start, text, context_reads) = (self.at, self.rest(), self.context_reads);
@@ -99,6 +99,19 @@ impl<'a> Parser<'a> {
                 self.expect("->")?;
                 let results = self.result_types()?;
                 Ok(self.ir.function_type(&inputs, &results))
+            }
+            _ if self.eat("tuple") => {
+                let mut members = Vec::new();
+                self.list("<", ">", |parser| parser.ty().map(|ty| members.push(ty)))?;
+                Ok(self.ir.intern_type(TypeData::Tuple(&members)))
+            }
+            _ if self.eat("complex") => {
+                self.expect("<")?;
+                let (start, part) = (self.at, self.ty()?);
+                if !matches!(self.ir.type_data(part), TypeData::Int { .. } | TypeData::Float(_)) {
+                    return Err(self.error_at(start, "the parts of a complex number are integers or floats"));
+                }
+                self.expect(">").map(|()| self.ir.intern_type(TypeData::Complex(part)))
             }
             _ => self.shaped_type(),
         }
@@ -152,23 +165,29 @@ impl<'a> Parser<'a> {
 
     fn shaped_type(&mut self) -> Parsed<Type> {
         let Some(keyword @ ("vector" | "tensor" | "memref")) = self.peek_word() else {
-            return Err(self.expected("a type"));
+            return self.scalar();
         };
         self.word()?;
         self.expect("<")?;
         let shape_start = self.at;
-        let shape = if keyword != "vector" && self.eat("*") {
-            self.times().map(|()| None)
-        } else {
-            self.dimensions().map(Some)
+        let mut scalable = Vec::new();
+        let shape = match keyword {
+            "vector" => self.vector_dimensions(&mut scalable).map(Some),
+            _ if self.eat("*") => self.times().map(|()| None),
+            _ => self.dimensions().map(Some),
         }?;
         let (shape, element_start) = (shape.as_deref(), self.at);
         let element = self.ty()?;
         let is_allowed = match self.ir.type_data(element) {
             TypeData::Int { .. } | TypeData::Float(_) | TypeData::Index => true,
             TypeData::Dialect { descriptor, .. } if descriptor.has(VECTOR_ELEMENT) => true,
-            TypeData::Vector { .. } | TypeData::Dialect { .. } | TypeData::Opaque(_) => keyword != "vector",
-            TypeData::MemRef { .. } => keyword == "memref",
+            TypeData::Dialect { descriptor, .. } if descriptor.facts().is_partial => true,
+            TypeData::Opaque(_) => true,
+            TypeData::Vector { .. }
+            | TypeData::ScalableVector { .. }
+            | TypeData::Complex(_)
+            | TypeData::Dialect { .. } => keyword != "vector",
+            TypeData::MemRef { .. } | TypeData::LaidOutMemRef { .. } => keyword == "memref",
             _ => false,
         };
         if !is_allowed {
@@ -177,16 +196,63 @@ impl<'a> Parser<'a> {
             );
         }
         let data = match (keyword, shape) {
-            ("vector", Some(shape)) if shape.iter().all(|&size| size > 0) => TypeData::Vector { shape, element },
+            ("vector", Some(shape)) if shape.iter().all(|&size| size > 0) => match scalable.contains(&true) {
+                true => TypeData::ScalableVector { shape, scalable: &scalable, element },
+                false => TypeData::Vector { shape, element },
+            },
             ("vector", _) => return Err(self.error_at(shape_start, "a vector's sizes must be known and above zero")),
-            ("tensor", _) => TypeData::Tensor { shape, element },
-            _ => {
-                let space = if self.eat(",") { Some(self.attribute()?) } else { None };
-                TypeData::MemRef { shape, element, space: space.filter(|&space| self.ir.as_signed(space) != Some(0)) }
+            ("tensor", Some(shape)) if self.eat(",") => {
+                TypeData::EncodedTensor { shape, element, encoding: self.delimited_attribute()? }
             }
+            ("tensor", _) => TypeData::Tensor { shape, element },
+            _ => self.rest_of_memref(shape, element)?,
         };
         self.expect(">")?;
         Ok(self.ir.intern_type(data))
+    }
+
+    /// Takes `2x[4]x`, and notes for each size whether it is in brackets.
+    fn vector_dimensions(&mut self, scalable: &mut Vec<bool>) -> Parsed<Vec<i64>> {
+        let mut sizes = self.dimensions()?;
+        while self.eat("[") {
+            scalable.resize(sizes.len(), false);
+            scalable.push(true);
+            sizes.push(self.integer()?);
+            self.expect("]")?;
+            self.times()?;
+            sizes.append(&mut self.dimensions()?);
+            scalable.resize(sizes.len(), false);
+        }
+        Ok(sizes)
+    }
+
+    /// Takes a memref's layout and memory space, if it has them.
+    fn rest_of_memref<'s>(&mut self, shape: Option<&'s [i64]>, element: Type) -> Parsed<TypeData<'s>> {
+        let (mut layout, mut space) = (None, None::<Attr>);
+        while space.is_none() && self.eat(",") {
+            let (start, attr) = (self.at, self.delimited_attribute()?);
+            let (rank, is_identity) = match self.ir.attr_data(attr) {
+                AttrData::Strided { strides, .. } => (strides.len(), false),
+                AttrData::AffineMap { dimensions, results, .. } => {
+                    (dimensions as usize, results.iter().copied().eq((0..dimensions).map(AffineStep::Dimension)))
+                }
+                _ => {
+                    space = Some(attr);
+                    continue;
+                }
+            };
+            if layout.is_some() || shape.is_none_or(|shape| shape.len() != rank) {
+                return Err(
+                    self.error_at(start, "a memref has at most one layout, with as many dimensions as its shape")
+                );
+            }
+            layout = Some(attr).filter(|_| !is_identity);
+        }
+        let space = space.filter(|&space| self.ir.as_signed(space) != Some(0));
+        Ok(match (shape, layout) {
+            (Some(shape), Some(layout)) => TypeData::LaidOutMemRef { shape, element, layout, space },
+            _ => TypeData::MemRef { shape, element, space },
+        })
     }
 
     fn dialect_type(&mut self) -> Parsed<Type> {
@@ -201,7 +267,7 @@ impl<'a> Parser<'a> {
             Some(descriptor) => self.parameterized(descriptor, start)?.as_type().ok_or_else(|| self.expected("a type")),
             None => {
                 let text = self.opaque_text(Category::Type, name, start)?;
-                Ok(self.ir.intern_type(TypeData::Opaque(text)))
+                Ok(self.ir.intern_type(TypeData::Opaque(&text)))
             }
         }
     }
@@ -209,27 +275,6 @@ impl<'a> Parser<'a> {
     /// Whether the name just taken, after `!` or `#`, is an alias and not a dialect's.
     pub(super) fn is_alias(&self, name: &str) -> bool {
         !(name.contains('.') || self.is_adjacent() && self.at("<"))
-    }
-
-    /// Takes the rest of a type or attribute that no descriptor describes, and gives all after its sign.
-    pub(super) fn opaque_text(&mut self, category: Category, name: &str, start: usize) -> Parsed<&'a str> {
-        self.check_opaque(category, name, start)?;
-        if self.is_adjacent() && self.at("<") {
-            self.skip_angle_brackets()?;
-        }
-        Ok(&self.text[start + 1..self.previous_end])
-    }
-
-    /// Allows a name that is not registered only if nothing of its dialect is, and the options allow that.
-    pub(super) fn check_opaque(&self, category: Category, name: &str, start: usize) -> Parsed {
-        let dialect = dialect_of(name);
-        let is_registered = self.registry.has_dialect(dialect);
-        if !is_registered && self.options.allow_unregistered {
-            return Ok(());
-        }
-        let error = self.unknown(category, name, start);
-        let advice = format!("the dialect '{dialect}' is not registered; --allow-unregistered-dialect lets it through");
-        Err(if is_registered { error } else { error.with_note(advice) })
     }
 
     #[cold]

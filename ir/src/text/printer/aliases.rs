@@ -109,14 +109,15 @@ fn measure(ir: &Ir, order: &[Attr], choose: &mut dyn FnMut(Attr, &Measure, usize
 }
 
 impl Printer<'_> {
-    /// Notes the entry blocks that need labels, and defines the aliases.
-    pub(super) fn prepare_for(&mut self, used: &Used) {
+    /// Notes the entry blocks that need labels, and defines the aliases. Returns all that has parts.
+    pub(super) fn prepare_for(&mut self, used: &Used) -> Vec<Attr> {
         let (ir, (order, cycles)) = (self.ir, parts_first(self.ir, &used.roots));
         let blocks = used.blocks.iter().copied().chain(order.iter().filter_map(|attr| attr.as_block()));
         let is_entry =
             |&block: &Block| ir.parent_region(block).and_then(|region| ir.entry_block(region)) == Some(block);
         self.mentioned_entries = blocks.filter(is_entry).collect();
         self.define_aliases(self.plan_aliases(used, &order, cycles));
+        order
     }
 
     /// Writes the definitions of the aliases, and makes their names the text of what they stand for.

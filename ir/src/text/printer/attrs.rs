@@ -1,13 +1,10 @@
 //! Attributes, enumerants, and the values and blocks that attributes can hold.
 
-use super::{Printer, bytes_of, push_hexadecimal};
+use super::{Printer, bytes_of};
 use crate::descriptor::EnumDescriptor;
 use crate::text::words::{LABEL_ATTR, VALUE_ATTR, is_word};
-use crate::text::{Style, dense, float};
+use crate::text::{Style, float};
 use crate::{Attr, AttrData, Block, Signedness, Type, TypeData, Value, ValueDef};
-
-/// As in MLIR, more elements than this are written as their bytes.
-const MOST_LISTED_ELEMENTS: usize = 100;
 
 impl Printer<'_> {
     /// Writes any attribute.
@@ -38,7 +35,9 @@ impl Printer<'_> {
     fn spell_attribute(&mut self, attr: Attr) {
         let ir = self.ir;
         match ir.attr_data(attr) {
-            AttrData::Float { ty, .. } | AttrData::WideInt { ty, .. } => self.number(attr).text(" : ").ty(ty),
+            AttrData::Float { ty, .. } | AttrData::WideInt { ty, .. } | AttrData::WideFloat { ty, .. } => {
+                self.number(attr).text(" : ").ty(ty)
+            }
             AttrData::Array(items) => self.text("[").list(items, |printer, &item| _ = printer.element(item)).text("]"),
             AttrData::Dictionary(_) => self.dictionary(attr),
             AttrData::Dense { ty, bits } => self.text("dense<").dense(ty, bits).text("> : ").ty(ty),
@@ -53,16 +52,42 @@ impl Printer<'_> {
                 }
                 self
             }
-            AttrData::Enum { descriptor, value } => {
-                self.text("#").text(descriptor.mnemonic()).enumerant(descriptor, value, Style::Plain)
-            }
+            AttrData::Enum { descriptor, value } => self.enum_attribute(descriptor.mnemonic(), descriptor, value),
             AttrData::Dialect { descriptor, parameters } => {
                 self.text("#").parameterized(attr, descriptor, parameters, Attr::EMPTY)
             }
+            AttrData::TypedString { text, ty } => self.attribute(text).text(" : ").ty(ty),
+            AttrData::Elements { ty, items } => self.text("dense<").elements(ty, items).text("> : ").ty(ty),
+            AttrData::Sparse { ty, indices, values } => {
+                self.text("sparse<").sparse(indices, values).text("> : ").ty(ty)
+            }
+            AttrData::DenseResource { ty, name, .. } => {
+                self.text("dense_resource<").word_or_string(name).text("> : ").ty(ty)
+            }
+            AttrData::AffineMap { dimensions, symbols, results } => {
+                self.text("affine_map<").affine(dimensions, symbols, " -> ", results).text(">")
+            }
+            AttrData::IntegerSet { dimensions, symbols, constraints } => {
+                self.text("affine_set<").affine(dimensions, symbols, " : ", constraints).text(">")
+            }
+            AttrData::Strided { strides, offset } => self.strided(strides, offset),
+            AttrData::Distinct { id, attr: Attr::UNIT } => self.text("distinct[").integer(id).text("]<>"),
+            AttrData::Distinct { id, attr } => self.text("distinct[").integer(id).text("]<").attribute(attr).text(">"),
+            AttrData::Location { kind, parts } => self.text("loc(").location_attr(kind, parts).text(")"),
             AttrData::Opaque { text, ty: Some(ty) } => self.text("#").text(text).text(" : ").ty(ty),
             AttrData::Opaque { text, ty: None } => self.text("#").text(text),
             _ => self.attribute(attr),
         };
+    }
+
+    /// Writes `#arith.overflow<nsw>` or `#gpu<dim x>`.
+    pub(super) fn enum_attribute(&mut self, mnemonic: &str, of: &EnumDescriptor, value: u32) -> &mut Self {
+        match mnemonic.split_once('.').filter(|_| of.spelling().is_bare) {
+            Some((dialect, name)) => {
+                self.text("#").text(dialect).text("<").text(name).text(" ").enumerant(of, value, Style::Bare).text(">")
+            }
+            None => self.text("#").text(mnemonic).enumerant(of, value, Style::Plain),
+        }
     }
 
     /// Writes an attribute where `i64` and `f64` go without saying.
@@ -83,6 +108,7 @@ impl Printer<'_> {
     pub fn number(&mut self, attr: Attr) -> &mut Self {
         match self.ir.attr_data(attr) {
             AttrData::Int { ty, bits } | AttrData::Float { ty, bits } => self.bits(ty, bits),
+            AttrData::WideFloat { literal, .. } => self.text(literal),
             AttrData::WideInt { ty, words } => {
                 let is_unsigned =
                     matches!(self.ir.type_data(ty), TypeData::Int { signedness: Signedness::Unsigned, .. });
@@ -106,35 +132,6 @@ impl Printer<'_> {
         self
     }
 
-    fn dense(&mut self, ty: Type, bits: &[u64]) -> &mut Self {
-        let (element, shape) =
-            dense::elements(self.ir, ty).map_or((Type::I64, None), |found| (found.element, found.shape));
-        let shape = shape.filter(|shape| dense::count(shape) == bits.len() as u64);
-        if let [] | [_] = bits {
-            return self.list(bits, |printer, &bits| _ = printer.bits(element, bits));
-        }
-        if let Some(bytes) = (bits.len() > MOST_LISTED_ELEMENTS).then(|| dense::pack(self.ir, element, bits)).flatten()
-        {
-            self.text("\"0x");
-            bytes.into_iter().for_each(|byte| push_hexadecimal(&mut self.out, byte));
-            return self.text("\"");
-        }
-        let sizes = shape.unwrap_or(vec![bits.len() as i64]);
-        // How many lists start at the element with this index, which is how many end before it.
-        let brackets = |index: i64| {
-            let lengths = sizes.iter().rev().scan(1, |length, size| {
-                *length *= size;
-                Some(*length)
-            });
-            lengths.take_while(|length| index % length == 0).count()
-        };
-        self.list(bits.iter().zip(0..), |printer, (&bits, index)| {
-            printer.out.extend(std::iter::repeat_n(b'[', brackets(index)));
-            printer.bits(element, bits);
-            printer.out.extend(std::iter::repeat_n(b']', brackets(index + 1)));
-        })
-    }
-
     /// Writes an enumerant or a mask: `<A|B>`, `A|B` or `"A|B"`, as `style` says. One with no name is its number.
     pub fn enumerant(&mut self, of: &EnumDescriptor, value: u32, style: Style) -> &mut Self {
         let (open, close) = match style {
@@ -149,7 +146,7 @@ impl Printer<'_> {
             None if value == 0 => _ = self.text("0"),
             None => {
                 for (position, part) in of.parts(value).enumerate() {
-                    self.text(if position == 0 { "" } else { "|" });
+                    self.text(if position == 0 { "" } else { of.separator() });
                     match registry.enumerant(of, part) {
                         Some(part) => self.enumerant_text(part.text(), style),
                         None => _ = self.integer(part),

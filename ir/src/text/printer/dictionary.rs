@@ -65,7 +65,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn unprinted_items(&mut self) -> Items<'a> {
-        let mut items = self.unprinted_properties();
+        let mut items = self.unprinted_properties(false);
         for entry in self.ir.entries(self.frame.attrs) {
             if !self.is_skipped(entry.name) {
                 items.push((self.ir.as_str(entry.name).unwrap_or_default(), Item::Attribute(entry.value)));
@@ -74,12 +74,17 @@ impl<'a> Printer<'a> {
         items
     }
 
-    pub(super) fn unprinted_properties(&mut self) -> Items<'a> {
-        let mut items = Vec::new();
-        for (index, field) in self.frame.descriptor.attributes().iter().enumerate() {
-            if (self.frame.printed | self.frame.named) & bit(index) == 0 && self.property(index).is_some() {
+    pub(super) fn unprinted_properties(&mut self, with_defaults: bool) -> Items<'a> {
+        let (mut items, descriptor) = (Vec::new(), self.frame.descriptor);
+        for index in 0..descriptor.attributes().len() {
+            let is_implied = || {
+                descriptor.keeps_empty_list(index) || with_defaults && descriptor.default_of(self.ir, index).is_some()
+            };
+            if (self.frame.printed | self.frame.named) & bit(index) == 0
+                && (self.property(index).is_some() || is_implied())
+            {
                 self.frame.printed |= bit(index);
-                items.push((field.name, Item::Property(index)));
+                items.push((descriptor.property_name(index), Item::Property(index)));
             }
         }
         items
@@ -100,6 +105,9 @@ impl<'a> Printer<'a> {
             Item::Attribute(Attr::UNIT) => self,
             Item::Attribute(attr) => self.text(" = ").attribute(attr),
             Item::Property(index) => {
+                if self.stored(index) {
+                    return;
+                }
                 let (attr, field) = (self.property(index).unwrap_or(Attr::UNIT), &descriptor.attributes()[index]);
                 match (field.kind, ir.as_array(attr)) {
                     (AttrKind::Value | AttrKind::Id | AttrKind::Block, Some(items)) => {

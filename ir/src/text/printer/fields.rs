@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Declined, Printed, Printer, RegionStyle, bytes_of};
+use super::{Declined, Printed, Printer, bytes_of};
+use crate::descriptor::storage::Form;
 use crate::descriptor::{AttrKind, Field, Quantifier, Spelling};
 use crate::text::Style;
 use crate::text::format::{Slot, SlotIn, bit, holds_literals};
@@ -94,7 +95,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn region_range(&self, field: usize) -> Range<usize> {
+    pub(super) fn region_range(&self, field: usize) -> Range<usize> {
         Field::range(self.frame.descriptor.regions(), field, self.ir.regions(self.op()).len())
     }
 
@@ -131,7 +132,7 @@ impl<'a> Printer<'a> {
             }
             Slot::Region(field) => {
                 for (position, &region) in self.ir.regions(self.op())[self.region_range(field)].iter().enumerate() {
-                    self.text(if position == 0 { "" } else { ", " }).region(region, RegionStyle::Whole)?;
+                    self.text(if position == 0 { "" } else { ", " }).region_field(region)?;
                 }
             }
         }
@@ -181,6 +182,9 @@ impl<'a> Printer<'a> {
         let (ir, descriptor) = (self.ir, self.frame.descriptor);
         let (declared, attr) = (&descriptor.attributes()[field], self.property(field));
         self.frame.printed |= bit(field);
+        if self.in_own_way(field, style)? {
+            return Ok(());
+        }
         let literals = if style == Style::Bare { holds_literals(descriptor, field) } else { None };
         let (kind, items) = match (attr, literals) {
             (None, None) if declared.quantifier == Quantifier::Variadic => (declared.kind, &[][..]),
@@ -201,6 +205,7 @@ impl<'a> Printer<'a> {
             // In MLIR an op's list is an array of attributes, and a parameter's is one of plain numbers.
             if let (Some(_), Style::Plain, AttrKind::Integer(..64) | AttrKind::Float(_), Some(ty)) =
                 (self.frame.op, style, kind, ir.attr_type(item))
+                && descriptor.form(field) != Form::DenseList
             {
                 self.text(" : ").ty(ty);
             }
@@ -240,6 +245,8 @@ impl<'a> Printer<'a> {
             (AttrKind::Block, AttrData::Block(block)) => self.block(block),
             // A `:` after it would be read as its own.
             (AttrKind::Any, AttrData::Opaque { ty: None, .. }) if self.frame.op.is_some() => return Err(Declined),
+            // Only in a dictionary or an array is a `:` read as a string's own.
+            (AttrKind::Any, AttrData::TypedString { .. }) => return Err(Declined),
             (AttrKind::Any, _)
             | (AttrKind::Unit, AttrData::Unit)
             | (AttrKind::Bool, AttrData::Int { ty: Type::BOOL, .. })

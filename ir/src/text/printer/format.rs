@@ -29,6 +29,8 @@ impl Printer<'_> {
                 Step::Fields(slots) => self.slots(slots, |printer, slot| printer.slot(slot, Style::Plain))?,
                 Step::Types(slots) => self.types_of(slots)?,
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
+                Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
+                Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
                 Step::AttrDict => _ = self.attr_dict(),
                 Step::AttrDictWithKeyword => _ = self.attr_dict_with_keyword(),
                 Step::SymbolName => _ = self.symbol_name(),
@@ -46,8 +48,19 @@ impl Printer<'_> {
     }
 
     fn group(&mut self, group: &Group) -> Printed {
-        let is_there = group.anchors.iter().any(|&anchor| self.count(anchor) > 0);
+        let is_there = group.anchors.iter().any(|&anchor| self.count(anchor) > 0 && !self.is_blockless(anchor));
+        if !is_there {
+            self.frame.regions += group.anchors.iter().filter(|&&anchor| self.is_blockless(anchor)).count();
+        }
         self.steps(if is_there { group.then } else { group.otherwise })
+    }
+
+    /// Whether `slot` is a required region with no block, which the parser supplies.
+    fn is_blockless(&self, slot: Slot) -> bool {
+        let Slot::Region(field) = slot else { return false };
+        let regions = &self.ir.regions(self.op())[self.region_range(field)];
+        slot.quantifier(self.frame.descriptor) == Quantifier::One
+            && regions.iter().all(|&region| self.ir.entry_block(region).is_none())
     }
 
     /// Writes several fields with commas between. The parser fills them in order, so there can be no gap.
@@ -80,7 +93,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn types_of(&mut self, slots: &[Slot]) -> Printed {
+    pub(super) fn types_of(&mut self, slots: &[Slot]) -> Printed {
         let (mut is_first, mut has_gap) = (true, false);
         for &slot in slots {
             let values = self.values_of(slot);
@@ -116,7 +129,7 @@ impl Printer<'_> {
         let mut separator = "";
         for &(slot, style) in pairs {
             if self.count(slot) > 0 {
-                let name = slot.describe(self.frame.descriptor).0;
+                let name = slot.name_in_text(self.frame.descriptor);
                 self.text(std::mem::replace(&mut separator, ", ")).text(name).text(" = ").slot(slot, style)?;
             }
         }

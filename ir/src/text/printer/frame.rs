@@ -156,7 +156,8 @@ impl<'a> Printer<'a> {
         let inner = Frame { subject, parameters, ..Frame::new(descriptor, None, attrs) };
         let outer = std::mem::replace(&mut self.frame, inner);
         let start = self.text(descriptor.name()).out.len();
-        if self.short_parameters().is_err() || self.out[start..].starts_with(b"<{") {
+        let is_verbatim = descriptor.syntax.is_verbatim();
+        if self.short_parameters().is_err() || self.out[start..].starts_with(b"<{") && !is_verbatim {
             self.out.truncate(start);
             self.frame.restart();
             // A type that holds itself has no long form that ends.

@@ -5,9 +5,10 @@ use super::frame::Frame;
 use super::functions::is_declaration;
 use super::ops::Deferred;
 use super::{Printer, RegionStyle};
+use crate::descriptor::storage::{FIELDS_BRANCH, NAME_IN_DICTIONARY, SAME_SIZES, SIZED_SEGMENTS, STRICT_MLIR};
 use crate::descriptor::{Quantifier, Spelling};
 use crate::text::Style;
-use crate::text::format::{Slot, usual_sizes};
+use crate::text::format::{Slot, equal_sizes, usual_sizes};
 use crate::text::words::{ARGUMENT_ATTRS, CASE_SEGMENTS, SEGMENT_SIZES, SYMBOL_NAME};
 use crate::{Attr, Ir, Op, Trait, Type, Value};
 
@@ -23,6 +24,7 @@ fn has_clash(ir: &Ir, op: Op) -> bool {
         descriptor.attribute_index(name).is_some()
             || descriptor.operands().iter().any(|field| field.kind != Spelling::Value && field.is_named(name))
             || matches!(name, SEGMENT_SIZES | CASE_SEGMENTS)
+                && (!descriptor.has(STRICT_MLIR) || descriptor.has(SIZED_SEGMENTS))
             || name == ARGUMENT_ATTRS && descriptor.has(Trait::FunctionLike)
             || descriptor.has(Trait::Symbol)
                 && (name == SYMBOL_NAME || descriptor.results().iter().any(|field| field.is_named(name)))
@@ -43,7 +45,7 @@ impl<'a> Printer<'a> {
     pub(super) fn generic_form(&mut self) {
         let (ir, op, descriptor) = (self.ir, self.op(), self.frame.descriptor);
         let opaque_name = ir.opaque_name(op);
-        let mut properties = if opaque_name.is_some() { Vec::new() } else { self.unprinted_properties() };
+        let mut properties = if opaque_name.is_some() { Vec::new() } else { self.unprinted_properties(true) };
         let (mut operands, mut quantifiers, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
         for (index, field) in descriptor.operands().iter().enumerate() {
             let values = ir.operand_field(op, index);
@@ -55,7 +57,9 @@ impl<'a> Printer<'a> {
                 sizes.push(values.len());
             }
         }
-        for (index, field) in descriptor.successors().iter().enumerate().filter(|_| opaque_name.is_none()) {
+        let successors =
+            if opaque_name.is_some() || descriptor.has(FIELDS_BRANCH) { &[] } else { descriptor.successors() };
+        for (index, field) in successors.iter().enumerate() {
             let shares: Vec<usize> =
                 ir.successor_range(op, index).map(|position| ir.successor_arguments(op, position).len()).collect();
             quantifiers.push(Quantifier::Variadic);
@@ -65,12 +69,16 @@ impl<'a> Printer<'a> {
             }
         }
         operands.extend(&ir.operands(op)[ir.field_operands(op).len()..]);
-        if opaque_name.is_none()
-            && (descriptor.successors().len() > 1 || usual_sizes(&quantifiers, operands.len()).as_ref() != Some(&sizes))
+        let divide = if descriptor.has(SAME_SIZES) { equal_sizes } else { usual_sizes };
+        if descriptor.has(SIZED_SEGMENTS)
+            || successors.len() > 1
+            || divide(&quantifiers, operands.len()).as_ref() != Some(&sizes)
         {
             properties.push((SEGMENT_SIZES, Item::Sizes(sizes)));
         }
         self.add_symbol_items(&mut properties, true);
+        let name: Items =
+            properties.extract_if(.., |item| item.0 == SYMBOL_NAME && descriptor.has(NAME_IN_DICTIONARY)).collect();
         self.string(opaque_name.unwrap_or(descriptor.name())).text("(");
         self.list(&operands, |printer, &operand| _ = printer.value_use(operand)).text(")");
         if let blocks @ [_, ..] = ir.successors(op) {
@@ -82,7 +90,8 @@ impl<'a> Printer<'a> {
             _ => {}
         }
         self.regions_in_parentheses(true);
-        let entries = self.items_of(self.frame.attrs, self.frame.implies_debug_name);
+        let mut entries = self.items_of(self.frame.attrs, self.frame.implies_debug_name);
+        entries.extend(name);
         self.optional_items(" ", entries).op_type(&operands);
     }
 
@@ -105,7 +114,8 @@ impl<'a> Printer<'a> {
         if descriptor.shape.stored_ends > 0 {
             let quantifiers: Vec<Quantifier> = descriptor.operands().iter().map(|field| field.quantifier).collect();
             let sizes: Vec<usize> = (0..quantifiers.len()).map(|field| self.count(Slot::Operand(field))).collect();
-            if usual_sizes(&quantifiers, sizes.iter().sum()).as_ref() != Some(&sizes) {
+            let divide = if descriptor.has(SAME_SIZES) { equal_sizes } else { usual_sizes };
+            if divide(&quantifiers, sizes.iter().sum()).as_ref() != Some(&sizes) {
                 items.push((SEGMENT_SIZES, Item::Sizes(sizes)));
             }
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::used::Used;
 use super::{Printer, functions};
 use crate::sort::sort_by_key;
-use crate::{Ir, Location, LocationData, Op, Value};
+use crate::{Attr, Ir, Location, LocationData, LocationKind, Op, Value};
 
 #[derive(Default)]
 pub(super) struct Aliases {
@@ -127,16 +127,48 @@ impl Printer<'_> {
         }
     }
 
-    fn location(&mut self, location: Location) -> &mut Self {
-        match self.ir.location_data(location) {
-            LocationData::Unknown => self.text("unknown"),
-            LocationData::File { file, line, column, end } => {
+    /// Writes what stands in the parentheses of a location that is an attribute.
+    pub(super) fn location_attr(&mut self, kind: LocationKind, parts: &[Attr]) -> &mut Self {
+        match (kind, parts) {
+            (LocationKind::File { line, column, end }, &[file]) => {
                 self.attribute(file).text(":").integer(line).text(":").integer(column);
                 match end.filter(|&end| end != (line, column)) {
                     Some((end_line, end_column)) if end_line == line => self.text(" to :").integer(end_column),
                     Some((end_line, end_column)) => self.text(" to ").integer(end_line).text(":").integer(end_column),
                     None => self,
                 }
+            }
+            (LocationKind::Name, &[name]) => self.attribute(name),
+            (LocationKind::Name, &[name, child]) => self.attribute(name).text("(").inner_location(child).text(")"),
+            (LocationKind::CallSite, &[callee, caller]) => {
+                self.text("callsite(").inner_location(callee).text(" at ").inner_location(caller).text(")")
+            }
+            (LocationKind::Fused { has_metadata }, mut locations) => {
+                self.text("fused");
+                if has_metadata && let Some(&metadata) = locations.split_off_first() {
+                    self.text("<").attribute(metadata).text(">");
+                }
+                self.text("[").list(locations, |printer, &part| _ = printer.inner_location(part)).text("]")
+            }
+            _ => self.text("unknown"),
+        }
+    }
+
+    /// Writes a location inside another: its alias, or its text without `loc(` and `)`.
+    fn inner_location(&mut self, location: Attr) -> &mut Self {
+        let start = self.out.len();
+        if self.attribute(location).out[start..].starts_with(b"loc(") {
+            self.out.pop();
+            self.out.drain(start..start + "loc(".len());
+        }
+        self
+    }
+
+    fn location(&mut self, location: Location) -> &mut Self {
+        match self.ir.location_data(location) {
+            LocationData::Unknown => self.text("unknown"),
+            LocationData::File { file, line, column, end } => {
+                self.location_attr(LocationKind::File { line, column, end }, &[file])
             }
             // MLIR has no location for a binary. No text has a line 0, so the column can hold the word.
             LocationData::Binary { file, word } => self.attribute(file).text(":0:").integer(word),

@@ -4,10 +4,12 @@
 //! printed whole before any of its regions is, with only their places noted. So a short form can still be taken back at
 //! its very end, and deep nesting needs no stack.
 
+mod affine;
 mod aliases;
 mod attrs;
 mod batches;
 mod dictionary;
+mod elements;
 mod fields;
 mod format;
 mod frame;
@@ -17,6 +19,7 @@ mod locations;
 mod names;
 mod ops;
 mod repeats;
+mod storage;
 mod types;
 mod used;
 
@@ -97,10 +100,11 @@ pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_
     if options.locations {
         printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));
     }
-    printer.prepare_for(&used);
+    let mentioned = printer.prepare_for(&used);
     printer.define_locations(false, writer)?;
     printer.tree(root, DEFAULT_DIALECTS[0], writer)?;
     printer.define_locations(true, writer)?;
+    printer.resources(&mentioned);
     writer.write_all(&printer.out).map(|()| printer.long_forms)
 }
 

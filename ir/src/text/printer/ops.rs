@@ -6,6 +6,7 @@ use super::dictionary::Item;
 use super::frame::Frame;
 use super::functions::is_declaration;
 use super::{Declined, Output, Printed, Printer, generic};
+use crate::descriptor::storage::STRICT_MLIR;
 use crate::text::DEFAULT_DIALECTS;
 use crate::text::words::{ARGUMENT_ATTRS, BLOCK_OP, DEBUG_NAMES};
 use crate::{Attr, Block, Op, Region, Trait, Value};
@@ -278,7 +279,9 @@ impl Printer<'_> {
         self.deferred.clear();
         self.repeats.names.clear();
         self.frame.restart();
-        if descriptor.syntax.opens_like_long_form() && self.ir.attr(self.op(), DEBUG_NAMES).is_none() {
+        if descriptor.has(STRICT_MLIR)
+            || descriptor.syntax.opens_like_long_form() && self.ir.attr(self.op(), DEBUG_NAMES).is_none()
+        {
             self.out.truncate(name_start);
             self.generic_form();
         } else {
@@ -295,7 +298,10 @@ impl Printer<'_> {
             (None, Some(format)) => self.format(format)?,
             _ => return Err(Declined),
         }
-        if self.out.get(start) == Some(&b'(') && !syntax.opens_like_long_form() {
+        if self.out.get(start) == Some(&b'(')
+            && !syntax.opens_like_long_form()
+            && !self.frame.descriptor.has(STRICT_MLIR)
+        {
             // A space tells it from the long form.
             self.depends_on_context().out.insert(start, b' ');
             self.deferred.iter_mut().for_each(|place| place.offset += 1);

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Printer;
-use crate::text::float;
+
 use crate::{Attr, Signedness, Type, TypeData};
 
 impl Printer<'_> {
@@ -89,9 +89,7 @@ impl Printer<'_> {
             TypeData::Int { width, signedness: Signedness::Signless } => self.text("i").integer(width),
             TypeData::Int { width, signedness: Signedness::Signed } => self.text("si").integer(width),
             TypeData::Int { width, signedness: Signedness::Unsigned } => self.text("ui").integer(width),
-            TypeData::Float(kind) => {
-                self.text(float::NAMES.iter().find(|named| named.1 == kind).map_or("", |named| named.0))
-            }
+            TypeData::Float(kind) => self.text(kind.name()),
             TypeData::Index => self.text("index"),
             TypeData::None => self.text("none"),
             TypeData::Vector { shape, element } => self.shaped("vector<", Some(shape), element).text(">"),
@@ -110,6 +108,29 @@ impl Printer<'_> {
                 self
             }
             TypeData::Opaque(text) => self.text("!").text(text),
+            TypeData::Complex(part) => self.text("complex<").ty(part).text(">"),
+            TypeData::Tuple(members) => self.text("tuple<").types(members.iter().copied()).text(">"),
+            TypeData::ScalableVector { shape, scalable, element } => {
+                self.text("vector<");
+                for (&size, &is_scalable) in shape.iter().zip(scalable) {
+                    if is_scalable {
+                        self.text("[").integer(size).text("]x")
+                    } else {
+                        self.dimensions(&[size])
+                    };
+                }
+                self.ty(element).text(">")
+            }
+            TypeData::EncodedTensor { shape, element, encoding } => {
+                self.shaped("tensor<", Some(shape), element).text(", ").attribute(encoding).text(">")
+            }
+            TypeData::LaidOutMemRef { shape, element, layout, space } => {
+                self.shaped("memref<", Some(shape), element).text(", ").attribute(layout);
+                if let Some(space) = space {
+                    self.text(", ").element(space);
+                }
+                self.text(">")
+            }
         };
     }
 

@@ -94,9 +94,11 @@ impl Used {
 
 /// The parts of `attr` that its text holds. A number or a symbol's path counts as one word.
 pub(super) fn parts_of(ir: &Ir, attr: Attr, parts: &mut Vec<Attr>) {
-    use AttrData::{DenseArray, Float, Int, SymbolRef};
-    if !matches!(ir.attr_data(attr), Int { .. } | Float { .. } | DenseArray { .. } | SymbolRef(_)) {
-        ir.for_each_part(attr, &mut |part| parts.push(part));
+    match ir.attr_data(attr) {
+        AttrData::Int { .. } | AttrData::Float { .. } | AttrData::DenseArray { .. } | AttrData::SymbolRef(_) => {}
+        // No alias can stand for an element.
+        AttrData::Elements { ty, .. } | AttrData::Sparse { ty, .. } => parts.push(ty.into()),
+        _ => ir.for_each_part(attr, &mut |part| parts.push(part)),
     }
 }
 

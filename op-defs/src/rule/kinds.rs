@@ -1,0 +1,46 @@
+//! Compiles `TypeKind<name>`, which reaches the builtin types that have no constraint of their own.
+
+use super::expr::{Expr, Operation};
+use super::syntax::{Form, Syntax};
+use crate::SpecError;
+
+/// Each kind, and a noun for a type of it. `opsmith-ir` gives them their meaning.
+const KINDS: [(&str, &str); 9] = [
+    ("complex", "complex number"),
+    ("tuple", "tuple"),
+    ("none", "`none`"),
+    ("signless", "signless integer"),
+    ("unsigned", "`ui` integer"),
+    ("scalable", "scalable vector"),
+    ("ranked", "ranked value"),
+    ("static", "statically shaped value"),
+    ("dialect", "dialect type"),
+];
+
+/// The floats that no other constraint names.
+const FLOATS: [&str; 14] = [
+    "tf32",
+    "f80",
+    "f128",
+    "f4E2M1FN",
+    "f6E2M3FN",
+    "f6E3M2FN",
+    "f8E3M4",
+    "f8E4M3",
+    "f8E4M3FN",
+    "f8E4M3FNUZ",
+    "f8E4M3B11FNUZ",
+    "f8E5M2",
+    "f8E5M2FNUZ",
+    "f8E8M0FNU",
+];
+
+/// The test for the kind that `syntax` names, and its noun.
+pub(super) fn compile(syntax: &Syntax) -> Result<(Expr, &'static str), SpecError> {
+    let all = KINDS.into_iter().chain(FLOATS.map(|name| (name, name)));
+    match all.clone().find(|(name, _)| matches!(&syntax.form, Form::Name(written) if written == name)) {
+        Some((name, noun)) => Ok((Expr::leaf(Operation::IsKind(name)), noun)),
+        None => Err(SpecError::new(syntax.origin, "expected a kind of type")
+            .help(format!("the kinds are {}", all.map(|(name, _)| name).collect::<Vec<_>>().join(", ")))),
+    }
+}

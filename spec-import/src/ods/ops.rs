@@ -1,0 +1,171 @@
+//! Ops.
+
+use super::fields::{Field, Role};
+use super::output::{Hook, Lines, Names, quoted, quoted_list};
+use super::predicates::Translator;
+use super::records::Record;
+use super::{Importer, effects, format, traits};
+
+impl<'a> Importer<'a> {
+    pub(super) fn import_ops(&mut self) -> (Lines, usize) {
+        let mut ops: Vec<_> =
+            self.records.of_class("Op").filter(|op| op.dialect("opDialect") == self.dialect.name).collect();
+        ops.sort_by_key(|op| op.text("opName"));
+        let (mut names, mut out) = (Names::default(), Lines::default());
+        for &op in &ops {
+            let mnemonic = op.text("opName");
+            let key =
+                names.key(op.short_name().map_or(mnemonic, |class| class.strip_suffix("Op").unwrap_or(class)), "Op");
+            out.table(&format!("op.{key}"), &format!("{}.{mnemonic}", self.dialect.name), op.text("summary"));
+            out.set("mnemonic", mnemonic);
+            self.op(op, &mut out);
+        }
+        (out, ops.len())
+    }
+
+    fn op(&mut self, op: Record<'a>, out: &mut Lines) {
+        let (all_traits, mut names) = (traits::all_of(op), Field::names());
+        let mut fields = self.fields(op, &mut names);
+        let has_trait = |class: &str| all_traits.iter().any(|&it| traits::class_of(it) == class);
+        let is_joined = join_results(&mut fields, has_trait("AttrSizedResultSegments"), &mut names);
+        let tables =
+            |roles: &[Role]| fields.iter().filter(|field| roles.contains(&field.role)).map(Field::toml).collect();
+        out.tables("operands", tables(&[Role::Operand, Role::Attribute, Role::Successor]));
+        out.tables("results", tables(&[Role::Result]));
+        out.tables("regions", tables(&[Role::Region]));
+        if is_joined {
+            out.gap("how its results are divided", Hook::Verify);
+        }
+
+        let mut said = self.traits(&all_traits, &fields, out);
+        for field in &fields {
+            self.constrain(field, &mut said.rules, out);
+        }
+        let effects = effects::of(&all_traits, &fields);
+        let only_computes = effects.as_ref().is_some_and(|all| all.iter().all(|effect| effect == "pinned"));
+        if only_computes && !has_trait("IsTerminator") {
+            said.traits.push("Pure".to_owned());
+        }
+        said.traits.push("StrictMlir".to_owned());
+        if fields.iter().any(|field| field.role == Role::Successor) {
+            said.traits.push("SuccessorOperandsInFields".to_owned());
+        }
+        let (markers, checks): (Vec<_>, Vec<_>) = said.traits.into_iter().partition(|name| !name.contains('('));
+        if checks.is_empty() {
+            out.line(format!("traits = {}", quoted_list(&markers)));
+        } else {
+            out.checks("traits", &[markers, checks].concat());
+        }
+        out.checks("rules", &said.rules);
+        if let Some(effects) = effects {
+            out.attempt(format!("effects = {}", quoted_list(&effects)), "its effects", Hook::Effects);
+        }
+
+        if op.flag("hasVerifier") || op.flag("hasRegionVerifier") {
+            out.gap("its verifier", Hook::Verify);
+        }
+        if has_trait("InferTypeOpInterface::Trait") {
+            out.gap("the inference of its results", Hook::Infer);
+        }
+        match op.text("assemblyFormat") {
+            "" if op.flag("hasCustomAssemblyFormat") => out.gap("its parser and printer", Hook::Syntax),
+            "" => {}
+            source => match format::translate(source, &fields, &self.dialect, true) {
+                Ok(format) if !is_joined => {
+                    out.attempt(format!("format = {}", quoted(&format)), "its format", Hook::Syntax)
+                }
+                Ok(_) => out.gap("its format", Hook::Syntax),
+                Err(what) => out.gap(&format!("{what} in its format"), Hook::Syntax),
+            },
+        }
+    }
+
+    fn fields(&mut self, op: Record<'a>, names: &mut Names) -> Vec<Field<'a>> {
+        let (mut fields, mut grouped) = (Vec::<Field>::new(), Vec::new());
+        let lists = [
+            ("arguments", Role::Operand),
+            ("successors", Role::Successor),
+            ("results", Role::Result),
+            ("regions", Role::Region),
+        ];
+        for (argument, role) in
+            lists.into_iter().flat_map(|(key, role)| op.dag(key).map(move |argument| (argument, role)))
+        {
+            let Some(outer) = argument.record else { continue };
+            let record = outer.record("constraint").filter(|_| outer.is("OpVariable")).unwrap_or(outer);
+            let role = if role == Role::Operand && !record.is("TypeConstraint") { Role::Attribute } else { role };
+            let mut field = Field::new(argument.name, role, names);
+            match role {
+                Role::Operand | Role::Result => field.hold_values(record),
+                Role::Attribute if record.is("Property") => self.hold_property(&mut field, record),
+                Role::Attribute => self.hold_attribute(&mut field, record),
+                Role::Region => field.hold_blocks(record),
+                Role::Successor => {
+                    (field.kind, field.quantifier) =
+                        ("Successor".to_owned(), if record.is("VariadicSuccessor") { "*" } else { "" })
+                }
+            }
+            if outer.is("OpVariable") && !outer.text("summary").is_empty() {
+                field.set("summary", &super::output::one_line(outer.text("summary")));
+            }
+            field.effects = outer.records("decorators").collect();
+            grouped.extend(record.is("VariadicOfVariadic").then(|| (fields.len(), record.text("segmentAttrName"))));
+            fields.push(field);
+        }
+        for (position, sizes) in grouped {
+            if let Some(name) = fields
+                .iter()
+                .find(|field| field.ods_name == sizes && field.quantifier == "*")
+                .map(|field| field.name.clone())
+            {
+                fields[position].set("groups", &name);
+            }
+        }
+        fields
+    }
+
+    /// Says what the constraint of `field` does beyond its kind.
+    fn constrain(&mut self, field: &Field<'a>, rules: &mut Vec<String>, out: &mut Lines) {
+        let (Some(record), what) = (field.constraint, format!("the constraint on `{}`", field.name)) else { return };
+        let mut translator = Translator::new(&self.dialect, &field.name, &[]);
+        match field.role {
+            Role::Operand | Role::Result => {
+                if let Some(constraint) = self.constraint(record) {
+                    out.attempt(format!("types.{} = {}", field.name, quoted(&constraint)), &what, Hook::Verify);
+                }
+                return;
+            }
+            Role::Attribute => {
+                let confinements = record.chain("baseAttr").flat_map(|layer| layer.records("attrConstraints"));
+                let conditions: Vec<_> = confinements.map(|confinement| translator.predicate_of(confinement)).collect();
+                // Rules read a narrow integer without its sign, and no length of an `array<...>`.
+                if field.kind != "Attribute" {
+                    rules.extend(conditions.iter().flat_map(|condition| condition.rules()));
+                } else if !conditions.is_empty() {
+                    return out.gap(&what, Hook::Verify);
+                }
+            }
+            _ => _ = translator.predicate_of(record),
+        }
+        out.unknown(&what, &translator.unknown);
+    }
+}
+
+/// Makes one field of the results, if several of them have no fixed size. Returns whether it did.
+fn join_results(fields: &mut Vec<Field<'_>>, has_sizes: bool, names: &mut Names) -> bool {
+    if has_sizes {
+        let mut sizes = Field {
+            kind: "SI32".to_owned(),
+            quantifier: "*",
+            ..Field::new("resultSegmentSizes", Role::Attribute, names)
+        };
+        sizes.set("stored", "dense");
+        fields.push(sizes);
+    }
+    let is_open = fields.iter().filter(|field| field.is_result() && !field.quantifier.is_empty()).count() > 1;
+    if is_open {
+        fields.retain(|field| !field.is_result());
+        fields.push(Field { quantifier: "*", ods_name: "", ..Field::new("results", Role::Result, names) });
+    }
+    is_open
+}
