@@ -132,9 +132,4 @@ impl Primitive {
     pub const fn arity(self) -> usize {
         self.signature().1
     }
-
-    /// Whether it has one right result.
-    pub const fn is_exact(self) -> bool {
-        !matches!(self.signature().2, Gives::Approximation)
-    }
 }

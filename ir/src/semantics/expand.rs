@@ -3,9 +3,10 @@
 use opsmith_tables::{Combinator, Gives, Literal, Movement, Primitive, Scalar, ValueTerm};
 
 use super::combinators::Tree;
-use super::parts::dimensions;
+use super::parts::{dimensions, indices};
+use super::program::Source;
 use super::steps::{Leaf, Steps};
-use super::{Program, ScalarOf, Source, declared, holds, indices, leaves, part_count, part_type};
+use super::{Program, ScalarOf, declared, holds, leaves, part_count, part_type};
 use crate::{AttrData, Ir, Op, Type};
 
 /// A term may have this many leaves. A few terms that each double a list would otherwise fill all memory.
@@ -83,8 +84,12 @@ impl Expansion<'_> {
             ValueTerm::Apply(primitive, (a, b), c) => return self.apply(primitive, [a, b, c]),
             ValueTerm::Combine(combinator, a, b) => {
                 let (a, b) = (self.term(a)?, self.term(b)?);
-                if combinator == Combinator::Approximate {
-                    self.doubts.append(&mut b.leaves());
+                match combinator {
+                    Combinator::Approximate => self.doubts.append(&mut b.leaves()),
+                    Combinator::Spread | Combinator::Pick if a.leaves().len() * b.parts().len() > MAX_LEAVES => {
+                        return None;
+                    }
+                    _ => {}
                 }
                 return self.steps.combine(combinator, &a, &b).filter(|tree| tree.leaves().len() <= MAX_LEAVES);
             }

@@ -3,7 +3,8 @@
 use opsmith_tables::{Primitive, Scalar};
 
 use super::floats::is_ordinary;
-use super::{Program, Source, constant_leaves, evaluate_hook, expand, has_value, leaves, parts};
+use super::program::Source;
+use super::{Program, constant_leaves, evaluate_hook, expand, has_value, leaves, parts};
 use crate::{Attr, Ir, NamedAttr, Op, Trait, Type, Value};
 
 const CARRIED: [Trait; 2] = [Trait::named("FollowsValue"), Trait::named("NeededByUses")];

@@ -1,7 +1,7 @@
 //! What ops do, as their specs declare it: values, effects, and folding.
 //!
-//! An op's `value` [expands](Program::of) to straight-line code on scalars, which folds it, checks its rewrites, and
-//! runs it. Such code sees a value as its *leaves*: its scalars in order, depth first.
+//! An op's `value` [expands](Program::of) to straight-line code on scalars, which folds it and checks its rewrites.
+//! Such code sees a value as its *leaves*: its scalars in order, depth first.
 
 mod combinators;
 mod effects;
@@ -17,10 +17,9 @@ pub use effects::{Effects, Reach, effects};
 pub use floats::{from_f64, to_f64};
 pub use fold::{Floats, allows_rewrites, carried_decorations, fold};
 use opsmith_tables::Semantics;
-pub use opsmith_tables::{Literal, Movement, PatternTerm, Primitive, RewriteRule, Scalar};
-pub use parts::{ScalarOf, constant_leaves, indices, leaves, literal_leaves, part_count, part_type};
-pub use primitives::apply;
-pub use program::{Program, Source, Step};
+pub use opsmith_tables::{Literal, PatternTerm, RewriteRule, Scalar};
+pub use parts::{ScalarOf, constant_leaves, leaves, literal_leaves, part_count, part_type};
+pub use program::Program;
 pub use steps::literal_bits;
 
 use crate::{AttrData, Builder, Descriptor, Error, Ir, Op, Value};
@@ -56,12 +55,7 @@ pub fn evaluate_hook(descriptor: &Descriptor) -> Option<EvaluateHook> {
 
 /// Whether the spec of an op gives a `value`.
 pub fn has_value(descriptor: &Descriptor) -> bool {
-    declared(descriptor).value.is_some() || movement(descriptor).is_some()
-}
-
-/// How an op makes its result of its operands' parts, if it computes nothing.
-pub fn movement(descriptor: &Descriptor) -> Option<Movement> {
-    declared(descriptor).movement
+    declared(descriptor).value.is_some() || declared(descriptor).movement.is_some()
 }
 
 /// The rewrites that start with an op.
@@ -72,14 +66,6 @@ pub fn rewrites(descriptor: &Descriptor) -> &'static [RewriteRule] {
 /// Whether some operands leave an op undefined, so that it must not run where it would not have.
 pub fn can_be_undefined(descriptor: &Descriptor) -> bool {
     declared(descriptor).undefined_when.is_some() || evaluate_hook(descriptor).is_some()
-}
-
-/// The leaves of the results of `op`, given those of each operand. Nothing if they are unknown or undefined.
-pub fn evaluate(ir: &Ir, op: Op, operands: &[&[u64]]) -> Option<Vec<u64>> {
-    match Program::of(ir, op) {
-        Some(program) => program.run(operands),
-        None => evaluate_hook(ir.descriptor(op))?(op, ir, operands),
-    }
 }
 
 /// Whether an attribute field holds the enumerant `name`, or with no name anything. Nothing if there is none so named.

@@ -8,9 +8,8 @@ use super::floats::{from_f64, from_integer, ldexp, to_f64};
 /// `Select` of the second, and `to` is that of the result.
 ///
 /// It gives a result for all arguments: division by zero gives zero, a shift takes its amount modulo the width, and a
-/// conversion to an integer saturates. Called with constants for the first three, it compiles to the one operation.
-#[inline(always)]
-pub fn apply(primitive: Primitive, from: Scalar, to: Scalar, a: u64, b: u64, c: u64) -> u64 {
+/// conversion to an integer saturates.
+pub(super) fn apply(primitive: Primitive, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> u64 {
     use Primitive::*;
 
     let (width, spare) = (from.width(), 64 - from.width());
@@ -108,4 +107,25 @@ fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
         return sum;
     }
     f64::from_bits((sum.to_bits() - u64::from((lost < 0.0) != (sum < 0.0))) | 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conversions_and_fused_products_agree_with_the_processor() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (f32, i64) = (Scalar::F32, Scalar::Int(64));
+        let bits = |value: f32| u64::from(value.to_bits());
+        for _ in 0..20_000 {
+            // Few set bits make ties, and numbers just past them.
+            let mut sparse = || (0..4).fold(0u64, |all, _| all | 1 << random.u32(..64));
+            let number = sparse();
+            assert_eq!(apply(Primitive::UToF, i64, f32, [number; 3]), bits(number as f32), "{number:#x}");
+            assert_eq!(apply(Primitive::SToF, i64, f32, [number; 3]), bits(number as i64 as f32), "{number:#x}");
+            let [a, b, c] = [(); 3].map(|()| sparse() as i64 as f32 / 4294967296.0);
+            assert_eq!(apply(Primitive::Fma, f32, f32, [a, b, c].map(bits)), bits(a.mul_add(b, c)), "{a} {b} {c}");
+        }
+    }
 }

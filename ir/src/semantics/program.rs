@@ -2,32 +2,33 @@
 
 use opsmith_tables::{Primitive, Scalar};
 
-use super::{apply, expand};
+use super::expand;
+use super::primitives::apply;
 use crate::{Ir, Op};
 
 /// What one op computes. It depends only on the op's kind, types and attribute fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     /// Each defines the register with its position, from earlier ones. No two are equal, and each is needed.
-    pub steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
     /// The register of each leaf of the results.
-    pub results: Vec<u32>,
+    pub(super) results: Vec<u32>,
     /// Nothing, or for each of those a register that says whether it is undefined.
-    pub undefined: Vec<u32>,
+    pub(super) undefined: Vec<u32>,
 }
 
 /// The definition of one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
+pub(super) struct Step {
     /// Its type.
-    pub scalar: Scalar,
+    pub(super) scalar: Scalar,
     /// Where its bits come from.
-    pub source: Source,
+    pub(super) source: Source,
 }
 
 /// Where the bits of a [`Step`] come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub(super) enum Source {
     /// A leaf of an operand.
     Input {
         /// The position among the op's operands.
@@ -49,13 +50,6 @@ impl Program {
         expand::program(ir, op, false)
     }
 
-    /// The leaves of the results, given those of each operand. Nothing if any is undefined.
-    pub fn run(&self, operands: &[&[u64]]) -> Option<Vec<u64>> {
-        let mut registers = Vec::new();
-        self.fill(&mut registers, &|operand, leaf| operands.get(operand)?.get(leaf).copied());
-        self.outputs(&registers).collect()
-    }
-
     /// Works out each register. What depends on a leaf that `input` does not know stays unknown.
     pub fn fill(&self, registers: &mut Vec<Option<u64>>, input: &dyn Fn(usize, usize) -> Option<u64>) {
         registers.clear();
@@ -70,7 +64,7 @@ impl Program {
                 Source::Apply(primitive, [a, b, c]) => {
                     match (registers[a as usize], registers[b as usize], registers[c as usize]) {
                         (Some(x), Some(y), Some(z)) => {
-                            Some(apply_any(primitive, self.steps[a as usize].scalar, step.scalar, [x, y, z]))
+                            Some(apply(primitive, self.steps[a as usize].scalar, step.scalar, [x, y, z]))
                         }
                         _ => None,
                     }
@@ -85,10 +79,4 @@ impl Program {
         let is_defined = |leaf| self.undefined.get(leaf).is_none_or(|&flag: &u32| registers[flag as usize] == Some(0));
         self.results.iter().enumerate().map(move |(leaf, &at)| registers[at as usize].filter(|_| is_defined(leaf)))
     }
-}
-
-/// The one copy of [`apply`] for primitives that are not known until run time.
-#[inline(never)]
-pub(super) fn apply_any(primitive: Primitive, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> u64 {
-    apply(primitive, from, to, a, b, c)
 }

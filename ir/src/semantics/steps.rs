@@ -3,8 +3,9 @@
 use opsmith_tables::{Domain, Gives, Literal, Primitive, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::program::apply_any;
-use super::{Program, Source, Step, from_f64};
+use super::from_f64;
+use super::primitives::apply;
+use super::program::{Program, Source, Step};
 
 /// One scalar of an expression.
 #[derive(Clone, Copy, PartialEq)]
@@ -125,7 +126,7 @@ impl Steps {
         // Other float arithmetic depends on the rounding mode. A spec converts only what every mode leaves exact.
         let is_settled = !from.is_float() && (!to.is_float() || to == Scalar::F64) || primitive == Primitive::Neg;
         let source = match registers.map(|at| self.constant(Leaf::Register(at))) {
-            [Some(a), Some(b), Some(c)] if is_settled => Source::Constant(apply_any(primitive, from, to, [a, b, c])),
+            [Some(a), Some(b), Some(c)] if is_settled => Source::Constant(apply(primitive, from, to, [a, b, c])),
             _ => Source::Apply(primitive, registers),
         };
         Leaf::Register(self.add(to, source))

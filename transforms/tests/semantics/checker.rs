@@ -46,10 +46,24 @@ struct Root {
     result: Output,
 }
 
+#[spirv_op(
+    name = "ACME.Less",
+    opcode = 65004,
+    traits = [Commutative, SameOperandsAndResultType],
+    value = "lhs - rhs",
+    rewrites = ["Less(x, 0) -> x"],
+)]
+struct Less {
+    lhs: Operand<Int>,
+    rhs: Operand,
+    result: Output,
+}
+
 #[test]
 fn each_fault_is_reported() {
-    let registry = Registry::spirv().with::<Sum>().unwrap().with::<Root>().unwrap();
-    let error = check_rewrites(&registry, &[Sum::DESCRIPTOR, Root::DESCRIPTOR]).unwrap_err().to_string();
+    let registry = Registry::spirv().with::<Sum>().unwrap().with::<Root>().unwrap().with::<Less>().unwrap();
+    let error =
+        check_rewrites(&registry, &[Sum::DESCRIPTOR, Root::DESCRIPTOR, Less::DESCRIPTOR]).unwrap_err().to_string();
     for fault in [
         "`Sum(x, 0) -> x` is wrong: with x = -0.0 : f32, the pattern gives 0.0 : f32 and the replacement gives -0.0 : f32",
         "`Sum(FMul(x, 0.0), y) -> y` is wrong: with x = inf : f32, y = 0.0 : f32, the pattern gives NaN",
@@ -57,6 +71,7 @@ fn each_fault_is_reported() {
         "names 'Undefined.Op', which is not registered",
         "cannot be checked, since 'spirv.DPdx' has no value",
         "`Sum(x, FNegate(Not(y))) -> x` cannot be checked, since it applies to none",
+        "once the operands of `Commutative` ops are swapped",
         "the value of 'spirv.ACME.Root' fits none of the types",
     ] {
         assert!(error.contains(fault), "{fault}\n{error}");

@@ -1,6 +1,6 @@
 //! Results that were worked out by hand, and what must not be folded.
 
-use opsmith_ir::semantics::{Floats, Primitive, Scalar, apply, constant_leaves, evaluate, fold, from_f64};
+use opsmith_ir::semantics::{Floats, Program, Scalar, constant_leaves, fold, from_f64};
 use opsmith_ir::{Ir, Op};
 
 use crate::function;
@@ -35,7 +35,9 @@ fn folded(ir: &mut Ir, op: Op, floats: Floats) -> Option<Vec<u64>> {
 
 fn evaluated(ir: &Ir, op: Op) -> Option<Vec<u64>> {
     let operands: Vec<_> = ir.operands(op).iter().map(|&operand| constant_leaves(ir, operand).unwrap()).collect();
-    evaluate(ir, op, &operands.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    let (program, mut registers) = (Program::of(ir, op).expect("the value fits the types"), Vec::new());
+    program.fill(&mut registers, &|operand, leaf| Some(operands[operand][leaf]));
+    program.outputs(&registers).collect()
 }
 
 /// Each line of `cases` that `holds` is false of.
@@ -64,10 +66,7 @@ fn what_devices_may_differ_on_is_evaluated_but_not_folded() {
 
 #[test]
 fn what_is_undefined_has_no_value() {
-    let holds = |ir: &mut Ir, op, _| {
-        opsmith_ir::semantics::Program::of(ir, op).is_some()
-            && evaluated(ir, op).or(folded(ir, op, Floats::Default)).is_none()
-    };
+    let holds = |ir: &mut Ir, op, _| evaluated(ir, op).or(folded(ir, op, Floats::Default)).is_none();
     assert_eq!(failures(include_str!("undefined.txt"), holds), NONE);
 }
 
@@ -90,20 +89,4 @@ fn narrow_floats_are_rounded_once() {
     assert_eq!(from_f64(Scalar::F16, 1.0 + 2f64.powi(-11) + tiny), 0x3c01);
     assert_eq!(from_f64(Scalar::BF16, -1.0 - 3.0 * 2f64.powi(-8) + tiny), 0xbf81);
     assert_eq!(from_f64(Scalar::F16, 1e300), 0x7c00);
-}
-
-#[test]
-fn conversions_and_fused_products_agree_with_the_processor() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let (f32, i64) = (Scalar::F32, Scalar::Int(64));
-    let bits = |value: f32| u64::from(value.to_bits());
-    for _ in 0..20_000 {
-        // Few set bits make ties, and numbers just past them.
-        let mut sparse = || (0..4).fold(0u64, |all, _| all | 1 << random.u32(..64));
-        let number = sparse();
-        assert_eq!(apply(Primitive::UToF, i64, f32, number, 0, 0), bits(number as f32), "{number:#x}");
-        assert_eq!(apply(Primitive::SToF, i64, f32, number, 0, 0), bits(number as i64 as f32), "{number:#x}");
-        let [a, b, c] = [(); 3].map(|()| sparse() as i64 as f32 / 4294967296.0);
-        assert_eq!(apply(Primitive::Fma, f32, f32, bits(a), bits(b), bits(c)), bits(a.mul_add(b, c)), "{a} {b} {c}");
-    }
 }

@@ -6,7 +6,7 @@ mod typings;
 
 use opsmith_ir::semantics::{Floats, PatternTerm, Program, RewriteRule, evaluate_hook, has_value, rewrites};
 use opsmith_ir::{
-    Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Op, Registry, Type, Value, descriptor::Category,
+    Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Op, Registry, Trait, Type, Value, descriptor::Category,
 };
 
 use self::trial::Trial;
@@ -70,24 +70,28 @@ impl Bench {
                 return Err(format!("cannot be checked, since '{name}' has no value"));
             }
         }
-        let mut was_tried = false;
+        let mut last_tried = None;
         for types in self.typings.of_pattern(&mut self.ir, rule.pattern) {
-            if let Some(mut trial) = self.trial(rule, &types) {
-                was_tried |= trial.run(&self.ir, rule)?;
-            }
-            while let Some(op) = self.ir.previous_op(self.end) {
-                self.ir.erase(op);
+            if self.try_at(rule, &types, false)? {
+                last_tried = Some(types);
             }
         }
-        if was_tried {
-            Ok(())
-        } else {
-            Err("cannot be checked, since it applies to none of the types that are tried".to_owned())
+        let types = last_tried.ok_or("cannot be checked, since it applies to none of the types that are tried")?;
+        let swapped = self.try_at(rule, &types, true);
+        swapped.map(drop).map_err(|fault| format!("{fault}, once the operands of `Commutative` ops are swapped"))
+    }
+
+    /// Says whether the rewrite applies at these types, or gives a counterexample.
+    fn try_at(&mut self, rule: &RewriteRule, types: &[Type], swaps: bool) -> Result<bool, String> {
+        let outcome = self.trial(rule, types, swaps).map_or(Ok(false), |mut trial| trial.run(&self.ir, rule));
+        while let Some(op) = self.ir.previous_op(self.end) {
+            self.ir.erase(op);
         }
+        outcome
     }
 
     /// Builds both sides, given the type of each term of the pattern. A constant is as free as any variable.
-    fn trial(&mut self, rule: &RewriteRule, types: &[Type]) -> Option<Trial> {
+    fn trial(&mut self, rule: &RewriteRule, types: &[Type], swaps: bool) -> Option<Trial> {
         let (block, mut bindings) = (self.ir.parent_block(self.end)?, Bindings::default());
         let mut stack: Vec<Value> = Vec::new();
         for (&term, &ty) in rule.pattern.iter().zip(types).rev() {
@@ -97,8 +101,12 @@ impl Bench {
                 }
                 PatternTerm::Literal(literal) => replacement::splat(&mut self.ir, literal, ty)?,
                 PatternTerm::Op(name, count) => {
-                    let operands: Vec<_> = stack.drain(stack.len() - usize::from(count)..).rev().collect();
-                    let draft = draft(self.ir.registry().find(Category::Op, name)?, &operands, ty);
+                    let mut operands: Vec<_> = stack.drain(stack.len() - usize::from(count)..).rev().collect();
+                    let descriptor = self.ir.registry().find(Category::Op, name)?;
+                    if swaps && count == 2 && descriptor.has(Trait::Commutative) {
+                        operands.reverse();
+                    }
+                    let draft = draft(descriptor, &operands, ty);
                     let op = self.ir.before(self.end).insert(&draft).ok()?;
                     self.ir.result(op)?
                 }
