@@ -18,7 +18,7 @@ pub use floats::{from_f64, to_f64};
 pub use fold::{Floats, allows_rewrites, carried_decorations, fold};
 use opsmith_tables::Semantics;
 pub use opsmith_tables::{Literal, PatternTerm, RewriteRule, Scalar};
-pub use parts::{ScalarOf, constant_leaves, leaves, literal_leaves, part_count, part_type};
+pub use parts::{ScalarOf, constant_leaves, indices, leaves, literal_leaves, part_count, part_type};
 pub use program::Program;
 pub use steps::literal_bits;
 

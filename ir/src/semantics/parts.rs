@@ -154,7 +154,7 @@ pub(super) fn literal(ir: &mut Ir, ty: Type, bits: &mut std::slice::Iter<'_, u64
 }
 
 /// The numbers in the attribute field of `op` that a movement names.
-pub(super) fn indices(ir: &Ir, op: Op, field: usize) -> SmallVec<[u32; 4]> {
+pub fn indices(ir: &Ir, op: Op, field: usize) -> SmallVec<[u32; 4]> {
     let number = |attr: &Attr| ir.as_unsigned(*attr).and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
     let Some(attr) = ir.property(op, field) else { return SmallVec::new() };
     match ir.attr_data(attr) {
