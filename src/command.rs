@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
 use crate::specs::WithSpecs;
-use crate::{Tool, generate, link, output, reflect, show, spec_update, verify};
+use crate::{Tool, generate, link, output, pipeline, reflect, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +50,7 @@ enum Command {
 
 /// Runs the command that `arguments` name.
 pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
-    let mut command = Arguments::command().name(&tool.name).mut_subcommand("opt", |opt| Opt::add_passes(opt, tool));
+    let mut command = Arguments::command().name(&tool.name).mut_subcommand("opt", |opt| pipeline::add_flags(opt, tool));
     if let (Some(opt), [_, name, flags @ ..]) = (command.find_subcommand("opt"), &mut arguments[..])
         && name == "opt"
     {
@@ -79,7 +79,7 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
 
 /// Runs `opt` as the whole tool.
 pub(crate) fn run_opt(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
-    let command = Opt::add_passes(WithSpecs::<Opt>::augment_args(clap::Command::new(&tool.name)), tool);
+    let command = pipeline::add_flags(WithSpecs::<Opt>::augment_args(clap::Command::new(&tool.name)), tool);
     let examples = command.get_after_help().map(|help| help.to_string().replace("opsmith opt", &tool.name));
     let mut command = command.after_help(examples.unwrap_or_default());
     double_dashes(&command, arguments.get_mut(1..).unwrap_or_default());

@@ -28,6 +28,7 @@ mod input;
 mod link;
 mod opt;
 mod output;
+mod pipeline;
 mod reflect;
 mod rust_text;
 mod show;
@@ -54,7 +55,8 @@ pub struct Tool {
 impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
-        Tool { name: name.into(), registry: registry.with_workers(workers::run), passes: opsmith_spirv::passes::all() }
+        let passes = [opsmith_optimizer::passes(), opsmith_spirv::passes::all()].concat();
+        Tool { name: name.into(), registry: registry.with_workers(workers::run), passes }
     }
 
     /// Adds a pass, which takes the place of any other of the same name. That must not be a flag of `opt` itself.

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command};
+use clap::{ArgMatches, Args};
 use opsmith_ir::text::{Case, ParseOptions};
-use opsmith_ir::{Diagnostic, Error, Ir, Pass, Severity};
+use opsmith_ir::{Error, Ir, Severity};
 
 use crate::Tool;
 use crate::emit::{Emit, Form};
 use crate::failure::{Failure, Outcome};
 use crate::input::{Content, Input};
 use crate::output;
+use crate::pipeline::{Pipeline, Reports};
 
 const EXAMPLES: &str = "\
 Flags and passes take one dash or two.
@@ -18,6 +19,7 @@ Flags and passes take one dash or two.
 Examples:
   opsmith opt shader.spv
   opsmith opt shader.mlir -o shader.spv
+  opsmith opt shader.spv -O -o small.spv
   opsmith opt shader.spv --mlir-print-op-generic
   opsmith opt private.spv --specs acme.toml
   opsmith opt test.mlir --split-input-file --verify-diagnostics";
@@ -31,6 +33,8 @@ pub(crate) struct Opt {
     input: PathBuf,
     #[command(flatten)]
     emit: Emit,
+    #[command(flatten)]
+    reports: Reports,
     /// Treat the parts between `// -----` lines as separate inputs
     #[arg(long)]
     split_input_file: bool,
@@ -48,25 +52,7 @@ pub(crate) struct Opt {
     no_verify: bool,
 }
 
-/// Passes in the order given, each with its option.
-struct Pipeline<'a>(Vec<(&'a Pass, Option<&'a str>)>);
-
 impl Opt {
-    /// Gives the command a flag for each of the tool's passes.
-    pub(crate) fn add_passes(command: Command, tool: &Tool) -> Command {
-        let flag = |pass: &Pass| {
-            let flag = Arg::new(flag_id(pass)).long(pass.name()).help(pass.summary());
-            // Only a flag with values remembers where each of its uses stood.
-            let flag = flag.help_heading("Passes, run in the order given").action(ArgAction::Append);
-            match pass.option_hint() {
-                Some(hint) if pass.requires_option() => flag.value_name(hint),
-                Some(hint) => flag.num_args(0..=1).require_equals(true).value_name(hint).default_missing_value(""),
-                None => flag.num_args(0).default_missing_value(""),
-            }
-        };
-        command.args(tool.passes.iter().map(flag))
-    }
-
     pub(crate) fn run(self, tool: &Tool, matches: &ArgMatches) -> Outcome {
         let is_test = self.split_input_file || self.verify_diagnostics;
         if self.emit.form()? == Form::Text {
@@ -76,8 +62,8 @@ impl Opt {
         } else if is_test {
             return Err(Failure::usage("--split-input-file and --verify-diagnostics write text only"));
         }
-        let pipeline = Pipeline::new(tool, matches);
-        if self.no_verify && !pipeline.0.is_empty() {
+        let pipeline = Pipeline::new(tool, matches, self.reports, self.emit.print_options())?;
+        if self.no_verify && !pipeline.is_empty() {
             return Err(Failure::usage("passes rely on the rules of ops, so they cannot run with --no-verify"));
         }
         let mut input = Input::read(&self.input)?;
@@ -129,36 +115,11 @@ impl Opt {
     }
 }
 
-fn flag_id(pass: &Pass) -> String {
-    format!("pass {}", pass.name())
-}
-
-impl<'a> Pipeline<'a> {
-    fn new(tool: &'a Tool, matches: &'a ArgMatches) -> Self {
-        let mut steps = Vec::new();
-        for pass in &tool.passes {
-            let id = flag_id(pass);
-            let options = matches.get_many::<String>(&id).into_iter().flatten();
-            let options = options.map(|option| Some(option.as_str()).filter(|option| !option.is_empty()));
-            steps.extend(matches.indices_of(&id).into_iter().flatten().zip(options.map(|option| (pass, option))));
-        }
-        steps.sort_by_key(|&(position, _)| position);
-        Pipeline(steps.into_iter().map(|(_, step)| step).collect())
-    }
-
-    fn run(&self, mut ir: Ir, warnings: &mut Vec<Diagnostic>) -> Result<Ir, Error> {
-        for &(pass, option) in &self.0 {
-            warnings.extend(pass.run(&mut ir, option)?);
-        }
-        Ok(ir)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::{Arc, Mutex};
 
-    use opsmith_ir::Registry;
+    use opsmith_ir::{Pass, Registry};
 
     use super::*;
 

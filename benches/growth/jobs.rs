@@ -21,6 +21,7 @@ pub(crate) const ON_BINARY: &[Job] = &[
     job("update-vce", "opt first.spv --spirv-update-vce=lower-version --emit binary"),
     job("structurize", "opt first.spv --spirv-structurize --emit binary"),
     job("strip", "opt first.spv --strip-debuginfo --emit binary"),
+    job("optimize", "opt first.spv -O --emit binary"),
     job("export", "opt first.spv --export-mlir"),
 ];
 
@@ -41,6 +42,7 @@ pub(crate) const PASSES_ON_TEXT: &[Job] = &[
     job("text: update-vce", "opt first.mlir --spirv-update-vce"),
     job("text: structurize", "opt first.mlir --spirv-structurize"),
     job("text: strip", "opt first.mlir --strip-debuginfo"),
+    job("text: optimize", "opt first.mlir -O"),
     job("text: export", "opt first.mlir --export-mlir"),
 ];
 

@@ -12,6 +12,7 @@ fuzz_target!(|bytes: &[u8]| {
     let Ok(module) = Module::from_bytes(&REGISTRY, bytes) else { return };
     let is_valid = module.verify(TargetEnv::Universal1_6).is_ok();
     passes::all().iter().for_each(|pass| check(pass, Ir::clone(&module), is_valid));
+    opsmith_optimizer::passes().iter().for_each(|pass| check_optimization(pass, module.clone(), is_valid));
     assert!(to_dot(&module).starts_with("digraph"));
     match Module::link(&module, std::slice::from_ref(&module)) {
         Ok(linked) => linked.module.verify_ops().expect("a linked module is sound"),
@@ -22,6 +23,15 @@ fuzz_target!(|bytes: &[u8]| {
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     mutate::binary(data, size, max_size, seed)
 });
+
+/// An optimization is bounded, so a second run may find more. It must keep a valid module valid.
+fn check_optimization(pass: &Pass, mut module: Module, is_valid: bool) {
+    let outcome = pass.run(&mut module, None).and_then(|_| module.verify(TargetEnv::Universal1_6));
+    if let Err(error) = outcome {
+        assert!(!is_valid, "{} broke the module: {error}", pass.name());
+        assert_explained(&error);
+    }
+}
 
 fn check(pass: &Pass, mut ir: Ir, is_valid: bool) {
     let name = pass.name();

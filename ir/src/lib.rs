@@ -51,7 +51,7 @@ pub use enumerant::{Enumerant, Enumeration, Parameter};
 pub use id::{Attr, Block, Op, Region, Type, Value};
 pub use ir::{Draft, Holder, Ir, Use, ValueDef, ValueMap};
 pub use location::{Location, LocationData, LocationKind};
-pub use pass::{Pass, PassContext};
+pub use pass::{Pass, PassContext, PassOutcome};
 pub use registry::{Definition, Registry};
 pub use rewrite::{Patterns, Rewrite};
 pub use rules::{FieldKey, Infer};

@@ -19,7 +19,17 @@ pub struct Pass {
 /// What a running pass is told, and what it has to say.
 pub struct PassContext<'a> {
     option: Option<&'a str>,
-    warnings: Vec<Diagnostic>,
+    outcome: PassOutcome,
+}
+
+/// What came of a pass.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PassOutcome {
+    /// False only if the pass said that it changed nothing.
+    pub changed: bool,
+    /// What it reported.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Pass {
@@ -64,11 +74,18 @@ impl Pass {
 
     /// Runs it, checks the result at op level, and returns its warnings. After an error the program may be half changed.
     pub fn run(&self, ir: &mut Ir, option: Option<&str>) -> Result<Vec<Diagnostic>, Error> {
-        let mut context = PassContext { option, warnings: Vec::new() };
+        Ok(self.apply(ir, option)?.warnings)
+    }
+
+    /// As [`Pass::run`], and says whether it changed anything. A program that it left alone is not checked again.
+    pub fn apply(&self, ir: &mut Ir, option: Option<&str>) -> Result<PassOutcome, Error> {
+        let mut context = PassContext { option, outcome: PassOutcome { changed: true, warnings: Vec::new() } };
         (self.body)(ir, &mut context)?;
-        let blame = |diagnostic: Diagnostic| diagnostic.with_note(format!("found after the pass `{}`", self.name));
-        ir.verify_ops().map_err(|error| error.map(blame))?;
-        Ok(context.warnings)
+        if context.outcome.changed {
+            let blame = |diagnostic: Diagnostic| diagnostic.with_note(format!("found after the pass `{}`", self.name));
+            ir.verify_ops().map_err(|error| error.map(blame))?;
+        }
+        Ok(context.outcome)
     }
 }
 
@@ -80,6 +97,11 @@ impl<'a> PassContext<'a> {
 
     /// Reports something that does not stop the pass.
     pub fn warn(&mut self, diagnostic: Diagnostic) {
-        self.warnings.push(diagnostic.into_warning());
+        self.outcome.warnings.push(diagnostic.into_warning());
+    }
+
+    /// Says whether the pass changed anything. One that does not say is taken to have.
+    pub fn set_changed(&mut self, changed: bool) {
+        self.outcome.changed = changed;
     }
 }

@@ -9,6 +9,7 @@ mod manual;
 mod nesting;
 mod opt;
 mod output;
+mod pipeline;
 mod reference;
 mod reflect;
 mod saved_files;

@@ -4,14 +4,21 @@ use opsmith_ir::{Attr, Diagnostic, Error, Ir, Registry, Type};
 use opsmith_macros::op;
 
 /// A grid of numbers that are written out.
-#[op(name = "grid.constant", traits = [Pure, ConstantLike], format = "$value attr-dict", infer = type_of_value, verify = value_has_result_type)]
+#[op(
+    name = "grid.constant",
+    traits = [Pure, ConstantLike, MakesConstants],
+    effects = [],
+    format = "$value attr-dict",
+    infer = type_of_value,
+    verify = value_has_result_type,
+)]
 pub(crate) struct Constant {
     value: Attr,
     result: Output<TensorOf<Float<64>>>,
 }
 
 /// Swaps rows and columns.
-#[op(name = "grid.transpose", traits = [Pure], format = "$input attr-dict `:` type($input) `to` type($result)")]
+#[op(name = "grid.transpose", traits = [Pure], effects = [], format = "$input attr-dict `:` type($input) `to` type($result)")]
 pub(crate) struct Transpose {
     input: Operand<TensorOf<Float<64>>>,
     result: Output<TensorOf<Float<64>>>,
@@ -21,6 +28,7 @@ pub(crate) struct Transpose {
 #[op(
     name = "grid.mul",
     traits = [Pure, Commutative],
+    value = "lhs * rhs",
     rules = ["shape(lhs) == shape(rhs)"],
     format = "operands attr-dict `:` functional-type(operands, results)",
 )]
@@ -34,6 +42,7 @@ pub(crate) struct Mul {
 #[op(
     name = "grid.reshape",
     traits = [Pure],
+    effects = [],
     rules = ["count(input) == count(result) else \"must keep the number of elements\""],
     format = "$input attr-dict `:` type($input) `to` type($result)",
 )]
@@ -43,7 +52,7 @@ pub(crate) struct Reshape {
 }
 
 /// Calls a function, which takes grids of any shape.
-#[op(name = "grid.call", format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)", verify = arguments_match)]
+#[op(name = "grid.call", traits = [CallLike], format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)")]
 pub(crate) struct Call {
     callee: Symbol<Function>,
     arguments: Vec<Operand<TensorOf<Float<64>>>>,
@@ -57,7 +66,7 @@ pub(crate) struct Print {
 }
 
 /// Leaves a function, with or without a value.
-#[op(name = "grid.return", traits = [Terminator, InFunctionScope], format = "($value^ `:` type($value))? attr-dict")]
+#[op(name = "grid.return", traits = [Terminator, ReturnLike, InFunctionScope], format = "($value^ `:` type($value))? attr-dict")]
 pub(crate) struct Return {
     value: Option<Operand<TensorOf<Float<64>>>>,
 }
@@ -71,18 +80,6 @@ fn value_has_result_type(op: Constant, ir: &Ir) -> Result<(), Diagnostic> {
     match ir.attr_type(value) == Some(ir.value_type(op.result(ir))) {
         true => Ok(()),
         false => Err(Diagnostic::error("must have the type of its value")),
-    }
-}
-
-fn arguments_match(op: Call, ir: &Ir) -> Result<(), Diagnostic> {
-    match ir.type_data(ir.value_type(op.callee(ir))) {
-        opsmith_ir::TypeData::Function { inputs, results: [_] } if inputs.len() == op.arguments(ir).len() => Ok(()),
-        opsmith_ir::TypeData::Function { inputs, results: [_] } => Err(Diagnostic::error(format!(
-            "passes {} arguments to a function of {}",
-            op.arguments(ir).len(),
-            inputs.len()
-        ))),
-        _ => Err(Diagnostic::error("calls a function that returns nothing")),
     }
 }
 

@@ -45,9 +45,10 @@ impl<'s> Emitter<'_, 's> {
                 }
                 Statement::Action { keyword, value } => {
                     let value = self.expression(value)?;
+                    returns = keyword.text == "return";
+                    let value = if returns { self.without_shape(value, *keyword) } else { value };
                     let draft = self.draft(keyword.text, *keyword, &[value]);
                     self.append(&draft);
-                    returns = keyword.text == "return";
                 }
             }
         }
@@ -83,17 +84,33 @@ impl<'s> Emitter<'_, 's> {
             Expression::Apply(token, arguments) => {
                 let operands =
                     arguments.iter().map(|argument| self.expression(argument)).collect::<Result<Vec<_>, _>>()?;
-                let draft = match token.text {
-                    "*" => self.draft("mul", *token, &operands),
-                    "transpose" => self.draft("transpose", *token, &operands),
-                    callee => {
+                let types: Vec<Type> = operands.iter().map(|&operand| self.ir.value_type(operand)).collect();
+                let (draft, ty) = match (token.text, &types[..]) {
+                    ("*", &[lhs, rhs]) => {
+                        (self.draft("mul", *token, &operands), if lhs == rhs { lhs } else { self.any_grid })
+                    }
+                    ("transpose", _) => (self.draft("transpose", *token, &operands), self.any_grid),
+                    (callee, _) => {
                         let path = [self.ir.string_attr(callee)];
-                        self.draft_with("call", *token, &operands, "callee", AttrData::SymbolRef(&path))
+                        let operands: Vec<Value> = operands.iter().map(|&it| self.without_shape(it, *token)).collect();
+                        (
+                            self.draft_with("call", *token, &operands, "callee", AttrData::SymbolRef(&path)),
+                            self.any_grid,
+                        )
                     }
                 };
-                Ok(self.append_value(draft, self.any_grid))
+                Ok(self.append_value(draft, ty))
             }
         }
+    }
+
+    /// Functions take and give grids of any shape.
+    fn without_shape(&mut self, value: Value, at: Token<'_>) -> Value {
+        if self.ir.value_type(value) == self.any_grid {
+            return value;
+        }
+        let draft = self.draft("reshape", at, &[value]);
+        self.append_value(draft, self.any_grid)
     }
 
     fn draft(&mut self, name: &str, at: Token<'_>, operands: &[Value]) -> Draft {

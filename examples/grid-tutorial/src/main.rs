@@ -1,4 +1,4 @@
-//! A compiler for a small tensor language: `grid-tutorial opaque|checked|simplified FILE.grid`.
+//! A compiler for a small tensor language: `grid-tutorial opaque|checked|simplified|optimized FILE.grid`.
 
 mod dialect;
 mod emit;
@@ -25,6 +25,12 @@ fn simplified(file: &str, source: &str) -> Result<Ir, Error> {
     ir.verify_ops().map(|()| ir)
 }
 
+fn optimized(file: &str, source: &str) -> Result<Ir, Error> {
+    let mut ir = checked(file, source)?;
+    simplify::optimize(&mut ir)?;
+    ir.verify_ops().map(|()| ir)
+}
+
 fn with_locations(ir: &Ir) -> String {
     let mut options = PrintOptions::default();
     options.locations = true;
@@ -32,13 +38,14 @@ fn with_locations(ir: &Ir) -> String {
 }
 
 fn run() -> Result<String, Box<dyn std::error::Error>> {
-    const USAGE: &str = "usage: grid-tutorial opaque|checked|simplified FILE.grid";
+    const USAGE: &str = "usage: grid-tutorial opaque|checked|simplified|optimized FILE.grid";
     let [_, stage, file] = &std::env::args().collect::<Vec<_>>()[..] else { return Err(USAGE.into()) };
     let source = std::fs::read_to_string(file).map_err(|error| format!("{file}: {error}"))?;
     match stage.as_str() {
         "opaque" => Ok(opaque(file, &source)?.to_string()),
         "checked" => Ok(checked(file, &source)?.to_string()),
         "simplified" => Ok(simplified(file, &source)?.to_string()),
+        "optimized" => Ok(optimized(file, &source)?.to_string()),
         _ => Err(USAGE.into()),
     }
 }

@@ -1,9 +1,11 @@
-//! The one rewrite: transposing twice does nothing.
+//! One rewrite in Rust, and the passes that follow from the specs.
 
 use opsmith_ir::{Error, Ir, Patterns, Rewrite};
+use opsmith_transforms::{Plain, Transform, Transformer};
 
 use crate::dialect::{Reshape, Transpose};
 
+/// Transposing twice does nothing.
 pub(crate) fn simplify(ir: &mut Ir) -> Result<bool, Error> {
     let patterns = Patterns::new().on::<Transpose>(|b, outer| {
         let Some(inner) = b.defined_by::<Transpose>(outer.input(b)) else { return Ok(Rewrite::Unchanged) };
@@ -13,4 +15,9 @@ pub(crate) fn simplify(ir: &mut Ir) -> Result<bool, Error> {
         Ok(same.into())
     });
     patterns.apply(ir)
+}
+
+pub(crate) fn optimize(ir: &mut Ir) -> Result<bool, Error> {
+    let module = ir.root().expect("a parsed program has a root");
+    Transformer::new(&Plain).run(ir, module, Transform::Optimize { budget: None })
 }

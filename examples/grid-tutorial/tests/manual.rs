@@ -31,7 +31,7 @@ fn commands_print_what_the_page_shows() {
 #[test]
 fn code_is_quoted_from_the_crate() {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let files = ["src/emit.rs", "src/dialect.rs", "src/simplify.rs", "scale.grid", "nonsense.grid"];
+    let files = ["src/emit.rs", "src/dialect.rs", "src/simplify.rs", "scale.grid", "nonsense.grid", "square.grid"];
     let sources = squeezed(&files.map(|file| fs::read_to_string(file).unwrap()).concat());
     for block in [blocks("rust"), blocks("text")].concat() {
         assert!(sources.contains(&squeezed(&block)), "not in the sources:\n{block}");

@@ -95,6 +95,24 @@ impl Ir {
         }
     }
 
+    /// Makes every use of `old` a use of `new`, which has a life of its own: it gets only the decorations with the
+    /// trait `NeededByUses`.
+    #[doc(hidden)]
+    pub fn forward(&mut self, old: Value, new: Value) {
+        for entry in self.entries(self.attrs(old)).to_vec() {
+            if self.registry.decoration(self, entry).is_some_and(|decoration| decoration.has(NEEDED_BY_USES)) {
+                self.computed_sources(new).into_iter().for_each(|source| self.add_note(entry, source));
+            }
+        }
+        self.replace_uses(old, new);
+    }
+
+    /// Whether a type, an attribute or an attribute field has ever held `value`.
+    #[doc(hidden)]
+    pub fn is_mentioned(&self, value: Value) -> bool {
+        self.mentioned.contains(&value)
+    }
+
     /// Gives `to` an entry, unless it has one of that name or for that decoration.
     fn add_note(&mut self, entry: NamedAttr, to: Value) {
         let (decoration, entries) = (self.registry.decoration(self, entry), self.entries(self.attrs(to)));

@@ -237,7 +237,8 @@ impl Registry {
     }
 
     /// The decoration that a dictionary's entry stands for, in any dialect.
-    pub(crate) fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
+    #[doc(hidden)]
+    pub fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
         self.0.payloads.iter().rev().find_map(|payload| payload.decoration(ir, entry))
     }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Module;
 use crate::module::all_modules;
-use crate::ops::{LoopMerge, ModuleOp, SelectionMerge};
+use crate::ops::{Func, LoopMerge, SelectionMerge};
 use flow::Flow;
 use nest::Nest;
 
@@ -37,6 +37,14 @@ impl Module {
     }
 }
 
+impl Func {
+    /// Makes regions of those of its constructs that can be.
+    #[doc(hidden)]
+    pub fn structurize(self, ir: &mut Ir) {
+        structurize(ir, self);
+    }
+}
+
 /// Why blocks stay flat, and the op that is to blame.
 #[derive(Clone, Copy)]
 struct Obstacle(&'static str, Op);
@@ -53,9 +61,9 @@ impl Obstacle {
 }
 
 /// Returns the reasons for what stays flat.
-pub(super) fn structurize(ir: &mut Ir, module: ModuleOp) -> Vec<Diagnostic> {
+pub(super) fn structurize(ir: &mut Ir, scope: impl Into<Op>) -> Vec<Diagnostic> {
     let (mut seen, mut reasons) = (FxHashSet::default(), Vec::new());
-    let instructions: Vec<Op> = ir.walk(module).filter(|&op| is_merge_instruction(ir, op)).collect();
+    let instructions: Vec<Op> = ir.walk(scope).filter(|&op| is_merge_instruction(ir, op)).collect();
     let region_of = |op| Some((ir.parent_region(ir.parent_block(op)?)?, op));
     let regions: Vec<_> = instructions.into_iter().filter_map(region_of).filter(|it| seen.insert(it.0)).collect();
     for (region, first) in regions {

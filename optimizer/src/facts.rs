@@ -1,0 +1,152 @@
+//! What a module's types and decorations say about its values and its memory.
+
+use std::cell::{OnceCell, RefCell};
+
+use opsmith_ir::parts::{Step, Walk};
+use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData, Value, View};
+use opsmith_spirv::Decorations;
+use opsmith_spirv::enums::{BuiltIn, DecorationKind, StorageClass};
+use opsmith_spirv::ops::ModuleOp;
+use opsmith_spirv::types::{PointerType, StructType};
+use opsmith_transforms::Memory;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) const HINT: Trait = Trait::named("Hint");
+pub(crate) const NEEDED_BY_USES: Trait = Trait::named("NeededByUses");
+const CLIENT_WRITTEN: Trait = Trait::named("ClientWritten");
+const DECLARES_VARIABLE: Trait = Trait::named("DeclaresVariable");
+const FORBIDS_CACHING: Trait = Trait::named("ForbidsCaching");
+const HAS_LOGICAL_POINTERS: Trait = Trait::named("HasLogicalPointers");
+const HOLDS_ADDRESSED_DATA: Trait = Trait::named("HoldsAddressedData");
+const MAKES_WRITABLE: Trait = Trait::named("MakesWritable");
+const NEVER_ALIASED: Trait = Trait::named("NeverAliased");
+const READ_ONLY: Trait = Trait::named("ReadOnly");
+const OF_ONE_PART: [Trait; 3] = [Trait::named("HasElements"), Trait::named("HasComponents"), Trait::named("HasShares")];
+const NO_DATA: [Trait; 2] = [Trait::named("Unsized"), Trait::named("Handle")];
+
+pub(crate) struct Facts {
+    module: ModuleOp,
+    has_logical_pointers: bool,
+    has_volatile_memory: OnceCell<bool>,
+    is_data: RefCell<FxHashMap<Type, bool>>,
+    type_notes: RefCell<FxHashMap<Type, TypeNotes>>,
+}
+
+/// What the decorations of a type and of its parts say.
+#[derive(Clone, Copy, Default)]
+struct TypeNotes {
+    is_volatile: bool,
+    is_writable: bool,
+}
+
+impl Facts {
+    pub(crate) fn new(ir: &Ir, module: ModuleOp) -> Self {
+        Facts {
+            module,
+            has_logical_pointers: ir.registry().marks(module.addressing_model(ir), HAS_LOGICAL_POINTERS),
+            has_volatile_memory: OnceCell::new(),
+            is_data: RefCell::default(),
+            type_notes: RefCell::default(),
+        }
+    }
+
+    /// Whether `ty` is made only of numbers and addresses.
+    pub(crate) fn holds_only_data(&self, ir: &Ir, ty: Type) -> bool {
+        if let TypeData::Int { .. } | TypeData::Float(_) = ir.type_data(ir.element_type(ty)) {
+            return true;
+        }
+        *self.is_data.borrow_mut().entry(ty).or_insert_with(|| {
+            let mut walk = Walk::from_root(ty);
+            while let Some(part) = walk.next_type(ir) {
+                let Some(descriptor) = ir.type_descriptor(part) else { continue };
+                let has_any = |traits: &[Trait]| traits.iter().any(|&wanted| descriptor.has(wanted));
+                match storage_class(ir, part) {
+                    Some(class) if !self.has_logical_pointers || ir.registry().marks(class, HOLDS_ADDRESSED_DATA) => {
+                        walk.skip_parts();
+                    }
+                    _ if descriptor == StructType::DESCRIPTOR || has_any(&OF_ONE_PART) && !has_any(&NO_DATA) => {}
+                    _ => return false,
+                }
+            }
+            true
+        })
+    }
+
+    pub(crate) fn memory_behind(&self, ir: &Ir, root: Option<Value>) -> Memory {
+        let variable = root.filter(|&root| ir.defining_op(root).is_some_and(|op| ir.has_trait(op, DECLARES_VARIABLE)));
+        let Some((variable, class)) = variable.and_then(|it| Some((it, storage_class(ir, ir.value_type(it))?))) else {
+            return if self.has_volatile_memory(ir) { Memory::Volatile } else { Memory::Unknown };
+        };
+        let (notes, has) = (self.type_notes(ir, ir.value_type(variable)), |wanted| ir.registry().marks(class, wanted));
+        if notes.is_volatile || is_volatile(ir, variable) {
+            Memory::Volatile
+        } else if has(READ_ONLY) || has(CLIENT_WRITTEN) && !notes.is_writable {
+            Memory::Constant
+        } else if has(NEVER_ALIASED) {
+            Memory::Own
+        } else {
+            Memory::Shared
+        }
+    }
+
+    fn type_notes(&self, ir: &Ir, ty: Type) -> TypeNotes {
+        *self.type_notes.borrow_mut().entry(ty).or_insert_with(|| notes_within(ir, Walk::from_root(ty)))
+    }
+
+    fn has_volatile_memory(&self, ir: &Ir) -> bool {
+        *self.has_volatile_memory.get_or_init(|| {
+            let (mut types, mut seen) = (Walk::default(), FxHashSet::default());
+            ir.types().for_each(|ty| types.add_root(ty));
+            let parameters = |op| ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
+            let mut values = ir.walk(self.module).flat_map(|op| ir.results(op).iter().chain(parameters(op)));
+            notes_within(ir, types).is_volatile || values.any(|&it| seen.insert(ir.attrs(it)) && is_volatile(ir, it))
+        })
+    }
+}
+
+fn notes_within(ir: &Ir, mut walk: Walk) -> TypeNotes {
+    let mut notes = TypeNotes::default();
+    while let Some(step) = walk.step(ir) {
+        if let Step::Enter(attr) = step {
+            notes.is_volatile |= has_decoration(ir, attr, FORBIDS_CACHING);
+            notes.is_writable |= has_decoration(ir, attr, MAKES_WRITABLE);
+        }
+    }
+    notes
+}
+
+fn is_volatile(ir: &Ir, variable: Value) -> bool {
+    let built_in = || ir.decoration_number(variable, DecorationKind::BuiltIn).map(BuiltIn::from_value);
+    ir.attrs(variable) != Attr::EMPTY
+        && (has_decoration(ir, ir.attrs(variable), FORBIDS_CACHING)
+            || built_in().is_some_and(|built_in| ir.registry().marks(built_in, FORBIDS_CACHING)))
+}
+
+/// That of a typed pointer.
+pub(crate) fn storage_class(ir: &Ir, pointer: Type) -> Option<StorageClass> {
+    Some(ir.cast_type::<PointerType>(pointer)?.storage_class(ir))
+}
+
+pub(crate) fn pointee(ir: &Ir, pointer: Type) -> Option<Type> {
+    Some(ir.cast_type::<PointerType>(pointer)?.pointee(ir))
+}
+
+pub(crate) fn has_decoration(ir: &Ir, dictionary: Attr, wanted: Trait) -> bool {
+    ir.entries(dictionary).iter().any(|&entry| ir.registry().decoration(ir, entry).is_some_and(|it| it.has(wanted)))
+}
+
+/// Whether each entry of `dictionary` is a name, or a decoration with one of the `allowed` traits.
+pub(crate) fn has_only(ir: &Ir, dictionary: Attr, allowed: &[Trait]) -> bool {
+    ir.entries(dictionary).iter().all(|&entry| {
+        ir.as_str(entry.name) == Some(Ir::NAME)
+            || ir.registry().decoration(ir, entry).is_some_and(|it| allowed.iter().any(|&wanted| it.has(wanted)))
+    })
+}
+
+/// Whether an attribute field of `op` holds an enumerant with a trait.
+pub(crate) fn has_enumerant(ir: &Ir, op: Op, wanted: Trait) -> bool {
+    ir.properties(op).flatten().any(|attr| {
+        let AttrData::Enum { descriptor, value } = ir.attr_data(attr) else { return false };
+        descriptor.parts(value).any(|part| ir.registry().enumerant(descriptor, part).is_some_and(|it| it.has(wanted)))
+    })
+}

@@ -1,0 +1,83 @@
+//! An optimizer for SPIR-V: the passes of `opsmith-transforms`, and what they need to know of this dialect.
+//!
+//! ```
+//! use opsmith_spirv::ir::Registry;
+//! use opsmith_spirv::{Module, SpirvRegistry};
+//!
+//! let text = r#"spirv.module Logical GLSL450 {
+//!   spirv.func @three() -> i32 "None" {
+//!     %one = spirv.Constant 1 : i32
+//!     %two = spirv.IAdd %one, %one : i32
+//!     %three = spirv.IAdd %one, %two : i32
+//!     spirv.ReturnValue %three : i32
+//!   }
+//! }"#;
+//! let mut module = Module::parse(&Registry::spirv(), text)?;
+//! assert!(opsmith_optimizer::optimize(&mut module)?);
+//! assert!(module.to_string().contains("spirv.Constant 3 : i32"));
+//! # Ok::<(), opsmith_spirv::ir::Error>(())
+//! ```
+
+mod composites;
+mod dialect;
+mod facts;
+mod imperative;
+mod plain_form;
+mod pointers;
+mod privates;
+mod vectors;
+
+use opsmith_ir::{Error, Ir, Op, Pass, Trait, View};
+use opsmith_spirv::Module;
+use opsmith_spirv::ops::ModuleOp;
+pub use opsmith_transforms::Transform;
+use opsmith_transforms::{Plain, Transformer};
+
+use crate::dialect::Spirv;
+use crate::plain_form::PlainForm;
+
+/// Runs all the optimizations, as `opsmith opt -O` does, and says whether anything changed.
+pub fn optimize(module: &mut Module) -> Result<bool, Error> {
+    let changed = transform(module, Transform::Optimize { budget: None })?;
+    module.verify_ops().map(|()| changed)
+}
+
+/// Applies one pass to every module of a program, and says whether anything changed. The functions of modules other
+/// than SPIR-V's get what their ops' specs allow.
+pub fn transform(ir: &mut Ir, transform: Transform) -> Result<bool, Error> {
+    let (mut pending, mut changed) = (Vec::from_iter(ir.root()), false);
+    while let Some(table) = pending.pop() {
+        if let Some(module) = ir.cast::<ModuleOp>(table) {
+            changed |= transform_module(ir, module, transform)?;
+        } else if ir.has_trait(table, Trait::SymbolTable) {
+            changed |= Transformer::new(&Plain).run(ir, table, transform)?;
+            pending.extend(members(ir, table));
+        }
+    }
+    Ok(changed)
+}
+
+/// Every pass, for a tool to offer as flags.
+pub fn passes() -> Vec<Pass> {
+    Transform::passes(transform)
+}
+
+fn transform_module(ir: &mut Ir, module: ModuleOp, transform: Transform) -> Result<bool, Error> {
+    let dialect = Spirv::new(ir, module);
+    let mut transformer = Transformer::new(&dialect);
+    let form = PlainForm::enter(ir, module, &transformer)?;
+    let mut changed = transformer.run(ir, module.id(), transform)?;
+    if let Transform::Optimize { .. } = transform {
+        let (has_narrowed, functions) = privates::narrow(ir, module, &dialect);
+        for function in functions {
+            transformer.run_on_function(ir, function, transform)?;
+        }
+        changed |= has_narrowed;
+    }
+    form.leave(ir, changed);
+    Ok(changed)
+}
+
+fn members(ir: &Ir, table: impl Into<Op>) -> impl Iterator<Item = Op> {
+    ir.body_block(table.into()).into_iter().flat_map(|block| ir.ops(block))
+}
