@@ -1,5 +1,7 @@
 //! `opsmith verify`.
 
+mod flags;
+
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -16,6 +18,7 @@ use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Place, Registry};
 use opsmith_spirv::{TargetEnv, binary};
 use serde_json::{Value, json};
 
+use self::flags::{Allowances, BlockLayouts, Limits};
 use crate::failure::{Failure, Outcome, tell};
 use crate::input::{Content, Input};
 use crate::output;
@@ -44,26 +47,10 @@ pub(crate) struct Verify {
     message_format: MessageFormat,
     #[command(flatten)]
     layouts: BlockLayouts,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Vulkan's block layout")]
-struct BlockLayouts {
-    /// Align a vector only as its component, as Vulkan does from 1.1 on
-    #[arg(long)]
-    relax_block_layout: bool,
-    /// Lay out uniform buffers as storage buffers
-    #[arg(long)]
-    uniform_buffer_standard_layout: bool,
-    /// Align everything in buffers and push constants to its widest scalar
-    #[arg(long)]
-    scalar_block_layout: bool,
-    /// The same for blocks in workgroup memory
-    #[arg(long)]
-    workgroup_scalar_block_layout: bool,
-    /// Accept any offsets and strides
-    #[arg(long)]
-    skip_block_layout: bool,
+    #[command(flatten)]
+    allowances: Allowances,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -76,20 +63,6 @@ enum MessageFormat {
 
 fn environments() -> impl TypedValueParser<Value = TargetEnv> {
     PossibleValuesParser::new(TargetEnv::all().map(|env| env.to_string())).try_map(|name| name.parse::<TargetEnv>())
-}
-
-impl BlockLayouts {
-    fn apply(&self, env: TargetEnv) -> TargetEnv {
-        type Loosen = fn(TargetEnv) -> TargetEnv;
-        let flags: [(bool, Loosen); _] = [
-            (self.relax_block_layout, TargetEnv::with_relaxed_block_layout),
-            (self.uniform_buffer_standard_layout, TargetEnv::with_uniform_buffer_standard_layout),
-            (self.scalar_block_layout, TargetEnv::with_scalar_block_layout),
-            (self.workgroup_scalar_block_layout, TargetEnv::with_workgroup_scalar_block_layout),
-            (self.skip_block_layout, TargetEnv::with_any_block_layout),
-        ];
-        flags.into_iter().filter(|&(is_set, _)| is_set).fold(env, |env, (_, loosen)| loosen(env))
-    }
 }
 
 impl Verify {
@@ -157,7 +130,10 @@ impl Verify {
     }
 
     fn verify(&self, registry: &Registry, input: &mut Input) -> Result<(), Error> {
-        let env = |own: Option<TargetEnv>| self.layouts.apply(self.target_env.clone().or(own).unwrap_or_default());
+        let env = |own: Option<TargetEnv>| {
+            let env = self.target_env.clone().or(own).unwrap_or_default();
+            self.limits.apply(self.allowances.apply(self.layouts.apply(env)))
+        };
         match &mut input.content {
             Content::Binary(bytes) => {
                 let module = binary::decode(registry, &input.name, &std::mem::take(bytes))?;

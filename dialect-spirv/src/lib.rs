@@ -48,7 +48,7 @@ pub use opsmith_macros::{
 pub use passes::link::{LinkOptions, Linked};
 #[cfg(feature = "passes")]
 pub use passes::specialize::{SpecKey, SpecValue};
-pub use target::{Client, Requirement, TargetEnv, UnknownTargetEnv};
+pub use target::{Allowance, Client, Limit, Requirement, TargetEnv, UnknownTargetEnv};
 pub use verify::verify;
 
 mod generated {

@@ -30,6 +30,8 @@ pub struct Module {
     ir: Ir,
     op: ModuleOp,
     declarations: Vec<Declaration>,
+    /// That of the binary that it was read from.
+    pub(crate) id_bound: Option<u32>,
 }
 
 /// A type or an interned constant that a binary declares, and where.
@@ -59,11 +61,15 @@ impl Module {
 
     /// Wraps an `Ir` that holds exactly one `spirv.module`, at its root or among other ops.
     pub fn from_ir(ir: Ir) -> Result<Module, Error> {
-        Ok(Module { op: only_module(&ir)?, ir, declarations: Vec::new() })
+        Ok(Module { op: only_module(&ir)?, ir, declarations: Vec::new(), id_bound: None })
     }
 
     pub(crate) fn decoded(ir: Ir, op: ModuleOp, declarations: Vec<Declaration>) -> Module {
-        Module { ir, op, declarations }
+        Module { ir, op, declarations, id_bound: None }
+    }
+
+    pub(crate) fn with_id_bound(self, bound: u32) -> Module {
+        Module { id_bound: Some(bound), ..self }
     }
 
     /// Its `Ir`.

@@ -453,6 +453,8 @@ pub struct Enumerant {
     pub choices: Vec<String>,
     /// For an execution model, the choices that an entry point's modes must settle.
     pub must_choose: Vec<String>,
+    /// Pairs of one of its keys or traits, and Vulkan's name for the rule that this gives.
+    pub vuids: Vec<(String, String)>,
     /// The index of its rules in [`Dialect::usages`].
     pub usage: Option<usize>,
     /// The traits that mark it.

@@ -114,6 +114,8 @@ table! {
         pub choices: &'static [&'static str],
         /// For an execution model, the choices that an entry point's modes must settle.
         pub must_choose: &'static [&'static str],
+        /// Pairs of a key or a trait of its spec, and Vulkan's name for the rule that this gives.
+        pub vuids: &'static [(&'static str, &'static str)],
         /// The context of its enum, and its rules about that.
         pub usage: Option<(&'static Shape<L>, &'static Rules<L>)>,
         /// What it needs, if its enum is SPIR-V's.

@@ -44,6 +44,30 @@ fn json_has_one_diagnostic_a_line() {
 }
 
 #[test]
+fn a_vulkan_error_has_its_vuid_and_a_flag_can_lift_it() {
+    let shell = Shell::new();
+    shell.write(
+        "count.mlir",
+        r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Int64], []> {
+             spirv.func @count(%n: i64) "None" {
+               %0 = spirv.BitCount %n : i64
+               spirv.Return
+             }
+             spirv.func @main() "None" { spirv.Return }
+             spirv.EntryPoint "Vertex" @main
+           }"#,
+    );
+    let (command, vuid) = ("verify count.mlir --target-env vulkan1.3", "VUID-RuntimeSpirv-None-10824");
+    assert_mentions(&shell.fail(command, 1), &[&format!("[{vuid}]"), "maintenance9"]);
+    let json: Value =
+        serde_json::from_slice(&shell.pipe(&format!("{command} --message-format json"), b"").stdout).unwrap();
+    assert_eq!(json["vuid"], vuid);
+    shell.succeed(&format!("{command} --allow-vulkan-32-bit-bitwise"));
+    assert_mentions(&shell.fail("verify count.mlir --max-function-args 0", 1), &["more than 0 parameters"]);
+    assert_mentions(&shell.fail("verify count.mlir --max-id-bound 3", 1), &["at most 3"]);
+}
+
+#[test]
 fn layout_flags_reach_the_checks() {
     let shell = Shell::new();
     shell.write(

@@ -89,9 +89,7 @@ fn check_access(ir: &Ir, op: Op, field: usize, pointers: &[Value], barred: u32) 
 /// What holds for the memory operands of any op.
 pub(crate) fn check_memory_access(ir: &Ir, mask: Option<Attr>, literals: Option<Attr>) -> Result<(), Diagnostic> {
     let bits = mask_bits(ir, mask);
-    // `Aligned` is the lowest bit that takes a literal, so its own comes first.
-    let first = literals.and_then(|literals| ir.as_array(literals).map_or(Some(literals), |all| all.first().copied()));
-    let fault = match first.filter(|_| bits & ALIGNED != 0).and_then(|alignment| ir.as_unsigned(alignment)) {
+    let fault = match alignment(ir, mask, literals) {
         Some(bytes) if !bytes.is_power_of_two() => format!("the alignment must be a power of two, but is {bytes}"),
         _ if bits & (MAKE_AVAILABLE | MAKE_VISIBLE) != 0 && bits & NON_PRIVATE == 0 => {
             "MakePointerAvailable and MakePointerVisible need NonPrivatePointer".to_owned()
@@ -99,6 +97,13 @@ pub(crate) fn check_memory_access(ir: &Ir, mask: Option<Attr>, literals: Option<
         _ => return Ok(()),
     };
     Err(Diagnostic::error(fault))
+}
+
+/// The alignment that memory operands promise.
+pub(crate) fn alignment(ir: &Ir, mask: Option<Attr>, literals: Option<Attr>) -> Option<u64> {
+    // `Aligned` is the lowest bit that takes a literal, so its own comes first.
+    let first = literals.and_then(|literals| ir.as_array(literals).map_or(Some(literals), |all| all.first().copied()));
+    ir.as_unsigned(first.filter(|_| mask_bits(ir, mask) & ALIGNED != 0)?)
 }
 
 fn mask_bits(ir: &Ir, mask: Option<Attr>) -> u32 {

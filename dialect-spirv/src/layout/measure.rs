@@ -38,6 +38,8 @@ pub struct TypeLayout {
     pub offsets: Vec<u32>,
     /// Where its last byte of data is sure to end.
     pub(crate) extent: u32,
+    /// Its alignment where a vector that is a member needs only that of its component.
+    pub(crate) relaxed_alignment: u32,
     /// What a chosen offset is a multiple of. It exceeds `alignment` where a long vector could straddle 16 bytes.
     placement: u32,
 }
@@ -203,6 +205,7 @@ impl Layouts {
             stride: Some(fit(stride)?),
             matrix_stride: element.matrix_stride,
             placement: alignment.max(element.placement),
+            relaxed_alignment: self.layout.aggregate(element.relaxed_alignment),
             extent: fit(last.map_or(0, |last| last.saturating_add(element.extent.into())))?,
             ..TypeLayout::plain(fit(length.unwrap_or(0).saturating_mul(stride))?, alignment)
         })
@@ -224,6 +227,11 @@ impl Layouts {
             whole.size = whole.size.max(fit(offset + u64::from(part.size))?);
             whole.extent = whole.extent.max(fit(offset + u64::from(part.extent))?);
             whole.alignment = whole.alignment.max(part.alignment);
+            let component = match Parts::of(ir, member.ty) {
+                Some(Parts::Components(component, _)) => scalar_size(ir, component).ok(),
+                _ => None,
+            };
+            whole.relaxed_alignment = whole.relaxed_alignment.max(component.unwrap_or(part.relaxed_alignment));
             whole.placement = whole.placement.max(part.placement);
             whole.is_sized &= part.is_sized;
         }
@@ -234,8 +242,18 @@ impl Layouts {
 
 impl TypeLayout {
     fn plain(size: u32, alignment: u32) -> Self {
-        let (offsets, extent, placement) = (Vec::new(), size, alignment);
-        TypeLayout { size, alignment, is_sized: true, stride: None, matrix_stride: None, offsets, extent, placement }
+        let (offsets, extent, relaxed_alignment, placement) = (Vec::new(), size, alignment, alignment);
+        TypeLayout {
+            size,
+            alignment,
+            is_sized: true,
+            stride: None,
+            matrix_stride: None,
+            offsets,
+            extent,
+            relaxed_alignment,
+            placement,
+        }
     }
 }
 

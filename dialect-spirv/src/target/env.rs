@@ -7,7 +7,8 @@ use std::sync::Arc;
 use opsmith_ir::{Attr, Enumeration, Ir, Op, Registry};
 
 use super::features::Features;
-use super::{Availability, Client, Requirement};
+use super::options::{Limits, UNIVERSAL};
+use super::{Allowance, Availability, Client, Limit, Requirement};
 use crate::Version;
 use crate::attrs::TargetEnvAttr;
 use crate::enums::{Capability, ClientApi};
@@ -26,6 +27,8 @@ pub struct TargetEnv {
     pub(crate) client_version: Version,
     offered: Option<Arc<Features>>,
     pub(crate) layouts: BlockLayouts,
+    allowances: u8,
+    limits: Limits,
 }
 
 /// The device features that loosen Vulkan's rules for laying out blocks.
@@ -96,7 +99,7 @@ impl TargetEnv {
             unchecked: false,
         };
         let (version, client_version) = (Version(spirv.0, spirv.1), Version(major, minor));
-        TargetEnv { name, version, client, client_version, offered: None, layouts }
+        TargetEnv { name, version, client, client_version, offered: None, layouts, allowances: 0, limits: UNIVERSAL }
     }
 
     /// Those that are [named](Self::NAMED), then one like `Universal1_6` for each later version that the specs have.
@@ -185,6 +188,31 @@ impl TargetEnv {
         self
     }
 
+    /// Accepts what `allowance` stands for.
+    pub fn allowing(mut self, allowance: Allowance) -> Self {
+        self.allowances |= allowance.bits();
+        self
+    }
+
+    /// Accepts at most `most` of what `limit` counts.
+    pub fn with_limit(mut self, limit: Limit, most: u32) -> Self {
+        self.limits[limit as usize] = most;
+        self
+    }
+
+    pub(crate) fn grants(&self, allowance: Allowance) -> bool {
+        self.allowances & allowance.bits() == allowance.bits()
+    }
+
+    pub(crate) fn limit(&self, limit: Limit) -> usize {
+        self.limits[limit as usize] as usize
+    }
+
+    /// Whether it is one of OpenCL's embedded profiles.
+    pub(crate) fn is_embedded(&self) -> bool {
+        self.name.ends_with("embedded")
+    }
+
     /// The newest version of SPIR-V that it takes.
     pub fn version(&self) -> Version {
         self.version
@@ -217,6 +245,11 @@ impl TargetEnv {
             self.has(own)
                 && own.capabilities.iter().all(|&implied| self.allows_capability(Capability::from_value(implied)))
         })
+    }
+
+    /// The same, whatever version `capability` and those that it implies came with.
+    pub(crate) fn supports_capability(&self, capability: Capability) -> bool {
+        TargetEnv { version: Version(u8::MAX, 0), ..self.clone() }.allows_capability(capability)
     }
 
     /// Whether a module for this target may declare the extension `name`.

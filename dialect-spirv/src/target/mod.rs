@@ -8,6 +8,7 @@ pub(crate) mod features;
 mod infer;
 mod interfaces;
 pub(crate) mod needs;
+mod options;
 mod permissions;
 pub(crate) mod pointers;
 mod requirement;
@@ -20,7 +21,9 @@ pub use availability::Client;
 pub use env::{TargetEnv, UnknownTargetEnv};
 pub(crate) use infer::Inference;
 pub(crate) use interfaces::{FULL_INTERFACES, complete_interfaces, is_listed};
+pub use options::{Allowance, Limit};
 pub use requirement::Requirement;
+pub(crate) use requirement::vuid_of;
 pub(crate) use shortfalls::Shortfalls;
 
 /// "a", "a or b", "a, b or c".

@@ -1,10 +1,11 @@
 //! Finds where a module treats logical pointers as data.
 
-use opsmith_ir::{Ir, Op, Trait, Type, Value, ValueDef, View};
+use opsmith_ir::{Ir, Op, Trait, Type, Value, ValueDef};
+use rustc_hash::FxHashMap;
 
 use super::survey::{Facts, Survey};
 use crate::attrs::NullAttr;
-use crate::ops::{Func, Variable};
+use crate::ops::{Func, FunctionCall};
 
 /// One use that only a variable pointer can have.
 pub(crate) struct Variation {
@@ -52,13 +53,32 @@ pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type
         let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
         pointer(constant).filter(|_| is_null).into_iter().for_each(|ty| add(ty, user, "uses null as"));
     }
-    let holds_pointer =
-        |&(ty, _): &(Type, Op)| survey.pointee(ty).is_some_and(|it| survey.facts(it).has_any(Facts::POINTER));
-    let locals = survey.types.iter().any(holds_pointer).then(|| survey.all::<Variable>()).into_iter().flatten();
-    let locals = locals.map(|local| (local.id(), survey.pointee(ir.value_type(local.result(ir)))));
-    for (op, data) in locals.chain(survey.globals.iter().map(|global| (global.op, global.data))) {
-        data.into_iter().for_each(|data| add(data, op, "holds"));
+    for variable in survey.locals().chain(survey.globals.iter().copied()) {
+        variable.data.into_iter().for_each(|data| add(data, variable.op, "holds"));
     }
+}
+
+/// For each pointer, those that may point into the same variable because of it, and the op that makes it so.
+pub(crate) type Flows = FxHashMap<Value, Vec<(Value, Op)>>;
+
+/// The flows between pointers that may vary, but for those through calls and through memory.
+pub(crate) fn flows(survey: &Survey<'_>) -> Flows {
+    let (ir, mut flows) = (survey.ir, Flows::default());
+    let mut add = |from: Value, to: Value, op: Op| {
+        if survey.facts_of(to).has_any(Facts::VARIABLE_POINTER) && survey.class_of(from) == survey.class_of(to) {
+            flows.entry(ir.resolve(from)).or_default().push((to, op));
+        }
+    };
+    for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
+        for &result in ir.results(op) {
+            ir.operands(op).iter().for_each(|&operand| add(operand, result, op));
+        }
+        for (position, &block) in ir.successors(op).iter().enumerate() {
+            let passed = ir.successor_arguments(op, position).iter().zip(ir.arguments(block));
+            passed.for_each(|(&value, &argument)| add(value, argument, op));
+        }
+    }
+    flows
 }
 
 /// Whether `value` is a variable or a function's parameter.

@@ -35,6 +35,11 @@ pub(crate) enum Subject {
     Use(&'static str),
 }
 
+/// Vulkan's name for the rule that a key or a trait of `enumerant` gives.
+pub(crate) fn vuid_of(enumerant: &EnumerantDescriptor, key: &str) -> Option<&'static str> {
+    enumerant.facts().vuids.iter().find(|(own, _)| *own == key).map(|&(_, vuid)| vuid)
+}
+
 impl Subject {
     fn name(self) -> &'static str {
         match self {
@@ -131,6 +136,17 @@ impl Requirement {
     /// Whether Khronos may still change it.
     pub fn is_provisional(&self) -> bool {
         self.availability.provisional
+    }
+
+    /// Whether it is that of a use of the language that is no one instruction.
+    pub(crate) fn is_use(&self) -> bool {
+        matches!(self.subject, Subject::Use(_))
+    }
+
+    /// Vulkan's name for the rule that `key` of its enumerant gives.
+    pub(crate) fn vuid(&self, key: &str) -> Option<&'static str> {
+        let Subject::Enumerant(_, enumerant) = self.subject else { return None };
+        vuid_of(enumerant, key)
     }
 
     /// Whether every module meets it.

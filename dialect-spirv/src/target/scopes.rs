@@ -6,7 +6,9 @@ use opsmith_ir::{AttrData, Enumeration, Ir, Op, Trait, Value};
 use super::survey::Survey;
 use crate::Instruction;
 use crate::enums::{MemorySemantics, Scope};
+use crate::hooks::types::constant_index;
 
+const TAKES_EXECUTION_SCOPE: Trait = Trait::named("TakesExecutionScope");
 const TAKES_MEMORY_SCOPE: Trait = Trait::named("TakesMemoryScope");
 
 /// One scope operand.
@@ -20,17 +22,21 @@ pub(crate) struct ScopeUse {
     pub(crate) is_execution: bool,
 }
 
-/// Every scope operand of a module, those that follow a mask too.
+/// Every scope operand of a module, those that follow a mask or a decoration too.
 pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
     let (ir, mut found) = (survey.ir, Vec::new());
     let mut add = |op, value, is_memory, is_execution| {
-        let known = ir.constant_bits(value).map(|bits| Scope::from_value(bits as u32));
+        let known = constant_index(ir, value).map(|bits| Scope::from_value(bits as u32));
         found.push(ScopeUse { op, value, known, is_memory, is_execution });
     };
     for (op, field, value) in spelled(survey, Scope::DESCRIPTOR) {
         let roles = ir.descriptor(op).payload::<Instruction>().map(|instruction| &instruction.extras.encoding);
         let is_memory = roles.is_some_and(|roles| roles.memory_scopes.contains(&field));
         add(op, value, is_memory, roles.is_some_and(|roles| roles.execution_scopes.contains(&field)));
+    }
+    for &op in &survey.decorated_ops {
+        let marks = survey.marks(op).0.iter().filter(|mark| mark.enumerant.has(TAKES_EXECUTION_SCOPE));
+        marks.filter_map(|mark| mark.value).for_each(|value| add(op, value, false, true));
     }
     let takes_scope = |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| {
         of.parts(value).any(|part| ir.registry().enumerant(of, part).is_some_and(|it| it.has(TAKES_MEMORY_SCOPE)))
@@ -50,7 +56,7 @@ pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
 
 /// Every memory semantics operand of a module, with its bits if it is a constant.
 pub(crate) fn semantics(survey: &Survey<'_>) -> impl Iterator<Item = (Op, Value, Option<MemorySemantics>)> {
-    let known = |value| survey.ir.constant_bits(value).map(|bits| MemorySemantics::from_value(bits as u32));
+    let known = |value| constant_index(survey.ir, value).map(|bits| MemorySemantics::from_value(bits as u32));
     spelled(survey, MemorySemantics::DESCRIPTOR).into_iter().map(move |(op, _, value)| (op, value, known(value)))
 }
 

@@ -7,7 +7,7 @@ use opsmith_ir::{Diagnostic, ErrorKind, Ir, Trait};
 use super::features::{Features, availability_of, capability_name, extension};
 use super::needs::Need;
 use super::requirement::Subject;
-use super::{Requirement, TargetEnv};
+use super::{Client, Requirement, TargetEnv};
 use crate::Version;
 use crate::enums::{Capability, MemoryModel};
 use crate::ops::ModuleOp;
@@ -41,7 +41,7 @@ impl<'a> Shortfalls<'a> {
         }
         for capability in self.declared.capabilities().filter(|capability| named.contains(capability)) {
             let own = availability_of(registry, capability);
-            if !env.allows_capability(capability) && own.has_arrived(env.version(), |_| true) {
+            if !env.supports_capability(capability) && own.has_arrived(env.version(), |_| true) {
                 let name = capability_name(registry, capability);
                 found.push(fault(format!("{env} does not support the capability {name}")));
             } else if !own.has_arrived(version, |name| self.declared.has_extension(name)) {
@@ -57,14 +57,14 @@ impl<'a> Shortfalls<'a> {
                 found.push(fault(format!("the extension {name} needs SPIR-V {first}, but the module is {version}")));
             }
         }
-        found.extend(self.of_memory_model(module));
+        found.extend(self.of_memory_model(module, named));
         found
     }
 
-    fn of_memory_model(&self, module: ModuleOp) -> Option<Diagnostic> {
+    fn of_memory_model(&self, module: ModuleOp, named: &[Capability]) -> Option<Diagnostic> {
         let (registry, model) = (self.ir.registry(), module.memory_model(self.ir));
         let is_shader = self.declared.has(Capability::Shader);
-        let asking = self.declared.capabilities().filter(|_| model != MemoryModel::Vulkan).find(|&it| {
+        let asking = named.iter().copied().filter(|_| model != MemoryModel::Vulkan).find(|&it| {
             registry.marks(it, NEEDS_VULKAN_MODEL) || is_shader && registry.marks(it, NEEDS_VULKAN_MODEL_IN_SHADERS)
         })?;
         let name = capability_name(registry, asking);
@@ -79,7 +79,8 @@ impl<'a> Shortfalls<'a> {
             return None;
         }
         if !requirement.is_supported_by(self.env.client()) {
-            return Some(fault(format!("{} does not support {requirement}", self.env)));
+            let vuid = requirement.vuid("unsupported_in").filter(|_| self.env.client() == Some(Client::Vulkan));
+            return Some(fault(format!("{} does not support {requirement}", self.env)).with_code(vuid));
         }
         if !self.env.enforces(requirement.availability.enforced_in) {
             return None;

@@ -1,12 +1,30 @@
 //! Whether a module declares all that it needs, and its target offers all that it declares.
 
 use opsmith_ir::__private::Checked;
-use opsmith_ir::{Diagnostic, ErrorKind, Trait};
+use opsmith_ir::{AttrData, Diagnostic, Trait};
+use opsmith_tables::Situation;
 
 use super::Checker;
+use crate::Allowance;
+use crate::enums::Capability;
+use crate::ops::SamplerImageAddressingModeNV;
 use crate::target::Shortfalls;
-use crate::target::features::declared_capabilities;
-use crate::target::needs::{self, TARGET_RULES};
+use crate::target::features::{Features, declared_capabilities};
+use crate::target::needs::{self, Need, TARGET_RULES};
+use crate::target::survey::Survey;
+
+/// Adds the capabilities and extensions that a module declares only if a specialization constant says so.
+pub(super) fn add_conditional(survey: &Survey<'_>, features: &mut Features) {
+    let ir = survey.ir;
+    let fields = |wanted| survey.with_trait(wanted).flat_map(|op| ir.properties(op).flatten());
+    for field in fields(Trait::named("DeclaresCapability")) {
+        if let AttrData::Enum { value, .. } = ir.attr_data(field) {
+            features.add(ir.registry(), Capability::from_value(value));
+        }
+    }
+    let names = fields(Trait::named("DeclaresExtension")).filter_map(|field| ir.as_str(field));
+    features.extensions.extend(names.map(str::to_owned));
+}
 
 impl Checker<'_> {
     pub(super) fn check_availability(&self) {
@@ -14,7 +32,7 @@ impl Checker<'_> {
         for fault in shortfalls.of_declarations(module, &declared_capabilities(self.ir, module)) {
             self.report(module, fault);
         }
-        for need in &needs::of_module(self.survey, false) {
+        for need in needs::of_module(self.survey, false).iter().filter(|need| !self.is_waived(need)) {
             match (shortfalls.of(need), need.ty) {
                 (Some(fault), Some(ty)) => self.report_type(ty, need.op, fault),
                 (Some(fault), None) => self.report(need.op, fault),
@@ -22,8 +40,26 @@ impl Checker<'_> {
             }
         }
         self.check_spec_rules(TARGET_RULES, "");
+        if self.features.has(Capability::BindlessTextureNV)
+            && self.survey.all::<SamplerImageAddressingModeNV>().next().is_none()
+        {
+            self.fault(
+                module,
+                "with the capability BindlessTextureNV, a module must say how wide its image handles are",
+            );
+        }
         for op in self.survey.with_trait(Trait::named("Reserved")) {
             self.fault(op, format!("{} is reserved, and no module may use it", self.op_name(op)));
+        }
+    }
+
+    fn is_waived(&self, need: &Need) -> bool {
+        use Situation::{ChoiceOfVariables, PassedVariable, VariablePointer};
+        match need.requirement.availability.situation {
+            Some(VariablePointer | PassedVariable | ChoiceOfVariables) => {
+                self.env.grants(Allowance::RelaxedLogicalPointers)
+            }
+            _ => need.requirement.is_use() && need.ty.is_some_and(|ty| self.decides_length_of(ty)),
         }
     }
 
@@ -31,8 +67,7 @@ impl Checker<'_> {
     pub(super) fn check_spec_rules(&self, group: usize, prefix: &str) {
         let (ir, mut breaches) = (self.ir, Vec::new());
         let fault = |subject: &str, breach: Diagnostic| {
-            Diagnostic::new(ErrorKind::Target, format!("{subject} {prefix}{}", breach.message()))
-                .with_code(breach.code())
+            self.breach(breach.code(), format!("{subject} {prefix}{}", breach.message()))
         };
         for ops in self.survey.kinds() {
             let checks = ir.descriptor(ops[0]).deferred_checks(group);

@@ -1,28 +1,30 @@
 //! What each decoration may be applied to, and which may be applied together.
 
-use opsmith_ir::{Op, Trait, Type, Value, View};
+use opsmith_ir::{Op, Trait, Type, TypeData, Value, View};
 
 use super::Checker;
 use super::choices::contradictions;
 use crate::enums::{BuiltIn, Capability, DecorationKind as Kind, LinkageType, MemoryModel, StorageClass};
 use crate::layout::{array_element, storage_of};
-use crate::ops::{FConvert, Func, GlobalVariable, TypeAnnotation};
+use crate::ops::{Func, GlobalVariable, TypeAnnotation};
 use crate::target::either;
 use crate::target::pointers::is_memory_object;
-use crate::target::survey::{Mark, Marks, is_extended};
-use crate::types::{ImageType, SampledImageType, SamplerType, StructType};
+use crate::target::survey::{Facts, Mark, Marks, is_extended};
+use crate::types::{ImageType, SampledImageType, SamplerType, StructType, VoidType};
 
 /// Something that has decorations.
 #[derive(Clone, Copy)]
 enum Target {
     Op(Op),
     Argument(Value),
+    Block,
     Type(Type),
     Member(Type, usize),
 }
 
 const APPLIED_ONCE: Trait = Trait::named("AppliedOnce");
 const CAN_OVERFLOW: Trait = Trait::named("CanOverflow");
+const PLACES_DESCRIPTORS: Trait = Trait::named("PlacesDescriptors");
 const STANDS_FOR_MEMORY_OBJECT: Trait = Trait::named("StandsForMemoryObject");
 const TAKES_SPEC_ID: Trait = Trait::named("TakesSpecId");
 
@@ -31,6 +33,8 @@ const TAKES_SPEC_ID: Trait = Trait::named("TakesSpecId");
 enum Fits {
     Struct,
     Strided,
+    Array,
+    Bytes,
     Variable,
     MemoryObject,
     SpecConstant,
@@ -42,9 +46,11 @@ enum Fits {
 }
 
 /// A decoration may be applied to all that its traits name, or to anything if it has none of these.
-const FITS: [(Trait, Fits, &str); 10] = [
+const FITS: [(Trait, Fits, &str); 12] = [
     (Trait::named("OnStructs"), Fits::Struct, "a struct type"),
     (Trait::named("OnStridedTypes"), Fits::Strided, "an array or pointer type"),
+    (Trait::named("OnArrays"), Fits::Array, "an array type"),
+    (Trait::named("OnByteArrays"), Fits::Bytes, "an array of 8-bit integers"),
     (Trait::named("OnVariables"), Fits::Variable, "a variable"),
     (Trait::named("OnMemoryObjects"), Fits::MemoryObject, "a variable or a pointer parameter"),
     (Trait::named("OnSpecConstants"), Fits::SpecConstant, "a scalar specialization constant"),
@@ -66,6 +72,9 @@ impl Checker<'_> {
         }
         for &(argument, owner) in &survey.arguments {
             self.check_marks(Target::Argument(argument), survey.marks(argument), owner);
+        }
+        for &(block, owner) in &survey.decorated_blocks {
+            self.check_marks(Target::Block, survey.marks(block), owner);
         }
         for &(ty, user) in &survey.types {
             self.check_marks(Target::Type(ty), survey.type_marks(ty), user);
@@ -115,16 +124,23 @@ impl Checker<'_> {
             (Kind::Coherent | Kind::Volatile, _) if self.survey.module.memory_model(ir) == MemoryModel::Vulkan => {
                 "which the Vulkan memory model replaces with memory operands"
             }
-            (Kind::NonWritable | Kind::NonReadable, Target::Op(op)) if !self.can_limit_access(op, kind) => {
+            (Kind::NonWritable | Kind::NonReadable, _) if !self.can_limit_access(target, kind) => {
                 "which is for buffers and storage images"
+            }
+            (_, Target::Type(ty) | Target::Member(ty, _)) if mark.enumerant.has(PLACES_DESCRIPTORS) => {
+                match mark.value.is_some_and(|value| self.is_word(value)) {
+                    false => "unless its parameter is a 32-bit integer",
+                    true if !self.survey.facts(ty).has_any(Facts::DESCRIPTOR) => {
+                        "which is for types that hold descriptors"
+                    }
+                    true if mark.number == Some(0) && matches!(target, Target::Type(_)) => "to give it a stride of 0",
+                    true => return None,
+                }
             }
             (Kind::Component, Target::Op(op))
                 if !self.class_of_op(op).is_some_and(|class| self.is(class, super::INTERFACE)) =>
             {
                 "which is for inputs and outputs"
-            }
-            (Kind::FPRoundingMode, Target::Op(op)) if is_shader && !ir.is::<FConvert>(op) && !is_extended(ir, op) => {
-                "which in a shader is for 'spirv.FConvert'"
             }
             (Kind::LinkageAttributes, Target::Op(op))
                 if mark.number == Some(LinkageType::Import.value()) && self.is_defined(op) =>
@@ -141,16 +157,24 @@ impl Checker<'_> {
         let is_pointer_object = |value: Value| is_memory_object(ir, value) && self.survey.class_of(value).is_some();
         match (target, fits) {
             (Target::Member(..), _) => fits == Fits::Member,
-            (_, Fits::NoMember) | (Target::Argument(_), Fits::Value) | (Target::Op(_), Fits::Op) => true,
+            (_, Fits::NoMember) | (Target::Argument(_), Fits::Value) | (Target::Op(_) | Target::Block, Fits::Op) => {
+                true
+            }
             (Target::Type(ty), Fits::Struct) => ir.cast_type::<StructType>(ty).is_some(),
             (Target::Type(ty), Fits::Strided) => array_element(ir, ty).is_some() || storage_of(ir, ty).is_some(),
+            (Target::Type(ty), Fits::Array) => array_element(ir, ty).is_some(),
+            (Target::Type(ty), Fits::Bytes) => {
+                array_element(ir, ty).is_some_and(|it| matches!(ir.type_data(it), TypeData::Int { width: 8, .. }))
+            }
             (Target::Argument(argument), Fits::MemoryObject) => is_pointer_object(argument),
             (Target::Op(op), Fits::Variable) => ir.result(op).is_some_and(is_pointer_object),
             (Target::Op(op), Fits::MemoryObject) => {
                 ir.result(op).is_some_and(is_pointer_object) || ir.has_trait(op, STANDS_FOR_MEMORY_OBJECT)
             }
             (Target::Op(op), Fits::SpecConstant) => ir.has_trait(op, TAKES_SPEC_ID),
-            (Target::Op(op), Fits::Value) => ir.result(op).is_some(),
+            (Target::Op(op), Fits::Value) => {
+                ir.result(op).is_some_and(|it| ir.cast_type::<VoidType>(ir.value_type(it)).is_none())
+            }
             (Target::Op(op), Fits::Overflow) => ir.has_trait(op, CAN_OVERFLOW) || is_extended(ir, op),
             _ => false,
         }
@@ -167,16 +191,26 @@ impl Checker<'_> {
         has_body || ir.cast::<GlobalVariable>(op).is_some_and(|variable| variable.initializer(ir).is_some())
     }
 
-    /// Whether the variable `op` may be NonWritable or NonReadable.
-    fn can_limit_access(&self, op: Op, kind: Kind) -> bool {
+    /// Whether `target` may be NonWritable or NonReadable.
+    fn can_limit_access(&self, target: Target, kind: Kind) -> bool {
         use StorageClass as Class;
         let ir = self.ir;
-        let Some(data) = ir.result(op).and_then(|result| self.survey.pointee(ir.value_type(result))) else {
-            return true;
+        let (pointer, is_variable) = match target {
+            Target::Op(op) if let Some(result) = ir.result(op) => (result, is_memory_object(ir, result)),
+            Target::Argument(argument) => (argument, false),
+            _ => return true,
+        };
+        let class = self.survey.class_of(pointer);
+        let Some(data) = self.survey.pointee(ir.value_type(pointer)) else {
+            // A uniform buffer from a heap is read-only already.
+            return is_variable
+                || kind != Kind::NonWritable
+                || class != Some(Class::Uniform)
+                || matches!(target, Target::Argument(_));
         };
         let data = self.survey.without_arrays(data);
-        match self.class_of_op(op) {
-            Some(Class::Function | Class::Private) => kind == Kind::NonWritable,
+        match class {
+            Some(Class::Function | Class::Private) => kind == Kind::NonWritable && is_variable,
             Some(Class::Input | Class::Output | Class::Workgroup | Class::PushConstant) => false,
             Some(Class::Uniform) => self.survey.block_kind(data).is_some(),
             Some(Class::UniformConstant) => {
@@ -197,6 +231,7 @@ impl Checker<'_> {
                 None => self.op_name(op),
             },
             Target::Argument(argument) => self.named("the argument", argument),
+            Target::Block => "a block of this function".to_owned(),
             Target::Type(ty) => self.type_name(ty),
             Target::Member(ty, position) => self.member_name(ty, position),
         }

@@ -1,16 +1,18 @@
 //! Entry points: their functions, and the globals that they must list.
 
-use opsmith_ir::{Op, Trait, TypeData, View};
+use opsmith_ir::{Op, Trait, Type, TypeData, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Checker;
-use crate::enums::{DecorationKind, ExecutionModeKind as Mode, ExecutionModel, StorageClass};
+use super::{Checker, INTERFACE};
+use crate::Client;
+use crate::enums::{Capability, DecorationKind, ExecutionModeKind as Mode, ExecutionModel, StorageClass};
 use crate::ops::{EntryPoint, ExecutionMode, ExecutionModeId, FunctionCall};
-use crate::target::survey::{Facts, Global, Survey};
+use crate::target::survey::{Global, Survey};
 use crate::target::{FULL_INTERFACES, is_listed};
 
 pub(super) const GROUPS_DERIVATIVES: Trait = Trait::named("GroupsDerivatives");
+pub(super) const SETS_FAST_MATH: Trait = Trait::named("SetsFastMath");
 pub(super) const INTERLOCKS: Trait = Trait::named("Interlocks");
 
 /// A module's entry points, and where they lead.
@@ -38,6 +40,8 @@ pub(super) struct Stage {
     pub(super) groups_derivatives: bool,
     pub(super) has_interlock: bool,
     pub(super) replaces_depth: bool,
+    pub(super) sets_fast_math: bool,
+    pub(super) reconverges: bool,
 }
 
 impl Entries {
@@ -63,6 +67,8 @@ impl Entries {
                 groups_derivatives: has_any(GROUPS_DERIVATIVES),
                 has_interlock: has_any(INTERLOCKS),
                 replaces_depth: entries.modes_of(function).contains(&Mode::DepthReplacing),
+                sets_fast_math: has_any(SETS_FAST_MATH),
+                reconverges: has_any(Trait::named("Reconverges")),
             };
             entries.add(survey, Entry { op, function, stage });
         }
@@ -111,7 +117,10 @@ impl Checker<'_> {
 
     fn check_entry_function(&self, entry: &Entry) {
         let (ir, function) = (self.ir, entry.op.function(self.ir));
-        let fault = |what: &str| self.fault(entry.op, format!("{} {what}", self.entry_name(entry.op)));
+        let report = |vuid: Option<&'static str>, what: &str| {
+            self.report(entry.op, self.breach(vuid, format!("{} {what}", self.entry_name(entry.op))));
+        };
+        let fault = |what: &str| report(Some(standalone!("None-04633")), what);
         if let TypeData::Function { inputs, results } = ir.type_data(ir.value_type(function)) {
             if !results.is_empty() {
                 fault("cannot return a value");
@@ -121,7 +130,7 @@ impl Checker<'_> {
             }
         }
         if self.survey.marks(function).has(DecorationKind::LinkageAttributes) {
-            fault("cannot also be imported or exported");
+            report(None, "cannot also be imported or exported");
         }
     }
 
@@ -159,35 +168,46 @@ impl Checker<'_> {
     }
 
     fn check_interface_blocks(&self, entry: &Entry) {
-        let survey = self.survey;
-        let (mut workgroup_blocks, mut workgroup_others) = (Vec::new(), Vec::new());
+        let (survey, mut classes) = (self.survey, Vec::new());
         for global in self.interface(entry) {
-            let Some(data) = global.data else { continue };
-            let has_built_ins = survey.facts(data).has_any(Facts::BUILT_IN) && survey.members(data).len() > 0;
-            if has_built_ins && survey.block_kind(data).is_none() {
-                self.fault(global.op, format!("{} holds built-ins, so it must be a Block", self.type_name(data)));
-            }
-            if global.class == StorageClass::Workgroup {
-                if survey.block_kind(survey.without_arrays(data)).is_some() {
-                    &mut workgroup_blocks
-                } else {
-                    &mut workgroup_others
-                }
-                .push(global.op);
+            let has_built_ins = |&data: &Type| survey.member_marks(data, 0).has(DecorationKind::BuiltIn);
+            let Some(data) = global.data.filter(has_built_ins) else { continue };
+            if survey.block_kind(data).is_none() {
+                let message = format!("{} holds built-ins, so it must be a Block", self.type_name(data));
+                self.report(global.op, self.breach(standalone!("Location-04919"), message));
+            } else if classes.contains(&global.class) {
+                let (name, class) = (self.entry_name(entry.op), global.class);
+                self.fault(entry.op, format!("{name} can have only one block of built-ins in {class:?}"));
+            } else if self.is(global.class, INTERFACE) {
+                classes.push(global.class);
             }
         }
-        if !self.features.has(crate::enums::Capability::WorkgroupMemoryExplicitLayoutKHR) || workgroup_blocks.is_empty()
-        {
-            return;
+        self.check_workgroup_blocks(entry);
+    }
+
+    fn check_workgroup_blocks(&self, entry: &Entry) {
+        let survey = self.survey;
+        let is_block = |global: &Global| global.data.is_some_and(|data| survey.block_kind(data).is_some());
+        let in_workgroup = self.interface(entry).filter(|global| global.class == StorageClass::Workgroup);
+        let (blocks, others): (Vec<_>, Vec<_>) = in_workgroup.partition(is_block);
+        let fault = |global: &Global, what: &str| self.fault(global.op, format!("{} {what}", self.variable(global.op)));
+        let is_untyped = |global: &&Global| survey.pointee(self.ir.value_type(global.value)).is_none();
+        // Vulkan has rules of its own, which also cover the variables that are not listed.
+        let is_for_vulkan = self.env.client() == Some(Client::Vulkan);
+        if self.features.has(Capability::Shader) && !is_for_vulkan {
+            others
+                .iter()
+                .filter(is_untyped)
+                .for_each(|it| fault(it, "is untyped workgroup memory, so it must hold a Block"));
         }
-        for op in workgroup_others {
-            self.fault(op, format!("{} must be a block, since other workgroup variables are", self.variable(op)));
-        }
-        for &op in workgroup_blocks
-            .iter()
-            .filter(|&&op| workgroup_blocks.len() > 1 && !survey.marks(op).has(DecorationKind::Aliased))
-        {
-            self.fault(op, format!("{} must be Aliased, since workgroup blocks overlap", self.variable(op)));
+        if !self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR) {
+            let what = "is a block in workgroup memory, which needs the capability WorkgroupMemoryExplicitLayoutKHR";
+            blocks.iter().filter(|_| !is_for_vulkan).for_each(|it| fault(it, what));
+        } else if !blocks.is_empty() && !self.has_capability_that(Trait::named("OverlapsWorkgroupBlocks")) {
+            others.iter().for_each(|it| fault(it, "must be a block, since other workgroup variables are"));
+            let apart =
+                blocks.iter().filter(|it| blocks.len() > 1 && !survey.marks(it.op).has(DecorationKind::Aliased));
+            apart.for_each(|it| fault(it, "must be Aliased, since workgroup blocks overlap"));
         }
     }
 }

@@ -1,19 +1,15 @@
 //! Rules for single ops that depend on the module's version and capabilities, or on where their results go.
 
-use opsmith_ir::{Enumeration, Op, Trait, View};
+use opsmith_ir::{Enumeration, Op, Trait, TypeData, Value, View};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::choices::contradictions;
 use crate::Version;
 use crate::enums::{Capability, LoopControlKind, MemoryModel, MemorySemantics, Scope};
-use crate::ops::{BranchConditional, Loop, LoopMerge, SampledImage, Switch};
+use crate::ops::{BranchConditional, Loop, LoopMerge, SampledImage, Source, SourceContinued};
 use crate::target::scopes;
 use crate::target::survey::is_extended;
-
-// SPIR-V's universal limits.
-const MAX_CASES: usize = 16_383;
-const MAX_GLOBALS: usize = 65_535;
 
 impl Checker<'_> {
     pub(super) fn check_instructions(&self) {
@@ -22,17 +18,20 @@ impl Checker<'_> {
         self.check_controls();
         self.check_sampled_images();
         self.check_families();
-        for branch in survey.all::<BranchConditional>().filter(|_| self.version() >= Version(1, 6)) {
-            let has_same_arguments = ir.successor_arguments(branch.id(), 0) == ir.successor_arguments(branch.id(), 1);
-            if branch.true_target(ir) == branch.false_target(ir) && has_same_arguments {
+        for branch in survey.all::<BranchConditional>().filter(|it| it.true_target(ir) == it.false_target(ir)) {
+            if ir.successor_arguments(branch.id(), 0) != ir.successor_arguments(branch.id(), 1) {
+                continue;
+            } else if self.version() >= Version(1, 6) {
                 self.fault(branch, "from SPIR-V 1.6 on, the two targets of a conditional branch must differ");
+            } else {
+                let reason = "has the same target twice, which maximal reconvergence does not allow";
+                self.forbid(branch.id(), |stage| stage.reconverges, reason);
             }
         }
-        for switch in survey.all::<Switch>().filter(|switch| switch.targets(ir).len() > MAX_CASES) {
-            self.fault(switch, format!("a switch can have at most {MAX_CASES} cases"));
-        }
-        if let Some(global) = survey.globals.get(MAX_GLOBALS) {
-            self.fault(global.op, format!("a module can have at most {MAX_GLOBALS} global variables"));
+        for rest in survey.all::<SourceContinued>() {
+            if !ir.previous_op(rest.id()).is_some_and(|op| ir.is::<Source>(op) || ir.is::<SourceContinued>(op)) {
+                self.fault(rest, "'spirv.SourceContinued' must follow the source that it continues");
+            }
         }
     }
 
@@ -41,16 +40,18 @@ impl Checker<'_> {
         let may_specialize = self.has_capability_that(Trait::named("SpecializesScopes"));
         let check_constant = |op: Op, value, noun: &str| {
             let is_fixed = ir.constant_of(value).is_some() || (may_specialize && ir.is_constant(value));
-            if !is_fixed && self.features.has(Capability::Shader) {
+            if (!is_fixed || self.is_undefined(value)) && self.features.has(Capability::Shader) {
                 self.fault(
                     op,
                     format!("in a shader, {} of {} must be a constant", self.named(noun, value), self.op_name(op)),
                 );
             }
         };
-        for scope in scopes::all(survey) {
+        for scope in &self.scopes {
             check_constant(scope.op, scope.value, "the scope");
-            if let Some(unknown) =
+            if !self.is_word(scope.value) {
+                self.fault(scope.op, format!("the scope of {} must be a 32-bit integer", self.op_name(scope.op)));
+            } else if let Some(unknown) =
                 scope.known.filter(|&it| crate::Requirement::of_enumerant::<Scope>(ir.registry(), it).is_empty())
             {
                 self.fault(scope.op, format!("{} is no scope", unknown.value()));
@@ -62,18 +63,34 @@ impl Checker<'_> {
             if has_vulkan_model && bits.is_some_and(|bits| bits.contains(MemorySemantics::SequentiallyConsistent)) {
                 self.fault(op, "the Vulkan memory model has no SequentiallyConsistent order");
             }
+            let syncs = |bits: &MemorySemantics| {
+                bits.contains(MemorySemantics::MakeAvailable) || bits.contains(MemorySemantics::MakeVisible)
+            };
+            if bits.filter(syncs).is_some_and(|bits| !self.is(bits, Trait::named("NamesMemory"))) {
+                self.fault(op, "semantics with MakeAvailable or MakeVisible must name a kind of memory");
+            }
         }
+    }
+
+    /// Whether `value` is a 32-bit integer.
+    pub(super) fn is_word(&self, value: Value) -> bool {
+        matches!(self.ir.type_data(self.ir.value_type(value)), TypeData::Int { width: 32, .. })
     }
 
     /// Hints that contradict each other.
     fn check_controls(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let flat = survey.all::<LoopMerge>().map(|op| (op.id(), op.loop_control(ir).kind()));
-        for (op, control) in flat.chain(survey.all::<Loop>().map(|op| (op.id(), op.loop_control(ir).kind()))) {
+        let flat = survey.all::<LoopMerge>().map(|op| (op.id(), op.loop_control(ir)));
+        for (op, control) in flat.chain(survey.all::<Loop>().map(|op| (op.id(), op.loop_control(ir)))) {
             let of = LoopControlKind::DESCRIPTOR;
-            for [first, second] in
-                contradictions(of.parts(control.value()).filter_map(|bit| ir.registry().enumerant(of, bit)))
-            {
+            let bits = || of.parts(control.kind().value()).filter_map(|bit| ir.registry().enumerant(of, bit));
+            let owners = bits().flat_map(|bit| bit.parameters().iter().map(move |_| bit));
+            for (bit, parameter) in owners.zip(control.parameters()) {
+                if bit.has(Trait::named("TakesPositive")) && parameter.number() == Some(0) {
+                    self.fault(op, format!("a loop's {} cannot be zero", bit.name()));
+                }
+            }
+            for [first, second] in contradictions(bits()) {
                 self.fault(op, format!("a loop cannot have both {first} and {second}"));
             }
         }

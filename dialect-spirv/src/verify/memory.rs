@@ -1,13 +1,15 @@
 //! Variables and pointers: what each storage class may hold, and what may be done with a logical pointer.
 
-use opsmith_ir::{Op, Trait, Value};
+use opsmith_ir::{Op, Trait, Type, Value};
 
 use super::{ACCESSES_MEMORY, Checker, DERIVES_POINTER, LAID_OUT};
+use crate::Allowance;
 use crate::attrs::UndefAttr;
 use crate::enums::{Capability, DecorationKind, StorageClass as Class};
+use crate::layout::array_element;
 use crate::ops::{FunctionCall, Undef};
 use crate::target::pointers::{self, Variation};
-use crate::target::survey::{Facts, Global};
+use crate::target::survey::{Facts, Global, named_type};
 
 const SEEN_OUTSIDE: Trait = Trait::named("SeenOutside");
 const SUPPLIED: Trait = Trait::named("Supplied");
@@ -15,15 +17,23 @@ const PASSABLE: Trait = Trait::named("Passable");
 const PASSED_WHOLE: Trait = Trait::named("PassedWhole");
 const STEPS_BY_ELEMENTS: Trait = Trait::named("StepsByElements");
 
+/// How many access chains and copies are followed back from a pointer to its variable.
+pub(super) const MAX_STEPS: usize = 256;
+
 impl Checker<'_> {
     pub(super) fn check_memory(&self) {
         let survey = self.survey;
         survey.globals.iter().for_each(|global| self.check_global(global));
         let steps = survey.with_trait(STEPS_BY_ELEMENTS);
         steps.filter(|_| self.features.has(Capability::Shader)).for_each(|op| self.check_step(op));
-        if survey.is_logical() {
+        if self.has_strict_pointers() {
             self.check_logical_pointers();
         }
+    }
+
+    /// Whether the rules for logical pointers apply.
+    pub(super) fn has_strict_pointers(&self) -> bool {
+        self.survey.is_logical() && !self.env.grants(Allowance::RelaxedLogicalPointers)
     }
 
     fn check_global(&self, global: &Global) {
@@ -34,17 +44,59 @@ impl Checker<'_> {
         if class == Class::PhysicalStorageBuffer {
             fault("cannot be in PhysicalStorageBuffer, which is reached only by address".to_owned());
         } else if facts.has_any(Facts::BOOL) && self.is(class, SEEN_OUTSIDE) && !is_built_in {
-            fault(format!("holds a boolean, which has no size, so it cannot be in the storage class {class:?}"));
+            let what = format!("holds a boolean, which has no size, so it cannot be in the storage class {class:?}");
+            let message = format!("{} {what}", self.variable(global.op));
+            self.report(global.op, self.breach(self.vuid(class, "SeenOutside"), message));
+        } else if global.data.is_none() && self.is(class, Trait::named("NeedsDataType")) {
+            fault(format!("must say its data type, as it is in {class:?}"));
+        } else if let Some(held) =
+            self.private_part(facts).filter(|_| !self.is(class, Trait::named("OwnedByInvocation")))
+        {
+            fault(format!("holds {held}, so it must be in the storage class Function or Private"));
         } else if global.data.is_some()
             && facts.has_any(Facts::POINTER)
-            && survey.is_logical()
+            && self.has_strict_pointers()
             && class != Class::Private
         {
             fault("holds a logical pointer, so it must be in the storage class Function or Private".to_owned());
         }
         if self.is(class, SUPPLIED) && !self.ir.operands(global.op).is_empty() {
-            fault(format!("cannot have an initializer in the storage class {class:?}"));
+            let message =
+                format!("{} cannot have an initializer in the storage class {class:?}", self.variable(global.op));
+            self.report(global.op, self.breach(standalone!("OpVariable-04651"), message));
         }
+    }
+
+    /// What a type with `facts` holds that only an invocation's own memory can.
+    fn private_part(&self, facts: Facts) -> Option<&'static str> {
+        if facts.has_any(Facts::SHARED) {
+            Some("a cooperative matrix")
+        } else if facts.has_any(Facts::VECTOR_BY_ID) && !self.has_capability_that(Trait::named("AllowsAnyVectors")) {
+            Some("a cooperative vector")
+        } else {
+            facts.has_any(Facts::TINY_FLOAT).then_some("a float of less than 8 bits")
+        }
+    }
+
+    /// The pointer that `pointer` leads back to through access chains and copies.
+    pub(super) fn root_of(&self, pointer: Value) -> Value {
+        let base = |&pointer: &Value| self.base_of(self.ir.defining_op(pointer)?);
+        self.ir.resolve(std::iter::successors(Some(pointer), base).take(MAX_STEPS).last().unwrap_or(pointer))
+    }
+
+    /// The global that `pointer` points into, where access chains and copies lead straight to one.
+    pub(super) fn variable_behind(&self, pointer: Value) -> Option<Global> {
+        self.survey.global(self.root_of(pointer))
+    }
+
+    /// The type that `op` takes its base pointer to point to.
+    pub(super) fn base_type_of(&self, op: Op) -> Option<Type> {
+        named_type(self.ir, op).or_else(|| self.survey.pointee(self.ir.value_type(self.base_of(op)?)))
+    }
+
+    /// Whether `ty` is an array of blocks, and so of descriptors.
+    pub(super) fn is_block_array(&self, ty: Type) -> bool {
+        array_element(self.ir, ty).is_some_and(|element| self.survey.block_kind(element).is_some())
     }
 
     /// The pointer that `op` derives its result from, if it does.
@@ -55,21 +107,30 @@ impl Checker<'_> {
 
     /// A pointer into laid-out memory can step only by a stride that its type gives.
     fn check_step(&self, op: Op) {
-        // An untyped chain steps by the type that it names.
-        let has_own_type = self.ir.properties(op).flatten().any(|property| property.as_type().is_some());
-        let Some(base) = self.base_of(op).filter(|_| !has_own_type) else { return };
+        let Some(base) = self.base_of(op) else { return };
         let is_laid_out = match self.survey.class_of(base) {
             Some(Class::Workgroup) => self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
             class => class.is_some_and(|class| self.is(class, LAID_OUT)),
         };
-        if is_laid_out && !self.survey.type_marks(self.ir.value_type(base)).has(DecorationKind::ArrayStride) {
+        let is_block = self.base_type_of(op).is_some_and(|ty| self.survey.block_kind(ty).is_some());
+        let step = self.ir.operands(op).get(1).and_then(|&element| self.ir.constant_bits(element));
+        // An untyped chain steps by the type that it names.
+        let has_stride =
+            named_type(self.ir, op).is_some() || self.survey.type_marks(self.ir.value_type(base)).stride().is_some();
+        if is_block && step.is_some_and(|step| step != 0) {
+            self.fault(op, format!("{} cannot step from one block to another", self.op_name(op)));
+        } else if is_laid_out && !has_stride {
             self.fault(op, format!("{} steps a pointer whose type has no ArrayStride", self.op_name(op)));
         }
     }
 
     fn check_logical_pointers(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        for Variation { op, facts, verb } in pointers::variations(survey) {
+        let variations = pointers::variations(survey);
+        if variations.iter().any(|variation| variation.facts.has_any(Facts::VARIABLE_POINTER)) {
+            self.check_variable_pointers();
+        }
+        for Variation { op, facts, verb } in variations {
             if facts.has_any(Facts::FIXED_POINTER) {
                 let rule = "under logical addressing, that must point into StorageBuffer or Workgroup";
                 self.fault(op, format!("{} {verb} a pointer; {rule}", self.op_name(op)));
@@ -104,13 +165,15 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn is_undefined(&self, value: Value) -> bool {
+        let held = self.ir.constant_of(value);
+        self.ir.defined_by::<Undef>(value).is_some()
+            || held.is_some_and(|it| self.ir.cast_attr::<UndefAttr>(it).is_some())
+    }
+
     fn check_undefined_pointers(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let is_undefined = |value: Value| {
-            survey.facts_of(value).has_any(Facts::POINTER)
-                && (ir.defined_by::<Undef>(value).is_some()
-                    || ir.constant_of(value).is_some_and(|it| ir.cast_attr::<UndefAttr>(it).is_some()))
-        };
+        let is_undefined = |value: Value| survey.facts_of(value).has_any(Facts::POINTER) && self.is_undefined(value);
         let mut candidates =
             survey.constants.iter().map(|&(value, _)| value).chain(survey.all::<Undef>().map(|op| op.result(ir)));
         if candidates.any(is_undefined) {

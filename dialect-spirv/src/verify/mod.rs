@@ -2,6 +2,14 @@
 //!
 //! Each family of checks is a set of methods of [`Checker`], in a file of its own.
 
+/// One of the VUIDs that Vulkan has for a module by itself.
+macro_rules! standalone {
+    ($rest:literal) => {
+        concat!("VUID-StandaloneSpirv-", $rest)
+    };
+}
+
+mod accesses;
 mod availability;
 mod choices;
 mod context;
@@ -9,25 +17,32 @@ mod control_flow;
 mod decorations;
 mod entry_points;
 mod families;
+mod fast_math;
 mod instructions;
+mod leniency;
+mod limits;
 mod memory;
+mod mesh;
 mod models;
 mod modes;
+mod opencl;
 mod types;
+mod variable_pointers;
 mod vulkan;
 
 use std::cell::RefCell;
 
-use opsmith_ir::{Diagnostic, Enumeration, Error, ErrorKind, Ir, Location, Op, Trait, Type, View};
+use opsmith_ir::{Diagnostic, Enumeration, Error, ErrorKind, Ir, Location, Op, Trait, Type, Value, View};
 use rustc_hash::FxHashMap;
 
 use self::entry_points::Entries;
 use crate::enums::Capability;
 use crate::module::Declaration;
 use crate::ops::ModuleOp;
-use crate::target::either;
 use crate::target::features::Features;
+use crate::target::scopes::{self, ScopeUse};
 use crate::target::survey::{Survey, Tables};
+use crate::target::{either, vuid_of};
 use crate::{Client, Module, TargetEnv, Version, binary};
 
 const INTERFACE: Trait = Trait::named("Interface");
@@ -39,11 +54,13 @@ const LAID_OUT: Trait = Trait::named("LaidOut");
 impl Module {
     /// Checks it at op level and then, if it passes, against `env`. The error lists every independent fault.
     pub fn verify(&self, env: TargetEnv) -> Result<(), Error> {
-        let verdict =
-            self.verify_ops().and_then(|()| check(self, self.op(), self.declarations(), &env, &mut Scratch::default()));
+        let verdict = leniency::verify_ops(self, &|_| env.clone())
+            .and_then(|()| check(self, self.op(), self.declarations(), &env, &mut Scratch::default()));
         // One that has been read and not edited is a binary already.
         let unwritten = self.declarations().is_empty().then(|| self.op());
         let verdict = verdict.and_then(|()| Ok(binary::check(self, unwritten.as_slice())?));
+        let id_bound = self.id_bound.filter(|_| unwritten.is_none());
+        let verdict = verdict.and_then(|()| limits::check_id_bound(self, self.op(), id_bound, &env));
         verdict.map_err(|error| context::add_sources(self, error))
     }
 }
@@ -52,13 +69,13 @@ impl Module {
 ///
 /// `choose` is given the [target around the module](TargetEnv::around), if it has one, and returns the one to use.
 pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Result<(), Error> {
-    let verdict = ir.verify_ops().and_then(|()| {
+    let env_of = |module: ModuleOp| choose(TargetEnv::around(ir, module));
+    let verdict = leniency::verify_ops(ir, &env_of).and_then(|()| {
         let (scratch, modules) = (&mut Scratch::default(), crate::module::all_modules(ir));
-        let faults = modules
-            .iter()
-            .filter_map(|&module| check(ir, module, &[], &choose(TargetEnv::around(ir, module)), scratch).err());
+        let faults = modules.iter().filter_map(|&module| check(ir, module, &[], &env_of(module), scratch).err());
         Error::check(faults.flat_map(Error::into_diagnostics).collect())?;
-        Ok(binary::check(ir, &modules)?)
+        binary::check(ir, &modules)?;
+        modules.iter().try_for_each(|&module| limits::check_id_bound(ir, module, None, &env_of(module)))
     });
     verdict.map_err(|error| context::add_sources(ir, error))
 }
@@ -70,6 +87,9 @@ struct Checker<'a> {
     /// What the module declares.
     features: Features,
     entries: Entries,
+    scopes: Vec<ScopeUse>,
+    /// What is decorated as the built-in WorkgroupSize.
+    size_constant: Option<Value>,
     /// Where a binary declares each type.
     type_locations: FxHashMap<Type, Location>,
     found: RefCell<Vec<Diagnostic>>,
@@ -91,7 +111,7 @@ fn check(
     env: &TargetEnv,
     scratch: &mut Scratch,
 ) -> Result<(), Error> {
-    let Some(features) = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) else {
+    let Some(mut features) = module.vce_triple(ir).and_then(|triple| Features::of_triple(ir, triple)) else {
         let fault = Diagnostic::new(ErrorKind::Availability, "the module does not say what it requires");
         let advice = "write `requires #spirv.vce<v1.0, [Shader], []>`, or let `--spirv-update-vce` work it out";
         return Err(fault.with_note(advice).at(ir, module).into());
@@ -112,20 +132,41 @@ fn check(
         }
     }
     let (entries, found, last_shown) = (Entries::new(&survey), RefCell::default(), RefCell::default());
-    let checker = Checker { ir, survey: &survey, env, features, entries, type_locations, found, last_shown };
+    availability::add_conditional(&survey, &mut features);
+    let (scopes, size_constant) = (scopes::all(&survey), modes::size_constant(&survey));
+    let checker = Checker {
+        ir,
+        survey: &survey,
+        env,
+        features,
+        entries,
+        scopes,
+        size_constant,
+        type_locations,
+        found,
+        last_shown,
+    };
     checker.check_availability();
     checker.check_types();
     checker.check_decorations();
     checker.check_entry_points();
     checker.check_modes();
     checker.check_models();
+    checker.check_fast_math();
+    checker.check_meshes();
     checker.check_memory();
+    checker.check_accesses();
+    checker.check_limits();
     checker.check_instructions();
     checker.check_control_flow(&mut scratch.graph);
-    if env.client() == Some(Client::Vulkan) {
-        checker.check_for_vulkan();
+    match env.client() {
+        Some(Client::Vulkan) => checker.check_for_vulkan(),
+        Some(Client::OpenCL) => checker.check_opencl_capabilities(),
+        Some(Client::OpenGL) => checker.check_opengl_bindings(),
+        _ => {}
     }
-    let found = checker.found.into_inner();
+    let found =
+        checker.found.into_inner().into_iter().filter_map(|fault| leniency::unless_lifted(fault, env)).collect();
     survey.give_back(&mut scratch.tables);
     Error::check(found)
 }
@@ -161,6 +202,19 @@ impl Checker<'_> {
     #[cold]
     fn fault(&self, op: impl Into<Op>, message: impl Into<String>) {
         self.report(op, Diagnostic::new(ErrorKind::Target, message));
+    }
+
+    /// A breach of a rule of the target level. For Vulkan it has `vuid`.
+    #[cold]
+    fn breach(&self, vuid: impl Into<Option<&'static str>>, message: impl Into<String>) -> Diagnostic {
+        let vuid = vuid.into().filter(|_| self.env.client() == Some(Client::Vulkan));
+        Diagnostic::new(ErrorKind::Target, message).with_code(vuid)
+    }
+
+    /// Vulkan's name for the rule that a key or a trait of `enumerant` gives.
+    #[cold]
+    fn vuid<E: Enumeration>(&self, enumerant: E, key: &str) -> Option<&'static str> {
+        vuid_of(self.ir.registry().enumerant(E::DESCRIPTOR, enumerant.value())?, key)
     }
 
     /// Reports a fault of `ty` where it is declared, or failing that where it is first used.

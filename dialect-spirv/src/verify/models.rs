@@ -3,14 +3,14 @@
 use opsmith_ir::__private::Checked;
 use opsmith_ir::{Op, Trait, View};
 
-use super::entry_points::{Entry, Stage};
+use super::entry_points::{Entry, GROUPS_DERIVATIVES, Stage};
 use super::{Checker, HAS_WORKGROUPS};
 use crate::Requirement;
 use crate::enums::{ExecutionModel as Model, StorageClass};
 use crate::ops::Store;
+use crate::target::either;
 use crate::target::needs::cases;
 use crate::target::survey::Facts;
-use crate::target::{either, scopes};
 
 const NEEDS_INTERLOCK: Trait = Trait::named("NeedsInterlock");
 const READS_HIT_ATTRIBUTES: Trait = Trait::named("ReadsHitAttributes");
@@ -34,7 +34,7 @@ impl Checker<'_> {
             let class = Requirement::of_enumerant(registry, survey.globals[global].class);
             class.into_iter().for_each(|class| self.check_model_of(user, class));
         }
-        for scope in scopes::all(survey) {
+        for scope in &self.scopes {
             let needs = scope.known.into_iter().flat_map(|known| Requirement::of_enumerant(registry, known));
             needs.for_each(|it| self.check_model_of(scope.op, it));
         }
@@ -44,8 +44,10 @@ impl Checker<'_> {
     /// What ops ask of an entry point beyond its model.
     fn check_modes_for_ops(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        // Like spirv-val, this asks for a grouping only where the derivatives choose a level of detail.
-        let samples = |&op: &Op| ir.operands(op).iter().any(|&operand| survey.facts_of(operand).has_any(Facts::HANDLE));
+        // Like spirv-val, this lets plain derivatives go without a grouping in a module that can have none.
+        let can_group = self.has_capability_that(GROUPS_DERIVATIVES);
+        let samples =
+            |&op: &Op| can_group || ir.operands(op).iter().any(|&it| survey.facts_of(it).has_any(Facts::HANDLE));
         for op in survey.with_trait(Trait::named("UsesDerivatives")).filter(samples) {
             let lacks_groups = |stage: Stage| self.is(stage.model, HAS_WORKGROUPS) && !stage.groups_derivatives;
             self.forbid(
@@ -66,7 +68,12 @@ impl Checker<'_> {
                 survey.all::<Store>().filter(|it| survey.class_of(it.ptr(ir)) == Some(StorageClass::HitAttributeKHR))
             {
                 let only_reads = |stage: Stage| self.is(stage.model, READS_HIT_ATTRIBUTES);
-                self.forbid(store.id(), only_reads, "writes hit attributes, which only an intersection shader may do");
+                self.forbid_as(
+                    standalone!("HitAttributeKHR-04703"),
+                    store.id(),
+                    only_reads,
+                    "writes hit attributes, which only an intersection shader may do",
+                );
             }
         }
     }
@@ -77,14 +84,27 @@ impl Checker<'_> {
             && let Some(entry) = self.entry_reaching(op, is_barred)
         {
             let models = either(requirement.execution_models().map(|model| format!("{model:?}")));
-            self.fault(op, format!("{requirement} is only for {models}, but {} reaches it", self.entry_name(entry.op)));
+            let message = format!("{requirement} is only for {models}, but {} reaches it", self.entry_name(entry.op));
+            self.report(op, self.breach(requirement.vuid("models"), message));
         }
     }
 
     /// Reports `op` if an entry point of a barred stage reaches it. `reason` follows the op's name.
     pub(super) fn forbid(&self, op: Op, is_barred: impl Fn(Stage) -> bool, reason: &str) {
+        self.forbid_as(None, op, is_barred, reason);
+    }
+
+    /// The same, for a rule that Vulkan calls `vuid`.
+    pub(super) fn forbid_as(
+        &self,
+        vuid: impl Into<Option<&'static str>>,
+        op: Op,
+        is_barred: impl Fn(Stage) -> bool,
+        reason: &str,
+    ) {
         if let Some(entry) = self.entry_reaching(op, is_barred) {
-            self.fault(op, format!("{} {reason}, but {} reaches it", self.op_name(op), self.entry_name(entry.op)));
+            let message = format!("{} {reason}, but {} reaches it", self.op_name(op), self.entry_name(entry.op));
+            self.report(op, self.breach(vuid, message));
         }
     }
 

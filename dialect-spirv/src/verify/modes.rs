@@ -1,6 +1,7 @@
 //! Execution modes: which an entry point may have, and which it must.
 
-use opsmith_ir::{Enumeration, Op, Parameter, Trait, Value};
+use opsmith_ir::semantics::constant_leaves;
+use opsmith_ir::{Enumeration, Op, Parameter, Trait, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -8,12 +9,14 @@ use super::choices::contradictions;
 use super::entry_points::Entry;
 use crate::enums::{BuiltIn, Capability, ExecutionModeKind as Mode, ExecutionModel as Model};
 use crate::ops::{ExecutionMode, ExecutionModeId};
-use crate::target::either;
 use crate::target::features::availability_of;
+use crate::target::survey::Survey;
+use crate::target::{either, vuid_of};
 
 const SET_PER_TYPE: Trait = Trait::named("SetPerType");
+const SIZES_WORKGROUP: Trait = Trait::named("SizesWorkgroup");
 
-pub(super) const SIZES_WORKGROUP: Trait = Trait::named("SizesWorkgroup");
+const ZERO_SIZE: &str = "the size of a workgroup cannot be zero";
 
 impl Checker<'_> {
     pub(super) fn check_modes(&self) {
@@ -21,7 +24,13 @@ impl Checker<'_> {
         for entry in self.entries.list.iter().filter(|entry| checked.insert((entry.function, entry.stage.model))) {
             self.check_modes_of(entry);
         }
-        let functions: FxHashSet<usize> = self.entries.list.iter().map(|entry| entry.function).collect();
+        let named = self.survey.with_trait(Trait::named("DeclaresEntryPoint")).flat_map(|op| self.ir.operands(op));
+        let functions: FxHashSet<usize> = named.filter_map(|&value| self.survey.function_position(value)).collect();
+        if let Some(constant) = self.size_constant.filter(|&it| self.components(it).contains(&Some(0))) {
+            self.ir.defining_op(constant).into_iter().for_each(|op| self.fault(op, ZERO_SIZE));
+        }
+        let is_boolean =
+            |it: &Parameter| matches!(*it, Parameter::Value(value) if self.ir.value_type(value) == Type::BOOL);
         for function in 0..self.survey.functions.len() {
             let mut seen = FxHashSet::default();
             for &(op, mode) in self.entries.modes.get(&function).into_iter().flatten() {
@@ -32,8 +41,10 @@ impl Checker<'_> {
                     self.fault(op, format!("the mode {mode:?} is set on a function that is no entry point"));
                 } else if !seen.insert((mode, subject)) {
                     self.fault(op, format!("the mode {mode:?} is set twice"));
-                } else if self.is(mode, SIZES_WORKGROUP) && parameters.iter().any(|it| self.is_zero(it)) {
-                    self.fault(op, "the size of a workgroup cannot be zero");
+                } else if self.is(mode, SIZES_WORKGROUP) && parameters.iter().any(|it| self.number(it) == Some(0)) {
+                    self.fault(op, ZERO_SIZE);
+                } else if self.is(mode, Trait::named("TakesBoolean")) && !parameters.iter().all(is_boolean) {
+                    self.fault(op, format!("the parameter of the mode {mode:?} must be a boolean"));
                 }
             }
         }
@@ -45,10 +56,9 @@ impl Checker<'_> {
             let models = availability_of(self.ir.registry(), mode).models;
             if !models.is_empty() && !models.contains(&model.value()) {
                 let models = either(models.iter().map(|&model| format!("{:?}", Model::from_value(model))));
-                self.fault(
-                    op,
-                    format!("{} cannot have the mode {mode:?}, which is for {models}", self.entry_name(entry.op)),
-                );
+                let message =
+                    format!("{} cannot have the mode {mode:?}, which is for {models}", self.entry_name(entry.op));
+                self.report(op, self.breach(self.vuid(mode, "models"), message));
             }
         }
         self.check_choices(entry);
@@ -61,7 +71,12 @@ impl Checker<'_> {
         let given = self.entries.modes_of(entry.function).iter();
         let given = given.filter_map(|mode| registry.enumerant(Mode::DESCRIPTOR, mode.value()));
         for [first, second] in contradictions(given.clone()) {
-            fault(format!("can have only one of the modes {first} and {second}"));
+            let vuid = given
+                .clone()
+                .filter(|mode| [first, second].contains(&mode.name()))
+                .find_map(|it| vuid_of(it, "choices"));
+            let message = format!("{} can have only one of the modes {first} and {second}", self.entry_name(entry.op));
+            self.report(entry.op, self.breach(vuid, message));
         }
         for choice in registry.enumerant(Model::DESCRIPTOR, model.value()).map_or(&[][..], |it| it.facts().must_choose)
         {
@@ -76,23 +91,44 @@ impl Checker<'_> {
         }
     }
 
-    /// The constant that gives the size of every workgroup, if there is one.
-    pub(super) fn workgroup_size_constant(&self) -> Option<Value> {
-        let mut ops = self.survey.decorated_ops.iter();
-        self.ir.result(*ops.find(|&&op| self.survey.marks(op).built_in() == Some(BuiltIn::WorkgroupSize))?)
+    /// The size of the workgroups of `entry`, if it has one. A dimension that can be specialized is unknown.
+    pub(super) fn workgroup_size(&self, entry: &Entry) -> Option<[Option<u32>; 3]> {
+        if let Some(constant) = self.size_constant {
+            return Some(self.components(constant));
+        }
+        let mode = *self.entries.modes_of(entry.function).iter().find(|&&mode| self.is(mode, SIZES_WORKGROUP))?;
+        Some(self.mode_numbers(entry, mode))
     }
 
-    fn mode_parameters(&self, op: Op) -> Vec<Parameter> {
+    fn components(&self, vector: Value) -> [Option<u32>; 3] {
+        let known = constant_leaves(self.ir, vector).unwrap_or_default();
+        [0, 1, 2].map(|position| known.get(position).map(|&bits| bits as u32))
+    }
+
+    /// The first parameters that `entry` gives `mode`, as far as they are known numbers.
+    pub(super) fn mode_numbers<const N: usize>(&self, entry: &Entry, mode: Mode) -> [Option<u32>; N] {
+        let given = self.entries.modes.get(&entry.function).into_iter().flatten().find(|&&(_, own)| own == mode);
+        let parameters = given.map_or(Vec::new(), |&(op, _)| self.mode_parameters(op));
+        std::array::from_fn(|position| self.number(parameters.get(position)?))
+    }
+
+    pub(super) fn mode_parameters(&self, op: Op) -> Vec<Parameter> {
         let ir = self.ir;
         let plain = ir.cast::<ExecutionMode>(op).map(|op| op.execution_mode(ir));
         let mode = plain.or_else(|| Some(ir.cast::<ExecutionModeId>(op)?.execution_mode(ir)));
         mode.iter().flat_map(|mode| mode.parameters().cloned()).collect()
     }
 
-    fn is_zero(&self, parameter: &Parameter) -> bool {
+    pub(super) fn number(&self, parameter: &Parameter) -> Option<u32> {
         match *parameter {
-            Parameter::Value(value) => self.ir.constant_bits(value) == Some(0),
-            _ => parameter.number() == Some(0),
+            Parameter::Value(value) => self.components(value)[0],
+            _ => parameter.number(),
         }
     }
+}
+
+/// The constant that gives the size of every workgroup, if there is one.
+pub(super) fn size_constant(survey: &Survey<'_>) -> Option<Value> {
+    let mut ops = survey.decorated_ops.iter();
+    survey.ir.result(*ops.find(|&&op| survey.marks(op).built_in() == Some(BuiltIn::WorkgroupSize))?)
 }

@@ -1,42 +1,39 @@
 //! Rules for types and constants that depend on decorations or on the rest of the module.
 
-use opsmith_ir::{Op, Trait, Type, TypeData};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_ir::{Op, Signedness, Trait, Type, TypeData};
+use rustc_hash::FxHashSet;
 
 use super::Checker;
+use super::entry_points::Entry;
 use crate::Version;
 use crate::attrs::{NullAttr, UndefAttr};
-use crate::enums::{DecorationKind as Kind, Dim, StorageClass};
+use crate::enums::{Capability, DecorationKind as Kind, Dim, Scope, StorageClass};
 use crate::layout::{array_element, storage_of};
 use crate::target::survey::Facts;
 use crate::type_model::Parts;
-use crate::types::{ImageType, SampledImageType, StructType};
+use crate::types::{CooperativeMatrixKHRType, ImageType, SampledImageType, StructType};
 
 const WITHOUT_NULL: [Trait; 3] = [Trait::named("Handle"), Trait::named("Unsized"), Trait::named("HasNoNull")];
-
-// SPIR-V's universal limits.
-const MAX_STRUCT_DEPTH: usize = 255;
-const MAX_PARAMETERS: usize = 255;
 
 impl Checker<'_> {
     pub(super) fn check_types(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let (mut depths, mut has_no_null) = (FxHashMap::default(), FxHashSet::default());
+        let (is_kernel, mut has_no_null) = (self.features.has(Capability::Kernel), FxHashSet::default());
         for &(ty, user) in &survey.types {
             let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
             if ir.cast_type::<StructType>(ty).is_some() {
                 self.check_struct(ty, user);
-                let depth = 1 + survey.parts(ty).filter_map(|part| depths.get(&part)).max().unwrap_or(&0);
-                depths.insert(ty, depth);
-                if depth == MAX_STRUCT_DEPTH + 1 {
-                    fault(&format!("nests structs more than {MAX_STRUCT_DEPTH} deep"));
-                }
             } else if array_element(ir, ty).is_some_and(|element| survey.block_kind(element).is_some()) {
-                if survey.type_marks(ty).has(Kind::ArrayStride) {
+                if survey.type_marks(ty).stride().is_some() {
                     fault("is an array of blocks, which are not in one piece of memory, so it cannot have ArrayStride");
                 }
-            } else if matches!(ir.type_data(ty), TypeData::Function { inputs, .. } if inputs.len() > MAX_PARAMETERS) {
-                fault(&format!("has more than {MAX_PARAMETERS} parameters"));
+            } else if is_kernel && matches!(ir.type_data(ty), TypeData::Int { signedness: Signedness::Signed, .. }) {
+                fault("is signed, but with the capability Kernel no integer type is");
+            } else if self.is_shared_by_workgroup(ty) {
+                let lacks_size = |entry: &&Entry| self.workgroup_size(entry).is_none();
+                if let Some(entry) = self.entries.list.iter().find(lacks_size) {
+                    fault(&format!("has Workgroup scope, so {} needs a workgroup size", self.entry_name(entry.op)));
+                }
             } else if self.version() >= Version(1, 6) && self.is_sampled_buffer(ty) {
                 fault("samples a buffer, which SPIR-V 1.6 does not allow");
             }
@@ -96,6 +93,11 @@ impl Checker<'_> {
         if holds_block && survey.block_kind(ty).is_some() {
             fault("is a block, so it cannot hold another Block or BufferBlock");
         }
+    }
+
+    fn is_shared_by_workgroup(&self, ty: Type) -> bool {
+        let scope = self.ir.cast_type::<CooperativeMatrixKHRType>(ty).map(|matrix| matrix.scope(self.ir));
+        scope.and_then(|scope| self.ir.constant_bits(scope)) == Some(Scope::Workgroup.value().into())
     }
 
     fn is_sampled_buffer(&self, ty: Type) -> bool {

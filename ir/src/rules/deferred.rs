@@ -32,6 +32,8 @@ pub enum Circumstance {
     Type(Option<Type>),
     /// A number or an enumerant, if it is known.
     Number(Option<u32>),
+    /// Whether something holds, if that is known.
+    Flag(Option<bool>),
 }
 
 impl EnumerantDescriptor {
@@ -43,6 +45,7 @@ impl EnumerantDescriptor {
         let usage = Descriptor::new(category, self.name(), shape, traits, rules, &Syntax::LONG, &Extras::NONE, None);
         let attribute = |&circumstance: &Circumstance| match circumstance {
             Circumstance::Type(ty) => ty.map(Attr::from),
+            Circumstance::Flag(holds) => holds.map(|holds| if holds { Attr::TRUE } else { Attr::FALSE }),
             Circumstance::Number(number) => number.filter(|&it| u64::from(it) < Attr::SMALL_LIMIT).map(Attr::small_i32),
         };
         let attributes: SmallVec<[_; 8]> = context.iter().map(attribute).collect();

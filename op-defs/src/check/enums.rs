@@ -275,6 +275,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         traits: entry.accumulated("traits"),
         choices: values("choices"),
         must_choose: values("must_choose"),
+        vuids: entry.merged_texts("vuids").into_iter().map(|(key, vuid)| (key.value, vuid.value)).collect(),
         usage: None,
     }
 }

@@ -138,7 +138,8 @@ impl<'a> Fields<'a> {
             let (kind, origin) = (&parameter.kind, parameter.field.origin);
             let is_one_word = matches!(kind, AttrKind::Integer(32) | AttrKind::Float(32) | AttrKind::Enum(_));
             let is_id = matches!(kind, AttrKind::Type | AttrKind::Value);
-            if !is_one_word && !is_id && *kind != AttrKind::String && !self.entry.is_imported(key) {
+            let is_flag = key == "context" && *kind == AttrKind::Bool;
+            if !is_one_word && !is_id && !is_flag && *kind != AttrKind::String && !self.entry.is_imported(key) {
                 let message = "an enumerant's parameter is a 32-bit number, a string, an enumerant, a type or a value";
                 self.errors.push(SpecError::new(origin, message));
             }

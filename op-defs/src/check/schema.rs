@@ -150,6 +150,7 @@ const ENUMERANT: Keys = &[
     ("implies", Texts),
     ("choices", Texts),
     ("must_choose", Texts),
+    ("vuids", Map(&Text)),
     ("vulkan_rules", Texts),
     ("shadows", Text),
     ("traits", Texts),

@@ -77,6 +77,7 @@ fn enumerant(dialect: &Dialect, enumerant: &Enumerant, rules: &mut rules::Loweri
         traits: traits(&enumerant.traits),
         choices: texts(&enumerant.choices),
         must_choose: texts(&enumerant.must_choose),
+        vuids: list(&enumerant.vuids, |(key, vuid)| (keep_text(key), keep_text(vuid))),
         usage: enumerant.usage.map(|index| &dialect.usages[index]).map(|it| (keep(fields::shape(it)), rules.of(it))),
         availability: enumerant.availability.as_ref().map(spirv::availability),
     };

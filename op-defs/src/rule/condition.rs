@@ -53,7 +53,7 @@ impl Scope<'_, '_> {
 
     fn rule_in(self, rule: &RuleSyntax, voice: Voice) -> Result<Worded, SpecError> {
         if let Some(vuid) = &rule.vuid {
-            return Err(SpecError::new(vuid.origin, "only `vulkan_rules` have a VUID"));
+            return Err(SpecError::new(vuid.origin, "only `target_rules` and `vulkan_rules` have a VUID"));
         }
         let premise = rule.premise.as_ref().map(|premise| self.condition(premise, Voice::STATE)).transpose()?;
         let (mut condition, mut words) = self.condition(&rule.condition, voice)?;

@@ -107,7 +107,7 @@ impl Compiler<'_, '_> {
 
     fn add_target_rule(&mut self, text: &Spanned<String>, is_for_vulkan: bool) -> Result<(), SpecError> {
         let mut rule = parse_rule(text)?;
-        let code = rule.vuid.take_if(|_| is_for_vulkan).map(|vuid| vuid.value);
+        let code = rule.vuid.take().map(|vuid| vuid.value);
         let check = Check { code, ..self.check(self.scope.rule(&rule)?, text.origin)? };
         if is_for_vulkan { &mut self.logic.vulkan_checks } else { &mut self.logic.target_checks }.push(check);
         Ok(())

@@ -58,7 +58,7 @@ pub fn decode(registry: &Registry, file: &str, bytes: &[u8]) -> std::result::Res
     let table = Table::of(registry);
     let mut decoder = Decoder::new(registry, &table, file, words);
     match decoder.run() {
-        Ok(op) => Ok(Module::decoded(decoder.ir, op, decoder.declarations)),
+        Ok(op) => Ok(Module::decoded(decoder.ir, op, decoder.declarations).with_id_bound(u32::from_le_bytes(words[3]))),
         Err(error) => Err(decoder.locate(file, error).into()),
     }
 }

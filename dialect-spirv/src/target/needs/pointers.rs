@@ -45,7 +45,7 @@ impl Finder<'_> {
 
     /// Finds the pointers that two different variables flow into.
     fn choices_of_variables(&mut self) {
-        let (survey, flows) = (self.survey, self.pointer_flows());
+        let (survey, flows) = (self.survey, pointers::flows(self.survey));
         let mut sources: FxHashMap<Value, Value> = FxHashMap::default();
         for global in &survey.globals {
             let Some(requirement) = self.class_needs(global.class, Situation::ChoiceOfVariables) else { continue };
@@ -63,26 +63,5 @@ impl Finder<'_> {
                 }
             }
         }
-    }
-
-    /// For each pointer, those that may point into the same variable because of it, and the op that makes it so.
-    fn pointer_flows(&self) -> FxHashMap<Value, Vec<(Value, Op)>> {
-        let (survey, ir) = (self.survey, self.ir);
-        let mut flows: FxHashMap<Value, Vec<(Value, Op)>> = FxHashMap::default();
-        let mut add = |from: Value, to: Value, op: Op| {
-            if survey.facts_of(to).has_any(Facts::VARIABLE_POINTER) && survey.class_of(from) == survey.class_of(to) {
-                flows.entry(ir.resolve(from)).or_default().push((to, op));
-            }
-        };
-        for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
-            for &result in ir.results(op) {
-                ir.operands(op).iter().for_each(|&operand| add(operand, result, op));
-            }
-            for (position, &block) in ir.successors(op).iter().enumerate() {
-                let passed = ir.successor_arguments(op, position).iter().zip(ir.arguments(block));
-                passed.for_each(|(&value, &argument)| add(value, argument, op));
-            }
-        }
-        flows
     }
 }

@@ -11,15 +11,18 @@ use crate::decoration::{Decorated, dictionary_of};
 use crate::enums::DecorationKind as Kind;
 use crate::layout::{array_element, storage_of};
 use crate::type_model::Parts;
-use crate::types::{MatrixType, RuntimeArrayType};
+use crate::types::{EncodedFloatType, MatrixType, RuntimeArrayType};
 
+const GIVES_LAYOUT: Trait = Trait::named("GivesLayout");
 const IS_HANDLE: Trait = Trait::named("Handle");
+const IS_DESCRIPTOR: Trait = Trait::named("IsDescriptor");
+const JOINS_DESCRIPTORS: Trait = Trait::named("JoinsDescriptors");
 /// Marks the storage classes whose pointers are addresses under any addressing model.
 pub(crate) const IS_ADDRESSED: Trait = Trait::named("HoldsAddressedData");
 
 /// What a type is or holds by value. Nothing is known through a pointer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Facts(u16);
+pub(crate) struct Facts(u32);
 
 impl Facts {
     pub(super) const UNSEEN: Facts = Facts(0);
@@ -44,9 +47,31 @@ impl Facts {
     pub(crate) const LAID_OUT: Facts = Facts(1 << 11);
     pub(crate) const BUILT_IN: Facts = Facts(1 << 12);
     pub(crate) const MATRIX: Facts = Facts(1 << 13);
+    /// A pointer that is an address.
+    pub(crate) const ADDRESS: Facts = Facts(1 << 14);
+    /// What a heap may hold.
+    pub(crate) const DESCRIPTOR: Facts = Facts(1 << 15);
+    /// An image joined with a sampler.
+    pub(crate) const JOINED: Facts = Facts(1 << 16);
+    /// A composite that invocations share.
+    pub(crate) const SHARED: Facts = Facts(1 << 17);
+    /// A vector whose length is an id.
+    pub(crate) const VECTOR_BY_ID: Facts = Facts(1 << 18);
+    /// A vector whose length can be specialized.
+    pub(crate) const OPEN_VECTOR: Facts = Facts(1 << 19);
+    /// A vector of more than four components.
+    pub(crate) const LONG_VECTOR: Facts = Facts(1 << 20);
+    pub(crate) const BFLOAT: Facts = Facts(1 << 21);
+    pub(crate) const FLOAT8: Facts = Facts(1 << 22);
+    /// A float of less than a byte.
+    pub(crate) const TINY_FLOAT: Facts = Facts(1 << 23);
 
     pub(crate) fn has_any(self, other: Facts) -> bool {
         self.0 & other.0 != 0
+    }
+
+    fn of_float(width: u32) -> Facts {
+        Facts::FLOAT8.when(width == 8) | Facts::TINY_FLOAT.when(width < 8)
     }
 
     fn when(self, holds: bool) -> Facts {
@@ -109,8 +134,12 @@ impl Survey<'_> {
                 Facts::DISCRETE | Facts::INT8.when(width == 8) | Facts::INT16.when(width == 16)
             }
             TypeData::Float(kind) => {
-                Facts::FLOAT16.when(kind == FloatKind::F16) | Facts::DISCRETE.when(kind == FloatKind::F64)
+                Facts::FLOAT16.when(kind == FloatKind::F16)
+                    | Facts::DISCRETE.when(kind == FloatKind::F64)
+                    | Facts::BFLOAT.when(kind == FloatKind::BF16)
+                    | Facts::of_float(kind.width())
             }
+            TypeData::Vector { shape, .. } => Facts::LONG_VECTOR.when(shape.iter().any(|&count| count > 4)),
             TypeData::Dialect { .. } => self.kind_facts(ty) | self.decoration_facts(ty),
             _ => Facts::SEEN,
         }
@@ -119,12 +148,25 @@ impl Survey<'_> {
     fn kind_facts(&self, ty: Type) -> Facts {
         let (registry, descriptor) = (self.ir.registry(), self.ir.type_descriptor(ty));
         let may_vary = |class| Requirement::of_class_in(registry, class, Situation::VariablePointer).is_some();
-        let pointer = match storage_of(self.ir, ty).filter(|&class| !registry.marks(class, IS_ADDRESSED)) {
+        let pointer = match storage_of(self.ir, ty) {
             None => Facts::SEEN,
+            Some(class) if registry.marks(class, IS_ADDRESSED) => Facts::ADDRESS,
             Some(class) if may_vary(class) => Facts::VARIABLE_POINTER,
             Some(_) => Facts::FIXED_POINTER,
         };
+        let composite = match Parts::of(self.ir, ty) {
+            Some(Parts::Share(_)) => Facts::SHARED,
+            Some(Parts::Components(_, None)) => Facts::VECTOR_BY_ID | Facts::OPEN_VECTOR,
+            Some(Parts::Components(_, Some(count))) => Facts::VECTOR_BY_ID | Facts::LONG_VECTOR.when(count > 4),
+            _ => Facts::SEEN,
+        };
+        let float = self.ir.cast_type::<EncodedFloatType>(ty).map(|float| Facts::of_float(float.width(self.ir)));
+        let has = |wanted| descriptor.is_some_and(|descriptor| descriptor.has(wanted));
         pointer
+            | composite
+            | float.unwrap_or(Facts::SEEN)
+            | Facts::DESCRIPTOR.when(has(IS_DESCRIPTOR))
+            | Facts::JOINED.when(has(JOINS_DESCRIPTORS))
             | Facts::HANDLE.when(self.is_handle(ty))
             | Facts::RUNTIME_ARRAY.when(descriptor == Some(RuntimeArrayType::DESCRIPTOR))
             | Facts::MATRIX.when(descriptor == Some(MatrixType::DESCRIPTOR))
@@ -133,13 +175,13 @@ impl Survey<'_> {
     fn decoration_facts(&mut self, ty: Type) -> Facts {
         let ir = self.ir;
         self.marks.add(ir, dictionary_of(ir, Decorated::Type(ty)));
-        let has_stride = self.type_marks(ty).has(Kind::ArrayStride) && storage_of(ir, ty).is_none();
+        let has_stride = self.type_marks(ty).stride().is_some() && storage_of(ir, ty).is_none();
         let mut facts = Facts::BLOCK.when(self.block_kind(ty).is_some()) | Facts::LAID_OUT.when(has_stride);
         let count = self.members(ty).len();
         for position in 0..count {
             self.marks.add(ir, dictionary_of(ir, Decorated::Member(ty, position)));
             let marks = self.member_marks(ty, position);
-            let is_laid_out = marks.has(Kind::Offset) || marks.has(Kind::MatrixStride);
+            let is_laid_out = marks.offset().is_some() || marks.0.iter().any(|mark| mark.enumerant.has(GIVES_LAYOUT));
             facts = facts | Facts::LAID_OUT.when(is_laid_out) | Facts::BUILT_IN.when(marks.has(Kind::BuiltIn));
         }
         facts

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
-use opsmith_ir::{Attr, Holder, Ir, Type};
+use opsmith_ir::{Attr, Holder, Ir, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Facts, Global, Survey};
@@ -14,8 +14,10 @@ use crate::enums::{BuiltIn, DecorationKind};
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     pub(crate) enumerant: &'static EnumerantDescriptor,
-    /// Its last parameter, where that is a number or an enumerant.
+    /// Its last parameter, where that is a number, an enumerant or a constant that cannot be specialized.
     pub(crate) number: Option<u32>,
+    /// Its last parameter, where that is an id.
+    pub(crate) value: Option<Value>,
     /// The kind of instruction that may be written for it.
     pub(crate) form: Form,
 }
@@ -37,6 +39,20 @@ impl Marks<'_> {
 
     pub(crate) fn number(self, kind: DecorationKind) -> Option<u32> {
         self.0.iter().find(|mark| mark.kind() == kind)?.number
+    }
+
+    /// An array's stride, given as a number or as an id.
+    pub(crate) fn stride(self) -> Option<Mark> {
+        self.any_of([DecorationKind::ArrayStride, DecorationKind::ArrayStrideIdEXT])
+    }
+
+    /// A member's offset, given as a number or as an id.
+    pub(crate) fn offset(self) -> Option<Mark> {
+        self.any_of([DecorationKind::Offset, DecorationKind::OffsetIdEXT])
+    }
+
+    fn any_of(self, kinds: [DecorationKind; 2]) -> Option<Mark> {
+        self.0.iter().copied().find(|mark| kinds.contains(&mark.kind()))
     }
 
     pub(crate) fn built_in(self) -> Option<BuiltIn> {
@@ -68,7 +84,14 @@ impl Table {
                 usual => usual,
             };
             for given in decoration::unpack(ir, enumerant, value) {
-                self.marks.push(Mark { enumerant, number: given.last().copied().and_then(number), form });
+                let value = given.last().and_then(|last| last.as_value());
+                let held = value.and_then(|value| ir.constant_bits(value)).map(|bits| bits as u32);
+                self.marks.push(Mark {
+                    enumerant,
+                    number: given.last().copied().and_then(number).or(held),
+                    value,
+                    form,
+                });
             }
         }
         // Most dictionaries hold only a name, and are not worth remembering.

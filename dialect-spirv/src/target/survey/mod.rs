@@ -6,7 +6,7 @@ mod marks;
 
 use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::parts::{Step, Walk};
-use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
+use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::calls::Function;
@@ -17,6 +17,8 @@ use crate::enums::StorageClass;
 use crate::layout::storage_of;
 use crate::ops::{ExtInst, Func, GlobalVariable, ModuleOp};
 use crate::types::PointerType;
+
+const DECLARES_VARIABLE: Trait = Trait::named("DeclaresVariable");
 
 /// What one module holds. It must have passed the op-level verifier.
 pub(crate) struct Survey<'a> {
@@ -36,6 +38,8 @@ pub(crate) struct Survey<'a> {
     pub(crate) attrs: Vec<(Attr, Op)>,
     /// Each op that has decorations.
     pub(crate) decorated_ops: Vec<Op>,
+    /// Each block that has decorations, with the op that holds it.
+    pub(crate) decorated_blocks: Vec<(Block, Op)>,
     /// Each argument of a block, with the op that holds the block.
     pub(crate) arguments: Vec<(Value, Op)>,
     pub(crate) globals: Vec<Global>,
@@ -61,7 +65,7 @@ pub(crate) struct Tables {
     last_seen_in: Vec<u32>,
 }
 
-/// A variable at module scope.
+/// A variable, at module scope unless it is one of [`Survey::locals`].
 #[derive(Clone, Copy)]
 pub(crate) struct Global {
     pub(crate) op: Op,
@@ -91,6 +95,7 @@ impl<'a> Survey<'a> {
             constants: Vec::new(),
             attrs: Vec::new(),
             decorated_ops: Vec::new(),
+            decorated_blocks: Vec::new(),
             arguments: Vec::new(),
             globals: Vec::new(),
             functions: Vec::new(),
@@ -143,7 +148,7 @@ impl<'a> Survey<'a> {
             self.globals.push(Global { op, value: variable.result(ir), class, data });
             let is_buffer = ir.registry().marks(class, Trait::named("ImpliesBlock"));
             if is_buffer && ir.attr(self.module, crate::binary::EXPLICIT_BLOCKS).is_none() {
-                self.implied_blocks.extend(data.map(|data| self.without_arrays(data)));
+                self.implied_blocks.extend(self.pointee(variable.r#type(ir)).map(|data| self.without_arrays(data)));
             }
         }
     }
@@ -185,6 +190,9 @@ impl<'a> Survey<'a> {
             self.decorated_ops.push(op);
         }
         for block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
+            if ir.attrs(block) != Attr::EMPTY && self.marks.add(ir, ir.attrs(block)) {
+                self.decorated_blocks.push((block, op));
+            }
             for &argument in ir.arguments(block) {
                 self.add_type(ir.value_type(argument), op);
                 self.marks.add(ir, ir.attrs(argument));
@@ -276,6 +284,25 @@ impl<'a> Survey<'a> {
         self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted) && may_give(ops[0])).flatten().copied()
     }
 
+    /// The results of ops and the arguments of blocks that have any of `facts`, each with its op.
+    pub(crate) fn values_with(&self, facts: Facts) -> impl Iterator<Item = (Value, Op)> {
+        let ops =
+            self.kinds().filter(move |ops| self.result_facts[self.ir.kind_index(ops[0])].has_any(facts)).flatten();
+        let results = ops.flat_map(|&op| self.ir.results(op).iter().map(move |&result| (result, op)));
+        results.chain(self.arguments.iter().copied()).filter(move |&(value, _)| self.facts_of(value).has_any(facts))
+    }
+
+    /// The variables of all functions.
+    pub(crate) fn locals(&self) -> impl Iterator<Item = Global> {
+        let is_local =
+            |ops: &&[Op]| self.ir.has_trait(ops[0], DECLARES_VARIABLE) && !self.ir.is::<GlobalVariable>(ops[0]);
+        self.kinds().filter(is_local).flatten().filter_map(|&op| {
+            let value = self.ir.result(op)?;
+            let data = self.pointee(self.ir.value_type(value)).or_else(|| named_type(self.ir, op));
+            Some(Global { op, value, class: StorageClass::Function, data })
+        })
+    }
+
     /// The ops of each kind that the module has.
     pub(crate) fn kinds(&self) -> impl Iterator<Item = &[Op]> {
         self.kinds.iter().filter(|ops| !ops.is_empty()).map(Vec::as_slice)
@@ -323,6 +350,11 @@ impl<'a> Survey<'a> {
     pub(crate) fn without_arrays(&self, ty: Type) -> Type {
         crate::layout::array_element(self.ir, ty).unwrap_or(ty)
     }
+}
+
+/// The type that an op on untyped pointers takes its memory to hold.
+pub(crate) fn named_type(ir: &Ir, op: Op) -> Option<Type> {
+    ir.properties(op).flatten().find_map(|property| property.as_type())
 }
 
 /// Whether `op` belongs to an extended instruction set.

@@ -3,10 +3,8 @@
 use opsmith_ir::flow::{Dominators, Node};
 
 use super::Flow;
+use crate::Limit;
 use crate::ops::Switch;
-
-/// SPIR-V's universal limit on nesting.
-const MAX_DEPTH: u32 = 1023;
 
 /// The position of a construct in [`Constructs::list`].
 pub(super) type Id = usize;
@@ -99,8 +97,9 @@ impl Constructs {
                     header.op,
                     format!("{stray} is the {role} of {own}, but can be reached without passing through it"),
                 );
-            } else if tree.list[tree.inner[at]].depth == MAX_DEPTH + 1 {
-                flow.checker.fault(header.op, format!("control flow is nested more than {MAX_DEPTH} deep"));
+            } else if tree.list[tree.inner[at]].depth as usize - 1 == flow.checker.env.limit(Limit::ControlFlowDepth) {
+                let most = flow.checker.env.limit(Limit::ControlFlowDepth);
+                flow.checker.fault(header.op, format!("control flow is nested more than {most} deep"));
             }
         }
         tree

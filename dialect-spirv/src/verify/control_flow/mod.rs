@@ -34,10 +34,14 @@ struct Search {
 impl Checker<'_> {
     pub(super) fn check_control_flow(&self, graph: &mut FlatFunction) {
         let (ir, survey) = (self.ir, self.survey);
-        for function in &survey.functions {
+        for (position, function) in survey.functions.iter().enumerate() {
             graph.fill(ir, ir.regions(function.op)[0]);
             if graph.nodes.len() > 1 {
-                Flow { checker: self, graph }.check(self.features.has(Capability::Shader));
+                let flow = Flow { checker: self, graph };
+                flow.check(self.features.has(Capability::Shader));
+                if self.entries.reaching(position).any(|entry| entry.stage.reconverges) {
+                    flow.check_joins();
+                }
             }
         }
     }
@@ -122,6 +126,26 @@ impl Flow<'_> {
                 let choices = targets.iter().filter(|&&to| !std::mem::replace(&mut is_accounted[to], true)).count();
                 if (choices > 1 || is_switch) && header.is_none_or(|header| header.continue_target.is_some()) {
                     self.fault(node, "chooses between blocks, so it needs a selection's merge block".to_owned());
+                }
+            }
+        }
+    }
+
+    /// Under maximal reconvergence, paths meet only at blocks that a header or a switch declares.
+    fn check_joins(&self) {
+        let (ir, graph) = (self.checker.ir, self.graph);
+        let (mut is_declared, mut reached_from) = (vec![false; graph.nodes.len()], vec![None; graph.nodes.len()]);
+        for (node, data) in graph.nodes.iter().enumerate() {
+            let cases = graph.successors(node).iter().copied().filter(|_| ir.is::<crate::ops::Switch>(data.end));
+            data.header.into_iter().flat_map(Header::blocks).chain(cases).for_each(|block| is_declared[block] = true);
+            is_declared[node] |= data.header.is_some_and(|header| header.continue_target.is_some());
+        }
+        for node in 0..graph.nodes.len() {
+            for &to in graph.successors(node).iter().filter(|&&to| !is_declared[to]) {
+                if let Some(other) = reached_from[to].replace(node).filter(|&other| other != node) {
+                    let (to, other) = (self.name(to), self.name(other));
+                    let rule = "under maximal reconvergence, paths meet only where a construct declares it";
+                    self.fault(node, format!("branches to {to}, as {other} does; {rule}"));
                 }
             }
         }

@@ -1,15 +1,17 @@
 //! The offsets and strides of buffers and push constants.
 
 use opsmith_ir::__private::sort_by_key;
-use opsmith_ir::{Diagnostic, ErrorKind, Op, Type};
+use opsmith_ir::{Op, Trait, Type, Value, View};
 use rustc_hash::FxHashSet;
 
+use super::storage::{EXPLICIT_LAYOUT, RUNTIME_ARRAYS};
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
-use crate::layout::{Placed, storage_of};
-use crate::target::survey::Facts;
+use crate::layout::Placed;
+use crate::ops::{AbortKHR, BufferPointerEXT, Load, Store};
+use crate::target::survey::{Facts, named_type};
 use crate::type_model::Parts;
 use crate::types::{MatrixType, RuntimeArrayType, StructType, UntypedPointerKHRType};
-use crate::verify::{ACCESSES_MEMORY, Checker, DERIVES_POINTER, LAID_OUT};
+use crate::verify::{Checker, DERIVES_POINTER, LAID_OUT};
 use crate::{Layout, Layouts, TypeLayout};
 
 /// A vector of up to this many bytes must lie within one aligned run of them.
@@ -23,8 +25,8 @@ struct Blocks<'a> {
     /// Each type that has been met, with its offset in a run of [`STRADDLE`] bytes.
     seen: FxHashSet<(Placed, u32)>,
     pending: Vec<(Placed, u32)>,
-    /// The op through which the current type is in memory, and the storage class.
-    user: (Op, Class),
+    /// The op through which the current type is in memory, and the storage class. A message is in none.
+    user: (Op, Option<Class>),
 }
 
 impl Checker<'_> {
@@ -38,12 +40,17 @@ impl Checker<'_> {
                 layouts: Layouts::new(layout),
                 seen,
                 pending,
-                user: (self.survey.module.into(), Class::Uniform),
+                user: (self.survey.module.into(), None),
             }
         });
-        for (ty, class, user) in self.laid_out_types() {
-            let is_uniform = class == Class::Uniform && self.survey.block_kind(ty) != Some(Kind::BufferBlock);
-            let is_scalar = if class == Class::Workgroup { features.workgroup_scalar } else { features.scalar };
+        let in_memory = self.laid_out_types().into_iter().map(|(ty, class, user)| (ty, Some(class), user));
+        let messages = self.survey.all::<AbortKHR>().map(|abort| (abort.message_type(self.ir), None, abort.id()));
+        for (ty, class, user) in in_memory.chain(messages) {
+            let is_uniform = class == Some(Class::Uniform) && self.survey.block_kind(ty) != Some(Kind::BufferBlock);
+            let is_scalar =
+                class.is_none_or(
+                    |class| if class == Class::Workgroup { features.workgroup_scalar } else { features.scalar },
+                );
             let blocks =
                 &mut by_layout[if is_scalar { 2 } else { usize::from(is_uniform && !features.uniform_standard) }];
             blocks.user = (user, class);
@@ -62,28 +69,38 @@ impl Checker<'_> {
     /// Each type that is in memory that the client lays out, with an op that puts it there.
     fn laid_out_types(&self) -> Vec<(Type, Class, Op)> {
         let (ir, survey) = (self.ir, self.survey);
-        let is_laid_out = |class| self.is(class, LAID_OUT);
         let variables = survey.globals.iter().filter_map(|global| {
             let block = survey.without_arrays(global.data?);
-            let is_checked = is_laid_out(global.class) || global.class == Class::Workgroup;
+            let is_checked = self.is(global.class, LAID_OUT) || global.class == Class::Workgroup;
             (is_checked && survey.block_kind(block).is_some()).then_some((block, global.class, global.op))
         });
-        let mut all: Vec<_> = variables.collect();
-        if survey.types.iter().any(|&(ty, _)| storage_of(ir, ty) == Some(Class::PhysicalStorageBuffer)) {
-            all.extend(survey.with_trait(ACCESSES_MEMORY).chain(survey.with_trait(DERIVES_POINTER)).filter_map(|op| {
-                let pointer = self.base_of(op).or(ir.operands(op).first().copied())?;
-                let class = survey.class_of(pointer).filter(|&class| class == Class::PhysicalStorageBuffer)?;
-                Some((survey.pointee(ir.value_type(pointer))?, class, op))
-            }));
-        }
+        let is_address = |&(value, _): &(Value, Op)| survey.facts_of(value).has_any(Facts::ADDRESS);
+        let buffers = survey.all::<BufferPointerEXT>().map(|op| (op.result(ir), op.id()));
+        let typed = survey
+            .values_with(Facts::ADDRESS)
+            .chain(survey.constants.iter().copied().filter(is_address))
+            .chain(buffers)
+            .filter_map(|(pointer, op)| Some((survey.pointee(ir.value_type(pointer))?, survey.class_of(pointer)?, op)));
+        let mut all: Vec<_> = variables.chain(typed).collect();
         if survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
-            all.extend(survey.with_trait(DERIVES_POINTER).filter_map(|op| {
-                let class = survey.class_of(ir.result(op)?).filter(|&class| is_laid_out(class))?;
-                let base = ir.properties(op).flatten().find_map(|property| property.as_type())?;
-                let is_block = survey.facts(base).has_any(Facts::BLOCK);
-                Some((if is_block { survey.without_arrays(base) } else { base }, class, op))
+            let naming = survey.with_trait(DERIVES_POINTER).chain(survey.with_trait(Trait::named("TakesWholeBuffer")));
+            let named = naming.filter_map(|op| Some((op, named_type(ir, op)?)));
+            let is_untyped = |&(op, _): &(Op, Value)| survey.pointee(ir.value_type(ir.operands(op)[0])).is_none();
+            let loads = survey.all::<Load>().map(|load| (load.id(), load.result(ir)));
+            let moved =
+                loads.chain(survey.all::<Store>().map(|store| (store.id(), store.value(ir)))).filter(is_untyped);
+            all.extend(named.chain(moved.map(|(op, data)| (op, ir.value_type(data)))).filter_map(|(op, data)| {
+                let class = survey
+                    .class_of(ir.operands(op)[0])
+                    .filter(|&it| !self.is(it, Trait::named("OwnedByInvocation")))?;
+                Some((if self.is_block_array(data) { survey.without_arrays(data) } else { data }, class, op))
             }));
         }
+        // Only the member around a matrix says how that is laid out.
+        let mut seen = FxHashSet::default();
+        all.retain(|&(ty, class, _)| {
+            ir.cast_type::<MatrixType>(survey.innermost(ty)).is_none() && seen.insert((ty, class))
+        });
         all
     }
 }
@@ -105,17 +122,18 @@ impl Blocks<'_> {
 
     /// The layout of `placed`, unless offsets and strides go unchecked or it has none.
     fn layout_of(&mut self, placed: Placed) -> Option<Span> {
-        let TypeLayout { alignment, extent, matrix_stride, .. } =
+        let TypeLayout { alignment, relaxed_alignment, extent, matrix_stride, .. } =
             *self.layouts.of_placed(self.checker.ir, placed).ok()?;
+        let alignment = if self.checker.env.layouts.relaxed { relaxed_alignment } else { alignment };
         (!self.checker.env.layouts.unchecked).then_some(Span { alignment, extent, matrix_stride })
     }
 
     fn check_array(&mut self, array: Placed, element: Placed, base: u32) {
         let (checker, ty) = (self.checker, array.ty);
         let marks = checker.survey.type_marks(ty);
-        let stride = marks.number(Kind::ArrayStride);
+        let stride = marks.stride().and_then(|stride| stride.number);
         let what = match (stride, self.layout_of(array).zip(self.layout_of(element))) {
-            (None, _) if marks.has(Kind::ArrayStrideIdEXT) || checker.survey.block_kind(element.ty).is_some() => None,
+            (None, _) if marks.stride().is_some() || checker.survey.block_kind(element.ty).is_some() => None,
             (None, _) => Some("needs an ArrayStride".to_owned()),
             (Some(0), _) => Some("cannot have a stride of 0".to_owned()),
             (Some(stride), Some((whole, _))) if stride % whole.alignment != 0 => {
@@ -127,7 +145,8 @@ impl Blocks<'_> {
             _ => None,
         };
         what.into_iter().for_each(|what| self.fault(ty, format!("{} {what}", checker.type_name(ty))));
-        let count = Parts::of(checker.ir, ty).and_then(Parts::count).unwrap_or(STRADDLE.into());
+        // Only the first element of an array of unknown length is sure to be there.
+        let count = Parts::of(checker.ir, ty).and_then(Parts::count).unwrap_or(1);
         let offsets = (0..count.min(STRADDLE.into()) as u32)
             .map(|index| (base + index * (stride.unwrap_or(0) % STRADDLE)) % STRADDLE);
         self.pending.extend(offsets.map(|offset| (element, offset)));
@@ -139,8 +158,8 @@ impl Blocks<'_> {
         for (position, (member, attrs)) in Placed::members(checker.ir, ty).enumerate() {
             let marks = checker.survey.marks_in(attrs);
             let is_matrix = checker.ir.cast_type::<MatrixType>(checker.survey.innermost(member.ty)).is_some();
-            let lack = match marks.number(Kind::Offset) {
-                None if marks.has(Kind::OffsetIdEXT) => continue,
+            let lack = match marks.offset().and_then(|offset| offset.number) {
+                None if marks.offset().is_some() => continue,
                 None => "an Offset",
                 _ if is_matrix && member.matrix_stride.unwrap_or(0) == 0 => "a MatrixStride above 0",
                 _ if is_matrix && !marks.has(Kind::RowMajor) && !marks.has(Kind::ColMajor) => "RowMajor or ColMajor",
@@ -157,7 +176,8 @@ impl Blocks<'_> {
             self.pending.push((member, (base + offset % STRADDLE) % STRADDLE));
             let Some(span) = self.layout_of(member) else { continue };
             if let Some(what) = self.misplacement(member, span, offset, base, free) {
-                self.fault(whole, format!("{} {what}", checker.member_name(whole, position)));
+                let vuid = if free == u64::MAX { RUNTIME_ARRAYS } else { EXPLICIT_LAYOUT };
+                self.fault_as(vuid, whole, format!("{} {what}", checker.member_name(whole, position)));
             }
             free = self.end_of(member, span, offset);
         }
@@ -181,9 +201,23 @@ impl Blocks<'_> {
         } else if component.is_some() && start != 0 && start.saturating_add(span.extent) > STRADDLE {
             Some(format!("is a vector at offset {offset}, where it straddles a multiple of {STRADDLE} bytes"))
         } else {
-            let stride = span.matrix_stride.filter(|stride| stride % alignment != 0)?;
-            Some(format!("has a matrix stride of {stride}, which is not a multiple of its alignment, {alignment}"))
+            let (stride, line) = span.matrix_stride.zip(self.line_size(member))?;
+            if !stride.is_multiple_of(alignment) {
+                Some(format!("has a matrix stride of {stride}, which is not a multiple of its alignment, {alignment}"))
+            } else {
+                (u64::from(stride) < line)
+                    .then(|| format!("has a matrix stride of {stride}, but each row or column takes {line} bytes"))
+            }
         }
+    }
+
+    /// The bytes in a column of the matrices of `member`, or in a row if they are row-major.
+    fn line_size(&self, member: Placed) -> Option<u64> {
+        let ir = self.checker.ir;
+        let matrix = ir.cast_type::<MatrixType>(self.checker.survey.innermost(member.ty))?;
+        let (column, columns) = (matrix.column_type(ir), matrix.column_count(ir).into());
+        let count = if member.is_row_major { columns } else { Parts::of(ir, column)?.count()? };
+        Some(count * u64::from(ir.bit_width(column)? / 8))
     }
 
     /// The first offset that a member leaves for the next.
@@ -201,6 +235,10 @@ impl Blocks<'_> {
     }
 
     fn fault(&self, ty: Type, message: String) {
+        self.fault_as(EXPLICIT_LAYOUT, ty, message);
+    }
+
+    fn fault_as(&self, vuid: &'static str, ty: Type, message: String) {
         let (checker, (user, class)) = (self.checker, self.user);
         let rules = match self.layout {
             Layout::Std430 => "base (std430)",
@@ -208,13 +246,14 @@ impl Blocks<'_> {
             Layout::Scalar => "scalar",
         };
         let is_variable = checker.ir.result(user).is_some_and(|result| checker.survey.global(result).is_some());
-        let through = if is_variable && class != Class::PhysicalStorageBuffer {
+        let through = if is_variable && class != Some(Class::PhysicalStorageBuffer) {
             format!(" through {}", checker.variable(user))
         } else {
             String::new()
         };
-        let note = format!("it is in {class:?}{through}, where Vulkan's {rules} alignment applies");
-        checker.report_type(ty, user, Diagnostic::new(ErrorKind::Target, message).with_note(note));
+        let place = class.map_or("a message".to_owned(), |class| format!("{class:?}"));
+        let note = format!("it is in {place}{through}, where Vulkan's {rules} alignment applies");
+        checker.report_type(ty, user, checker.breach(vuid, message).with_note(note));
     }
 }
 

@@ -10,50 +10,62 @@ use crate::verify::Checker;
 const DESCRIPTOR: Trait = Trait::named("Descriptor");
 const ONE_PER_ENTRY_POINT: Trait = Trait::named("OnePerEntryPoint");
 
+const NO_DATA: &str = "must say its data type";
+
 impl Checker<'_> {
     pub(super) fn check_descriptors(&self) {
         let survey = self.survey;
         for global in &self.variables().collect::<Vec<_>>() {
-            let fault = |what: &str| self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
             let marks = survey.marks(global.op);
-            // The descriptor heaps are built-ins, and have no binding.
-            let is_bound = self.is(global.class, DESCRIPTOR) && !marks.has(Kind::BuiltIn);
+            let is_bound = self.is(global.class, DESCRIPTOR) && !self.is_heap(global);
             for kind in [Kind::DescriptorSet, Kind::Binding].into_iter().filter(|&kind| marks.has(kind) != is_bound) {
-                match is_bound {
-                    true => fault(&format!("needs the decoration {kind:?}")),
-                    false => fault(&format!("is no descriptor, so it cannot have the decoration {kind:?}")),
-                }
+                let unbound = self.vuid(global.class, "Descriptor").unwrap_or(standalone!("UniformConstant-06677"));
+                let (vuid, what) = match is_bound {
+                    true => (unbound, "needs"),
+                    false => (standalone!("DescriptorSet-06491"), "is no descriptor, so it cannot have"),
+                };
+                self.variable_fault(global.op, vuid, format!("{what} the decoration {kind:?}"));
             }
-            if marks.has(Kind::InputAttachmentIndex) && global.class != Class::UniformConstant {
-                fault("must be in the storage class UniformConstant to have an InputAttachmentIndex");
-            }
-            match global.data {
-                Some(data) => self.resource_fault(global, data).into_iter().for_each(|what| fault(&what)),
-                None if is_bound && global.class == Class::UniformConstant => fault("must say its data type"),
-                None => {}
-            }
+            let fault = match (global.data, global.class) {
+                (Some(data), _) => self.resource_fault(global, data),
+                (None, Class::UniformConstant) if self.is_heap(global) => None,
+                (None, Class::UniformConstant) => Some((standalone!("OpUntypedVariableKHR-11347"), NO_DATA.to_owned())),
+                (None, _) => Some((standalone!("OpUntypedVariableKHR-11167"), NO_DATA.to_owned())),
+            };
+            fault.into_iter().for_each(|(vuid, what)| self.variable_fault(global.op, vuid, what));
         }
         self.check_single_variables();
     }
 
-    /// What is wrong with the type of a variable that the client supplies.
-    fn resource_fault(&self, global: &Global, data: Type) -> Option<String> {
+    pub(super) fn is_heap(&self, variable: &Global) -> bool {
+        self.survey.marks(variable.op).built_in().is_some_and(|built_in| self.is(built_in, Trait::named("Heap")))
+    }
+
+    /// The VUID and the words for what is wrong with the type of a variable that the client supplies.
+    fn resource_fault(&self, global: &Global, data: Type) -> Option<(&'static str, String)> {
         let (ir, survey, class) = (self.ir, self.survey, global.class);
         let element = if class == Class::PushConstant { data } else { survey.without_arrays(data) };
         let is_struct = ir.cast_type::<StructType>(element).is_some();
+        let no_struct =
+            if class == Class::PushConstant { standalone!("PushConstant-06808") } else { standalone!("Uniform-06807") };
+        let no_block =
+            if class == Class::Uniform { standalone!("Uniform-06676") } else { standalone!("PushConstant-06675") };
         match class {
             Class::UniformConstant => {
                 let is_handle = survey.facts(element).has_any(Facts::HANDLE) && survey.parts(element).next().is_none();
                 let is_handle = is_handle || ir.cast_type::<BufferEXTType>(element).is_some();
                 let what =
                     "must hold an image, a sampler or another handle, or an array of them, as it is in UniformConstant";
-                (!is_handle && !survey.marks(global.op).has(Kind::BuiltIn)).then(|| what.to_owned())
+                (!is_handle && !self.is_heap(global)).then(|| (standalone!("UniformConstant-04655"), what.to_owned()))
             }
             Class::Uniform | Class::StorageBuffer | Class::PushConstant => match survey.block_kind(element) {
-                _ if !is_struct => Some(format!("must hold a struct, as it is in {class:?}")),
-                None => Some(format!("is in {class:?}, so {} needs the decoration Block", self.type_name(element))),
+                _ if !is_struct => Some((no_struct, format!("must hold a struct, as it is in {class:?}"))),
+                None => Some((
+                    no_block,
+                    format!("is in {class:?}, so {} needs the decoration Block", self.type_name(element)),
+                )),
                 Some(Kind::BufferBlock) if class != Class::Uniform => {
-                    Some(format!("is in {class:?}, so it must hold a Block, not a BufferBlock"))
+                    Some((no_block, format!("is in {class:?}, so it must hold a Block, not a BufferBlock")))
                 }
                 Some(_) => None,
             },
@@ -64,7 +76,10 @@ impl Checker<'_> {
     fn check_single_variables(&self) {
         let survey = self.survey;
         let (mut seen, mut classes) = (Vec::new(), Vec::new());
-        for class in survey.globals.iter().map(|global| global.class).filter(|&it| self.is(it, ONE_PER_ENTRY_POINT)) {
+        let has_banks = self.has_capability_that(Trait::named("AllowsPushConstantBanks"));
+        let is_single =
+            |&class: &Class| self.is(class, ONE_PER_ENTRY_POINT) && !(has_banks && class == Class::PushConstant);
+        for class in survey.globals.iter().map(|global| global.class).filter(is_single) {
             if !seen.contains(&class) {
                 seen.push(class);
             } else if !classes.contains(&class) {
@@ -84,10 +99,10 @@ impl Checker<'_> {
                 if let Some(second) = own.find(|global| global.op != first.op) {
                     let (name, first, second) =
                         (self.entry_name(entry.op), self.variable(first.op), self.variable(second.op));
-                    self.fault(
-                        entry.op,
-                        format!("in Vulkan, {name} can have one {class:?} variable, but has {first} and {second}"),
-                    );
+                    let what = format!("{name} can have one {class:?} variable, but has {first} and {second}");
+                    let lists_both = self.interface(entry).filter(|global| global.class == class).count() > 1;
+                    let vuid = self.vuid(class, "listed").filter(|_| lists_both);
+                    self.vulkan_fault(entry.op, vuid.or(self.vuid(class, "OnePerEntryPoint")), what);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The inputs and outputs that stages pass to each other: their locations, components and interpolation.
 
 use opsmith_ir::{Trait, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
 use crate::target::survey::{Facts, Global, Marks};
@@ -13,16 +13,25 @@ use crate::verify::{Checker, INTERFACE};
 const MAX_LOCATIONS: u64 = 4096;
 
 const GRAPHICS: Trait = Trait::named("Graphics");
-const INTERPOLATION: Trait = Trait::named("Interpolation");
-const LOCATED: Trait = Trait::named("Located");
-const ON_INTERFACES_ONLY: Trait = Trait::named("OnInterfacesOnly");
+const NUMBERED: Trait = Trait::named("NumberedByLocation");
 
-/// A numbering of locations: inputs or outputs, per patch or not, and the input of the blend unit.
+/// What an input or an output cannot hold.
+const BARRED: [(Facts, &str, Option<&str>); 6] = [
+    (Facts::ADDRESS, "a pointer into PhysicalStorageBuffer", Some(standalone!("Input-09557"))),
+    (Facts::BFLOAT, "a bfloat16", Some(standalone!("OpTypeFloat-10370"))),
+    (Facts::FLOAT8, "an 8-bit float", Some(standalone!("OpTypeFloat-10823"))),
+    (Facts::HANDLE, "an image, a sampler or another handle", None),
+    (Facts::POINTER, "a pointer", None),
+    (Facts::DESCRIPTOR, "a descriptor", None),
+];
+
+/// A numbering of locations: a storage class, per patch or not, the input of the blend unit, and a geometry stream.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Space {
     class: Class,
     is_patch: bool,
     index: u32,
+    stream: u32,
 }
 
 /// The variable that has each component of each location.
@@ -31,86 +40,89 @@ type Owners = FxHashMap<(Space, u64), Global>;
 impl Checker<'_> {
     pub(super) fn check_locations(&self) {
         let survey = self.survey;
-        self.variables().for_each(|variable| self.check_interface_marks(&variable));
-        let mut counts = FxHashMap::default();
+        // `located` has each type that is or holds a struct with a Location on a member.
+        let (mut counts, mut located) = (FxHashMap::default(), FxHashSet::default());
         for &(ty, _) in &survey.types {
             counts.insert(ty, self.location_count(ty, &counts));
+            if survey.members(ty).any(|(position, _)| survey.member_marks(ty, position).has(Kind::Location))
+                || survey.parts(ty).any(|part| located.contains(&part))
+            {
+                located.insert(ty);
+            }
         }
-        for entry in self.entries.list.iter().filter(|entry| self.is(entry.stage.model, GRAPHICS)) {
+        for global in
+            survey.globals.iter().filter(|global| self.is(global.class, NUMBERED) && !self.is(global.class, INTERFACE))
+        {
+            if !survey.marks(global.op).has(Kind::Location) {
+                self.variable_fault(global.op, self.vuid(global.class, "NumberedByLocation"), "needs a Location");
+            }
+        }
+        for entry in &self.entries.list {
             let mut owners = Owners::default();
-            for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
-                self.check_interpolation(entry, &global);
-                self.place(entry, &global, &counts, &mut owners);
-            }
-        }
-    }
-
-    fn check_interface_marks(&self, global: &Global) {
-        let (marks, class) = (self.survey.marks(global.op), global.class);
-        for kind in marks.0.iter().map(|mark| mark.kind()) {
-            let reason = match kind {
-                Kind::Location | Kind::Component if marks.has(Kind::BuiltIn) => "is a built-in".to_owned(),
-                Kind::Location if !self.is(class, LOCATED) => format!("is in {class:?}"),
-                Kind::Index if class != Class::Output => format!("is in {class:?}"),
-                Kind::PerVertexKHR if class != Class::Input => format!("is in {class:?}"),
-                _ if self.is(kind, ON_INTERFACES_ONLY) && !self.is(class, INTERFACE) => {
-                    format!("is in {class:?}")
+            for global in self.interface(entry).filter(|global| self.is(global.class, NUMBERED)) {
+                let is_passed_on = self.is(global.class, INTERFACE);
+                let is_fit = !is_passed_on || self.check_passed_data(entry, &global);
+                if is_fit
+                    && self.is(entry.stage.model, GRAPHICS)
+                    && (is_passed_on || survey.marks(global.op).has(Kind::Location))
+                {
+                    self.place(entry, &global, (&counts, &located), &mut owners);
                 }
-                _ => continue,
-            };
-            self.fault(
-                global.op,
-                format!("in Vulkan, {} {reason}, so it cannot have the decoration {kind:?}", self.variable(global.op)),
-            );
-        }
-        if let Some(what) = global.data.and_then(|data| self.component_fault(marks, data)) {
-            self.fault(global.op, format!("in Vulkan, {} {what}", self.variable(global.op)));
+            }
         }
     }
 
-    fn component_fault(&self, marks: Marks<'_>, ty: Type) -> Option<String> {
-        let component = u64::from(marks.number(Kind::Component)?);
-        let element = self.survey.innermost(ty);
-        match self.component_count(element) {
-            None => Some("must be a scalar, a vector or an array of those to have a Component".to_owned()),
-            Some(count) if component + count > 4 => {
-                Some(format!("takes {count} components, which do not fit from component {component} on"))
-            }
-            Some(_) if self.ir.bit_width(element) == Some(64) && component % 2 == 1 => {
-                Some("is 64 bits wide, so its Component must be 0 or 2".to_owned())
-            }
-            Some(_) => None,
-        }
-    }
-
-    fn check_interpolation(&self, entry: &Entry, global: &Global) {
-        let (survey, marks) = (self.survey, self.survey.marks(global.op));
-        let fault = |what: String| {
-            self.fault(
-                global.op,
-                format!("in Vulkan, {} of {} {what}", self.variable(global.op), self.entry_name(entry.op)),
-            );
+    /// Says whether an input or an output holds what can have locations.
+    fn check_passed_data(&self, entry: &Entry, global: &Global) -> bool {
+        let (survey, model) = (self.survey, entry.stage.model);
+        let Some(data) = global.data else { return false };
+        let fault = |vuid: Option<&'static str>, what: &str| {
+            self.variable_fault(global.op, vuid, format!("of {} {what}", self.entry_name(entry.op)));
         };
-        match (entry.stage.model, global.class, global.data) {
-            (Model::Vertex, Class::Input, _) | (Model::Fragment, Class::Output, _) => {
-                let given = marks.0.iter().find(|mark| mark.enumerant.has(INTERPOLATION)).map(|mark| mark.kind());
-                given.into_iter().for_each(|kind| {
-                    fault(format!("is never interpolated, so it cannot have the decoration {kind:?}"))
-                });
+        if let Some((_, held, vuid)) = BARRED.iter().find(|(facts, ..)| survey.facts(data).has_any(*facts)) {
+            fault(*vuid, &format!("is in {:?}, so it cannot hold {held}", global.class));
+            return false;
+        }
+        let has_offsets =
+            survey.members(data).any(|(position, _)| survey.member_marks(data, position).has(Kind::Offset));
+        match global.class {
+            Class::Input if has_offsets && self.is(model, GRAPHICS) => {
+                fault(Some(standalone!("Offset-12509")), "is an input, so its members cannot have an Offset");
             }
-            (Model::Fragment, Class::Input, Some(data))
-                if !marks.has(Kind::Flat)
+            Class::Output
+                if has_offsets
+                    && self.is(model, GRAPHICS)
+                    && !self.has_capability_that(Trait::named("CapturesOutputs")) =>
+            {
+                fault(
+                    Some(standalone!("Offset-04716")),
+                    "has a member with an Offset, which needs the capability TransformFeedback",
+                );
+            }
+            Class::Input
+                if model == Model::Fragment
+                    && !survey.marks(global.op).has(Kind::Flat)
                     && self.component_count(data).is_some()
                     && survey.facts(data).has_any(Facts::DISCRETE) =>
             {
-                fault("must be Flat, since integers and 64-bit floats cannot be interpolated".to_owned());
+                fault(
+                    Some(standalone!("Flat-04744")),
+                    "must be Flat, since integers and 64-bit floats cannot be interpolated",
+                );
             }
             _ => {}
         }
+        true
     }
 
     /// Gives `global` its locations, and reports those that it lacks or that another has.
-    fn place(&self, entry: &Entry, global: &Global, counts: &FxHashMap<Type, u64>, owners: &mut Owners) {
+    fn place(
+        &self,
+        entry: &Entry,
+        global: &Global,
+        (counts, located): (&FxHashMap<Type, u64>, &FxHashSet<Type>),
+        owners: &mut Owners,
+    ) {
         let (survey, marks) = (self.survey, self.survey.marks(global.op));
         let Some(data) =
             global.data.filter(|&data| !marks.has(Kind::BuiltIn) && !survey.facts(data).has_any(Facts::BUILT_IN))
@@ -121,6 +133,7 @@ impl Checker<'_> {
             class: global.class,
             is_patch: marks.has(Kind::Patch),
             index: marks.number(Kind::Index).unwrap_or(0),
+            stream: marks.number(Kind::Stream).unwrap_or(0),
         };
         let is_per_vertex = match (entry.stage.model, global.class) {
             (Model::TessellationControl, _) | (Model::TessellationEvaluation, Class::Input) => !space.is_patch,
@@ -128,40 +141,52 @@ impl Checker<'_> {
             (model, class) => model == Model::Geometry && class == Class::Input,
         };
         let data = if is_per_vertex { survey.without_arrays(data) } else { data };
-        let fault = |what: String| self.fault(global.op, format!("in Vulkan, {what}"));
         let mut occupy = |marks: Marks<'_>, ty: Type, location: u32| {
+            let space = Space { stream: marks.number(Kind::Stream).unwrap_or(space.stream), ..space };
             let mut slots = self.slots(ty, location.into(), marks.number(Kind::Component).unwrap_or(0).into(), counts);
             if let Some((slot, other)) = slots.find_map(|slot| Some((slot, owners.insert((space, slot), *global)?))) {
-                let (first, second, name) =
-                    (self.variable(other.op), self.variable(global.op), self.entry_name(entry.op));
+                let (first, name) = (self.variable(other.op), self.entry_name(entry.op));
                 let direction = if global.class == Class::Input { "input" } else { "output" };
-                fault(format!(
-                    "{second} cannot share {direction} location {}, component {}, of {name} with {first}",
+                let what = format!(
+                    "cannot share {direction} location {}, component {}, of {name} with {first}",
                     slot / 4,
                     slot % 4
-                ));
+                );
+                self.variable_fault(global.op, self.vuid(global.class, "NumberedByLocation"), what);
             }
         };
+        let member_fault = |position, vuid: &'static str, what: &str| {
+            self.vulkan_fault(global.op, vuid, format!("{} {what}", self.member_name(data, position)));
+        };
         let member_location = |position| survey.member_marks(data, position).number(Kind::Location);
+        let nested = standalone!("Location-04918");
         match marks.number(Kind::Location) {
             Some(location) => match survey.members(data).find(|&(position, _)| member_location(position).is_some()) {
-                Some((position, _)) => fault(format!(
-                    "{} cannot have a Location, since its variable has one",
-                    self.member_name(data, position)
-                )),
+                Some((position, _)) => {
+                    member_fault(position, nested, "cannot have a Location, since its variable has one")
+                }
+                None if located.contains(&data) => {
+                    self.variable_fault(global.op, nested, "has a Location, so no struct within it can have any");
+                }
                 None => occupy(marks, data, location),
             },
             None if survey.block_kind(data).is_none() => {
-                fault(format!("{} needs a Location", self.variable(global.op)))
+                let is_struct = survey.members(data).len() > 0;
+                let vuid = if is_struct { standalone!("Location-04917") } else { standalone!("Location-04916") };
+                self.variable_fault(global.op, vuid, "needs a Location");
             }
             None => {
                 for (position, member) in survey.members(data) {
                     match member_location(position) {
+                        Some(_) if located.contains(&member) => {
+                            member_fault(position, nested, "has a Location, so no struct within it can have any");
+                        }
                         Some(location) => occupy(survey.member_marks(data, position), member, location),
-                        None => fault(format!(
-                            "{} needs a Location, since its variable has none",
-                            self.member_name(data, position)
-                        )),
+                        None => member_fault(
+                            position,
+                            standalone!("Location-04919"),
+                            "needs a Location, since its variable has none",
+                        ),
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! The binary form.
 
-mod assembler;
+pub(crate) mod assembler;
 mod cases;
 mod decorations;
 mod edges;

@@ -6,6 +6,7 @@ mod inference;
 mod layout;
 mod modules;
 mod needs;
+mod pairs;
 mod vendor;
 mod vulkan;
 
