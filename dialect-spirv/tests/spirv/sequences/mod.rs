@@ -33,9 +33,16 @@ fn random_step(rng: &mut Rng, module: &Module, step: usize) -> (&'static str, Re
         let [first, second] = if rng.bool() { [module.clone(), other] } else { [other, module.clone()] };
         return ("link", Module::link_with(&first, &[second], options).map(|linked| linked.module), envs);
     }
-    let (pass, mut ir) = (rng.choice(passes::all()).unwrap(), module.clone().into_ir());
-    let option =
-        pass.option_hint().filter(|_| rng.bool()).and_then(|hint| rng.choice(hint.split('|').collect::<Vec<_>>()));
+    // Only `--specialize` needs an option, and that must name a constant.
+    let constants = module.reflect().unwrap().spec_constants;
+    let setting = rng.choice(&constants).map(|constant| format!("{}={}", constant.id, rng.u32(1..9)));
+    let usable: Vec<_> =
+        passes::all().into_iter().filter(|pass| !pass.requires_option() || setting.is_some()).collect();
+    let (pass, mut ir) = (rng.choice(usable).unwrap(), module.clone().into_ir());
+    let option = match pass.option_hint() {
+        _ if pass.requires_option() => setting.as_deref(),
+        hint => hint.filter(|_| rng.bool()).and_then(|hint| rng.choice(hint.split('|').collect::<Vec<_>>())),
+    };
     (pass.name(), pass.run(&mut ir, option).and_then(|_| Module::from_ir(ir)), envs)
 }
 
