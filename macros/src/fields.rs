@@ -62,7 +62,7 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
 /// The keys that `#[field(...)]` and `#[default(...)]` give a field.
 fn own_keys(input: &mut Input, field: &mut Item) -> Table {
     let mut given = Arguments::parse(input, &field.take_attributes("field").concat());
-    given.keep_only(input, &[&["property", "stored", "groups", "min_blocks", "max_blocks"]]);
+    given.keep_only(input, &[&["property", "stored", "groups", "min_blocks", "max_blocks", "takes", "yields"]]);
     if let Some(tokens) = field.take_attributes("default").pop().filter(|tokens| !tokens.is_empty()) {
         let Spanned { value, origin } = input.text(&tokens);
         given.table.push("default", origin, text_node(value.replace(' ', ""), origin));

@@ -174,6 +174,7 @@ pub struct Layout {
     pub storage: Vec<opsmith_tables::Storage>,
     pub groups: Vec<(usize, usize)>,
     pub blocks: Vec<opsmith_tables::BlockCount>,
+    pub region_types: Vec<opsmith_tables::RegionTypes>,
     pub terminator: String,
 }
 

@@ -58,6 +58,8 @@ table! {
         pub groups: &'static [(usize, usize)],
         /// The region fields that may not have any number of blocks.
         pub blocks: &'static [BlockCount],
+        /// What its regions take and give.
+        pub region_types: &'static [crate::RegionTypes],
         /// The op that ends each of its regions, and that a format leaves out where it is bare. Empty if none does.
         pub terminator: &'static str,
         /// Its dialect has more than the specs define.

@@ -70,6 +70,19 @@ table! {
 }
 
 table! {
+    /// The fields whose types, one after another, the regions of a field must take or give.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct RegionTypes {
+        /// The region field's position.
+        pub field: usize,
+        /// They are those of the operands of each op that leaves the region, and not of its entry block's arguments.
+        pub is_yield: bool,
+        /// Operands and results.
+        pub like: &'static [crate::Slot],
+    }
+}
+
+table! {
     #[sparse]
     /// How text spells the attributes of an enum.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,6 +13,8 @@ pub(crate) const SAME_SIZES: Trait = Trait::named("SameVariadicOperandSize");
 pub(crate) const FIELDS_BRANCH: Trait = Trait::named("SuccessorOperandsInFields");
 /// The generic form has this symbol's name among the other attributes, and not among the properties.
 pub(crate) const NAME_IN_DICTIONARY: Trait = Trait::named("NameInDictionary");
+/// It is a symbol with no result, which attributes name by its `sym_name`.
+pub(crate) const SYMBOL_BY_NAME: Trait = Trait::named("SymbolByName");
 /// It has no long form, and its generic form has just the properties that its spec declares.
 pub(crate) const STRICT_MLIR: Trait = Trait::named("StrictMlir");
 

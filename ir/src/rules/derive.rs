@@ -110,10 +110,15 @@ fn next_derivation<'a>(
     descriptor: &'static Descriptor,
     attributes: &'a [Option<Attr>],
     types: &'a [Option<Type>],
+    skipped: &[usize],
     shared: &'a Shared,
 ) -> Option<(usize, Option<Type>)> {
     let frame = Frame::new(ir, descriptor, Fields::Parts { attributes, types }, shared);
-    let mut open = descriptor.rules.derivations.iter().filter(|derivation| types[derivation.field].is_none());
+    let mut open = descriptor
+        .rules
+        .derivations
+        .iter()
+        .filter(|derivation| types[derivation.field].is_none() && !skipped.contains(&derivation.field));
     open.find_map(|&Derivation { field, term }| match frame.term(term) {
         Datum::Type(ty) => Some((field, Some(ty))),
         Datum::NewType => Some((field, None)),
@@ -124,7 +129,7 @@ fn next_derivation<'a>(
 /// Fills in each of `types` that follows from the others and from the attributes of `draft`.
 pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
     let shared = Shared::default();
-    while let Some((field, ty)) = next_derivation(ir, draft.descriptor(), draft.properties(), types, &shared) {
+    while let Some((field, ty)) = next_derivation(ir, draft.descriptor(), draft.properties(), types, &[], &shared) {
         types[field] = ty;
         if let Some(wanted) = shared.wanted.take() {
             wanted.intern(ir);
@@ -135,9 +140,12 @@ pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
 /// [`derive()`] with the attributes of `op`. It stops at a type that is not interned, which `op` cannot have.
 pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
     let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
-    let shared = Shared::default();
-    while let Some((field, Some(ty))) = next_derivation(ir, ir.descriptor(op), &attributes, types, &shared) {
-        types[field] = Some(ty);
+    let (descriptor, shared) = (ir.descriptor(op), Shared::default());
+    // A type that nothing has used is that of an absent field, and must not hide the others.
+    let mut absent = SmallVec::<[usize; 4]>::new();
+    while let Some((field, ty)) = next_derivation(ir, descriptor, &attributes, types, &absent, &shared) {
+        types[field] = ty;
+        absent.extend(ty.is_none().then_some(field));
     }
 }
 

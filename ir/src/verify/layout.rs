@@ -1,10 +1,13 @@
-//! Checks what a spec says of fields beyond their kinds: forms, sizes that go together, and the blocks of regions.
+//! Checks what a spec says of fields beyond their kinds: forms, sizes that go together, and what regions hold.
 
-use super::counted;
-use crate::descriptor::storage::{SAME_SIZES, misfit};
+use opsmith_tables::Slot;
+use rustc_hash::FxHashSet;
+
+use super::{Verifier, counted};
+use crate::descriptor::storage::{SAME_SIZES, SYMBOL_BY_NAME, misfit};
 use crate::descriptor::{AttrKind, Descriptor, Field, Quantifier};
 use crate::rules::show_attr;
-use crate::{Attr, Ir, Op};
+use crate::{Attr, Ir, Op, Trait, Type};
 
 pub(super) fn check_forms(ir: &Ir, descriptor: &Descriptor, held: &[Option<Attr>], faults: &mut Vec<String>) {
     for storage in descriptor.facts().storage {
@@ -60,4 +63,50 @@ pub(super) fn region_faults(ir: &Ir, op: Op) -> Vec<String> {
         }
     }
     faults
+}
+
+impl Verifier<'_> {
+    /// Checks the arguments of the regions of `op`, and the operands of the ops that leave them.
+    pub(super) fn check_region_types(&mut self, op: Op) {
+        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        for rule in descriptor.facts().region_types {
+            let values = rule.like.iter().flat_map(|&slot| match slot {
+                Slot::Operand(field) => ir.operand_field(op, field),
+                Slot::Result(field) => ir.result_field(op, field),
+                _ => &[],
+            });
+            let wanted: Vec<Type> = values.map(|&value| ir.value_type(value)).collect();
+            let (name, regions) = (descriptor.regions()[rule.field].name, ir.regions(op));
+            for &region in &regions[Field::range(descriptor.regions(), rule.field, regions.len())] {
+                if rule.is_yield {
+                    let leaves = |&last: &Op| ir.has_trait(last, Trait::Terminator) && ir.successors(last).is_empty();
+                    for last in ir.blocks(region).filter_map(|block| ir.last_op(block)).filter(leaves) {
+                        self.check_values(last, ir.operands(last), &wanted, "operand", &|| {
+                            format!("`{name}` of '{}' yields", descriptor.name())
+                        });
+                    }
+                } else if let Some(entry) = ir.entry_block(region) {
+                    self.check_values(op, ir.arguments(entry), &wanted, "entry block argument", &|| {
+                        format!("`{name}` takes")
+                    });
+                }
+            }
+        }
+    }
+
+    /// Checks that the symbols in `table` that have no result differ in name.
+    pub(super) fn check_symbol_names(&mut self, table: Op) {
+        let (ir, mut names) = (self.ir, FxHashSet::default());
+        if !ir.kinds().iter().any(|kind| kind.has(SYMBOL_BY_NAME)) {
+            return;
+        }
+        let blocks = ir.regions(table).iter().flat_map(|&region| ir.blocks(region));
+        for op in blocks.flat_map(|block| ir.ops(block)).filter(|&op| ir.has_trait(op, SYMBOL_BY_NAME)) {
+            let field = ir.descriptor(op).attribute_index("sym_name");
+            let name = field.map_or_else(|| ir.attr(op, "sym_name"), |field| ir.property(op, field));
+            if let Some(name) = name.filter(|&name| !names.insert(name)) {
+                self.fault(op, format!("defines the symbol {} again", show_attr(ir, name)));
+            }
+        }
+    }
 }

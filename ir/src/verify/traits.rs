@@ -86,7 +86,14 @@ impl Verifier<'_> {
     }
 
     /// Checks that `values` have the types that something else, which `because` names with a verb, wants.
-    fn check_values(&mut self, op: Op, values: &[Value], wanted: &[Type], noun: &str, because: &dyn Fn() -> String) {
+    pub(super) fn check_values(
+        &mut self,
+        op: Op,
+        values: &[Value],
+        wanted: &[Type],
+        noun: &str,
+        because: &dyn Fn() -> String,
+    ) {
         let ir = self.ir;
         if values.len() != wanted.len() {
             let message = format!("has {}, but {} {}", counted(values.len(), noun), because(), wanted.len());
@@ -140,6 +147,10 @@ impl Verifier<'_> {
     pub(super) fn check_regions(&mut self, op: Op) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
         layout::region_faults(ir, op).into_iter().for_each(|fault| self.fault(op, fault));
+        self.check_region_types(op);
+        if descriptor.has(Trait::SymbolTable) {
+            self.check_symbol_names(op);
+        }
         for &region in ir.regions(op) {
             let Some(entry) = ir.entry_block(region) else { continue };
             if descriptor.has(Trait::SingleBlock) && ir.next_block(entry).is_some() {

@@ -100,8 +100,32 @@ struct Read {
     result: Output,
 }
 
+#[op(name = "m.fold", crate = opsmith_ir)]
+struct Fold {
+    start: Vec<Operand>,
+    #[field(takes = [start], yields = [ends])]
+    body: Region,
+    ends: Vec<Output>,
+}
+
+#[op(name = "m.give", traits = [Terminator], crate = opsmith_ir)]
+struct Give {
+    values: Vec<Operand>,
+}
+
+#[op(name = "m.label", traits = [SymbolByName], format = "symbol($sym_name) attr-dict", crate = opsmith_ir)]
+struct Label {
+    sym_name: Attr<String>,
+}
+
+#[op(name = "m.hint", format = "(`for` $subject^)? attr-dict", crate = opsmith_ir)]
+struct Hint {
+    subject: Option<Operand<"SInt<24>">>,
+    result: Output<Index>,
+}
+
 fn read(ops: &str) -> Result<Ir, String> {
-    let registry = register!(Registry::new(), [Slice, Zip, Groups, Scope, End, Read]).unwrap();
+    let registry = register!(Registry::new(), [Slice, Zip, Groups, Scope, End, Read, Fold, Give, Label, Hint]).unwrap();
     let text = format!("%r, %i = \"any.values\"() : () -> (!m.row<4>, index)\n{ops}");
     parse(&registry, &text).map_err(|error| error.to_string())
 }
@@ -149,6 +173,32 @@ fn rules_read_the_parts_of_builtin_types() {
     assert!(attempt("memref<2xcomplex<f32>, 1>", "f64").unwrap().contains("the part of"));
     assert!(attempt("memref<2xcomplex<f32>, 2>", "f32").unwrap().contains("the space of `buffer`"));
     assert!(attempt("memref<2xcomplex<f32>, strided<[2]>, 1>", "f32").unwrap().contains("the layout of `buffer`"));
+}
+
+#[test]
+fn a_region_takes_and_yields_the_types_of_fields() {
+    let attempt = |taken: &str, result: &str| {
+        read(&format!("%x = m.fold(%i) : (index) -> {result} ({{ ^bb0(%a: {taken}): m.give(%i) : (index) -> () }})"))
+            .err()
+    };
+    assert_eq!(attempt("index", "index"), None);
+    assert!(attempt("i32", "index").unwrap().contains("has type i32, but `body` takes index"));
+    assert!(
+        attempt("index", "f32")
+            .unwrap()
+            .contains("'m.give' op operand #0 has type index, but `body` of 'm.fold' yields f32")
+    );
+}
+
+#[test]
+fn the_type_of_an_absent_operand_need_not_exist() {
+    assert!(round_trip(&read("%h = m.hint").unwrap()).contains("= m.hint\n"));
+}
+
+#[test]
+fn symbols_with_no_result_differ_in_name() {
+    assert_eq!(read("m.label @a\nm.label @b\nmodule { m.label @a }").err(), None);
+    assert!(read("m.label @a\nm.label @a").err().unwrap().contains("defines the symbol \"a\" again"));
 }
 
 #[test]

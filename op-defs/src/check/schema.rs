@@ -85,7 +85,7 @@ const DEFINITION: Keys = &[
     ("hooks", Record(&[HOOKS])),
     ("interfaces", Texts),
     ("results", Records(&[FIELD])),
-    ("regions", Records(&[FIELD, &[("min_blocks", Word), ("max_blocks", Word)]])),
+    ("regions", Records(&[FIELD, &[("min_blocks", Word), ("max_blocks", Word), ("takes", Texts), ("yields", Texts)]])),
     ("terminator", Text),
     ("section", Text),
     ("any_ids", Flag),

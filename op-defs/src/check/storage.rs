@@ -1,7 +1,7 @@
 //! Reads the keys that say how MLIR holds a definition's fields, and what its regions must be like.
 
-use opsmith_tables::named::keep_text;
-use opsmith_tables::{BlockCount, Form, Storage};
+use opsmith_tables::named::{keep_list, keep_text};
+use opsmith_tables::{BlockCount, Form, RegionTypes, Slot, Storage};
 
 use super::entry::Entry;
 use super::names::NameKind;
@@ -57,8 +57,19 @@ pub(super) fn lower(
             }
         }
     }
+    lower_regions(entry, definition, errors);
+}
+
+fn lower_regions(entry: &Entry, definition: &mut Definition, errors: &mut Vec<SpecError>) {
     let regions = entry.get("regions").map_or(&[][..], Node::list).iter().filter_map(Node::table);
     for (field, table) in regions.enumerate().take(definition.regions.len()) {
+        for (key, is_yield) in [("takes", false), ("yields", true)] {
+            let Some(names) = table.get(key).map(Node::texts) else { continue };
+            let like =
+                names.iter().filter_map(|name| typed_field(definition, name).map_err(|error| errors.push(error)).ok());
+            let like = keep_list(like.collect());
+            definition.layout.region_types.push(RegionTypes { field, is_yield, like });
+        }
         let bound = |key| match table.get(key)?.value {
             Value::Number(count) => u32::try_from(count).ok(),
             _ => None,
@@ -72,6 +83,14 @@ pub(super) fn lower(
     }
     let terminator = entry.text("terminator").filter(|name| NameKind::Mnemonic.check(name, errors));
     definition.layout.terminator = terminator.unwrap_or_default().value;
+}
+
+fn typed_field(definition: &Definition, name: &Spanned<String>) -> Result<Slot, SpecError> {
+    let mut slots =
+        (0..definition.operands.len()).map(Slot::Operand).chain((0..definition.results.len()).map(Slot::Result));
+    let error =
+        || SpecError::new(name.origin, format!("`{}` has no operand or result `{}`", definition.name, name.value));
+    slots.find(|&slot| definition.field(slot).name == name.value).ok_or_else(error)
 }
 
 fn storage(

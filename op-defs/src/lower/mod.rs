@@ -48,6 +48,7 @@ fn facts(dialect: &Dialect, definition: &Definition) -> tables::Facts<Named> {
         storage: keep_list(definition.layout.storage.clone()),
         groups: keep_list(definition.layout.groups.clone()),
         blocks: keep_list(definition.layout.blocks.clone()),
+        region_types: keep_list(definition.layout.region_types.clone()),
         terminator: keep_text(&definition.layout.terminator),
         is_partial: dialect.is_partial,
         has_opaque_types: dialect.has_opaque_types,

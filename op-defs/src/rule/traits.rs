@@ -20,6 +20,7 @@ pub const MARKER_TRAITS: [&str; 28] = [
     "SameVariadicOperandSize",
     "SuccessorOperandsInFields",
     "NameInDictionary",
+    "SymbolByName",
     "StrictMlir",
     "Symbol",
     "SymbolTable",

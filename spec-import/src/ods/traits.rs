@@ -9,7 +9,7 @@ use super::records::Record;
 use super::{Importer, cpp};
 
 /// The native traits that have an equal here.
-const EQUALS: [(&str, &str); 15] = [
+const EQUALS: [(&str, &str); 16] = [
     ("IsTerminator", "Terminator"),
     ("IsCommutative", "Commutative"),
     ("IsIsolatedFromAbove", "IsolatedFromAbove"),
@@ -17,6 +17,7 @@ const EQUALS: [(&str, &str); 15] = [
     ("SingleBlock", "SingleBlock"),
     ("NoRegionArguments", "NoRegionArguments"),
     ("SymbolTable", "SymbolTable"),
+    ("SymbolOpInterface::Trait", "SymbolByName"),
     ("HasOnlyGraphRegion", "GraphRegion"),
     // C++ says which of its regions are graphs, so any may be.
     ("RegionKindInterface::Trait", "GraphRegion"),
