@@ -34,7 +34,6 @@ pub use opsmith_transforms::Transform;
 use opsmith_transforms::{Plain, Transformer};
 
 use crate::dialect::Spirv;
-use crate::plain_form::PlainForm;
 
 /// Runs all the optimizations, as `opsmith opt -O` does, and says whether anything changed.
 pub fn optimize(module: &mut Module) -> Result<bool, Error> {
@@ -46,6 +45,7 @@ pub fn optimize(module: &mut Module) -> Result<bool, Error> {
 /// than SPIR-V's get what their ops' specs allow.
 pub fn transform(ir: &mut Ir, transform: Transform) -> Result<bool, Error> {
     let (mut pending, mut changed) = (Vec::from_iter(ir.root()), false);
+    let original = plain_form::is_needed(ir).then(|| ir.clone());
     while let Some(table) = pending.pop() {
         if let Some(module) = ir.cast::<ModuleOp>(table) {
             changed |= transform_module(ir, module, transform)?;
@@ -53,6 +53,9 @@ pub fn transform(ir: &mut Ir, transform: Transform) -> Result<bool, Error> {
             changed |= Transformer::new(&Plain).run(ir, table, transform)?;
             pending.extend(members(ir, table));
         }
+    }
+    if let Some(original) = original.filter(|_| !changed) {
+        *ir = original;
     }
     Ok(changed)
 }
@@ -65,7 +68,7 @@ pub fn passes() -> Vec<Pass> {
 fn transform_module(ir: &mut Ir, module: ModuleOp, transform: Transform) -> Result<bool, Error> {
     let dialect = Spirv::new(ir, module);
     let mut transformer = Transformer::new(&dialect);
-    let form = PlainForm::enter(ir, module, &transformer)?;
+    let had_regions = if plain_form::is_needed(ir) { plain_form::enter(ir, module, &transformer)? } else { Vec::new() };
     let mut changed = transformer.run(ir, module.id(), transform)?;
     if let Transform::Optimize { .. } = transform {
         let (has_narrowed, functions) = privates::narrow(ir, module, &dialect);
@@ -74,7 +77,11 @@ fn transform_module(ir: &mut Ir, module: ModuleOp, transform: Transform) -> Resu
         }
         changed |= has_narrowed;
     }
-    form.leave(ir, changed);
+    for function in had_regions {
+        if !ir.is_erased(function) {
+            function.structurize(ir);
+        }
+    }
     Ok(changed)
 }
 

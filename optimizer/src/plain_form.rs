@@ -7,44 +7,24 @@ use opsmith_transforms::Transformer;
 
 use crate::members;
 
-/// What it takes to go back.
-#[derive(Default)]
-pub(crate) struct PlainForm {
-    original: Option<Box<Ir>>,
-    had_regions: Vec<Func>,
+/// Whether the program may have any op that [`enter`] removes.
+pub(crate) fn is_needed(ir: &Ir) -> bool {
+    let of_text = [Constant::DESCRIPTOR, Selection::DESCRIPTOR, Loop::DESCRIPTOR];
+    ir.kinds().iter().any(|kind| kind.has(Trait::Alias) || of_text.contains(kind))
 }
 
-impl PlainForm {
-    pub(crate) fn enter(ir: &mut Ir, module: ModuleOp, transformer: &Transformer<'_>) -> Result<PlainForm, Error> {
-        let mut form = PlainForm::default();
-        let is_of_text = |kind: &&Descriptor| {
-            kind.has(Trait::Alias) || [Constant::DESCRIPTOR, Selection::DESCRIPTOR, Loop::DESCRIPTOR].contains(kind)
-        };
-        if !ir.kinds().iter().any(is_of_text) {
-            return Ok(form);
+/// Gives the functions that had regions.
+pub(crate) fn enter(ir: &mut Ir, module: ModuleOp, transformer: &Transformer<'_>) -> Result<Vec<Func>, Error> {
+    let mut had_regions = Vec::new();
+    for function in members(ir, module).filter_map(|op| ir.cast::<Func>(op)).collect::<Vec<_>>() {
+        let ops: Vec<Op> = ir.walk(function).collect();
+        if ops.iter().any(|&op| is_construct(ir, op)) {
+            flatten(ir, function, transformer)?;
+            had_regions.push(function);
         }
-        form.original = Some(Box::new(ir.clone()));
-        for function in members(ir, module).filter_map(|op| ir.cast::<Func>(op)).collect::<Vec<_>>() {
-            let ops: Vec<Op> = ir.walk(function).collect();
-            if ops.iter().any(|&op| is_construct(ir, op)) {
-                flatten(ir, function, transformer)?;
-                form.had_regions.push(function);
-            }
-            ops.into_iter().for_each(|op| drop_spelling(ir, op));
-        }
-        Ok(form)
+        ops.into_iter().for_each(|op| drop_spelling(ir, op));
     }
-
-    pub(crate) fn leave(self, ir: &mut Ir, has_changed: bool) {
-        match self.original {
-            Some(original) if !has_changed => *ir = *original,
-            _ => self.had_regions.into_iter().for_each(|it| {
-                if !ir.is_erased(it) {
-                    it.structurize(ir)
-                }
-            }),
-        }
-    }
+    Ok(had_regions)
 }
 
 fn is_construct(ir: &Ir, op: Op) -> bool {

@@ -18,7 +18,8 @@ impl Transformer<'_> {
         let mut touched = Vec::new();
         while let Some(op) = pending.pop().filter(|_| rewrites_left > 0) {
             self.marked_ops.remove(op.index());
-            if ir.is_erased(op) || ir.results(op).iter().any(|&result| ir.is_mentioned(result)) {
+            let is_branch = !ir.successors(op).is_empty();
+            if is_branch || ir.is_erased(op) || ir.results(op).iter().any(|&result| ir.is_mentioned(result)) {
                 continue;
             }
             let operands: SmallVec<[Value; 4]> = ir.operands(op).into();

@@ -1,13 +1,19 @@
 //! Sparse conditional constant propagation, after Wegman and Zadeck: a value is taken to be constant, and a branch
 //! not to be taken, until something shows otherwise.
 
-use opsmith_ir::flow::ControlFlow;
+use std::collections::BTreeSet;
+
+use opsmith_ir::flow::{ControlFlow, Node};
 use opsmith_ir::semantics::{effects, fold};
 use opsmith_ir::{Ir, Op, Region, Value, ValueDef};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Transformer;
+use crate::edit::terminator;
+
+/// How often it may look at each operand, on average, before it gives up.
+const VISITS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Known {
@@ -24,6 +30,8 @@ struct Solver<'a> {
     known: FxHashMap<Value, Known>,
     runs: Vec<bool>,
     pending: Vec<Op>,
+    /// The blocks whose branches are due. They wait for the other ops, since one may pass thousands of values.
+    branches: BTreeSet<Node>,
 }
 
 impl Transformer<'_> {
@@ -37,12 +45,17 @@ impl Transformer<'_> {
         for &block in flow.blocks() {
             values.extend(ir.arguments(block).iter().chain(ir.ops(block).flat_map(|op| ir.results(op))));
         }
+        let ops = flow.blocks().iter().flat_map(|&block| ir.ops(block));
+        let mut work_left = VISITS * ops.map(|op| 1 + ir.operands(op).len()).sum::<usize>();
         let known = values.iter().map(|&value| (value, Known::Nothing)).collect();
         let (entry, runs) = (flow.blocks()[0], vec![false; flow.blocks().len()]);
-        let mut solver = Solver { transformer: self, flow, known, runs, pending: Vec::new() };
+        let mut solver =
+            Solver { transformer: self, flow, known, runs, pending: Vec::new(), branches: BTreeSet::new() };
         ir.arguments(entry).iter().for_each(|&parameter| solver.learn(ir, parameter, Known::Varies));
         solver.enter(ir, 0);
-        while let Some(op) = solver.pending.pop() {
+        while let Some(op) = solver.next(ir) {
+            let Some(rest) = work_left.checked_sub(1 + ir.operands(op).len()) else { return false };
+            work_left = rest;
             solver.visit(ir, op);
         }
         let mut changed = false;
@@ -59,6 +72,10 @@ impl Transformer<'_> {
 }
 
 impl Solver<'_> {
+    fn next(&mut self, ir: &Ir) -> Option<Op> {
+        self.pending.pop().or_else(|| Some(terminator(ir, self.flow.blocks()[self.branches.pop_first()?])))
+    }
+
     fn of(&self, ir: &Ir, value: Value) -> Known {
         match ir.value_def(value) {
             ValueDef::Constant(_) => Known::Constant(value),
@@ -74,12 +91,17 @@ impl Solver<'_> {
         let Some(known) = self.known.get_mut(&value).filter(|_| new != Known::Nothing) else { return };
         let met = if [Known::Nothing, new].contains(known) { new } else { Known::Varies };
         if std::mem::replace(known, met) != met {
-            let runs = |&op: &Op| ir.parent_block(op).and_then(|it| self.flow.node(it)).is_some_and(|it| self.runs[it]);
-            self.pending.extend(ir.uses(value).map(|used| used.op).filter(runs));
+            for user in ir.uses(value).map(|used| used.op) {
+                match ir.parent_block(user).and_then(|block| self.flow.node(block)).filter(|&node| self.runs[node]) {
+                    Some(node) if !ir.successors(user).is_empty() => _ = self.branches.insert(node),
+                    Some(_) => self.pending.push(user),
+                    None => {}
+                }
+            }
         }
     }
 
-    fn enter(&mut self, ir: &Ir, node: usize) {
+    fn enter(&mut self, ir: &Ir, node: Node) {
         if !std::mem::replace(&mut self.runs[node], true) {
             let first = self.pending.len();
             self.pending.extend(ir.ops(self.flow.blocks()[node]));

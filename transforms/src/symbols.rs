@@ -9,7 +9,7 @@ use crate::{Role, Transformer};
 
 impl Transformer<'_> {
     pub(crate) fn remove_dead_symbols(&self, ir: &mut Ir, module: Op) -> bool {
-        let named = self.names_in_attributes(ir);
+        let named = self.names_in_attributes(ir, module);
         let (candidates, mut live): (Vec<Op>, Vec<Op>) =
             members(ir, module).partition(|&op| self.can_discard(ir, op, &named));
         let mut dead: FxHashSet<Op> = candidates.iter().copied().collect();
@@ -37,10 +37,11 @@ impl Transformer<'_> {
         ir.erase(symbol);
     }
 
-    /// Every name in a symbol reference, anywhere in the program.
-    pub(crate) fn names_in_attributes(&self, ir: &Ir) -> FxHashSet<String> {
+    /// Every name in a symbol reference, anywhere in the program, if one could keep a symbol of `module`.
+    pub(crate) fn names_in_attributes(&self, ir: &Ir, module: Op) -> FxHashSet<String> {
         let (mut walk, mut names) = (Walk::default(), FxHashSet::default());
-        for op in ir.root().filter(|_| self.dialect.refers_by_name()).into_iter().flat_map(|root| ir.walk(root)) {
+        let matters = self.dialect.refers_by_name() && members(ir, module).any(|op| self.can_discard(ir, op, &names));
+        for op in ir.root().filter(|_| matters).into_iter().flat_map(|root| ir.walk(root)) {
             ir.properties(op).flatten().chain([ir.attrs(op)]).for_each(|attr| walk.add_root(attr));
             while let Some(step) = walk.step(ir) {
                 if let Step::Enter(attr) = step

@@ -58,7 +58,7 @@ impl<'a> Transformer<'a> {
     pub fn run_on_function(&mut self, ir: &mut Ir, function: Op, transform: Transform) -> Result<bool, Error> {
         let Some((body, pruned)) = self.open(ir, function) else { return Ok(false) };
         let changed = match transform {
-            Transform::Canonicalize => repeat(|| {
+            Transform::Canonicalize => repeat(|_| {
                 Ok(self.canonicalize(ir, function)?
                     | self.remove_dead_code(ir, function)
                     | self.simplify_flow(ir, body))
@@ -69,17 +69,17 @@ impl<'a> Transformer<'a> {
             Transform::MergeBlocks => self.simplify_flow(ir, body),
             Transform::Sroa { max_parts } => self.split_variables(ir, body, max_parts.unwrap_or(MAX_PARTS)),
             Transform::Mem2Reg => self.promote_variables(ir, body, MAX_PARTS),
-            Transform::Optimize { .. } => repeat(|| self.optimize_once(ir, function, body))?,
+            Transform::Optimize { .. } => repeat(|round| self.optimize_once(ir, function, body, round))?,
             Transform::Inline { .. } | Transform::SymbolDce => false,
         };
         Ok(pruned | changed)
     }
 
-    fn optimize_once(&mut self, ir: &mut Ir, function: Op, body: Region) -> Result<bool, Error> {
+    fn optimize_once(&mut self, ir: &mut Ir, function: Op, body: Region, round: usize) -> Result<bool, Error> {
         let mut changed = self.split_variables(ir, body, MAX_PARTS) | self.promote_variables(ir, body, MAX_PARTS);
         changed |= self.canonicalize(ir, function)?;
-        // With no block arguments, folding has found all that there is.
-        if ir.blocks(body).skip(1).any(|block| !ir.arguments(block).is_empty()) {
+        // It finds what it can early, and with no block arguments no more than folding has.
+        if round < 2 && ir.blocks(body).skip(1).any(|block| !ir.arguments(block).is_empty()) {
             changed |= self.propagate_constants(ir, body);
         }
         changed |= self.cse(ir, function) | self.forward_accesses(ir, body);
@@ -122,9 +122,9 @@ pub(crate) fn functions(ir: &Ir, module: Op) -> Vec<Op> {
     members(ir, module).filter(|&op| ir.has_trait(op, Trait::FunctionLike)).collect()
 }
 
-fn repeat(mut round: impl FnMut() -> Result<bool, Error>) -> Result<bool, Error> {
+fn repeat(mut round: impl FnMut(usize) -> Result<bool, Error>) -> Result<bool, Error> {
     let mut rounds = 0;
-    while rounds < MAX_ROUNDS && round()? {
+    while rounds < MAX_ROUNDS && round(rounds)? {
         rounds += 1;
     }
     Ok(rounds > 0)

@@ -51,7 +51,10 @@ impl<'a> Transformer<'a> {
         finish: &mut Finish<'a, '_>,
     ) -> Result<bool, Error> {
         let (order, recursive) = callees_first(ir, &functions(ir, module));
-        let named = self.names_in_attributes(ir);
+        if order.is_empty() {
+            return Ok(false);
+        }
+        let named = self.names_in_attributes(ir, module);
         let mut inliner = Inliner {
             callees: recursive.into_iter().map(|function| (function, None)).collect(),
             discardable: order.iter().copied().filter(|&op| self.can_discard(ir, op, &named)).collect(),
