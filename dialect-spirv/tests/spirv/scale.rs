@@ -165,6 +165,13 @@ fn an_array_of_computed_length_has_its_default_length() {
         "\"spirv.CompositeExtract\"(%last) {indices = [2 : i32]} : (vector<3xi32>) -> i32",
     ];
     assert_eq!(offset_after_array(&component).unwrap(), 18);
+    let beside_undefined = [
+        "\"spirv.VectorShuffle\"(%size, %size) {components = [-1 : i32, 5 : i32, 1 : i32]}
+            : (vector<3xi32>, vector<3xi32>) -> vector<3xi32>",
+        component[1],
+    ];
+    assert_eq!(offset_after_array(&beside_undefined).unwrap(), 6);
+    assert!(offset_after_array(&[&binary("ShiftRightLogical", "%v0, %m")]).is_err());
     assert_eq!(offset_after_array(&[&*binary("BitwiseOr", "%last, %last"); 5000]).unwrap(), 6);
 
     let by_zero = offset_after_array(&[&binary("ISub", "%m, %m"), &binary("UDiv", "%v0, %last")]);

@@ -4,6 +4,29 @@ use opsmith_spirv::prelude::*;
 use opsmith_transforms::check_rewrites;
 
 #[test]
+fn it_is_folded_rewritten_merged_and_removed() -> Result<(), Error> {
+    let text = r#"spirv.module Logical GLSL450 {
+      spirv.func @f(%x: i32) -> i32 "None" {
+        %three = spirv.Constant 3 : i32
+        %ten = spirv.Constant 10 : i32
+        %seven = spirv.ACME.AbsDiff %three, %ten : i32
+        %zero = spirv.ACME.AbsDiff %x, %x : i32
+        %same = spirv.ACME.AbsDiff %zero, %x : i32
+        %first = spirv.ACME.AbsDiff %same, %seven : i32
+        %again = spirv.ACME.AbsDiff %x, %seven : i32
+        %unused = spirv.ACME.AbsDiff %x, %ten : i32
+        %square = spirv.IMul %first, %again : i32
+        spirv.ReturnValue %square : i32
+      }
+    }"#;
+    let mut module = Module::parse(&private_op::registry()?, text)?;
+    opsmith_optimizer::optimize(&mut module)?;
+    let [left] = module.collect::<private_op::AbsDiff>()[..] else { panic!("{module}") };
+    assert_eq!(module.constant_bits(left.rhs(&module)), Some(7));
+    Ok(())
+}
+
+#[test]
 fn its_rewrites_hold() -> Result<(), Error> {
     check_rewrites(&private_op::registry()?, &[private_op::AbsDiff::DESCRIPTOR])
 }
