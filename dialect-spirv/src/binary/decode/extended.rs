@@ -53,7 +53,8 @@ pub(crate) fn instruction(cx: &mut Decoder<'_>) -> Result {
     let known = import.set.and_then(|set| cx.table.extended(set, number));
     let known = known.filter(|entry| !import.is_non_semantic || has_room(entry, cx.end - cx.at));
     let is_commentary = import.is_non_semantic || known.is_some_and(Entry::is_commentary);
-    if is_commentary {
+    // Debug information may come before a phi or a variable, unless it is non-semantic.
+    if is_commentary && !import.is_non_semantic {
         cx.extend_prologue();
     }
     if cx.block.is_none() {

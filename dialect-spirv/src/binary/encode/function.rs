@@ -298,7 +298,7 @@ impl<'a> Encoder<'a> {
 }
 
 fn may_precede_phis(entry: Entry) -> bool {
-    entry.placement == Placement::Line || entry.is_commentary()
+    entry.placement == Placement::Line || entry.is_commentary() && !entry.is_non_semantic()
 }
 
 fn may_precede_variables(entry: Entry) -> bool {

@@ -6,9 +6,10 @@ mod graphs;
 mod imports;
 mod textures;
 
-use opsmith_ir::{Ir, Op, Value};
+use opsmith_ir::{Ir, Op, Trait, Value};
 
 use super::Checker;
+use crate::enums::DecorationKind;
 use crate::hooks::composite::logical_mismatch;
 use crate::ops::AbortKHR;
 
@@ -21,6 +22,17 @@ impl Checker<'_> {
         self.check_tensor_types();
         self.check_processed_images();
         self.check_aborts();
+        self.check_packed_data();
+    }
+
+    fn check_packed_data(&self) {
+        let has_stride =
+            |&data: &Value| self.survey.type_marks(self.ir.value_type(data)).has(DecorationKind::ArrayStride);
+        for op in
+            self.survey.with_trait(Trait::named("PacksData")).filter(|&op| self.ir.results(op).iter().any(has_stride))
+        {
+            self.fault(op, format!("the array of {} is packed, so it cannot have ArrayStride", self.op_name(op)));
+        }
     }
 
     fn check_aborts(&self) {
