@@ -6,6 +6,7 @@
 use opsmith_ir::{Diagnostic, Ir, Op, Trait, Type, Value, View};
 use rustc_hash::FxHashSet;
 
+use super::constants::INDETERMINATE;
 use super::function::{check_values, signature};
 use crate::Instruction;
 use crate::layout::array_element;
@@ -20,7 +21,7 @@ pub(crate) fn has_ports(ir: &Ir, op: Op) -> bool {
 
 /// Whether `op` only spells, in text, what a binary has among its declarations.
 pub(crate) fn is_declaration(ir: &Ir, op: Op) -> bool {
-    let kinds = [Trait::ConstantLike, Trait::SpecConstantLike, Trait::Alias];
+    let kinds = [Trait::ConstantLike, Trait::SpecConstantLike, Trait::Alias, INDETERMINATE];
     kinds.iter().any(|&kind| ir.has_trait(op, kind)) || ir.is::<GraphConstantARM>(op)
 }
 

@@ -176,3 +176,24 @@ fn scrambled_rules_never_panic() {
     let rules: Vec<String> = (0..5000).map(|_| format!("'{}',\n", scrambled())).collect();
     assert!(mistakes(check(&format!("rules = [{}]", rules.concat()))).len() > 4000);
 }
+
+#[test]
+fn only_target_rules_ask_about_other_ops() {
+    for text in ["made_by(lhs, Pure)", "argument(lhs)", "maker(lhs).size == 1", "outer(size) == 1"] {
+        let report = check(&rule(text)).err().map(|report| report.to_string()).unwrap_or_default();
+        assert!(report.contains("cannot ask about other ops"), "{text}: {report}");
+    }
+    let report = check(&rule("made_by(lhs, Puree)")).err().map(|report| report.to_string()).unwrap_or_default();
+    assert!(report.contains("there is no trait `Puree`"), "{report}");
+}
+
+#[test]
+fn a_trait_stands_for_its_rules_in_a_condition() {
+    let declarations = r#"
+        rules = ["when mode == Fast then Plain(lhs)"]
+        [trait.Plain]
+        parameters = ["x"]
+        rules = ["fixed(x)"]
+    "#;
+    assert_eq!(words(declarations), ["when `mode` is Fast, `lhs` must be a plain number constant"]);
+}

@@ -1,13 +1,14 @@
 //! Functions and graphs: regions become flat blocks, block arguments become phis, and variables go first.
 
-use opsmith_ir::{Attr, Block, Op, Trait, Type, TypeData, Value};
+use opsmith_ir::{Attr, Block, Ir, Op, Trait, Type, TypeData, Value};
 
 use super::Encoder;
 use super::declare::Item;
 use super::edges::Edges;
 use crate::binary::table::{Entry, Placement};
 use crate::binary::{AFTER_OPS, AFTER_PARAMETERS, AFTER_TERMINATOR, Result, fault, opcode};
-use crate::ops::{Func, GraphOutputs, Loop, LoopMerge, Merge, Selection, Switch};
+use crate::hooks::constants::INDETERMINATE;
+use crate::ops::{Func, Graph, GraphOutputs, Loop, LoopMerge, Merge, Selection, Switch};
 
 /// The function that is being written.
 #[derive(Default)]
@@ -182,6 +183,10 @@ impl<'a> Encoder<'a> {
             match self.entry(op).map(|entry| entry.placement) {
                 Some(Placement::In(_)) if self.is_construct(op) => return self.enter(op, header_of),
                 Some(Placement::In(_)) => self.write_structural(op)?,
+                // Text spells an undefined value where it is used, and a graph cannot hold one.
+                Some(Placement::Any) if ir.has_trait(op, INDETERMINATE) && is_in_graph(ir, op) => {
+                    self.write_structural(op)?
+                }
                 Some(Placement::Variable) if self.words.len() != self.body.prologue_end => {
                     std::mem::swap(&mut self.words, &mut self.body.hoisted);
                     self.write_instruction(op)?;
@@ -295,6 +300,10 @@ impl<'a> Encoder<'a> {
         self.words.extend_from_slice(&rest[copied..]);
         Ok(())
     }
+}
+
+fn is_in_graph(ir: &Ir, op: Op) -> bool {
+    ir.parent_op(op).is_some_and(|parent| ir.is::<Graph>(parent))
 }
 
 fn may_precede_phis(entry: Entry) -> bool {

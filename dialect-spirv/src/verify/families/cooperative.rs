@@ -123,11 +123,12 @@ impl Checker<'_> {
         let given = bits.into_iter().filter(|&bit| mask.contains(bit)).zip(ids);
         for (bit, &function) in given.filter(|&(bit, _)| bit != Addressing::TensorView) {
             let (inputs, results) = signature(ir, function);
-            let gives_elements = match results {
-                &[result] if bit == Addressing::DecodeFunc => result == element,
-                &[result] => {
-                    matches!(Parts::of(ir, result), Some(Parts::Components(it, None | Some(2 | 4 | 8))) if it == element)
-                }
+            let gives_elements = match *results {
+                [result] if bit == Addressing::DecodeFunc => result == element,
+                [result] => match Parts::of(ir, result) {
+                    Some(Parts::Components(component, None | Some(2 | 4 | 8))) => component == element,
+                    _ => false,
+                },
                 _ => false,
             };
             let takes_block = inputs.len() == 3

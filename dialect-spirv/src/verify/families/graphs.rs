@@ -26,6 +26,9 @@ impl Checker<'_> {
             }
             self.check_graph_interface(entry);
         }
+        if names.is_empty() && self.has_capability_that(Trait::named("AllowsGraphs")) {
+            self.fault(survey.module, "a module that declares the capability for graphs needs a graph entry point");
+        }
         let is_allowed = |op| {
             ir.has_trait(op, Trait::named("StandsInGraphs")) || is_extended(ir, op) || graph::is_declaration(ir, op)
         };
