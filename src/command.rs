@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use crate::failure::{Failure, Outcome};
 use crate::opt::Opt;
 use crate::specs::WithSpecs;
-use crate::{Tool, generate, link, output, pipeline, reflect, show, spec_update, verify};
+use crate::{Tool, assembly, generate, link, lsp, output, pipeline, reflect, show, spec_update, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,8 +36,12 @@ enum Command {
     Verify(WithSpecs<verify::Verify>),
     Link(WithSpecs<link::Link>),
     Reflect(WithSpecs<reflect::Reflect>),
+    As(WithSpecs<assembly::As>),
+    Dis(WithSpecs<assembly::Dis>),
+    Diff(WithSpecs<assembly::Diff>),
     Gen(generate::Generate),
     Show(show::Show),
+    Lsp(lsp::Lsp),
     SpecUpdate(spec_update::SpecUpdate),
     ImportOds(crate::import_ods::ImportOds),
     /// Print a script that completes arguments in a shell
@@ -65,8 +69,12 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
         Command::Verify(command) => command.load_into(tool)?.run(&tool.registry),
         Command::Link(command) => command.load_into(tool)?.run(&tool.registry),
         Command::Reflect(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::As(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::Dis(command) => command.load_into(tool)?.run(&tool.registry),
+        Command::Diff(command) => command.load_into(tool)?.run(&tool.registry),
         Command::Gen(command) => command.run(&tool.registry),
         Command::Show(command) => command.run(&tool.registry),
+        Command::Lsp(command) => command.run(&tool.registry),
         Command::SpecUpdate(command) => command.run(),
         Command::ImportOds(command) => command.run(),
         Command::Completions { shell } => {

@@ -19,6 +19,7 @@
 #[cfg(target_os = "linux")]
 #[doc(hidden)]
 pub mod allocator;
+mod assembly;
 mod command;
 mod emit;
 mod failure;
@@ -26,6 +27,7 @@ mod generate;
 mod import_ods;
 mod input;
 mod link;
+mod lsp;
 mod opt;
 mod output;
 mod pipeline;

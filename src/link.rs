@@ -20,7 +20,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Link {
-    /// SPIR-V binaries or MLIR texts, each with one module
+    /// SPIR-V binaries, assembly or MLIR texts, each with one module
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
     /// Drop the exports and the Linkage capability, as Vulkan asks, and refuse an import that nothing exports
@@ -58,8 +58,7 @@ impl Link {
 /// Prints each diagnostic with the line of the input that it is about.
 fn report(inputs: &[Input], diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
-        let is_about =
-            |input: &&Input| matches!(diagnostic.place(), Some(Place::Text { file, .. }) if *file == input.name);
+        let is_about = |input: &&Input| matches!(diagnostic.place(), Some(Place::Text { file, .. } | Place::Binary { file, .. }) if *file == input.name);
         inputs.iter().find(is_about).unwrap_or(&inputs[0]).report(std::slice::from_ref(diagnostic));
     }
 }

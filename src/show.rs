@@ -75,7 +75,7 @@ impl Show {
 }
 
 /// Describes everything that has a spelling which `is_match` accepts, if anything has.
-fn describe_all(dialects: &[Dialect], is_match: impl Fn(&str) -> bool) -> Option<String> {
+pub(crate) fn describe_all(dialects: &[Dialect], is_match: impl Fn(&str) -> bool) -> Option<String> {
     let mut texts = Vec::new();
     for catalog in dialects.iter().map(Catalog) {
         let is_wanted = |&item: &Item| catalog.spellings(item).iter().any(|spelling| is_match(spelling));

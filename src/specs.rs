@@ -26,28 +26,33 @@ pub(crate) struct WithSpecs<C: Args> {
 pub(crate) struct SpecFlags {
     /// Load more ops from a TOML file, a folder of them, or a JSON grammar
     #[arg(long, value_name = "PATH")]
-    specs: Vec<PathBuf>,
+    pub(crate) specs: Vec<PathBuf>,
     /// What OpExtInstImport calls the extended set of a grammar; end it in `.*` if a version follows
     #[arg(long, value_name = "[FILE=]NAME", requires = "specs")]
-    import_name: Vec<String>,
+    pub(crate) import_name: Vec<String>,
 }
 
 impl<C: Args> WithSpecs<C> {
     /// Adds the specs to the tool's registry, and gives the command.
     pub(crate) fn load_into(self, tool: &mut Tool) -> Outcome<C> {
-        let SpecFlags { specs, import_name } = self.specs;
-        if !specs.is_empty() {
-            let loader = specs.into_iter().fold(Loader::new(), Loader::specs);
-            let loader = import_name.into_iter().fold(loader, Loader::import_name);
-            let loaded = loader.load(&tool.registry).map_err(|error| Failure::Fault(error.to_string()))?;
-            loaded.warnings.iter().for_each(tell);
-            tool.registry = loaded.registry;
-        }
+        tool.registry = self.specs.load(&tool.registry)?;
         Ok(self.command)
     }
 }
 
 impl SpecFlags {
+    /// `registry` with the specs added.
+    pub(crate) fn load(&self, registry: &Registry) -> Outcome<Registry> {
+        if self.specs.is_empty() {
+            return Ok(registry.clone());
+        }
+        let loader = self.specs.iter().cloned().fold(Loader::new(), Loader::specs);
+        let loader = self.import_name.iter().cloned().fold(loader, Loader::import_name);
+        let loaded = loader.load(registry).map_err(|error| Failure::Fault(error.to_string()))?;
+        loaded.warnings.iter().for_each(tell);
+        Ok(loaded.registry)
+    }
+
     /// The dialects that the flags name, checked.
     pub(crate) fn dialects(&self) -> Outcome<Vec<Dialect>> {
         if self.specs.is_empty() {

@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use opsmith_ir::text::ParseOptions;
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Place, Registry};
-use opsmith_spirv::{TargetEnv, binary};
+use opsmith_spirv::TargetEnv;
 use serde_json::{Value, json};
 
 use self::flags::{Allowances, BlockLayouts, Limits};
@@ -36,7 +36,7 @@ const STACK_BYTES: usize = 8 << 20;
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub(crate) struct Verify {
-    /// SPIR-V binaries or MLIR text, or - for standard input
+    /// SPIR-V binaries, assembly or MLIR text, or - for standard input
     #[arg(value_name = "IN", default_value = "-")]
     inputs: Vec<PathBuf>,
     /// The environment, as spirv-val names it [default: the text's `spirv.target_env`, or else the newest spv]
@@ -61,7 +61,7 @@ enum MessageFormat {
     Json,
 }
 
-fn environments() -> impl TypedValueParser<Value = TargetEnv> {
+pub(crate) fn environments() -> impl TypedValueParser<Value = TargetEnv> {
     PossibleValuesParser::new(TargetEnv::all().map(|env| env.to_string())).try_map(|name| name.parse::<TargetEnv>())
 }
 
@@ -124,7 +124,9 @@ impl Verify {
         let error = self.verify(registry, &mut input).err()?;
         let lines: Vec<String> = match self.message_format {
             MessageFormat::Human => input.render(error.diagnostics()),
-            MessageFormat::Json => error.diagnostics().iter().map(|it| to_json(&input.name, it).to_string()).collect(),
+            MessageFormat::Json => {
+                error.diagnostics().iter().map(|it| to_json(&input.name, &input.locate(it)).to_string()).collect()
+            }
         };
         Some(lines.join("\n"))
     }
@@ -134,9 +136,9 @@ impl Verify {
             let env = self.target_env.clone().or(own).unwrap_or_default();
             self.limits.apply(self.allowances.apply(self.layouts.apply(env)))
         };
-        match &mut input.content {
-            Content::Binary(bytes) => {
-                let module = binary::decode(registry, &input.name, &std::mem::take(bytes))?;
+        match &input.content {
+            Content::Binary(_) | Content::Assembly(_) => {
+                let module = input.decode(registry, self.target_env.as_ref().map(TargetEnv::version))?;
                 let verdict = module.verify(env(None));
                 // The process is about to end, which frees a large module faster.
                 if self.inputs.len() == 1 {

@@ -16,6 +16,9 @@ pub(crate) const ON_BINARY: &[Job] = &[
     job("verify", "verify first.spv"),
     job("vulkan", "verify first.spv --target-env vulkan1.3"),
     job("link", "link first.spv second.spv --emit binary"),
+    job("dis", "dis first.spv"),
+    job("dis, structured", "dis first.spv --comment --offsets --reorder-blocks"),
+    job("diff", "diff first.spv second.spv"),
     job("dot", "opt first.spv --emit dot"),
     job("layout", "opt first.spv --decorate-spirv-composite-type-layout --emit binary"),
     job("update-vce", "opt first.spv --spirv-update-vce=lower-version --emit binary"),
@@ -44,6 +47,14 @@ pub(crate) const PASSES_ON_TEXT: &[Job] = &[
     job("text: strip", "opt first.mlir --strip-debuginfo"),
     job("text: optimize", "opt first.mlir -O"),
     job("text: export", "opt first.mlir --export-mlir"),
+];
+
+pub(crate) const ON_ASSEMBLY: &[Job] = &[
+    job("as", "as first.spvasm -o -"),
+    job("as, preserving ids", "as first.spvasm --preserve-numeric-ids -o -"),
+    job("assembly: dis", "dis first.spvasm --comment"),
+    job("assembly: verify", "verify first.spvasm"),
+    job("assembly: diff", "diff first.spvasm second.spvasm"),
 ];
 
 pub(crate) const ON_KERNELS: &[Job] = &[

@@ -40,7 +40,7 @@ pub fn include_spirv(arguments: TokenStream) -> TokenStream {
 
 /// Defines a SPIR-V op from a struct whose fields are its operands, attributes, results, successors and regions.
 ///
-/// It takes the keys of [`macro@op`], and `opcode`, `shadows`, `set`, `section`, `any_ids`, `result`, `min_version`, `last_version`,
+/// It takes the keys of [`macro@op`], and `opcode`, `shadows`, `set`, `section`, `any_ids`, `id_name`, `result`, `min_version`, `last_version`,
 /// `capabilities`, `extensions`, the other keys of availability, and the hooks `encode` and `decode`.
 /// Its `name` leaves out `spirv.`, and the fields are in the order of the instruction's words.
 #[proc_macro_attribute]
@@ -108,7 +108,7 @@ pub fn ir_enum(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Adds an enumerant to one of SPIR-V's enums: a capability, a decoration, a built-in and so on.
 ///
-/// It takes `kind` (the enum), `value`, `shadows`, `text`, `aliases`, `min_version`, `last_version`, `capabilities` (`implies` on
+/// It takes `kind` (the enum), `value`, `shadows`, `text`, `aliases`, `id_name`, `min_version`, `last_version`, `capabilities` (`implies` on
 /// a capability), `extensions`, `provisional` and `crate`. The struct's fields are the enumerant's parameters.
 #[proc_macro_attribute]
 pub fn spirv_enumerant(arguments: TokenStream, item: TokenStream) -> TokenStream {

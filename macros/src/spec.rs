@@ -32,10 +32,20 @@ const AVAILABILITY: &[&str] = &[
     "waived_by",
     "enforced_in",
 ];
-const ENCODING: &[&str] =
-    &["opcode", "shadows", "section", "any_ids", "encode", "decode", "needs", "target_rules", "vulkan_rules"];
+const ENCODING: &[&str] = &[
+    "opcode",
+    "shadows",
+    "section",
+    "any_ids",
+    "id_name",
+    "encode",
+    "decode",
+    "needs",
+    "target_rules",
+    "vulkan_rules",
+];
 const BEHAVIOR: &[&str] = &["value", "undefined_when", "effects", "rewrites", "evaluate", "fold", "canonicalize"];
-const ENUMERANT: &[&str] = &["text", "aliases", "needs"];
+const ENUMERANT: &[&str] = &["text", "aliases", "id_name", "needs"];
 
 /// Each hook's key in an attribute, and in a spec.
 const HOOKS: [(&str, &str); 10] = [

@@ -18,6 +18,7 @@ mod specs;
 mod toml_file;
 
 pub use check::names::{VENDORS, set_key};
+pub use check::schema::keys_under;
 pub use check::{RESERVED_MEMBERS, built_in_kinds};
 pub use lower::lower;
 pub use origin::{Origin, Spanned, SpecError};

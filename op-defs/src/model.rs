@@ -323,6 +323,10 @@ pub struct Encoding {
     pub has_type: bool,
     /// It has a result id word.
     pub has_result: bool,
+    /// The operands after those, where its fields do not tell them. Otherwise empty.
+    pub words: Vec<(opsmith_tables::Words, Quantifier)>,
+    /// The pattern of what assembly calls its result, or empty.
+    pub id_name: String,
     /// Where it stands, if not in a block or, for a type or an `InModuleScope` op, among the declarations.
     pub section: Option<String>,
     /// Only files of format 1 that say nothing of its rules speak of it, so with no `section` it may stand anywhere.
@@ -446,6 +450,8 @@ pub struct Enumerant {
     pub text: String,
     /// What else the parser accepts.
     pub aliases: Vec<String>,
+    /// What assembly calls the id that it decorates or the float type that it encodes, or empty.
+    pub id_name: String,
     /// What follows it. Ids are [`AttrKind::Value`] unless authored as types.
     pub parameters: Vec<Attribute>,
     /// What it needs, if the enum is SPIR-V's.

@@ -108,6 +108,8 @@ table! {
     pub struct EnumerantFacts<L: Links> {
         /// What the printer writes and then what else the parser accepts, or nothing if its name is all.
         pub spellings: &'static [&'static str],
+        /// What assembly calls the id that it decorates or the float type that it encodes, or empty.
+        pub id_name: &'static str,
         /// What follows it.
         pub parameters: &'static [Field<AttrKind<L>>],
         /// The traits that mark it.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Links;
+use crate::{Links, Quantifier};
 
 table! {
     /// An op's or a type's binary form. A new key goes in its [`Encoding`], which many share.
@@ -32,6 +32,12 @@ table! {
         pub has_type: bool,
         /// It has a word for a result id.
         pub has_result: bool,
+        /// The operands after those, where its fields do not tell them. Otherwise empty.
+        pub words: &'static [(Words, Quantifier)],
+        /// Its other names in the grammar.
+        pub aliases: &'static [&'static str],
+        /// The pattern of what assembly calls its result, or empty.
+        pub id_name: &'static str,
         /// The section of the module that it stands in.
         pub section: Option<&'static str>,
         /// An operand may name a type, a label, or something that is defined further on.
@@ -40,6 +46,35 @@ table! {
         pub execution_scopes: &'static [usize],
         /// The operand fields that say which invocations see its accesses.
         pub memory_scopes: &'static [usize],
+    }
+}
+
+table! {
+    /// What the words of one operand hold.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Words {
+        /// An id.
+        Id,
+        /// An integer of this width.
+        Integer(u32),
+        /// A float of this width.
+        Float(u32),
+        /// Text.
+        String,
+        /// An enumerant or a mask of the enum with this name, and then its parameters.
+        Enum(&'static str),
+        /// A number of the result's type.
+        TypedNumber,
+        /// The number of an instruction in the set that the word before it names, and then its operands.
+        Extended,
+        /// An opcode, and then its operands.
+        Operation,
+        /// A number of the first operand's type, and an id.
+        Case,
+        /// An id and an integer.
+        Member,
+        /// What only a hook knows.
+        Unknown,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The command line, as a user calls it.
 
+mod assembly;
+mod editor;
 mod import_ods;
 mod large;
 mod link;

@@ -1,5 +1,6 @@
 //! The awkward inputs.
 
+mod assembly;
 mod control_flow;
 mod faults;
 mod kernels;
@@ -20,7 +21,9 @@ pub(crate) struct Shape {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Shape> {
-    [control_flow::ALL, types::ALL, symbols::ALL, faults::ALL, kernels::ALL, specs::ALL].into_iter().flatten()
+    [control_flow::ALL, types::ALL, symbols::ALL, faults::ALL, kernels::ALL, specs::ALL, assembly::ALL]
+        .into_iter()
+        .flatten()
 }
 
 impl Shape {

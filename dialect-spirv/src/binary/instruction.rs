@@ -8,6 +8,11 @@ use opsmith_tables::{Encoding, Rules, Set, Shape};
 
 use super::{Decoder, Encoder};
 
+/// The opcodes that give a module its structure.
+pub mod opcode {
+    pub use crate::binary::opcode::*;
+}
+
 /// What an instruction or an enumerant needs. Users read it through [`Requirement`](crate::Requirement).
 pub(crate) type Availability = opsmith_tables::Availability<Compiled>;
 
@@ -53,7 +58,7 @@ impl InstructionSet {
 
 /// Whether a consumer may ignore the set that is imported by this name. SPIR-V defines that by the name, so it holds
 /// for sets that have no spec.
-pub(crate) fn is_non_semantic(import: &str) -> bool {
+pub fn is_non_semantic(import: &str) -> bool {
     import.starts_with("NonSemantic.")
 }
 

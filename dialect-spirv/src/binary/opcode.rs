@@ -2,7 +2,7 @@
 
 macro_rules! opcodes {
     ($($constant:ident = $number:literal $name:ident,)*) => {
-        $(pub(super) const $constant: u32 = $number;)*
+        $(#[doc = stringify!($name)] pub const $constant: u32 = $number;)*
 
         #[cfg(test)]
         const ALL: &[(u32, &str)] = &[$(($number, stringify!($name))),*];

@@ -5,6 +5,7 @@ use super::fields::Fields;
 use super::names::{self, NameKind};
 use super::needs::{self, Owner};
 use super::scope::{Scope, refuse, refuse_availability};
+use super::words;
 use crate::model::{Behavior, Category, Definition, Encoding, Hooks, Source};
 use crate::raw::{Node, Value};
 use crate::{Origin, Spanned, SpecError, format};
@@ -198,7 +199,7 @@ fn encoding(
 ) -> Option<Encoding> {
     let (Some(opcode), Some(Node { origin, .. })) = (entry.word("opcode"), entry.get("opcode")) else {
         refuse_availability(entry, "needs an `opcode`", errors);
-        refuse(entry, &["section", "any_ids", "shadows"], "needs an `opcode`", errors);
+        refuse(entry, &["section", "any_ids", "shadows", "id_name"], "needs an `opcode`", errors);
         for hook in [&definition.hooks.encode, &definition.hooks.decode].into_iter().flatten() {
             errors.extend((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
         }
@@ -233,6 +234,8 @@ fn encoding(
         aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
+        words: words::beyond_fields(entry, definition),
+        id_name: words::id_name(entry, definition, errors),
         section: entry.text("section").map(|name| section(name, errors)),
         is_left_open: is_open && entry.set.is_none(),
         any_ids: if entry.get("any_ids").is_some() { entry.flag("any_ids") } else { is_open },

@@ -270,6 +270,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         rust_names: spellings.iter().cloned().map(names::unreserved).collect(),
         text: text.map_or_else(|| spellings[0].clone(), |text| text.value),
         aliases: spellings,
+        id_name: entry.text("id_name").unwrap_or_default().value,
         parameters,
         availability,
         traits: entry.accumulated("traits"),

@@ -1,5 +1,7 @@
 //! Lowers declared operands, results, regions and parameters to fields, with their new names and roles.
 
+use opsmith_tables::Words;
+
 use super::entry::Entry;
 use super::names::{self, Claim, NameKind};
 use super::needs::SCOPE_ROLES;
@@ -69,6 +71,21 @@ static ROLES: [(&str, Holds); 6] = [
     ("label", Holds::Attribute(AttrKind::Block)),
     ("string", Holds::Operand(Spelling::String)),
 ];
+
+/// What a binary holds for a kind, unless that is an enum.
+pub(super) fn plain_words(kind: &str) -> Option<Words> {
+    let Some((_, holds)) = KINDS.iter().find(|known| known.0 == kind) else {
+        return ENUM_IDS.iter().any(|known| known.0 == kind).then_some(Words::Id);
+    };
+    Some(match *holds {
+        Holds::Attribute(AttrKind::Integer(width)) | Holds::IntegerOfOtherSign(width) => Words::Integer(width),
+        Holds::Attribute(AttrKind::Bool) => Words::Integer(32),
+        Holds::Attribute(AttrKind::Float(width)) => Words::Float(width),
+        Holds::Attribute(AttrKind::String) => Words::String,
+        Holds::Attribute(AttrKind::Any) => Words::Unknown,
+        _ => Words::Id,
+    })
+}
 
 /// The most fields of one definition, which keeps their numbers small in descriptors.
 const MAX_FIELDS: usize = 200;

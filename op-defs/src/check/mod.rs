@@ -13,6 +13,7 @@ mod shadows;
 mod storage;
 mod usages;
 mod word_order;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 

@@ -66,6 +66,7 @@ const DEFINITION: Keys = &[
     ("summary", Text),
     ("mnemonic", Text),
     ("mnemonic_aliases", Texts),
+    ("id_name", Text),
     ("rust_name", Text),
     ("rust_aliases", Texts),
     ("rename", Map(&Text)),
@@ -155,6 +156,7 @@ const ENUMERANT: Keys = &[
     ("shadows", Text),
     ("traits", Texts),
     ("text", Text),
+    ("id_name", Text),
     ("summary", Text),
     ("roles", Map(&Text)),
     ("rename", Map(&Text)),
@@ -162,6 +164,24 @@ const ENUMERANT: Keys = &[
 ];
 
 const NAMED_RULES: Keys = &[("parameters", Texts), ("rules", Texts), ("summary", Text)];
+
+/// The keys that the table at `path` may have, as `["op", "Add", "hooks"]`. Empty where the spec chooses the keys.
+pub fn keys_under(path: &[&str]) -> Vec<&'static str> {
+    let mut shape = &Record(&[FILE]);
+    let mut path = path.iter();
+    loop {
+        shape = match shape {
+            TextOr(other) => other,
+            Map(entry) if path.next().is_some() => entry,
+            Record(groups) | Records(groups) => {
+                let mut keys = groups.iter().copied().flatten();
+                let Some(step) = path.next() else { return keys.map(|key| key.0).collect() };
+                keys.find(|key| key.0 == *step).map_or(&Anything, |key| &key.1)
+            }
+            _ => return Vec::new(),
+        };
+    }
+}
 
 /// Reports each unknown key and misshapen value and removes it, so that later stages can trust the shapes.
 pub(crate) fn conform(file: &mut Table, errors: &mut Vec<SpecError>) {

@@ -74,6 +74,7 @@ fn enumerant(dialect: &Dialect, enumerant: &Enumerant, rules: &mut rules::Loweri
     let is_plain = text == name && aliases.is_empty();
     let facts = tables::EnumerantFacts {
         spellings: if is_plain { &[] } else { texts(&[std::slice::from_ref(text), aliases].concat()) },
+        id_name: keep_text(&enumerant.id_name),
         parameters: list(&enumerant.parameters, fields::attribute),
         traits: traits(&enumerant.traits),
         choices: texts(&enumerant.choices),
