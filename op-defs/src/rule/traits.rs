@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 28] = [
+pub const MARKER_TRAITS: [&str; 29] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
