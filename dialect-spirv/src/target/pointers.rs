@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::survey::{Facts, Survey};
 use crate::attrs::NullAttr;
 use crate::ops::{Func, FunctionCall};
+use crate::type_model::storage_of;
 
 /// One use that only a variable pointer can have.
 pub(crate) struct Variation {
@@ -53,7 +54,11 @@ pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type
         let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
         pointer(constant).filter(|_| is_null).into_iter().for_each(|ty| add(ty, user, "uses null as"));
     }
-    for variable in survey.locals().chain(survey.globals.iter().copied()) {
+    let may_hold_pointer = |&(ty, _): &(Type, Op)| {
+        storage_of(ir, ty).is_some() && survey.pointee(ty).is_none_or(|data| survey.facts(data).has_any(Facts::POINTER))
+    };
+    let locals = survey.types.iter().any(may_hold_pointer).then(|| survey.locals()).into_iter().flatten();
+    for variable in locals.chain(survey.globals.iter().copied()) {
         variable.data.into_iter().for_each(|data| add(data, variable.op, "holds"));
     }
 }
