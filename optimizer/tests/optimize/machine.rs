@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use opsmith_spirv::Module;
-use opsmith_spirv::ir::semantics::{constant_leaves, evaluate, leaves, part_type};
+use opsmith_spirv::ir::semantics::{Program, constant_leaves, leaves, part_type};
 use opsmith_spirv::ir::{AttrData, Ir, Op, Type, Value};
 use opsmith_spirv::ops::{EntryPoint, GlobalVariable};
 use opsmith_spirv::types::PointerType;
@@ -102,7 +102,9 @@ impl Machine<'_> {
                 }
                 vec![address]
             }
-            name => evaluate(ir, op, &Vec::from_iter(operands.iter().map(Vec::as_slice))).expect(name),
+            name => {
+                Program::of(ir, op).expect(name).run(&Vec::from_iter(operands.iter().map(Vec::as_slice))).expect(name)
+            }
         })
     }
 }
