@@ -67,6 +67,14 @@ impl Transformer<'_> {
             }
         }
         pending.extend(flow.blocks().iter().flat_map(|&block| ir.arguments(block)).filter(|&&it| ir.is_mentioned(it)));
+        // A branch may feed a block's arguments in a way of its own, such as from its operand fields.
+        for end in flow.blocks().iter().map(|&block| terminator(ir, block)) {
+            for (position, &target) in ir.successors(end).iter().enumerate() {
+                if ir.successor_arguments(end, position).len() != ir.arguments(target).len() {
+                    pending.extend(ir.arguments(target));
+                }
+            }
+        }
         // The position of an argument in its block, without a search for each.
         let numbered = flow.blocks()[1..].iter().flat_map(|&block| ir.arguments(block).iter().copied().zip(0..));
         let positions: FxHashMap<Value, usize> = numbered.collect();
@@ -80,8 +88,8 @@ impl Transformer<'_> {
                 }
                 ValueDef::Argument(block) => {
                     let Some((node, &position)) = flow.node(block).zip(positions.get(&value)) else { continue };
-                    pending.extend(flow.graph().incoming(node).iter().map(|edge| {
-                        ir.successor_arguments(terminator(ir, flow.blocks()[edge.from]), edge.position)[position]
+                    pending.extend(flow.graph().incoming(node).iter().filter_map(|edge| {
+                        ir.successor_arguments(terminator(ir, flow.blocks()[edge.from]), edge.position).get(position)
                     }));
                 }
                 _ => {}
