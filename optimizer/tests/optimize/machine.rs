@@ -103,7 +103,9 @@ impl Machine<'_> {
                 vec![address]
             }
             name => {
-                Program::of(ir, op).expect(name).run(&Vec::from_iter(operands.iter().map(Vec::as_slice))).expect(name)
+                let (program, mut registers) = (Program::of(ir, op).expect(name), Vec::new());
+                program.fill(&mut registers, &|operand, leaf| Some(operands[operand][leaf]));
+                program.outputs(&registers).map(|leaf| leaf.unwrap_or(UNDEFINED)).collect()
             }
         })
     }
