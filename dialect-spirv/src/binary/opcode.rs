@@ -44,6 +44,7 @@ opcodes! {
     VARIABLE = 59 OpVariable,
     DECORATE = 71 OpDecorate,
     MEMBER_DECORATE = 72 OpMemberDecorate,
+    DECORATION_GROUP = 73 OpDecorationGroup,
     PHI = 245 OpPhi,
     LOOP_MERGE = 246 OpLoopMerge,
     SELECTION_MERGE = 247 OpSelectionMerge,

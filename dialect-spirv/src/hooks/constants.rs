@@ -3,7 +3,7 @@
 use opsmith_ir::{Attr, AttrData, Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
 use rustc_hash::FxHashSet;
 
-use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
+use crate::attrs::{DecorationGroupAttr, ImportAttr, NullAttr, ReplicateAttr, UndefAttr};
 use crate::ops::{
     ConstantCompositeReplicateEXT, GlobalVariable, SpecConstantComposite, SpecConstantCompositeReplicateEXT,
     SpecConstantOperation, Yield,
@@ -119,6 +119,9 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             AttrData::String(_) | AttrData::Bytes(_) if ir.cast_type::<StringType>(ty).is_some() => {}
             // A type that a debug instruction takes as an operand.
             AttrData::Type(_) | AttrData::Block(_) if ir.cast_type::<VoidType>(ty).is_some() => {}
+            _ if ir.cast_type::<VoidType>(ty).is_some()
+                && (ir.cast_attr::<DecorationGroupAttr>(value).is_some()
+                    || ir.cast_attr::<ImportAttr>(value).is_some()) => {}
             _ if ir.cast_attr::<NullAttr>(value).is_some() || ir.cast_attr::<UndefAttr>(value).is_some() => {}
             _ => match (ir.cast_attr::<ReplicateAttr>(value), ir.attr_type(value)) {
                 (Some(_), _) if ir.cast_type::<TensorARMType>(ty).is_some() => {}

@@ -16,7 +16,7 @@ const KEEPS_TO_ITS_IMPORT: Trait = Trait::named("KeepsToItsImport");
 pub(super) struct Import {
     id: u32,
     start: usize,
-    name: Attr,
+    pub(super) name: Attr,
     /// Its index in the table; `None` if its instructions are kept by number.
     pub(super) set: Option<u32>,
     is_non_semantic: bool,

@@ -1,9 +1,10 @@
 //! What each id stands for, and ids that are used before they are defined.
 
-use opsmith_ir::{Attr, Block, Diagnostic, Type, Value};
+use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Type, Value, View};
 use rustc_hash::FxHashMap;
 
 use super::Decoder;
+use crate::attrs::{DecorationGroupAttr, ImportAttr};
 use crate::binary::{Result, fault};
 
 /// What an id stands for.
@@ -159,11 +160,20 @@ impl Decoder<'_> {
                 let block = self.label_of(id)?;
                 Ok(self.stand_in(block.into()))
             }
+            Id::Group if self.entry.is_non_semantic() => {
+                let group = DecorationGroupAttr::get(&mut self.ir);
+                Ok(self.stand_in(group))
+            }
+            Id::Import(index) if self.entry.is_non_semantic() => {
+                let parameters = &[Some(self.preamble.imports[index as usize].name)];
+                let import = self.ir.intern_attr(AttrData::Dialect { descriptor: ImportAttr::DESCRIPTOR, parameters });
+                Ok(self.stand_in(import))
+            }
             _ => Err(self.misused(id, "a value")),
         }
     }
 
-    /// The constant that holds a type or a label where an op wants a value.
+    /// The constant that holds another kind of id where an op wants a value.
     fn stand_in(&mut self, attr: Attr) -> Value {
         self.ir.intern_constant(self.void, attr)
     }

@@ -2,14 +2,15 @@
 
 use std::iter::successors;
 
-use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type};
+use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, View};
 use smallvec::SmallVec;
 
 use super::Encoder;
 use super::declare::Item;
 use super::operands::{UNDEFINED, literal};
-use crate::attrs::{NullAttr, ReplicateAttr, UndefAttr};
-use crate::binary::{MAX_SIZE, Result, constituent_type, fault, opcode};
+use crate::attrs::{DecorationGroupAttr, ImportAttr, NullAttr, ReplicateAttr, UndefAttr};
+use crate::binary::table::Section;
+use crate::binary::{MAX_SIZE, Result, bytes_of, constituent_type, fault, opcode};
 use crate::ops::ConstantCompositeReplicateEXT;
 use crate::type_model::Parts;
 use crate::types::TensorARMType;
@@ -51,6 +52,12 @@ impl Encoder<'_> {
                 self.string_attr(value)?;
                 return Ok(self.finish(1, identity)?.0);
             }
+            AttrData::Dialect { descriptor, parameters: &[Some(name)] } if descriptor == ImportAttr::DESCRIPTOR => {
+                return self.import(bytes_of(ir, name)?);
+            }
+            AttrData::Dialect { descriptor, .. } if descriptor == DecorationGroupAttr::DESCRIPTOR => {
+                return self.write_empty_group();
+            }
             _ => {}
         }
         if let Some(replicate) = ir.cast_attr::<ReplicateAttr>(value) {
@@ -72,6 +79,15 @@ impl Encoder<'_> {
             _ => return Err(fault(format!("this constant of type {} has no instruction", ir.show_type(ty)))),
         }
         Ok(self.finish(2, identity)?.0)
+    }
+
+    fn write_empty_group(&mut self) -> Result<u32> {
+        let id = self.new_id();
+        self.within(Section::Annotation, |cx| {
+            let start = cx.begin(opcode::DECORATION_GROUP);
+            cx.word(id);
+            cx.end(start).map(|()| id)
+        })
     }
 
     fn begin_constant(&mut self, opcode: u32, ty: Type) -> Result {
