@@ -4,19 +4,27 @@ use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Op, Trait, View};
 
 use super::Solver;
-use crate::enums::Capability;
+use crate::enums::{Capability, StorageClass};
 use crate::target::deducible::Deducible;
 use crate::target::features::{Features, availability_of};
 use crate::target::needs::Need;
+use crate::target::survey::{Facts, Survey};
 use crate::{Requirement, Version};
 
 const ALWAYS_NAMED: Trait = Trait::named("AlwaysNamed");
+const CAPTURES_OUTPUTS: Trait = Trait::named("CapturesOutputs");
 const ONLY_STORES: Trait = Trait::named("OnlyStores");
+
+/// Vulkan takes offsets in an output only for capturing it. Elsewhere they ask for nothing, so they are no need.
+fn has_output_offsets(survey: &Survey<'_>) -> bool {
+    let outputs = survey.globals.iter().filter(|global| global.class == StorageClass::Output);
+    outputs.filter_map(|global| global.data).any(|data| survey.facts(data).has_any(Facts::LAID_OUT))
+}
 
 impl Solver<'_> {
     /// Leaves in `needs` those that are to be met.
-    pub(super) fn choose_capabilities(&mut self, needs: &mut Vec<Need>) {
-        self.keep_declared(needs);
+    pub(super) fn choose_capabilities(&mut self, survey: &Survey<'_>, needs: &mut Vec<Need>) {
+        self.keep_declared(survey, needs);
         // Those with no choice go first, since they may settle the others.
         sort_by_key(needs, |need| need.requirement.capabilities().count());
         needs.retain(|need| self.meet(need));
@@ -34,7 +42,7 @@ impl Solver<'_> {
     }
 
     /// Keeps each declared capability that may have a use.
-    fn keep_declared(&mut self, needs: &[Need]) {
+    fn keep_declared(&mut self, survey: &Survey<'_>, needs: &[Need]) {
         let deducible = self.ir.registry().derived(Deducible::new);
         for capability in self.declared_names.clone().into_iter().filter(|&it| self.env.allows_capability(it)) {
             // Where a need lists several capabilities, what the module does with it often decides which it has to be.
@@ -42,9 +50,10 @@ impl Solver<'_> {
             let lists_it = |need: &&Need| {
                 !(only_stores && need.ty.is_some()) && need.requirement.capabilities().any(|it| it == capability)
             };
+            let captures = self.ir.registry().marks(capability, CAPTURES_OUTPUTS) && has_output_offsets(survey);
             match needs.iter().find(lists_it) {
                 Some(need) => self.name(capability, need.op),
-                None if deducible.capabilities.contains(&capability.value()) => {}
+                None if deducible.capabilities.contains(&capability.value()) && !captures => {}
                 None => self.name(capability, self.module.id()),
             }
         }

@@ -85,7 +85,7 @@ impl Inference<'_> {
         let mut solver = Solver { ir, module, env, declared, declared_names, chosen, named, faults };
 
         let mut needs = needs::of_module(survey, true);
-        solver.choose_capabilities(&mut needs);
+        solver.choose_capabilities(survey, &mut needs);
         let of_capabilities = solver.needs_of_capabilities();
         solver.choose_version_and_extensions(&[&needs[..], &of_capabilities].concat());
         let mut capabilities = solver.names();

@@ -43,6 +43,14 @@ fn needless_declarations_go_and_undeducible_ones_stay() {
 }
 
 #[test]
+fn transform_feedback_stays_only_for_offsets_in_an_output() {
+    let shader = || vertex().with("TransformFeedback");
+    assert!(!inferred(&shader()).contains("TransformFeedback"));
+    let captures = shader().global("out", "{location = 0 : i32}", "Output", "!spirv.struct<(f32 [0])>");
+    assert!(inferred(&captures).contains("TransformFeedback"));
+}
+
+#[test]
 fn an_extension_is_preferred_to_a_later_version() {
     let extensions = "[SPV_KHR_16bit_storage, SPV_KHR_storage_buffer_storage_class]";
     assert_eq!(
