@@ -70,7 +70,10 @@ mod generated {
         "GL.",
         "Printf.",
         // This crate's own checks read these.
-        "ARM.GraphEntryPoint",
+        "ARM.Graph",
+        "GraphDebugInfo.DebugOperation",
+        "NV.CooperativeMatrixLoadTensor",
+        "NV.SamplerImageAddressingMode",
     );
 }
 pub use generated::{DIALECT, attrs, enums, types};
