@@ -1,10 +1,11 @@
 //! `opsmith as`, `dis` and `diff`.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
-use opsmith_assembly::{DisassembleOptions, assemble, diff, disassemble};
+use opsmith_assembly::{DisassembleOptions, assemble, diff, disassemble, disassemble_in_pieces};
 use opsmith_ir::Registry;
 use opsmith_spirv::TargetEnv;
 
@@ -120,9 +121,26 @@ impl Dis {
         (options.offsets, options.comment) = (self.offsets, self.comment);
         options.handle_unknown_opcodes = self.handle_unknown_opcodes;
         options.color = self.color || (!self.no_color && path.is_none() && io::stdout().is_terminal());
-        let text =
-            disassemble(registry, &input.words(registry, true)?, &options).map_err(|error| input.fail(&error))?;
-        output::write(path, &text)
+        let words = input.words(registry, true)?;
+        if path.is_none() {
+            // Standard output cannot be taken back, so it gets all or nothing.
+            return output::write(None, &disassemble(registry, &words, &options).map_err(|error| input.fail(&error))?);
+        }
+        let fault = Cell::new(None);
+        let outcome = output::write_with(path, &|file| {
+            let mut written = Ok(());
+            let mut take = |piece: &[u8]| {
+                if written.is_ok() {
+                    written = file.write_all(piece);
+                }
+            };
+            disassemble_in_pieces(registry, &words, &options, &mut take).map_err(|error| {
+                fault.set(Some(error));
+                io::ErrorKind::InvalidData
+            })?;
+            written
+        });
+        fault.take().map_or(outcome, |error| Err(input.fail(&error)))
     }
 }
 

@@ -24,7 +24,7 @@ mod listing;
 
 pub use assemble::{AssembleOptions, SourceMap, assemble, assemble_with_map, is_assembly};
 pub use diff::diff;
-pub use disassemble::{DisassembleOptions, disassemble};
+pub use disassemble::{DisassembleOptions, disassemble, disassemble_in_pieces};
 pub use listing::words_of;
 
 const MAGIC: u32 = 0x0723_0203;

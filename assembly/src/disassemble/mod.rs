@@ -15,12 +15,14 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::names::Names;
 use self::operands::{Color, Speller};
 use crate::grammar::Grammar;
-use crate::listing::{Instruction, Listing, Operands, Unreadable};
+use crate::listing::{Instruction, Listing, Operands, Spelling, Unreadable};
 
 /// The column of an instruction's name.
 const INDENT: usize = 15;
 /// The least column of a comment.
 const COMMENT_COLUMN: usize = 50;
+/// A buffer of this size stays in the cache. Touching fresh memory for a whole text costs a sixth of the job.
+const PIECE: usize = 128 << 10;
 
 /// How to disassemble. Each flag is that of `spirv-dis` with the same name.
 #[derive(Clone, Debug, Default)]
@@ -50,16 +52,31 @@ pub struct DisassembleOptions {
 
 /// The text that `spirv-dis` makes of `words`. It is UTF-8 if the module's strings are.
 pub fn disassemble(registry: &Registry, words: &[u32], options: &DisassembleOptions) -> Result<Vec<u8>, Error> {
+    let mut text = Vec::new();
+    disassemble_in_pieces(registry, words, options, &mut |piece| text.extend_from_slice(piece))?;
+    Ok(text)
+}
+
+/// Hands the same text to `take` in pieces, so that it is never all in memory. Some may come before an error.
+pub fn disassemble_in_pieces(
+    registry: &Registry,
+    words: &[u32],
+    options: &DisassembleOptions,
+    take: &mut dyn FnMut(&[u8]),
+) -> Result<(), Error> {
     let grammar = Grammar::of(registry);
     let listing = Listing::new(&grammar, options.file.as_deref().unwrap_or("<binary>"), words)?;
     let names = if options.raw_id { Names::new(0) } else { Names::friendly(&listing) };
     let mut printer = Printer::new(&listing, &names, options);
-    printer.out.reserve(words.len() * 12);
     if !options.no_header {
         header::write(words, &mut printer.out);
     }
     let (is_structured, mut body) = (options.nested_indent || options.reorder_blocks, Vec::new());
     for instruction in listing.instructions() {
+        if printer.out.len() >= PIECE {
+            take(&printer.out);
+            printer.out.clear();
+        }
         if options.comment {
             printer.heading(&instruction);
         }
@@ -73,7 +90,8 @@ pub fn disassemble(registry: &Registry, words: &[u32], options: &DisassembleOpti
         }
     }
     printer.blocks(&mut body)?;
-    Ok(printer.out)
+    take(&printer.out);
+    Ok(())
 }
 
 pub(crate) struct Printer<'a> {
@@ -151,7 +169,13 @@ impl<'a> Printer<'a> {
         out.extend_from_slice(instruction.form.map_or("", |form| form.name).as_bytes());
         for operand in &self.operands.list {
             out.push(b' ');
-            speller.operand(instruction, operand, out);
+            // Most operands are ids, which are worth sparing the call.
+            if matches!(operand.spelling, Spelling::Id) && !speller.has_color {
+                out.push(b'%');
+                speller.names.write(instruction.words[operand.at.start], out);
+            } else {
+                speller.operand(instruction, operand, out);
+            }
         }
         if self.options.offsets || self.options.comment {
             self.annotate(instruction, start);
