@@ -32,6 +32,7 @@ mod rules;
 #[doc(hidden)]
 pub mod semantics;
 mod sort;
+mod symbols;
 pub mod text;
 mod types;
 mod verify;
@@ -63,7 +64,7 @@ pub use view::convertible::Convertible;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::build::setters::*;
-    pub use crate::build::{Arg, Breakable, Built, build_value, build_view, intern_attr, intern_type};
+    pub use crate::build::{Arg, Breakable, Built, build_sized, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
     pub use crate::ir::{Copier, PlainKind};
     pub use crate::location::Source;

@@ -44,7 +44,8 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
         field.refuse_attributes(input);
         if let Some(declared) = field.rest.get(1..).filter(|tokens| !tokens.is_empty()) {
             let name = input.name(&field.name);
-            parts.add(input, name, &field.summary, declared, is_spirv).items.extend(keys.items);
+            let (quantifier, declared) = quantifier(declared, keys.get("groups").is_some());
+            parts.add(input, name, &field.summary, quantifier, declared, is_spirv).items.extend(keys.items);
         }
     }
     for (key, nodes) in [(arguments_key, parts.arguments), ("results", parts.results), ("regions", parts.regions)] {
@@ -62,7 +63,10 @@ pub(crate) fn lower(input: &mut Input, item: &Item, is_spirv: bool, arguments_ke
 /// The keys that `#[field(...)]` and `#[default(...)]` give a field.
 fn own_keys(input: &mut Input, field: &mut Item) -> Table {
     let mut given = Arguments::parse(input, &field.take_attributes("field").concat());
-    given.keep_only(input, &[&["property", "stored", "groups", "min_blocks", "max_blocks", "takes", "yields"]]);
+    given.keep_only(
+        input,
+        &[&["property", "stored", "groups", "passes", "min_blocks", "max_blocks", "takes", "yields"]],
+    );
     if let Some(tokens) = field.take_attributes("default").pop().filter(|tokens| !tokens.is_empty()) {
         let Spanned { value, origin } = input.text(&tokens);
         given.table.push("default", origin, text_node(value.replace(' ', ""), origin));
@@ -77,14 +81,10 @@ impl Parts {
         input: &mut Input,
         name: Spanned<String>,
         summary: &str,
+        quantifier: Option<&str>,
         declared: &[TokenTree],
         is_spirv: bool,
     ) -> &mut Table {
-        let (quantifier, declared) = match marker(declared) {
-            Some((outer, Some(inner))) if outer == "Option" => (Some("?"), inner),
-            Some((outer, Some(inner))) if outer == "Vec" => (Some("*"), inner),
-            _ => (None, declared),
-        };
         let origin = input.origin(declared[0].span());
         let mut field = Table::default();
         field.push("name", name.origin, text_node(&name.value, name.origin));
@@ -139,6 +139,22 @@ impl Parts {
     }
 }
 
+/// The quantifier that `Option` and `Vec` give a field, and what they hold.
+fn quantifier(declared: &[TokenTree], has_groups: bool) -> (Option<&'static str>, &[TokenTree]) {
+    fn inside<'t>(tokens: &'t [TokenTree], wanted: &str) -> Option<&'t [TokenTree]> {
+        marker(tokens).filter(|(name, _)| name == wanted)?.1
+    }
+    let is_attribute =
+        |tokens: &&[TokenTree]| marker(tokens).is_some_and(|(name, _)| name == "Attr" || name == "TypeParam");
+    match (inside(declared, "Option"), inside(declared, "Vec")) {
+        (Some(inner), _) => {
+            inside(inner, "Vec").filter(is_attribute).map_or((Some("?"), inner), |item| (Some("*?"), item))
+        }
+        (_, Some(inner)) => (Some("*"), inside(inner, "Vec").filter(|_| has_groups).unwrap_or(inner)),
+        _ => (None, declared),
+    }
+}
+
 /// The name and argument of `Name` or `Name<argument>`.
 fn marker(tokens: &[TokenTree]) -> Option<(String, Option<&[TokenTree]>)> {
     match tokens {
@@ -185,7 +201,8 @@ fn attr_kind(input: &mut Input, argument: Option<&[TokenTree]>, origin: Origin) 
 fn unknown_marker(marker: &str, origin: Origin) -> SpecError {
     if marker == "Option" || marker == "Vec" {
         let error = SpecError::new(origin, "a field is optional or variadic once, around what it holds");
-        return error.help("write `Option<Operand<Float>>` or `Vec<Operand<Float>>`");
+        return error
+            .help("write `Option<Operand>` or `Vec<Operand>`; `Vec<Vec<Operand>>` needs `#[field(groups = ...)]`");
     }
     SpecError::new(origin, "this is not a kind of field")
         .help("write Operand, Symbol, Output, Attr, TypeParam, Successor or Region, such as `Attr<u32>`")

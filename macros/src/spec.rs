@@ -48,9 +48,10 @@ const BEHAVIOR: &[&str] = &["value", "undefined_when", "effects", "rewrites", "e
 const ENUMERANT: &[&str] = &["text", "aliases", "id_name", "needs"];
 
 /// Each hook's key in an attribute, and in a spec.
-const HOOKS: [(&str, &str); 10] = [
+const HOOKS: [(&str, &str); 11] = [
     ("verify", "verify"),
     ("infer", "infer"),
+    ("infer_all", "infer_all"),
     ("parse", "parse"),
     ("print", "print"),
     ("name_hint", "name"),
@@ -68,7 +69,7 @@ impl Defines {
         const OTHERS_ONLY: &[&[&str]] = &[&["uses"]];
         let (mut keys, spirv_only): (Vec<&[&str]>, &[&[&str]]) = match self {
             Defines::Op => (
-                vec![DEFINITION, TEXT_HOOKS, &["infer", "defaults", "terminator"], BEHAVIOR],
+                vec![DEFINITION, TEXT_HOOKS, &["infer", "infer_all", "defaults", "terminator"], BEHAVIOR],
                 &[ENCODING, AVAILABILITY, &["set", "result"]],
             ),
             Defines::Type => (vec![DEFINITION, TEXT_HOOKS, &["projections"]], &[ENCODING, AVAILABILITY]),

@@ -155,6 +155,12 @@ impl Definition {
         }
     }
 
+    /// Whether an op may go without an argument. A list with no items is there.
+    pub fn is_optional(&self, argument: Argument) -> bool {
+        self.field_of(argument).quantifier == Quantifier::Optional
+            || matches!(argument, Argument::Attribute(index) if self.layout.is_optional_list(index))
+    }
+
     /// The field in `slot`.
     pub fn field(&self, slot: Slot) -> &Field {
         match slot {
@@ -173,9 +179,26 @@ impl Definition {
 pub struct Layout {
     pub storage: Vec<opsmith_tables::Storage>,
     pub groups: Vec<(usize, usize)>,
+    pub passes: Vec<(usize, usize)>,
     pub blocks: Vec<opsmith_tables::BlockCount>,
     pub region_types: Vec<opsmith_tables::RegionTypes>,
     pub terminator: String,
+    /// The attribute fields with a default and no quantifier, whose accessors give the default for their absence.
+    pub defaulted: Vec<usize>,
+    /// The attribute field that has the sizes of the result fields. It is the last, and no argument.
+    pub result_sizes: Option<usize>,
+}
+
+impl Layout {
+    /// The attribute field that has the sizes of the groups in an operand field.
+    pub fn sizes_of(&self, operand: usize) -> Option<usize> {
+        self.groups.iter().find(|group| group.0 == operand).map(|group| group.1)
+    }
+
+    /// Whether an attribute field is a list that may be absent.
+    pub fn is_optional_list(&self, attribute: usize) -> bool {
+        self.storage.iter().any(|storage| storage.field == attribute && storage.is_optional_list)
+    }
 }
 
 /// What all fields have.
@@ -228,6 +251,8 @@ pub struct Hooks {
     pub verify: Option<Spanned<String>>,
     /// Works out the result type.
     pub infer: Option<Spanned<String>>,
+    /// `infer` was given as `infer_all`, so it works out the types of all results.
+    pub infers_all: bool,
     /// Parses the short form.
     pub parse: Option<Spanned<String>>,
     /// Prints the short form.
@@ -249,7 +274,7 @@ pub struct Hooks {
 impl Hooks {
     /// Those that are given, each with its name.
     pub fn named(&self) -> impl Iterator<Item = (&'static str, &Spanned<String>)> {
-        let Hooks { verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize } = self;
+        let Hooks { verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize, .. } = self;
         let hooks = [verify, infer, parse, print, name, encode, decode, evaluate, fold, canonicalize];
         let keys =
             ["verify", "infer", "parse", "print", "name", "encode", "decode", "evaluate", "fold", "canonicalize"];

@@ -56,6 +56,8 @@ table! {
         pub storage: &'static [Storage],
         /// Each variadic operand that falls into groups, and the attribute field that has their sizes.
         pub groups: &'static [(usize, usize)],
+        /// Each successor field whose arguments are an operand field, and that field.
+        pub passes: &'static [(usize, usize)],
         /// The region fields that may not have any number of blocks.
         pub blocks: &'static [BlockCount],
         /// What its regions take and give.

@@ -38,6 +38,12 @@ table! {
         Stripped(Slot, L::Definition),
         /// The numbers of an attribute field, with a value of an operand field in place of each that is dynamic.
         Mixed(usize, usize),
+        /// `(%a, %b), (%c)`: an operand field, in the groups whose sizes an attribute field has.
+        Groups(usize, usize),
+        /// The types of the same.
+        GroupTypes(usize, usize),
+        /// `<{...}>`: the attribute fields that nothing else prints.
+        PropDict,
         /// `(inputs) -> outputs`.
         FunctionalType(&'static [Slot], &'static [Slot]),
         /// The attributes that nothing else prints.
@@ -104,7 +110,7 @@ table! {
         Symbol,
         /// As `verbatim($x)`: `<...>` or nothing, as it was written.
         Verbatim,
-        /// With no text, for a unit attribute that a keyword stands for.
+        /// With no text, for a unit attribute or an optional result that a keyword stands for.
         Implied,
     }
 }

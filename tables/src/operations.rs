@@ -93,6 +93,8 @@ operations! {
         MakeBFloat,
         /// `index`.
         MakeIndex,
+        /// The type with no parameters that has this name in text, whether or not it is registered.
+        MakeNamed(name: &'static str),
 
         /// Always holds.
         True,
@@ -116,7 +118,7 @@ operations! {
         IsTensor,
         /// The subject is a memref.
         IsMemRef,
-        /// The subject is of the builtin kind that has this name.
+        /// The subject is of the builtin kind that has this name, or a dialect's type that has.
         IsKind(name: &'static str),
         /// The subject is a function type.
         IsFunction,

@@ -12,6 +12,8 @@ table! {
         pub form: Form,
         /// What its absence stands for: an enumerant, a number, `true` or `false`. Empty if nothing.
         pub default: &'static str,
+        /// It is a list that may be absent, which is not the same as empty.
+        pub is_optional_list: bool,
     }
 }
 

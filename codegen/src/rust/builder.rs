@@ -18,12 +18,21 @@ pub(super) struct Parameter<'a> {
     /// The `Arg` that either becomes.
     pub(super) arg: TokenStream,
     pub(super) borrows: bool,
+    given: Given,
 }
 
-impl Parameter<'_> {
-    fn is_optional(&self) -> bool {
-        self.field.quantifier == Quantifier::Optional
-    }
+/// How a builder comes by an argument.
+#[derive(Clone, Copy, PartialEq)]
+enum Given {
+    ByPosition,
+    BySetter,
+    /// It follows from another.
+    Never,
+}
+
+/// Whether an argument holds the sizes of another's groups.
+pub(super) fn is_implied(definition: &Definition, argument: Argument) -> bool {
+    definition.layout.groups.iter().any(|&(_, sizes)| argument == Argument::Attribute(sizes))
 }
 
 /// The associated functions that make an op, a type or an attribute.
@@ -34,17 +43,17 @@ pub(super) fn constructors(
 ) -> TokenStream {
     let parameters: Vec<_> =
         definition.arguments.iter().map(|&argument| parameter(emitter, definition, argument)).collect();
-    let required = || parameters.iter().filter(|parameter| !parameter.is_optional());
+    let required = || parameters.iter().filter(|parameter| parameter.given == Given::ByPosition);
     let lifetime = required().any(|parameter| parameter.borrows).then(|| quote!(<'a>));
     let declarations = required().map(|parameter| &parameter.declaration);
     let declarations = quote!(#(#declarations),*);
-    let args = parameters
-        .iter()
-        .map(|parameter| if parameter.is_optional() { quote!(__ir::Arg::Absent) } else { parameter.arg.clone() });
+    let args = parameters.iter().map(|parameter| {
+        if parameter.given == Given::ByPosition { parameter.arg.clone() } else { quote!(__ir::Arg::Absent) }
+    });
     let args = quote!([#(#args),*]);
 
-    let mut functions = finishers(definition, descriptor, &lifetime, quote!(), &declarations, &args);
-    if parameters.iter().any(Parameter::is_optional) {
+    let mut functions = finishers(emitter, definition, descriptor, &lifetime, quote!(), &declarations, &args);
+    if parameters.iter().any(|parameter| parameter.given == Given::BySetter) {
         let pending = pending(emitter, definition, descriptor, &parameters);
         functions.extend([quote! {
             /// Takes the required arguments, and leaves the optional ones to setters.
@@ -72,7 +81,7 @@ fn pending(
         quote!(<'a>(pub(crate) [#ir::__private::Arg<'a>; #count])),
         &[],
     );
-    let optional = parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_optional());
+    let optional = parameters.iter().enumerate().filter(|(_, parameter)| parameter.given == Given::BySetter);
     let setters = optional.flat_map(|(position, Parameter { field, declaration, arg, .. })| {
         std::iter::once(&field.name).chain(&field.aliases).map(move |name| {
             let (name, doc) = (member(name), format!("Sets `{}`.", field.name));
@@ -80,13 +89,14 @@ fn pending(
         })
     });
     let view = emitter.path_of(definition);
-    let finishers = finishers(definition, descriptor, &None, view, &quote!(), &quote!(self.0));
+    let finishers = finishers(emitter, definition, descriptor, &None, view, &quote!(), &quote!(self.0));
     emitter.push_impls(quote!(impl<'a> #pending<'a> { #(#setters)* #finishers }));
     pending
 }
 
 /// The functions that turn `args` into IR: associated ones of the view, or with a `view` path methods of its builder.
 fn finishers(
+    emitter: &mut Emitter<'_>,
     definition: &Definition,
     descriptor: &TokenStream,
     lifetime: &Option<TokenStream>,
@@ -106,34 +116,41 @@ fn finishers(
             pub fn get #lifetime(#receiver ir: &mut __ir::Ir, #declarations) -> __ir::#id { __ir::#intern(ir, &#descriptor, &#args) }
         };
     }
+    let has_sizes = definition.layout.result_sizes.is_some();
     let gives_value = matches!(&definition.results[..], [only] if only.quantifier == Quantifier::One);
-    let function = |name: TokenStream, doc: &str, types_parameter: TokenStream, types: TokenStream| {
-        let (returns, body) = if gives_value {
-            (quote!(__ir::Value), quote!(__ir::build_value(builder, &#descriptor, #types, &#args)))
-        } else {
-            (view.clone(), quote!(__ir::build_view(builder, #types, &#args)))
-        };
+    let returns = if gives_value { quote!(__ir::Value) } else { view };
+    let call = |types: TokenStream| match gives_value {
+        true => quote!(__ir::build_value(builder, &#descriptor, #types, &#args)),
+        false => quote!(__ir::build_view(builder, #types, &#args)),
+    };
+    let function = |name: TokenStream,
+                    doc: &str,
+                    types: TokenStream,
+                    bounds: Option<TokenStream>,
+                    body: TokenStream| {
         quote! {
             #[doc = #doc] #[inline] #[track_caller]
-            pub fn #name #lifetime(#receiver builder: &mut __ir::Builder<'_>, #types_parameter #declarations) -> __ir::Built<#returns> { #body }
+            pub fn #name #lifetime(#receiver builder: &mut __ir::Builder<'_>, #types #declarations) -> __ir::Built<#returns> #bounds { #body }
         }
     };
     let mut functions = TokenStream::new();
-    if definition.rules.infers_results(definition) {
-        functions.extend([function(quote!(build), "Builds and checks the op.", quote!(), quote!(__ir::None))]);
+    if let Some(parameterless) = definition.rules.needed_to_infer(definition) {
+        // With a binder, a bound that does not hold is an error only for one who calls the function.
+        let types: Vec<_> = parameterless.iter().map(|ty| emitter.rust_type(ty)).collect();
+        let bounds = (!types.is_empty()).then(|| quote!(where #(for<'any> #types: __ir::Parameterless),*));
+        let body = call(quote!(__ir::None));
+        functions.extend([function(quote!(build), "Builds and checks the op.", quote!(), bounds, body)]);
     }
-    if !definition.results.is_empty() {
-        let (parameter, types) = if gives_value {
-            (quote!(result_type: __ir::Type,), quote!(__ir::Some(result_type)))
+    if let count @ 1.. = definition.results.len() {
+        let (parameter, body) = if gives_value {
+            (quote!(result_type: __ir::Type,), call(quote!(__ir::Some(result_type))))
+        } else if has_sizes {
+            (quote!(result_types: [&[__ir::Type]; #count],), quote!(__ir::build_sized(builder, &result_types, &#args)))
         } else {
-            (quote!(result_types: &[__ir::Type],), quote!(__ir::Some(result_types)))
+            (quote!(result_types: &[__ir::Type],), call(quote!(__ir::Some(result_types))))
         };
-        functions.extend([function(
-            quote!(build_as),
-            "Builds and checks the op, with the result type given.",
-            parameter,
-            types,
-        )]);
+        let doc = "Builds and checks the op, with the result type given.";
+        functions.extend([function(quote!(build_as), doc, parameter, None, body)]);
     }
     functions
 }
@@ -147,6 +164,9 @@ pub(super) fn parameter<'a>(
     let (name, is_list) = (member(&field.name), field.quantifier == Quantifier::Variadic);
     let mut borrows = is_list;
     let (ty, arg) = match argument {
+        Argument::Operand(index) if definition.layout.sizes_of(index).is_some() => {
+            (quote!(&'a [&'a [__ir::Value]]), quote!(Groups(#name)))
+        }
         Argument::Operand(_) if is_list => (quote!(&'a [__ir::Value]), quote!(Values(#name))),
         Argument::Operand(_) => (quote!(impl __ir::Into<__ir::Input>), quote!(Input(__ir::Into::into(#name)))),
         Argument::Successor(_) if is_list => (quote!(&'a [__ir::Successor<'a>]), quote!(Successors(#name))),
@@ -183,7 +203,12 @@ pub(super) fn parameter<'a>(
         },
         Argument::Parameterized { .. } => ty,
     };
-    Parameter { field, declaration, ty, arg: quote!(__ir::Arg::#arg), borrows }
+    let given = match definition.is_optional(argument) {
+        _ if is_implied(definition, argument) => Given::Never,
+        true => Given::BySetter,
+        false => Given::ByPosition,
+    };
+    Parameter { field, declaration, ty, arg: quote!(__ir::Arg::#arg), borrows, given }
 }
 
 /// The Rust type of a parameter for one attribute, and the `Arg` that it becomes.

@@ -11,11 +11,14 @@ pub(super) fn convertible(emitter: &mut Emitter<'_>, definition: &Definition) {
     let set = definition.set.map_or(String::new(), |set| set.to_string());
     let operands = format_ident!("__{}_{set}Operands", definition.rust_name);
     let (mut fields, mut values) = (Vec::new(), Vec::new());
-    for field in definition.operands.iter().map(|operand| &operand.field) {
+    for (index, field) in definition.operands.iter().map(|operand| &operand.field).enumerate() {
         let accessor = member(&field.name);
         let (ty, value) = match field.quantifier {
             Quantifier::One => (quote!(__ir::Value), quote!(self.#accessor(ir))),
             Quantifier::Optional => (quote!(__ir::Option<__ir::Value>), quote!(self.#accessor(ir))),
+            Quantifier::Variadic if definition.layout.sizes_of(index).is_some() => {
+                (quote!(__ir::Vec<__ir::Vec<__ir::Value>>), quote!(__ir::map(self.#accessor(ir), <[_]>::to_vec)))
+            }
             Quantifier::Variadic => (quote!(__ir::Vec<__ir::Value>), quote!(self.#accessor(ir).to_vec())),
         };
         for name in std::iter::once(&field.name).chain(&field.aliases).map(|name| identifier(name)) {

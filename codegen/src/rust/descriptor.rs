@@ -89,7 +89,11 @@ fn extras(emitter: &mut Emitter<'_>, facts: &'static Facts<Named>, definition: &
             __hook(__ir::FromId::from_id(__id), __in)
         }))
     }));
-    let (infer, semantics) = (hook(emitter, &hooks.infer), option(semantics));
+    let infer = option(hooks.infer.as_ref().map(|path| {
+        let hook = emitter.hook(&path.value);
+        if hooks.infers_all { quote!(|__in| __in.run_for_all(#hook)) } else { hook }
+    }));
+    let semantics = option(semantics);
     let interfaces = interfaces.iter().map(|path| {
         let (interface, view) = (emitter.hook(&path.value), emitter.path_of(definition));
         quote!(&__ir::Interface::<dyn #interface, _>(|__op| __ir::Box::new(#view(__op))))

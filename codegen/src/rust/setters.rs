@@ -6,7 +6,7 @@ use opsmith_op_defs::model::{Argument, AttrKind, Category, Definition, Quantifie
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::builder::{Parameter, parameter};
+use super::builder::{Parameter, is_implied, parameter};
 use super::emitter::Emitter;
 use super::names::member;
 
@@ -18,6 +18,9 @@ pub(super) fn setters(emitter: &mut Emitter<'_>, definition: &Definition) -> Tok
     };
     let mut methods = TokenStream::new();
     for (position, &argument) in definition.arguments.iter().enumerate() {
+        if is_implied(definition, argument) {
+            continue;
+        }
         let field = definition.field_of(argument);
         let (lifetime, declaration, body) = change(emitter, definition, argument, position);
         let doc = match definition.category {
@@ -58,7 +61,7 @@ fn change(
         (Argument::Operand(index), Quantifier::One) => {
             return (None, quote!(#name: #ty), quote!(__ir::set_operand(ir, self.0, #index, #name)));
         }
-        (_, Quantifier::Optional) if !is_flag => (
+        _ if definition.is_optional(argument) && !is_flag => (
             quote!(__ir::Option<#ty>),
             quote!(match #name { __ir::Some(#name) => #arg, __ir::None => __ir::Arg::Absent }),
         ),

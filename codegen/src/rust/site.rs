@@ -89,7 +89,14 @@ impl Paths {
     /// Turns off the lints that names from specs would set off. rustc's own keep quiet about a macro's output, where
     /// an `allow` would only be an error under the user's `forbid`.
     pub(super) fn allow_lints(&self) -> TokenStream {
-        let of_rustc = quote!(dead_code, unreachable_pub, non_camel_case_types, non_snake_case, non_upper_case_globals);
+        let of_rustc = quote!(
+            dead_code,
+            unreachable_pub,
+            private_bounds,
+            non_camel_case_types,
+            non_snake_case,
+            non_upper_case_globals
+        );
         if self.is_expansion { quote!(#[allow(clippy::all)]) } else { quote!(#[allow(#of_rustc, clippy::all)]) }
     }
 }

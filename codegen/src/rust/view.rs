@@ -27,7 +27,10 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
     let accessors = accessors(emitter, definition);
     let constructors = builder::constructors(emitter, definition, descriptor);
     let setters = setters::setters(emitter, definition);
+    let is_parameterless = definition.category == Category::Type && definition.attributes.is_empty();
+    let parameterless = is_parameterless.then(|| quote!(impl __ir::Parameterless for #view {}));
     emitter.push_impls(quote! {
+        #parameterless
         impl __ir::View for #view {
             type Id = __ir::#id;
             const DESCRIPTOR: &'static __ir::Descriptor = &#descriptor;
@@ -55,6 +58,9 @@ fn accessors(emitter: &mut Emitter<'_>, definition: &Definition) -> Vec<TokenStr
                 Quantifier::Optional => {
                     (quote!(__ir::Option<__ir::Value>), quote!(__ir::optional_operand(ir, self.0, #index)))
                 }
+                Quantifier::Variadic if let Some(sizes) = definition.layout.sizes_of(index) => {
+                    (quote!(__ir::Vec<&[__ir::Value]>), quote!(__ir::groups(ir, self.0, #index, #sizes)))
+                }
                 Quantifier::Variadic => (quote!(&[__ir::Value]), quote!(ir.operand_field(self.0, #index))),
             },
         );
@@ -64,7 +70,18 @@ fn accessors(emitter: &mut Emitter<'_>, definition: &Definition) -> Vec<TokenStr
             |argument: &Argument| matches!(*argument, Argument::Parameterized { attribute, .. } if attribute == index);
         let position = definition.arguments.iter().position(is_whole).filter(|_| definition.category == Category::Op);
         let what = if definition.category == Category::Op { "attribute" } else { "parameter" };
-        add(&attribute.field, what, attribute_accessor(emitter, attribute, index, position));
+        let accessor = if definition.layout.defaulted.contains(&index) {
+            defaulted_accessor(emitter, attribute, index)
+        } else {
+            attribute_accessor(emitter, attribute, index, position)
+        };
+        if definition.layout.is_optional_list(index) {
+            let (items, read) = accessor;
+            let read = quote!(__ir::Fields::field(self.0, ir, #index).map(|_| #read));
+            add(&attribute.field, what, (quote!(__ir::Option<#items>), read));
+        } else {
+            add(&attribute.field, what, accessor);
+        }
     }
     let is_symbol = definition.rules.traits.iter().any(|name| name == "Symbol");
     let is_result = |field: &Field| field.name == "result" || field.aliases.iter().any(|alias| alias == "result");
@@ -105,6 +122,18 @@ fn pick(field: &Field, item: TokenStream, slice: TokenStream) -> (TokenStream, T
         Quantifier::Optional => (quote!(__ir::Option<#item>), quote!(#slice.first().copied())),
         Quantifier::Variadic => (quote!(&[#item]), slice),
     }
+}
+
+/// The accessor of an enum, an integer or a boolean whose absence stands for a default.
+fn defaulted_accessor(emitter: &mut Emitter<'_>, attribute: &Attribute, index: usize) -> (TokenStream, TokenStream) {
+    let item = other_sign(attribute).map_or_else(|| attribute_type(emitter, &attribute.kind), |(_, item)| item);
+    let bits = quote!(__ir::bits_or_default(ir, self, #index));
+    let read = match attribute.kind {
+        AttrKind::Enum(_) => quote!(<#item as __ir::Enumeration>::from_value(#bits as u32)),
+        AttrKind::Bool => quote!(#bits != 0),
+        _ => quote!(#bits as #item),
+    };
+    (item, read)
 }
 
 /// `position` is that of the argument, where the attribute is an enum with parameters.

@@ -2,7 +2,8 @@
 #![expect(missing_docs, reason = "only generated code calls these")]
 
 use super::{Builder, Input, Successor};
-use crate::descriptor::{Argument, AttrKind, Field, Quantifier};
+use crate::descriptor::storage::sizes_attr;
+use crate::descriptor::{Argument, AttrKind, Quantifier};
 use crate::view::access::required;
 use crate::{Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Op, Parameter, Type, TypeData, Value, View};
 
@@ -11,6 +12,7 @@ pub enum Arg<'a> {
     Absent,
     Input(Input),
     Values(&'a [Value]),
+    Groups(&'a [&'a [Value]]),
     Attr(Attr),
     Attrs(&'a [Attr]),
     /// The bits of an integer or a float, or an enumerant's number.
@@ -43,9 +45,14 @@ impl Arg<'_> {
             Arg::List(ref items) => items.iter().filter_map(|item| item.to_attr(ir, kind)).collect(),
             Arg::Types(types) => types.iter().map(|&ty| ty.into()).collect(),
             Arg::Values(values) => values.iter().map(|&value| value.into()).collect(),
-            Arg::Absent | Arg::Enumerant(_) | Arg::Successor(_) | Arg::Successors(_) => return None,
+            Arg::Absent | Arg::Groups(_) | Arg::Enumerant(_) | Arg::Successor(_) | Arg::Successors(_) => return None,
         };
         Some(ir.array_attr(&items))
+    }
+
+    /// What the attribute field at `field` holds for it.
+    pub(super) fn to_field(&self, ir: &mut Ir, descriptor: &Descriptor, field: usize) -> Option<Attr> {
+        self.to_attr(ir, descriptor.attributes()[field].kind).filter(|&attr| !descriptor.leaves_out(ir, field, attr))
     }
 
     /// Stores it in `draft` as the given argument.
@@ -54,12 +61,14 @@ impl Arg<'_> {
         match (argument, self) {
             (Argument::Operand(field), &Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),
             (Argument::Operand(field), Arg::Values(values)) => draft.set_operand_field(field, values),
-            (Argument::Attribute(field), _) => {
-                let attr = self.to_attr(ir, attributes[field].kind);
-                // An op leaves out a list with no items.
-                let is_list = attributes[field].quantifier == Quantifier::Variadic;
-                draft.set_property(field, attr.filter(|&attr| !is_list || ir.as_array(attr) != Some(&[])));
+            (Argument::Operand(field), Arg::Groups(groups)) => {
+                draft.set_operand_field(field, &groups.concat());
+                let sizes: Vec<usize> = groups.iter().map(|group| group.len()).collect();
+                for &(_, holder) in draft.descriptor().facts().groups.iter().filter(|group| group.0 == field) {
+                    draft.set_property(holder, sizes_attr(ir, &sizes));
+                }
             }
+            (Argument::Attribute(field), _) => draft.set_property(field, self.to_field(ir, draft.descriptor(), field)),
             (Argument::Successor(_), Arg::Successor(to)) => draft.add_successor(to.block, to.arguments),
             (Argument::Successor(_), Arg::Successors(all)) => {
                 all.iter().for_each(|to| draft.add_successor(to.block, to.arguments));
@@ -97,23 +106,29 @@ fn number(ir: &mut Ir, kind: AttrKind, bits: u64) -> Attr {
 }
 
 /// Builds an op from `args`, which follow the descriptor's arguments and may stop early. With no `result_types` they
-/// are inferred.
+/// are inferred; otherwise they are a list for all result fields, or for an op that holds their sizes, one for each.
 #[track_caller]
 fn build_op(
     builder: &mut Builder<'_>,
     descriptor: &'static Descriptor,
-    result_types: Option<&[Type]>,
+    result_types: Option<&[&[Type]]>,
     args: &[Arg<'_>],
 ) -> Result<Op, Error> {
     let location = builder.source();
     let mut draft = builder.building.draft.take().unwrap_or_else(|| Draft::new(descriptor, location));
     draft.reset(descriptor, location);
     for (arg, &argument) in args.iter().zip(descriptor.arguments()) {
-        arg.store(builder, &mut draft, argument);
+        // The sizes of groups are given as absent, and must stay as the groups have set them.
+        if !matches!(arg, Arg::Absent) {
+            arg.store(builder, &mut draft, argument);
+        }
     }
     let regions = descriptor.regions().iter().filter(|field| field.quantifier == Quantifier::One);
     draft.regions.extend(regions.map(|_| builder.create_region()));
-    draft.result_types.extend(result_types.unwrap_or_default());
+    if let Some(lists) = result_types {
+        lists.iter().for_each(|types| draft.result_types.extend_from_slice(types));
+        draft.set_result_sizes(builder, &|field| lists[field].len());
+    }
     let inferred = if result_types.is_none() { crate::rules::infer_results(builder, &mut draft) } else { Ok(()) };
     let built = match inferred {
         Ok(()) => builder.insert(&draft),
@@ -129,7 +144,16 @@ pub fn build_view<V: View<Id = Op>>(
     result_types: Option<&[Type]>,
     args: &[Arg<'_>],
 ) -> Built<V> {
-    build_op(builder, V::DESCRIPTOR, result_types, args).map(V::wrap)
+    build_op(builder, V::DESCRIPTOR, result_types.as_ref().map(std::slice::from_ref), args).map(V::wrap)
+}
+
+#[track_caller]
+pub fn build_sized<V: View<Id = Op>>(
+    builder: &mut Builder<'_>,
+    result_types: &[&[Type]],
+    args: &[Arg<'_>],
+) -> Built<V> {
+    build_op(builder, V::DESCRIPTOR, Some(result_types), args).map(V::wrap)
 }
 
 #[track_caller]
@@ -139,22 +163,23 @@ pub fn build_value(
     result_type: Option<Type>,
     args: &[Arg<'_>],
 ) -> Result<Value, Error> {
-    let op = build_op(builder, descriptor, result_type.as_ref().map(std::slice::from_ref), args)?;
+    let lists = [result_type.as_slice()];
+    let op = build_op(builder, descriptor, result_type.map(|_| &lists[..]), args)?;
     Ok(required(builder.result(op)))
 }
 
-fn parameters(ir: &mut Ir, fields: &[Field<AttrKind>], args: &[Arg<'_>]) -> Vec<Option<Attr>> {
-    fields.iter().enumerate().map(|(index, field)| args.get(index)?.to_attr(ir, field.kind)).collect()
+fn parameters(ir: &mut Ir, descriptor: &Descriptor, args: &[Arg<'_>]) -> Vec<Option<Attr>> {
+    (0..descriptor.attributes().len()).map(|field| args.get(field)?.to_field(ir, descriptor, field)).collect()
 }
 
 /// The dialect type with these parameters.
 pub fn intern_type(ir: &mut Ir, descriptor: &'static Descriptor, args: &[Arg<'_>]) -> Type {
-    let parameters = &parameters(ir, descriptor.attributes(), args);
+    let parameters = &parameters(ir, descriptor, args);
     ir.intern_type(TypeData::Dialect { descriptor, parameters, attrs: Attr::EMPTY })
 }
 
 /// The dialect attribute with these parameters.
 pub fn intern_attr(ir: &mut Ir, descriptor: &'static Descriptor, args: &[Arg<'_>]) -> Attr {
-    let parameters = &parameters(ir, descriptor.attributes(), args);
+    let parameters = &parameters(ir, descriptor, args);
     ir.intern_attr(AttrData::Dialect { descriptor, parameters })
 }

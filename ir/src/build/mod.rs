@@ -8,7 +8,7 @@ pub(crate) mod setters;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location as Caller;
 
-pub use args::{Arg, Built, build_value, build_view, intern_attr, intern_type};
+pub use args::{Arg, Built, build_sized, build_value, build_view, intern_attr, intern_type};
 pub use constants::HasType;
 pub use input::{Input, Successor};
 use rustc_hash::FxHashMap;

@@ -55,6 +55,6 @@ fn replaced(
 ) -> Vec<Option<Attr>> {
     // A type that is declared and not yet defined has none.
     parameters.resize(descriptor.attributes().len(), None);
-    parameters[field] = arg.to_attr(ir, descriptor.attributes()[field].kind);
+    parameters[field] = arg.to_field(ir, descriptor, field);
     parameters
 }

@@ -1,8 +1,10 @@
 //! What a descriptor says of the way that MLIR holds its fields.
 
+use std::ops::Range;
+
 pub(crate) use opsmith_tables::{Form, Storage};
 
-use super::{AttrKind, Descriptor, Trait};
+use super::{AttrKind, Category, Descriptor, Field, Quantifier, Trait};
 use crate::{Attr, AttrData, Ir, Signedness, Type, TypeData};
 
 /// The generic form always says how its operands are divided.
@@ -36,7 +38,55 @@ impl Descriptor {
 
     /// Whether an attribute field is a list that text holds even if it is empty.
     pub(crate) fn keeps_empty_list(&self, field: usize) -> bool {
-        matches!(self.form(field), Form::List | Form::DenseList)
+        matches!(self.form(field), Form::List | Form::DenseList) && !self.is_optional_list(field)
+    }
+
+    /// Whether an attribute field is a list whose absence is not the same as having no items.
+    pub(crate) fn is_optional_list(&self, field: usize) -> bool {
+        self.storage(field).is_some_and(|storage| storage.is_optional_list)
+    }
+
+    /// Whether an attribute field that is given `value` stays absent, as for its default and an op's empty list.
+    #[inline]
+    pub(crate) fn leaves_out(&self, ir: &Ir, field: usize, value: Attr) -> bool {
+        let Field { quantifier, kind, .. } = self.attributes()[field];
+        if quantifier == Quantifier::Variadic {
+            return self.category() == Category::Op && ir.as_array(value) == Some(&[]) && !self.is_optional_list(field);
+        }
+        self.default_of(ir, field).is_some_and(|default| match ir.attr_data(value) {
+            AttrData::Enum { value, .. } => i64::from(value) == default,
+            AttrData::Int { ty: Type::BOOL, bits } => kind == AttrKind::Bool && bits as i64 == default,
+            AttrData::Int { ty, .. } => ty == number_type(kind) && ir.as_signed(value) == Some(default),
+            _ => false,
+        })
+    }
+
+    /// The attribute field that has the sizes of the result fields.
+    #[inline]
+    pub(crate) fn result_sizes(&self) -> Option<usize> {
+        self.has(Trait::AttrSizedResultSegments).then(|| self.attributes().len().checked_sub(1))?
+    }
+
+    /// Whether a trait says how its results are divided among their fields.
+    #[inline]
+    pub(crate) fn divides_results(&self) -> bool {
+        self.has(Trait::AttrSizedResultSegments) || self.has(Trait::SameVariadicResultSize)
+    }
+
+    /// Which of `count` results belong to the result field at `field`. `last` is the op's last attribute field.
+    pub(crate) fn result_range(&self, ir: &Ir, last: Option<Attr>, field: usize, count: usize) -> Range<usize> {
+        let fields = self.results();
+        if !self.divides_results() {
+            return Field::range(fields, field, count);
+        }
+        let required = fields.iter().filter(|field| field.quantifier == Quantifier::One).count();
+        let size = |field: usize| match fields[field].quantifier {
+            _ if self.has(Trait::AttrSizedResultSegments) => sizes_in(ir, last).nth(field).unwrap_or(0),
+            Quantifier::One => 1,
+            _ => count.saturating_sub(required) / (fields.len() - required),
+        };
+        let start = (0..field).map(size).fold(0, usize::saturating_add).min(count);
+        start..start.saturating_add(size(field)).min(count)
     }
 
     /// The bits of what an attribute field's absence stands for, sign-extended.
@@ -50,6 +100,18 @@ impl Descriptor {
             _ => text.parse().ok(),
         }
     }
+}
+
+/// The numbers in an attribute field that holds sizes.
+pub(crate) fn sizes_in(ir: &Ir, held: Option<Attr>) -> impl Iterator<Item = usize> {
+    let items = held.and_then(|attr| ir.as_array(attr)).unwrap_or_default();
+    items.iter().map(|&size| ir.as_unsigned(size).unwrap_or_default() as usize)
+}
+
+/// What an attribute field holds for these sizes.
+pub(crate) fn sizes_attr(ir: &mut Ir, sizes: &[usize]) -> Option<Attr> {
+    let items: Vec<Attr> = sizes.iter().map(|&size| ir.i32_attr(size as u32)).collect();
+    (!items.is_empty()).then(|| ir.array_attr(&items))
 }
 
 /// The type of one number or boolean of `kind`, in text.

@@ -38,7 +38,7 @@ built_in_traits! {
     SymbolTable = 7,
     /// It is a function: a symbol whose result has a function type and whose region is the body.
     FunctionLike = 8,
-    /// It leaves the function around it with its operands.
+    /// It leaves its region with its operands or, if it is `InFunctionScope`, the function around it.
     ReturnLike = 9,
     /// It stands directly in a symbol table.
     InModuleScope = 10,
@@ -64,6 +64,12 @@ built_in_traits! {
     OptionalParameters = 20,
     /// Its parse, print and infer hooks read only its text, fields and types, so they need not run again for the same.
     SpelledByTypes = 21,
+    /// Its last attribute field says how many values each result field has.
+    AttrSizedResultSegments = 29,
+    /// Its optional and variadic results all have as many values.
+    SameVariadicResultSize = 30,
+    /// The symbols that its attribute fields name must be defined.
+    UsesSymbolsByName = 31,
 }
 
 impl Trait {

@@ -2,6 +2,7 @@
 
 use super::ops::Slot;
 use super::{Links, OpData, ValueDef};
+use crate::descriptor::storage::sizes_attr;
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Region, Type, Value};
 
 /// The parts of an op that is yet to be made. [`Draft::reset`] it to make many ops with no allocation.
@@ -134,6 +135,19 @@ impl Draft {
         self.successors.clear();
         self.arguments.clear();
         self.argument_ends.clear();
+    }
+
+    /// Which of its result types belong to the result field at `field`.
+    pub(crate) fn result_range(&self, ir: &Ir, field: usize) -> std::ops::Range<usize> {
+        self.descriptor.result_range(ir, self.properties.last().copied().flatten(), field, self.result_types.len())
+    }
+
+    /// Says how many results each result field has, if the op holds that.
+    pub(crate) fn set_result_sizes(&mut self, ir: &mut Ir, size: &dyn Fn(usize) -> usize) {
+        if let Some(field) = self.descriptor.result_sizes() {
+            let sizes: Vec<usize> = (0..self.descriptor.results().len()).map(size).collect();
+            self.set_property(field, sizes_attr(ir, &sizes));
+        }
     }
 
     #[inline]

@@ -147,8 +147,9 @@ impl Ir {
 
     /// The values of the result field at `field` in the op's descriptor.
     pub fn result_field(&self, op: Op, field: usize) -> &[Value] {
-        let results = self.results(op);
-        &results[Field::range(self.descriptor(op).results(), field, results.len())]
+        let (descriptor, results) = (self.descriptor(op), self.results(op));
+        let sizes = descriptor.result_sizes().and_then(|sizes| self.property(op, sizes));
+        &results[descriptor.result_range(self, sizes, field, results.len())]
     }
 
     /// The attribute field at `field` in the op's descriptor.

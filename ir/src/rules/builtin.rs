@@ -14,9 +14,18 @@ pub(super) fn is_kind(ir: &Ir, ty: Type, name: &str) -> bool {
         | ("dialect", TypeData::Dialect { .. } | TypeData::Opaque(_)) => true,
         ("ranked", _) => ir.shape(ty).is_some(),
         ("static", _) => ir.shape(ty).is_some_and(|shape| !shape.contains(&Type::DYNAMIC)),
+        (_, TypeData::Dialect { descriptor, .. }) => descriptor.name() == name,
+        (_, TypeData::Opaque(text)) => is_spelling_of(text, name),
         (_, TypeData::Float(kind)) => kind.name() == name,
         _ => false,
     }
+}
+
+/// Whether `text` is `toy.box` or `toy<box>` for the `name` `toy.box`, with or without parameters.
+fn is_spelling_of(text: &str, name: &str) -> bool {
+    let Some((dialect, mnemonic)) = name.split_once('.') else { return false };
+    let after = text.strip_prefix(dialect).and_then(|rest| rest.strip_prefix(['.', '<'])?.strip_prefix(mnemonic));
+    after.is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.')))
 }
 
 /// The part `name` of a builtin type, which may be absent; nothing if no type of its kind has one.

@@ -67,7 +67,9 @@ impl Frame<'_> {
 
     fn is_present(&self, id: NodeId) -> Option<bool> {
         match self.node(id) {
-            node @ Node::Attribute(field) if !self.is_variadic(node) => Some(self.attribute(field).is_some()),
+            node @ Node::Attribute(field) if !self.is_variadic(node) || self.descriptor.is_optional_list(field) => {
+                Some(self.attribute(field).is_some() || self.default(field).is_some())
+            }
             Node::Attribute(_) | Node::Operand(_) | Node::OperandValue(_) | Node::Result(_) => Some(self.len(id)? > 0),
             Node::Project(name, of) => Some(!matches!(self.project(self.ty(of)?, name)?, Datum::Unknown)),
             _ => Some(true),

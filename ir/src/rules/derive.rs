@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use opsmith_tables::Derivation;
 
 use super::term::{Datum, Fields, Frame, Shared};
-use crate::descriptor::{Descriptor, Field, Quantifier};
+use crate::descriptor::{Descriptor, Field, InferHook, Quantifier};
 use crate::{Attr, Diagnostic, Draft, Ir, Op, Type, Value};
 
 type Types = SmallVec<[Option<Type>; 16]>;
@@ -38,6 +38,8 @@ impl FieldKey for usize {
 pub struct Infer<'a> {
     arena: Arena<'a>,
     draft: &'a Draft,
+    /// What an `infer_all` hook has given.
+    all: Option<Vec<Type>>,
 }
 
 enum Arena<'a> {
@@ -61,6 +63,16 @@ impl<'a> Infer<'a> {
             Arena::Own(ir) => ir,
             Arena::Printed(ir, copy) => copy.get_or_insert_with(|| Box::new(ir.clone())),
         }
+    }
+
+    /// Lets an `infer_all` hook stand where an `infer` hook does.
+    #[doc(hidden)]
+    pub fn run_for_all(
+        &mut self,
+        hook: fn(&mut Infer<'_>) -> Result<Vec<Type>, Diagnostic>,
+    ) -> Result<Type, Diagnostic> {
+        self.all = Some(hook(self)?);
+        Ok(Type::NONE)
     }
 
     /// The op so far.
@@ -149,28 +161,37 @@ pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
     }
 }
 
-/// Fills in the result types of `draft`. For an optional result, a hook's `Type::NONE` means that there is none.
+/// Fills in the result types of `draft`.
 pub(crate) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     let descriptor = draft.descriptor();
     let inferred = match descriptor.extras.infer {
-        Some(hook) => {
-            check_inputs(ir, draft).and_then(|()| hook(&mut Infer { arena: Arena::Own(ir), draft })).map(|ty| {
-                let is_optional = descriptor.results().first().is_some_and(|field| field.quantifier != Quantifier::One);
-                draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional));
-            })
-        }
+        Some(hook) => check_inputs(ir, draft).and_then(|()| run_hook(hook, Arena::Own(ir), draft)),
         None => derive_results(ir, draft),
     };
     inferred.map_err(|error| super::about_op(descriptor.name(), error))
 }
 
-/// What the infer hook of `op` would give the parser, unless that is a type which `ir` lacks.
-pub(crate) fn infer_for(ir: &Ir, op: Op, scratch: &mut Option<Box<Ir>>) -> Option<Type> {
+/// `op` with the results that its infer hook would give the parser, unless one has a type which `ir` lacks.
+pub(crate) fn infer_for(ir: &Ir, op: Op, scratch: &mut Option<Box<Ir>>) -> Option<Draft> {
     let (hook, mut draft) = (ir.descriptor(op).extras.infer?, ir.draft_of(op));
     draft.result_types.clear();
-    check_inputs(ir, &draft).ok()?;
-    let ty = hook(&mut Infer { arena: Arena::Printed(ir, scratch), draft: &draft }).ok()?;
-    (ty.index() < ir.types().len()).then_some(ty)
+    check_inputs(ir, &draft).and_then(|()| run_hook(hook, Arena::Printed(ir, scratch), &mut draft)).ok()?;
+    draft.result_types.iter().all(|ty| ty.index() < ir.types().len()).then_some(draft)
+}
+
+/// For an optional result, the `Type::NONE` of a hook that gives one type means that there is none.
+fn run_hook(hook: InferHook, arena: Arena<'_>, draft: &mut Draft) -> Result<(), Diagnostic> {
+    let mut infer = Infer { arena, draft, all: None };
+    let (ty, all) = (hook(&mut infer)?, infer.all);
+    let is_optional = draft.descriptor().results().first().is_some_and(|field| field.quantifier != Quantifier::One);
+    match all {
+        Some(all) if all.len() > Draft::MAX_RESULTS => {
+            return Err(Diagnostic::error(format!("can have at most {} results", Draft::MAX_RESULTS)));
+        }
+        Some(all) => draft.result_types = all,
+        None => draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional)),
+    }
+    Ok(())
 }
 
 fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
@@ -189,6 +210,7 @@ fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
         };
         draft.result_types.push(ty);
     }
+    draft.set_result_sizes(ir, &|_| 1);
     Ok(())
 }
 

@@ -6,7 +6,7 @@
 use super::table::{Node, NodeId};
 use super::term::{Datum, Frame};
 use crate::attrs::StoredAttr;
-use crate::descriptor::{AttrKind, Descriptor};
+use crate::descriptor::{AttrKind, Category, Descriptor, Quantifier};
 use crate::types::StoredType;
 use crate::{Attr, AttrData, FloatKind, Ir, Signedness, Type, TypeData};
 
@@ -52,6 +52,10 @@ impl<'a> Frame<'a> {
             Node::MakeFloat(64) => Ok(Type::F64),
             Node::MakeBFloat => self.find_type(TypeData::Float(FloatKind::BF16)),
             Node::MakeIndex => Ok(Type::INDEX),
+            Node::MakeNamed(name) => match self.ir.registry().find(Category::Type, name) {
+                Some(descriptor) => self.dialect_type(descriptor, &[]),
+                None => self.find_type(TypeData::Opaque(name)),
+            },
             Node::MakeVector(element, count) => {
                 let count = self.number(count).filter(|&count| count > 0).ok_or(Lack::Unknown)?;
                 self.find_type(TypeData::Vector { shape: &[count], element: self.part(element)? })
@@ -104,6 +108,9 @@ impl<'a> Frame<'a> {
     }
 
     fn dialect_type(&self, descriptor: &'static Descriptor, arguments: &[NodeId]) -> Result<Type, Lack> {
+        if descriptor.attributes().iter().skip(arguments.len()).any(|field| field.quantifier == Quantifier::One) {
+            return Err(Lack::Unknown);
+        }
         let mut parameters = vec![None; descriptor.attributes().len()];
         for ((parameter, field), &argument) in parameters.iter_mut().zip(descriptor.attributes()).zip(arguments) {
             *parameter = Some(self.parameter(field.kind, argument)?);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::make::Wanted;
 use super::table::{Node, NodeId, Rules};
-use crate::descriptor::{Descriptor, Field, Quantifier};
+use crate::descriptor::{AttrKind, Descriptor, Quantifier};
 use crate::{Attr, AttrData, Draft, Ir, Op, Signedness, Type, TypeData, Value};
 
 /// How many projections of dialect types one projection in a rule may lead to. Types can be cyclic.
@@ -87,7 +87,7 @@ impl<'a> Frame<'a> {
             Node::Result(field) => Datum::Type(self.field_type(node, self.descriptor.operands().len() + field)?),
             Node::OperandValue(_) => Datum::Value(self.value(node)?),
             Node::Attribute(field) => {
-                let attr = self.attribute(field)?;
+                let Some(attr) = self.attribute(field) else { return self.default(field).map(Datum::Number) };
                 let is_variadic = self.descriptor.attributes()[field].quantifier == Quantifier::Variadic;
                 self.read(if is_variadic { *self.ir.as_array(attr)?.get(self.position)? } else { attr })
             }
@@ -176,6 +176,12 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// The default of an attribute field, as the number that the field would give if it held that.
+    pub(super) fn default(&self, field: usize) -> Option<i64> {
+        let is_narrow = self.descriptor.attributes()[field].kind == AttrKind::Integer(32);
+        self.descriptor.default_of(self.ir, field).map(|bits| if is_narrow { (bits as u32).into() } else { bits })
+    }
+
     /// The values of the operand or result field that `node` reads, where values are known.
     pub(super) fn values(&self, node: Node) -> Option<&'a [Value]> {
         match (node, self.fields) {
@@ -208,8 +214,7 @@ impl<'a> Frame<'a> {
         match (self.fields, node) {
             (Fields::Parts { types, .. }, _) => *types.get(slot)?,
             (Fields::Draft(draft), Node::Result(field)) => {
-                let types =
-                    &draft.result_types[Field::range(self.descriptor.results(), field, draft.result_types.len())];
+                let types = &draft.result_types[draft.result_range(self.ir, field)];
                 types.get(if self.is_variadic(node) { self.position } else { 0 }).copied()
             }
             _ => self.value(node).map(|value| self.ir.value_type(value)),
@@ -223,6 +228,9 @@ impl<'a> Frame<'a> {
 
     pub(super) fn len(&self, id: NodeId) -> Option<usize> {
         match self.node(id) {
+            Node::Attribute(field) if self.descriptor.is_optional_list(field) => {
+                Some(self.ir.as_array(self.attribute(field)?)?.len())
+            }
             Node::Attribute(field) => {
                 Some(self.attribute(field).map_or(0, |attr| self.ir.as_array(attr).map_or(1, <[_]>::len)))
             }

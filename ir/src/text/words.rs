@@ -3,7 +3,7 @@
 /// The unit attribute under which SSA and block names are debug names.
 pub const DEBUG_NAMES: &str = "debug_names";
 
-pub(super) const SYMBOL_NAME: &str = "sym_name";
+pub(crate) const SYMBOL_NAME: &str = "sym_name";
 pub(super) const ARGUMENT_ATTRS: &str = "arg_attrs";
 pub(super) const RESULT_ATTRS: &str = "res_attrs";
 pub(super) const SEGMENT_SIZES: &str = "operandSegmentSizes";
@@ -61,7 +61,7 @@ pub(super) fn is_word(text: &[u8]) -> bool {
 
 /// The number that follows `prefix` in `name`, if that is all there is and it has no leading zero.
 #[inline]
-pub(super) fn number_after(prefix: &str, name: &str) -> Option<u32> {
+pub(crate) fn number_after(prefix: &str, name: &str) -> Option<u32> {
     let digits = name.strip_prefix(prefix)?;
     matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..]).then(|| digits.parse().ok())?
 }

@@ -1,13 +1,16 @@
 //! Checks what a spec says of fields beyond their kinds: forms, sizes that go together, and what regions hold.
 
 use opsmith_tables::Slot;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::fields::count_fault;
 use super::{Verifier, counted};
-use crate::descriptor::storage::{SAME_SIZES, SYMBOL_BY_NAME, misfit};
+use crate::descriptor::storage::{SAME_SIZES, SYMBOL_BY_NAME, misfit, sizes_in};
 use crate::descriptor::{AttrKind, Descriptor, Field, Quantifier};
 use crate::rules::show_attr;
-use crate::{Attr, Ir, Op, Trait, Type};
+use crate::text::number_after;
+use crate::view::access::groups;
+use crate::{Attr, AttrData, Ir, Op, Trait, Type, Value};
 
 pub(super) fn check_forms(ir: &Ir, descriptor: &Descriptor, held: &[Option<Attr>], faults: &mut Vec<String>) {
     for storage in descriptor.facts().storage {
@@ -30,15 +33,47 @@ pub(super) fn check_sizes(ir: &Ir, op: Op, faults: &mut Vec<String>) {
             faults.push(format!("must have as many values in each variadic operand, but has {sizes:?}"));
         }
     }
+    if descriptor.divides_results() && faults.is_empty() {
+        let sizes = descriptor.result_sizes().and_then(|field| ir.property(op, field));
+        faults.extend(result_sizes_fault(ir, descriptor, sizes, ir.results(op).len()));
+    }
     for &(values, sizes) in descriptor.facts().groups {
-        let items = ir.property(op, sizes).and_then(|attr| ir.as_array(attr)).unwrap_or_default();
-        let total = items.iter().filter_map(|&size| ir.as_unsigned(size)).fold(0, u64::saturating_add);
+        let total = sizes_in(ir, ir.property(op, sizes)).fold(0, usize::saturating_add);
         let count = ir.operand_field(op, values).len();
-        if total != count as u64 {
+        if total != count {
             let (values, sizes) = (descriptor.operands()[values].name, descriptor.attributes()[sizes].name);
             faults.push(format!("`{sizes}` adds up to {total}, but `{values}` has {}", counted(count, "value")));
         }
     }
+}
+
+/// What is wrong with dividing `count` results as the traits of `descriptor` and the attribute `held` say.
+pub(crate) fn result_sizes_fault(ir: &Ir, descriptor: &Descriptor, held: Option<Attr>, count: usize) -> Option<String> {
+    let (fields, is_sized) = (descriptor.results(), descriptor.result_sizes().is_some());
+    let sizes: Vec<usize> = match is_sized {
+        true => sizes_in(ir, held).collect(),
+        false => (0..fields.len()).map(|field| descriptor.result_range(ir, None, field, count).len()).collect(),
+    };
+    let fits = sizes.len() == fields.len()
+        && sizes.iter().copied().fold(0, usize::saturating_add) == count
+        && fields.chunks(1).zip(&sizes).all(|(field, &size)| count_fault(field, size, "").is_none());
+    (!fits).then(|| match is_sized {
+        true => format!("has {}, which its fields cannot hold in the sizes {sizes:?}", counted(count, "result")),
+        false => format!("has {}, which its variadic results cannot share equally", counted(count, "result")),
+    })
+}
+
+/// For each successor of `op`, the values that its operand fields pass to it, where its spec says which those are.
+pub(super) fn passed_values(ir: &Ir, op: Op) -> Vec<Option<&[Value]>> {
+    let (facts, mut passed) = (ir.descriptor(op).facts(), vec![None; ir.successors(op).len()]);
+    for &(successors, values) in facts.passes {
+        let mut lists = match facts.groups.iter().find(|group| group.0 == values) {
+            Some(&(_, sizes)) => groups(ir, op, values, sizes).into_iter(),
+            None => vec![ir.operand_field(op, values)].into_iter(),
+        };
+        passed[ir.successor_range(op, successors)].fill_with(|| Some(lists.next().unwrap_or_default()));
+    }
+    passed
 }
 
 /// What is wrong with the blocks in the regions of `op`.
@@ -94,18 +129,37 @@ impl Verifier<'_> {
         }
     }
 
-    /// Checks that the symbols in `table` that have no result differ in name.
+    /// Checks that each symbol in `table` that has no result has its name to itself.
     pub(super) fn check_symbol_names(&mut self, table: Op) {
-        let (ir, mut names) = (self.ir, FxHashSet::default());
+        let (ir, mut owners) = (self.ir, FxHashMap::default());
         if !ir.kinds().iter().any(|kind| kind.has(SYMBOL_BY_NAME)) {
             return;
         }
-        let blocks = ir.regions(table).iter().flat_map(|&region| ir.blocks(region));
-        for op in blocks.flat_map(|block| ir.ops(block)).filter(|&op| ir.has_trait(op, SYMBOL_BY_NAME)) {
-            let field = ir.descriptor(op).attribute_index("sym_name");
-            let name = field.map_or_else(|| ir.attr(op, "sym_name"), |field| ir.property(op, field));
-            if let Some(name) = name.filter(|&name| !names.insert(name)) {
+        for (name, op) in ir.symbols_in(table) {
+            let earlier = owners.insert(name, op);
+            if earlier.is_some_and(|earlier| [earlier, op].iter().any(|&it| ir.has_trait(it, SYMBOL_BY_NAME))) {
                 self.fault(op, format!("defines the symbol {} again", show_attr(ir, name)));
+            }
+        }
+    }
+
+    /// Checks that the symbols which the attribute fields of `op` name are defined, if its traits ask for that.
+    pub(super) fn check_symbol_uses(&mut self, op: Op) {
+        let ir = self.ir;
+        if !ir.has_trait(op, Trait::UsesSymbolsByName) {
+            return;
+        }
+        for held in ir.properties(op).flatten() {
+            for &reference in ir.as_array(held).unwrap_or(&[held]) {
+                let AttrData::SymbolRef(path) = ir.attr_data(reference) else { continue };
+                let mut find = |table, name| {
+                    self.symbols.entry(table).or_insert_with(|| ir.symbols_in(table).collect()).get(&name).copied()
+                };
+                // The parser takes `@_0` for a symbol with no name, which the printer calls so again.
+                let is_unnamed = |&name: &Attr| ir.as_str(name).is_some_and(|name| number_after("_", name).is_some());
+                if ir.resolve_symbol(op, reference, &mut find).is_none() && !path.iter().any(is_unnamed) {
+                    self.fault(op, format!("names the symbol {}, which is not defined", show_attr(ir, reference)));
+                }
             }
         }
     }

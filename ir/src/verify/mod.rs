@@ -12,6 +12,9 @@ mod scopes;
 mod signature;
 mod traits;
 
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::layout::result_sizes_fault;
 use self::memo::{Memo, ShortKey};
 use self::scopes::Scopes;
 use self::signature::Verdict;
@@ -49,6 +52,8 @@ struct Verifier<'a> {
     is_malformed: bool,
     /// Hooks that read only types run once for each signature.
     spares_hooks: bool,
+    /// The symbols of each table that a name has been looked for in.
+    symbols: FxHashMap<Op, FxHashMap<Attr, Op>>,
 }
 
 impl Ir {
@@ -99,8 +104,18 @@ impl Ir {
 
 impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir, verified: &'a mut Verified) -> Self {
-        let (found, hooked_ops, hooked_attrs) = Default::default();
-        Verifier { ir, verified, step: 0, found, hooked_ops, hooked_attrs, is_malformed: false, spares_hooks: true }
+        let (found, hooked_ops, hooked_attrs, symbols) = Default::default();
+        Verifier {
+            ir,
+            verified,
+            step: 0,
+            found,
+            hooked_ops,
+            hooked_attrs,
+            is_malformed: false,
+            spares_hooks: true,
+            symbols,
+        }
     }
 
     /// Checks `root` and all in it, but for the bodies of the functions that another verifier has claimed.
@@ -139,6 +154,7 @@ impl<'a> Verifier<'a> {
         let has_placement = traits::has_placement(descriptor);
         if verdict != Verdict::Failed && has_placement {
             self.check_placement(op, function);
+            self.check_symbol_uses(op);
         }
         let has_links = run.has_links || !descriptor.successors().is_empty() || !descriptor.regions().is_empty();
         if has_links {

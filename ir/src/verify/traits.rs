@@ -3,11 +3,11 @@
 use super::fields::count_fault;
 use super::{Verifier, counted, layout};
 use crate::descriptor::Descriptor;
-use crate::descriptor::storage::FIELDS_BRANCH;
+use crate::descriptor::storage::{FIELDS_BRANCH, STRICT_MLIR};
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type, TypeData, Value};
 
-const PLACEMENT: [Trait; 7] = [
+const PLACEMENT: [Trait; 8] = [
     Trait::InModuleScope,
     Trait::InFunctionScope,
     Trait::Symbol,
@@ -15,6 +15,7 @@ const PLACEMENT: [Trait; 7] = [
     Trait::CallLike,
     Trait::FunctionLike,
     Trait::Alias,
+    Trait::UsesSymbolsByName,
 ];
 
 /// Whether [`Verifier::check_placement`] has anything to check.
@@ -46,10 +47,11 @@ impl Verifier<'_> {
                 );
             }
         }
-        if function.is_none() && (descriptor.has(Trait::InFunctionScope) || descriptor.has(Trait::ReturnLike)) {
+        let returns = descriptor.has(Trait::ReturnLike) && leaves_function(ir, op);
+        if function.is_none() && (descriptor.has(Trait::InFunctionScope) || returns) {
             self.fault(op, "must be inside a function".to_owned());
         }
-        if descriptor.has(Trait::ReturnLike)
+        if returns
             && let Some(function) = function.and_then(|function| ir.result(function))
             && let Some((_, results)) = function_type(ir, function)
         {
@@ -113,6 +115,8 @@ impl Verifier<'_> {
     pub(super) fn check_successors(&mut self, op: Op, is_building: bool) {
         let ir = self.ir;
         let region = ir.parent_block(op).and_then(|block| ir.parent_region(block));
+        let passed =
+            (!ir.successors(op).is_empty() && ir.has_trait(op, FIELDS_BRANCH)).then(|| layout::passed_values(ir, op));
         for (position, &target) in ir.successors(op).iter().enumerate() {
             let name = || match ir.name(target) {
                 Some(name) => format!("successor #{position} (^{})", name.escape_debug()),
@@ -125,10 +129,10 @@ impl Verifier<'_> {
                 self.fault(op, format!("{} must not be the entry block of its region", name()));
             } else if (!is_building || !parameters.is_empty())
                 && !ir.has_trait(op, Trait::Unregistered)
-                && !ir.has_trait(op, FIELDS_BRANCH)
+                && let Some(given) =
+                    passed.as_ref().map_or(Some(ir.successor_arguments(op, position)), |all| all[position])
             {
                 let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).collect();
-                let given = ir.successor_arguments(op, position);
                 self.check_values(op, given, &wanted, "branch argument", &|| format!("{} takes", name()));
             }
         }
@@ -195,6 +199,19 @@ impl Verifier<'_> {
             None => self.fault(owner, "has an empty block, but each block must end in a terminator".to_owned()),
         }
     }
+}
+
+/// Whether `op`, which is `ReturnLike`, is meant to leave a function, and not just the region of some other op.
+fn leaves_function(ir: &Ir, op: Op) -> bool {
+    let (own, parent) = (ir.descriptor(op), ir.parent_op(op).map(|parent| ir.descriptor(parent)));
+    own.has(Trait::InFunctionScope)
+        || parent.is_none_or(|parent| {
+            // In MLIR a return knows the functions of its own dialect only.
+            let is_known = !own.has(STRICT_MLIR) || own.dialect() == parent.dialect();
+            is_known
+                && (parent.has(Trait::FunctionLike)
+                    || parent.has(Trait::SymbolTable) && parent.has(Trait::NoTerminator))
+        })
 }
 
 /// The inputs and results of `value`'s type, if that is a function type.

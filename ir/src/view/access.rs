@@ -2,8 +2,9 @@
 #![expect(missing_docs, reason = "only generated code calls these")]
 
 use super::Property;
+use crate::descriptor::storage::sizes_in;
 use crate::descriptor::{Argument, AttrKind, Field, Quantifier};
-use crate::{Attr, AttrData, Block, Enumerant, Ir, Op, Parameter, Region, Type, Value};
+use crate::{Attr, AttrData, Block, Enumerant, Ir, Op, Parameter, Region, Type, Value, View};
 
 /// An op, a type or an attribute: something with attribute fields.
 pub trait Fields: Copy {
@@ -31,6 +32,15 @@ impl Fields for Attr {
     }
 }
 
+/// The view of a type that has no parameters, so that a constraint which names it says which type a field has.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has parameters, so the type of a field cannot be inferred from its name",
+    label = "print it with `type(...)`, build it with `build_as`, or add a rule that gives it"
+)]
+pub trait Parameterless {}
+
+pub fn parameterless<T: Parameterless>() {}
+
 #[track_caller]
 #[inline]
 pub fn required<T>(field: Option<T>) -> T {
@@ -51,6 +61,12 @@ pub fn operand(ir: &Ir, op: Op, field: usize) -> Value {
 #[inline]
 pub fn optional_operand(ir: &Ir, op: Op, field: usize) -> Option<Value> {
     ir.operand_field(op, field).first().copied()
+}
+
+/// The values of an operand field, in the groups whose sizes an attribute field has.
+pub fn groups(ir: &Ir, op: Op, field: usize, sizes: usize) -> Vec<&[Value]> {
+    let mut rest = ir.operand_field(op, field);
+    sizes_in(ir, ir.property(op, sizes)).map(|size| rest.split_off(..size).unwrap_or_default()).collect()
 }
 
 #[inline]
@@ -75,6 +91,14 @@ pub fn regions(ir: &Ir, op: Op, field: usize) -> &[Region] {
 #[inline]
 pub fn property<'a, P: Property<'a>>(ir: &'a Ir, of: impl Fields, field: usize) -> Option<P> {
     P::read(ir, of.field(ir, field)?)
+}
+
+/// The enumerant, the integer or the boolean that an attribute field holds, or that its absence stands for.
+pub fn bits_or_default<V: View<Id: Fields>>(ir: &Ir, of: V, field: usize) -> u64 {
+    required(match of.id().field(ir, field) {
+        Some(attr) => ir.as_unsigned(attr),
+        None => V::DESCRIPTOR.default_of(ir, field).map(|bits| bits as u64),
+    })
 }
 
 pub fn properties<'a, P: Property<'a>>(ir: &'a Ir, of: impl Fields, field: usize) -> Vec<P> {

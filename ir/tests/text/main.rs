@@ -5,6 +5,8 @@ mod caching;
 mod formats;
 mod limits;
 mod mlir_fields;
+mod mlir_links;
+mod mlir_lists;
 mod names;
 mod random_formats;
 mod workers;

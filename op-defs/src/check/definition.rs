@@ -124,9 +124,13 @@ fn hooks(entry: &Entry, errors: &mut Vec<SpecError>) -> Hooks {
     let mut given = entry.merged_texts("hooks");
     given.retain(|(_, path)| NameKind::RustPath.check(path, errors));
     let hook = |name: &str| given.iter().find(|(key, _)| key.value == name).map(|(_, path)| path.clone());
+    if let (Some(_), Some(all)) = (hook("infer"), hook("infer_all")) {
+        errors.push(SpecError::new(all.origin, "`infer_all` takes the place of `infer`, so give only one"));
+    }
     Hooks {
         verify: hook("verify"),
-        infer: hook("infer"),
+        infer: hook("infer").or(hook("infer_all")),
+        infers_all: hook("infer_all").is_some(),
         parse: hook("parse"),
         print: hook("print"),
         name: hook("name"),

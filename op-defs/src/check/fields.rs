@@ -133,11 +133,11 @@ impl<'a> Fields<'a> {
                 fields.push(self.field(key, table, origin, None));
             }
         }
-        storage::lower(self.entry, &declared, definition, self.errors);
         if let (Some(origin), None) = (implied_result, self.entry.get("results")) {
             let field = Field { name: "result".to_owned(), origin, ..Field::default() };
             definition.results.push(self.renamed(field, None));
         }
+        storage::lower(self.entry, &declared, definition, self.errors);
         let Definition { results, operands, attributes, successors, regions, .. } = definition;
         let mut all: Vec<&mut Field> = results.iter_mut().chain(successors).chain(regions).collect();
         all.extend(operands.iter_mut().map(|operand| &mut operand.field));
@@ -200,7 +200,7 @@ impl<'a> Fields<'a> {
         let quantifier = match table.text("quantifier") {
             None => Quantifier::One,
             Some(text) if text.value == "?" => Quantifier::Optional,
-            Some(text) if text.value == "*" => Quantifier::Variadic,
+            Some(text) if text.value == "*" || text.value == "*?" && key == "operands" => Quantifier::Variadic,
             Some(text) => {
                 let error = SpecError::new(text.origin, format!("unknown quantifier `{}`", text.value));
                 self.errors.push(error.help("write \"?\" for an optional field and \"*\" for a variadic one"));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::names::{self, Namespace};
 use crate::SpecError;
-use crate::model::{Definition, Dialect, Field, Quantifier};
+use crate::model::{Definition, Dialect, Field};
 
 /// The field names that get a `_` as methods and parameters, since generated ones have them or Rust forbids them.
 pub const RESERVED_MEMBERS: [&str; 12] = [
@@ -72,7 +72,7 @@ pub(super) fn check_companions(dialect: &Dialect, errors: &mut Vec<SpecError>) {
 }
 
 fn has_setters(definition: &Definition) -> bool {
-    definition.arguments.iter().any(|&argument| definition.field_of(argument).quantifier == Quantifier::Optional)
+    definition.arguments.iter().any(|&argument| definition.is_optional(argument))
 }
 
 /// Each added enumerant is a struct beside the enums. One whose name is taken there gets its enum's name before it.

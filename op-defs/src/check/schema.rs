@@ -97,11 +97,12 @@ const DEFINITION: Keys = &[
 
 const FIELD: Keys = &[("name", Text), ("quantifier", Text), ("aliases", Texts), ("summary", Text)];
 
-const STORAGE: Keys = &[("property", Text), ("stored", Text), ("default", Text), ("groups", Text)];
+const STORAGE: Keys = &[("property", Text), ("stored", Text), ("default", Text), ("groups", Text), ("passes", Text)];
 
 const HOOKS: Keys = &[
     ("verify", Text),
     ("infer", Text),
+    ("infer_all", Text),
     ("parse", Text),
     ("print", Text),
     ("name", Text),

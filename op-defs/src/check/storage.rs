@@ -5,7 +5,7 @@ use opsmith_tables::{BlockCount, Form, RegionTypes, Slot, Storage};
 
 use super::entry::Entry;
 use super::names::NameKind;
-use crate::model::{Argument, AttrKind, Attribute, Definition, Dialect, Quantifier, RustPath};
+use crate::model::{Argument, AttrKind, Attribute, Definition, Dialect, Field, Quantifier, RustPath};
 use crate::raw::{Node, Table, Value};
 use crate::{Origin, Spanned, SpecError};
 
@@ -37,27 +37,77 @@ pub(super) fn lower(
     errors: &mut Vec<SpecError>,
 ) {
     for (&(table, _), argument) in declared.iter().zip(definition.arguments.clone()) {
-        let given = ["property", "stored", "default"].into_iter().find_map(|key| table.get(key));
+        let optional_list = table.get("quantifier").filter(|node| node.as_str() == Some("*?"));
+        let given = ["property", "stored", "default"].into_iter().find_map(|key| table.get(key)).or(optional_list);
         match (argument, given) {
-            (Argument::Attribute(index), Some(_)) => match storage(table, index, &definition.attributes[index], errors)
-            {
-                Ok(storage) => definition.layout.storage.push(storage),
-                Err(error) => errors.push(error),
-            },
-            (_, Some(node)) => errors.push(SpecError::new(node.origin, "only a plain attribute takes this key")),
+            (Argument::Attribute(index), Some(_)) => {
+                let attribute = &mut definition.attributes[index];
+                if table.get("default").is_some() && attribute.field.quantifier == Quantifier::One {
+                    attribute.field.quantifier = Quantifier::Optional;
+                    definition.layout.defaulted.push(index);
+                }
+                match storage(table, index, attribute, errors) {
+                    Ok(it) => {
+                        definition.layout.storage.push(Storage { is_optional_list: optional_list.is_some(), ..it })
+                    }
+                    Err(error) => errors.push(error),
+                }
+            }
+            (_, Some(node)) => errors.push(SpecError::new(node.origin, "only a plain attribute takes this")),
             (_, None) => {}
         }
         if let Some(sizes) = table.text("groups") {
+            let message = "`groups` is for a variadic operand, and names a variadic `I32` field";
             match groups(definition, argument, &sizes.value) {
                 Some(pair) => definition.layout.groups.push(pair),
-                None => {
-                    let message = "`groups` is for a variadic operand, and names a variadic `I32` field";
-                    errors.push(SpecError::new(sizes.origin, message));
-                }
+                None => errors.push(SpecError::new(sizes.origin, message)),
             }
         }
     }
+    for (&(table, _), argument) in declared.iter().zip(definition.arguments.clone()) {
+        errors.extend(table.text("passes").and_then(|values| add_passed(definition, argument, &values).err()));
+    }
+    add_result_sizes(definition, errors);
     lower_regions(entry, definition, errors);
+}
+
+/// Notes that the operand field `values` holds the arguments of the successors in `argument`.
+fn add_passed(definition: &mut Definition, argument: Argument, values: &Spanned<String>) -> Result<(), SpecError> {
+    let is_variadic = definition.field_of(argument).quantifier == Quantifier::Variadic;
+    match (argument, typed_field(definition, values)?) {
+        (Argument::Successor(successor), Slot::Operand(operand))
+            if is_variadic == definition.layout.sizes_of(operand).is_some() =>
+        {
+            definition.layout.passes.push((successor, operand));
+            let implied = Spanned { value: "SuccessorOperandsInFields".to_owned(), origin: values.origin };
+            definition.source.traits.push(implied);
+            Ok(())
+        }
+        _ => Err(SpecError::new(values.origin, "`passes` is for a successor, and names an operand")
+            .help("for a variadic successor, and only then, that operand has `groups`")),
+    }
+}
+
+/// Adds the field that `AttrSizedResultSegments` stands for.
+fn add_result_sizes(definition: &mut Definition, errors: &mut Vec<SpecError>) {
+    let traits = &definition.source.traits;
+    let Some(&Spanned { origin, .. }) = traits.iter().find(|it| it.value.trim() == "AttrSizedResultSegments") else {
+        return;
+    };
+    if let Some(hook) = &definition.hooks.infer {
+        errors.push(SpecError::new(hook.origin, "a hook cannot say how the results are divided among their fields"));
+    }
+    let (index, name) = (definition.attributes.len(), "result_segment_sizes".to_owned());
+    let field = Field { name, quantifier: Quantifier::Variadic, origin, ..Field::default() };
+    definition.attributes.push(Attribute { field, kind: AttrKind::Integer(32), only: None, has_other_sign: false });
+    definition.layout.storage.push(Storage {
+        field: index,
+        property: "resultSegmentSizes",
+        form: Form::DenseList,
+        default: "",
+        is_optional_list: false,
+    });
+    definition.layout.result_sizes = Some(index);
 }
 
 fn lower_regions(entry: &Entry, definition: &mut Definition, errors: &mut Vec<SpecError>) {
@@ -106,25 +156,37 @@ fn storage(
         check_default(default, attribute)?;
     }
     let property = keep_text(property.as_ref().map_or(&attribute.field.name, |name| &name.value));
-    Ok(Storage { field, property, form, default: keep_text(&default.unwrap_or_default().value) })
+    Ok(Storage {
+        field,
+        property,
+        form,
+        default: keep_text(&default.unwrap_or_default().value),
+        is_optional_list: false,
+    })
 }
 
 fn form(name: &Spanned<String>, attribute: &Attribute) -> Result<Form, SpecError> {
     let named = FORMS.iter().find(|(known, _)| *known == name.value).map(|&(_, form)| form);
-    match (named, &attribute.kind, attribute.field.quantifier) {
-        (None, AttrKind::Enum(_), Quantifier::One | Quantifier::Optional) if let Some(other) = name.value.strip_prefix('#') => {
-let other = Spanned { value: other.to_owned(), origin: name.origin };
-let mut errors = Vec::new();
-NameKind::Mnemonic.check(&other, &mut errors);
-errors.pop().map_or(Ok(Form::Foreign(keep_text(&other.value))), Err) }
-(None, ..) => Err(SpecError::new(name.origin, format!("nothing is stored as `{}`", name.value))
+    match (named, &attribute.kind, attribute.field.quantifier == Quantifier::Variadic) {
+        (None, AttrKind::Enum(_), false) if let Some(other) = name.value.strip_prefix('#') => {
+            let mut errors = Vec::new();
+            NameKind::Mnemonic.check(&Spanned { value: other.to_owned(), origin: name.origin }, &mut errors);
+            errors.pop().map_or(Ok(Form::Foreign(keep_text(other))), Err)
+        }
+        (None, ..) => Err(SpecError::new(name.origin, format!("nothing is stored as `{}`", name.value))
             .help(format!("the forms are {}", FORMS.map(|(known, _)| known).join(", ")))),
-        (Some(Form::Array), _, Quantifier::Variadic) => Ok(Form::List),
-        (Some(Form::DenseArray), AttrKind::Integer(_) | AttrKind::Float(_) | AttrKind::Bool, Quantifier::Variadic) => Ok(Form::DenseList),
-        (Some(form @ Form::Integer(32 | 64)), AttrKind::Enum(_), Quantifier::One | Quantifier::Optional) => Ok(form),
-        (Some(form), AttrKind::Any, Quantifier::One | Quantifier::Optional) => Ok(form),
-        _ => Err(SpecError::new(name.origin, format!("`{}` cannot be stored this way", attribute.field.name))
-            .help("a list is stored as `array` or, of numbers, `dense`; an enum as `i32`, `i64` or `#dialect.name`; one `Attribute` as any form")),
+        (Some(Form::Array), _, true) => Ok(Form::List),
+        (Some(Form::DenseArray), AttrKind::Integer(_) | AttrKind::Float(_) | AttrKind::Bool, true) => {
+            Ok(Form::DenseList)
+        }
+        (Some(form @ Form::Integer(32 | 64)), AttrKind::Enum(_), false) | (Some(form), AttrKind::Any, false) => {
+            Ok(form)
+        }
+        _ => {
+            let help = "a list is stored as `array` or, of numbers, `dense`; an enum as `i32`, `i64` or \
+                `#dialect.name`; one `Attribute` as any form";
+            Err(SpecError::new(name.origin, format!("`{}` cannot be stored this way", attribute.field.name)).help(help))
+        }
     }
 }
 
@@ -141,7 +203,7 @@ fn check_default(default: &Spanned<String>, attribute: &Attribute) -> Result<(),
         return Ok(());
     }
     Err(SpecError::new(default.origin, format!("this cannot be the default of `{}`", attribute.field.name))
-        .help("an optional enum, integer or boolean takes one of its own values"))
+        .help("an enum, an integer or a boolean takes one of its own values"))
 }
 
 fn groups(definition: &Definition, argument: Argument, sizes: &str) -> Option<(usize, usize)> {

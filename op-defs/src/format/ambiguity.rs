@@ -110,6 +110,13 @@ impl<'a> Checker<'a> {
                 self.check_list_end(&items, origin, &follow);
                 self.choice(starts(&items), follow, origin, "put it in brackets")
             }
+            ElementKind::Groups(..) => {
+                let items = [Token::Literal("(")];
+                self.check_list_end(&items, origin, &follow);
+                self.choice(starts(&items), follow, origin, "put a literal after it")
+            }
+            ElementKind::GroupTypes(..) => [starts(&[Token::Literal("(")]), follow].concat(),
+            ElementKind::PropDict => self.choice(starts(&[Token::Literal("<")]), follow, origin, "move `prop-dict`"),
             ElementKind::Field(slot, style) => self.fields(&[*slot], *style, origin, follow),
             ElementKind::Fields(slots) => self.fields(slots, Style::Plain, origin, follow),
             ElementKind::Types(slots) => self.types(slots, origin, follow),
@@ -164,6 +171,9 @@ impl<'a> Checker<'a> {
             ElementKind::Literal(_) => Some(Vec::new()),
             ElementKind::Field(slot, style) if group.anchors == [*slot] => Some(self.tokens(*slot, *style)),
             ElementKind::Fields(slots) if group.anchors == *slots => Some(self.tokens(slots[0], Style::Plain)),
+            ElementKind::Groups(_, sizes) if group.anchors == [Slot::Attribute(*sizes)] => {
+                Some(vec![Token::Literal("(")])
+            }
             ElementKind::Types(slots) if group.anchors == *slots => Some(vec![Token::Type]),
             _ => None,
         });

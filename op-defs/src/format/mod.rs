@@ -28,6 +28,8 @@ pub struct Format {
     pub typed: u64,
     /// The same for the types that the parser must work out.
     pub derived: u64,
+    /// The types that only rustc can see, and that must have no parameters for the parser to do that.
+    pub parameterless: Vec<RustPath>,
 }
 
 /// One part of a format, with its place in the spec.
@@ -58,6 +60,12 @@ pub enum ElementKind {
     Stripped(Slot, RustPath),
     /// An operand field and an attribute field, as one list of values and numbers.
     Mixed(usize, usize),
+    /// An operand field, in the groups whose sizes an attribute field has.
+    Groups(usize, usize),
+    /// The types of the same.
+    GroupTypes(usize, usize),
+    /// The attribute fields that nothing else prints.
+    PropDict,
     /// `(inputs) -> outputs`.
     FunctionalType(Vec<Slot>, Vec<Slot>),
     /// The attributes that nothing else prints, after the word `attributes` if `keyword` is set.
@@ -108,21 +116,26 @@ pub(crate) fn syntax_error(source: &Spanned<String>) -> Option<SpecError> {
     parse::parse(source).err()
 }
 
-/// The operand and result fields whose types follow from those of `known`.
-fn derivable(definition: &Definition, known: &[Slot]) -> Vec<Slot> {
-    let for_rules = |slot: &Slot| match *slot {
-        Slot::Operand(index) => Some(rule::Slot::Operand(index)),
-        Slot::Result(index) => Some(rule::Slot::Result(index)),
-        _ => None,
+/// The operand and result fields whose types follow from those of `known`, and the types that must have no parameters
+/// for `wanted` to be among them.
+fn derivable(definition: &Definition, known: &[Slot], wanted: &[Slot]) -> (Vec<Slot>, Vec<RustPath>) {
+    let for_rules = |slots: &[Slot]| -> Vec<rule::Slot> {
+        let typed = slots.iter().filter_map(|slot| match *slot {
+            Slot::Operand(index) => Some(rule::Slot::Operand(index)),
+            Slot::Result(index) => Some(rule::Slot::Result(index)),
+            _ => None,
+        });
+        typed.collect()
     };
-    let mut known: Vec<rule::Slot> = known.iter().filter_map(for_rules).collect();
-    if definition.hooks.infer.is_some() && !definition.results.is_empty() {
-        known = definition.rules.derivable(&known);
-        known.push(rule::Slot::Result(0));
+    let mut known = for_rules(known);
+    if definition.hooks.infer.is_some() {
+        let inferred = if definition.hooks.infers_all { usize::MAX } else { 1 };
+        known.extend((0..definition.results.len().min(inferred)).map(rule::Slot::Result));
     }
     let from_rules = |slot: rule::Slot| match slot {
         rule::Slot::Operand(index) => Slot::Operand(index),
         rule::Slot::Result(index) => Slot::Result(index),
     };
-    definition.rules.derivable(&known).into_iter().map(from_rules).collect()
+    let (known, parameterless) = definition.rules.derivable_for(&known, &for_rules(wanted));
+    (known.into_iter().map(from_rules).collect(), parameterless)
 }

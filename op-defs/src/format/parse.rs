@@ -30,7 +30,7 @@ pub(super) enum Written<'a> {
 }
 
 /// Each directive, and whether it takes arguments.
-const DIRECTIVES: [(&str, bool); 21] = [
+const DIRECTIVES: [(&str, bool); 22] = [
     ("attr-dict", false),
     ("attr-dict-with-keyword", false),
     ("bare", true),
@@ -40,6 +40,7 @@ const DIRECTIVES: [(&str, bool); 21] = [
     ("oilist", true),
     ("operands", false),
     ("params", false),
+    ("prop-dict", false),
     ("qualified", true),
     ("quoted", true),
     ("ref", true),

@@ -2,7 +2,7 @@
 
 use super::parse::{Node, Written};
 use super::{Element, ElementKind, Format, Group, Slot, Style, mlir};
-use crate::model::{Argument, AttrKind, Category, Definition, Quantifier, Spelling};
+use crate::model::{Argument, AttrKind, Category, Definition, Quantifier, RustPath, Spelling};
 use crate::{Origin, SpecError};
 
 /// The most fields of one sort that a format can track.
@@ -22,11 +22,15 @@ pub(super) fn resolve(definition: &Definition, origin: Origin, nodes: &[Node], e
     };
     let errors_before = resolver.errors.len();
     resolver.collect_names(nodes, false);
-    let elements = resolver.sequence(nodes, false);
+    // The types of the results give their sizes.
+    resolver.bound.extend(definition.layout.result_sizes.map(Slot::Attribute));
+    let mut format = Format { elements: resolver.sequence(nodes, false), ..Format::default() };
     if resolver.errors.len() == errors_before {
         resolver.check_complete(origin);
     }
-    let mut format = Format { elements, ..Format::default() };
+    if resolver.errors.len() == errors_before {
+        format.parameterless = resolver.check_types(origin);
+    }
     for slot in resolver.slots() {
         let bit = |index: usize| 1u64.checked_shl(index as u32).unwrap_or(0);
         let type_bit = match slot {
@@ -149,7 +153,7 @@ impl Resolver<'_> {
                 && match slot {
                     Slot::Operand(_) => directive == "operands" && self.is_plain_operand(slot),
                     Slot::Attribute(_) => directive == "params",
-                    Slot::Result(_) => directive == "results",
+                    Slot::Result(_) => directive == "results" && !self.named.contains(&slot),
                     Slot::Successor(_) => directive == "successors",
                     Slot::Region(_) => directive == "regions",
                 }
@@ -198,24 +202,7 @@ impl Resolver<'_> {
             Written::Literal(text) => ElementKind::Literal((*text).to_owned()),
             Written::Whitespace(text) => ElementKind::Whitespace(text),
             Written::Variable(_) | Written::Directive("bare" | "quoted" | "symbol" | "verbatim", _) => {
-                let (slot, style) = self.field(node)?;
-                let is_optional = self.definition.field(slot).quantifier == Quantifier::Optional;
-                let has_default = self
-                    .definition
-                    .layout
-                    .storage
-                    .iter()
-                    .any(|it| Slot::Attribute(it.field) == slot && !it.default.is_empty());
-                let always_prints = has_default || style == Style::Verbatim;
-                if matches!(slot, Slot::Attribute(_))
-                    && (is_optional && !always_prints || self.is_unit(slot))
-                    && !in_group
-                {
-                    let name = self.name(slot);
-                    let help = format!("put it in an optional group: (${name}^)?");
-                    self.error(origin, format!("the optional attribute `{name}` may have nothing to print"), help);
-                }
-                ElementKind::Field(slot, if in_group && self.is_unit(slot) { Style::Implied } else { style })
+                return self.variable(node, in_group);
             }
             Written::Directive("qualified", arguments) => {
                 let [inner] = self.arity(node, arguments)?;
@@ -241,6 +228,41 @@ impl Resolver<'_> {
                 ElementKind::Oilist(clauses.iter().filter_map(|clause| self.clause(origin, clause)).collect())
             }
         })
+    }
+
+    /// Resolves a field that stands by itself.
+    fn variable(&mut self, node: &Node, in_group: bool) -> Option<ElementKind> {
+        let (definition, layout) = (self.definition, &self.definition.layout);
+        if let Written::Variable(name) = node.kind
+            && let Some(slot @ Slot::Result(index)) = self.find(name)
+            && definition.results[index].quantifier == Quantifier::Optional
+            && in_group
+            && !self.typed_by_name.contains(&slot)
+            && definition.hooks.infer.is_none()
+        {
+            self.bind(slot, node.origin, false);
+            return Some(ElementKind::Field(slot, Style::Implied));
+        }
+        let (slot, style) = self.field(node)?;
+        match slot {
+            Slot::Operand(values) if let Some(sizes) = layout.sizes_of(values) => {
+                self.bind(Slot::Attribute(sizes), node.origin, false);
+                return Some(ElementKind::Groups(values, sizes));
+            }
+            Slot::Attribute(_) if in_group && self.is_unit(slot) => {
+                return Some(ElementKind::Field(slot, Style::Implied));
+            }
+            Slot::Attribute(index) if !in_group && style != Style::Verbatim => {
+                let has_default = layout.storage.iter().any(|it| it.field == index && !it.default.is_empty());
+                if definition.is_optional(Argument::Attribute(index)) && !has_default || self.is_unit(slot) {
+                    let name = self.name(slot);
+                    let help = format!("put it in an optional group: (${name}^)?");
+                    self.error(node.origin, format!("the optional attribute `{name}` may have nothing to print"), help);
+                }
+            }
+            _ => {}
+        }
+        Some(ElementKind::Field(slot, style))
     }
 
     fn arity<'n, 't, const N: usize>(&mut self, node: &Node, arguments: &'n [Node<'t>]) -> Option<&'n [Node<'t>; N]> {
@@ -295,7 +317,21 @@ impl Resolver<'_> {
         Some(match name {
             "type" => {
                 let [inner] = self.arity(node, arguments)?;
-                ElementKind::Types(self.types(inner)?)
+                let slots = self.types(inner)?;
+                match (&inner.kind, &slots[..]) {
+                    (Written::Variable(_), &[Slot::Operand(values)])
+                        if let Some(sizes) = self.definition.layout.sizes_of(values)
+                            && self.bound.contains(&Slot::Attribute(sizes)) =>
+                    {
+                        ElementKind::GroupTypes(values, sizes)
+                    }
+                    _ => ElementKind::Types(slots),
+                }
+            }
+            "prop-dict" if self.definition.category == Category::Op && !in_group => ElementKind::PropDict,
+            "prop-dict" => {
+                self.error(origin, "`prop-dict` is for an op, outside any group", "remove it");
+                return None;
             }
             "functional-type" => {
                 let [inputs, outputs] = self.arity(node, arguments)?;
@@ -477,7 +513,6 @@ impl Resolver<'_> {
         if self.is_symbol() && !self.has_symbol_name {
             self.error(origin, "the format leaves out the symbol's name", "add `symbol-name`");
         }
-        let errors_before = self.errors.len();
         for slot in self.slots() {
             let has_a_place = match slot {
                 Slot::Result(_) => true,
@@ -489,27 +524,26 @@ impl Resolver<'_> {
                 self.error(origin, format!("the format leaves out `{name}`"), format!("add ${name}"));
             }
         }
-        if self.errors.len() == errors_before {
-            self.check_types(origin);
-        }
     }
 
     fn needs_type(&self, slot: Slot) -> bool {
         match slot {
-            Slot::Result(_) => self.is_required(slot),
+            Slot::Result(_) => self.is_required(slot) || self.bound.contains(&slot) || self.definition.hooks.infers_all,
             _ => self.is_plain_operand(slot) && self.bound.contains(&slot),
         }
     }
 
-    fn check_types(&mut self, origin: Origin) {
-        let derivable = super::derivable(self.definition, &self.typed);
-        for slot in self.slots() {
-            if self.needs_type(slot) && !self.typed.contains(&slot) && !derivable.contains(&slot) {
-                let name = self.name(slot);
-                let help = format!("add type(${name}), or a rule or a default that gives its type");
-                self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);
-            }
+    /// Returns the types that must have no parameters.
+    fn check_types(&mut self, origin: Origin) -> Vec<RustPath> {
+        let mut wanted = self.slots();
+        wanted.retain(|&slot| self.needs_type(slot) && !self.typed.contains(&slot));
+        let (derivable, parameterless) = super::derivable(self.definition, &self.typed, &wanted);
+        for slot in wanted.into_iter().filter(|slot| !derivable.contains(slot)) {
+            let name = self.name(slot);
+            let help = format!("add type(${name}), or a rule or a default that gives its type");
+            self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);
         }
+        parameterless
     }
 }
 
@@ -522,7 +556,9 @@ fn has_anchor(node: &Node) -> bool {
 fn own_slots(kind: &ElementKind) -> Vec<Slot> {
     match kind {
         ElementKind::Field(slot, _) | ElementKind::Stripped(slot, _) => vec![*slot],
-        ElementKind::Mixed(_, numbers) => vec![Slot::Attribute(*numbers)],
+        ElementKind::Mixed(_, list) | ElementKind::Groups(_, list) | ElementKind::GroupTypes(_, list) => {
+            vec![Slot::Attribute(*list)]
+        }
         ElementKind::Fields(slots) | ElementKind::Types(slots) | ElementKind::Custom(_, slots) => slots.clone(),
         ElementKind::FunctionalType(inputs, outputs) => [&inputs[..], outputs].concat(),
         ElementKind::Struct(pairs) => pairs.iter().map(|&(slot, _)| slot).collect(),

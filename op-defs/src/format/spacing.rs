@@ -27,7 +27,7 @@ fn walk(elements: &mut [Element], state: &mut State) {
             // An explicit space stands in for the one before a literal, but adds to the one before a field.
             ElementKind::Whitespace(text) => *state = State { wants_space: false, after_punctuation: text.is_empty() },
             // The dictionary prints its own space, if it prints anything.
-            ElementKind::AttrDict { .. } => state.after_punctuation = false,
+            ElementKind::AttrDict { .. } | ElementKind::PropDict => state.after_punctuation = false,
             // Whichever way the text came, two words must not touch.
             ElementKind::Optional(group) => {
                 let before = *state;

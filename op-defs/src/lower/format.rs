@@ -7,7 +7,7 @@ use super::list;
 use crate::format::{self, Element, ElementKind};
 
 pub(super) fn format(compiled: &format::Format) -> Format<Named> {
-    let &format::Format { ref elements, named_attributes, typed, derived } = compiled;
+    let &format::Format { ref elements, named_attributes, typed, derived, .. } = compiled;
     Format { steps: steps(elements), named_attributes, typed, derived }
 }
 
@@ -34,6 +34,9 @@ fn step(kind: &ElementKind) -> Option<Step<Named>> {
         ElementKind::AttrDict { keyword: true } => Step::AttrDictWithKeyword,
         ElementKind::Stripped(field, of) => Step::Stripped(*field, of.clone()),
         ElementKind::Mixed(values, numbers) => Step::Mixed(*values, *numbers),
+        ElementKind::Groups(values, sizes) => Step::Groups(*values, *sizes),
+        ElementKind::GroupTypes(values, sizes) => Step::GroupTypes(*values, *sizes),
+        ElementKind::PropDict => Step::PropDict,
         ElementKind::SymbolName => Step::SymbolName,
         ElementKind::Struct(pairs) => Step::Struct(keep_list(pairs.clone())),
         ElementKind::Optional(optional) => Step::Optional(keep(group(optional))),

@@ -47,6 +47,7 @@ fn facts(dialect: &Dialect, definition: &Definition) -> tables::Facts<Named> {
         semantics: definition.semantics,
         storage: keep_list(definition.layout.storage.clone()),
         groups: keep_list(definition.layout.groups.clone()),
+        passes: keep_list(definition.layout.passes.clone()),
         blocks: keep_list(definition.layout.blocks.clone()),
         region_types: keep_list(definition.layout.region_types.clone()),
         terminator: keep_text(&definition.layout.terminator),

@@ -1,6 +1,7 @@
 //! Compiles type constraints, such as `VectorOf<Int<8|16>, 4>`, to conditions on a subject type.
 
 use super::expr::{Expr, Operation};
+use super::kinds;
 use super::names::{Declared, Meaning, parse_rules};
 use super::scope::{Scope, Use, check_arity, list};
 use super::syntax::{Form, Syntax};
@@ -9,9 +10,25 @@ use crate::model::{ConstraintSource, Definition, Quantifier, RustPath};
 use crate::{Origin, SpecError};
 
 /// The constraints that every spec may name.
-pub const BUILT_IN_CONSTRAINTS: [&str; 17] = [
-    "Any", "Bool", "Int", "SInt", "UInt", "Float", "BFloat", "AnyFloat", "Index", "Vector", "VectorOf", "Tensor",
-    "TensorOf", "MemRef", "MemRefOf", "Function", "TypeKind",
+pub const BUILT_IN_CONSTRAINTS: [&str; 18] = [
+    "Any",
+    "Bool",
+    "Int",
+    "SInt",
+    "UInt",
+    "Float",
+    "BFloat",
+    "AnyFloat",
+    "Index",
+    "Vector",
+    "VectorOf",
+    "Tensor",
+    "TensorOf",
+    "MemRef",
+    "MemRefOf",
+    "Function",
+    "TypeKind",
+    "NamedType",
 ];
 
 /// A compiled constraint.
@@ -109,7 +126,7 @@ impl Scope<'_, '_> {
         let (least, most) = match name {
             "Int" | "SInt" | "UInt" | "Float" => (0, 1),
             "VectorOf" => (1, 2),
-            "TensorOf" | "MemRefOf" | "TypeKind" => (1, 1),
+            "TensorOf" | "MemRefOf" | "TypeKind" | "NamedType" => (1, 1),
             _ => (0, 0),
         };
         check_arity(name, origin, arguments, least, most)?;
@@ -124,9 +141,16 @@ impl Scope<'_, '_> {
             "MemRef" => simple(Operation::IsMemRef, "memref"),
             "Function" => simple(Operation::IsFunction, "function type"),
             "Int" | "SInt" | "UInt" | "Float" => self.scalar(name, arguments.first())?,
-            "TypeKind" => {
-                super::kinds::compile(self.resolve(&arguments[0]).0).map(|(test, noun)| Constraint::noun(test, noun))?
-            }
+            "TypeKind" | "NamedType" => match self.resolve(&arguments[0]).0 {
+                Syntax { form: Form::Name(kind), origin } if name == "TypeKind" => {
+                    kinds::builtin(kind, *origin).map(|(test, noun)| Constraint::noun(test, noun))?
+                }
+                written => {
+                    let ty = kinds::full_name(written)?;
+                    let only = (name == "NamedType").then(|| Expr::leaf(Operation::MakeNamed(ty)));
+                    Constraint::phrase(Expr::leaf(Operation::IsKind(ty)), format!("`!{ty}`")).naming(only)
+                }
+            },
             "VectorOf" => self.shaped(Operation::IsVector, "vector", arguments)?,
             "TensorOf" => self.shaped(Operation::IsTensor, "tensor", arguments)?,
             "MemRefOf" => self.shaped(Operation::IsMemRef, "memref", arguments)?,

@@ -10,7 +10,7 @@ use super::names::Names;
 use super::scope::{Scope, check_size};
 use super::syntax::{Form, Syntax, parse_rule, parse_term};
 use super::{Check, Derivation, Logic, MAX_OPERATIONS, Rules, Slot, parts};
-use crate::model::{Attribute, Category, Definition, Quantifier};
+use crate::model::{Attribute, Category, Definition, Quantifier, RustPath};
 use crate::{Origin, Spanned, SpecError};
 
 pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut Vec<SpecError>) -> Rules {
@@ -18,7 +18,13 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     let part_uses = RefCell::default();
     let mut scope = Scope::new(names, definition, &budget);
     scope.part_uses = Some(&part_uses);
-    let mut compiler = Compiler { scope, traits: Vec::new(), logic: Logic::default(), checked: HashSet::new() };
+    let mut compiler = Compiler {
+        scope,
+        traits: Vec::new(),
+        logic: Logic::default(),
+        checked: HashSet::new(),
+        last_resorts: Vec::new(),
+    };
     let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
         budget.set(MAX_OPERATIONS);
         errors.extend(step(&mut compiler).err());
@@ -46,6 +52,9 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
     for (texts, is_for_vulkan) in [(&source.target_rules, false), (&source.vulkan_rules, true)] {
         texts.iter().for_each(|text| attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan)));
     }
+    if definition.hooks.infer.is_none() {
+        compiler.logic.derivations.append(&mut compiler.last_resorts);
+    }
     parts::check(names, part_uses.take(), &mut compiler.logic, errors);
     let mut seen = HashSet::new();
     compiler.traits.retain(|name| seen.insert(name.clone()));
@@ -58,6 +67,8 @@ struct Compiler<'a, 'n> {
     logic: Logic,
     /// The conditions of `logic.checks`.
     checked: HashSet<Expr>,
+    /// The derivations that hold only if some type has no parameters.
+    last_resorts: Vec<Derivation>,
 }
 
 impl Compiler<'_, '_> {
@@ -83,6 +94,11 @@ impl Compiler<'_, '_> {
         };
         if let Some(only) = &constraint.only {
             self.derive(&subject, only);
+        } else if let (Operation::IsType(ty @ RustPath::User(_)), Some(target)) =
+            (constraint.condition.operation(), slot(&subject))
+        {
+            let (term, if_parameterless) = (Expr::leaf(Operation::Make(ty.clone())), Some(ty.clone()));
+            self.last_resorts.push(Derivation { target, sources: Vec::new(), term, if_parameterless });
         }
         if *constraint.condition.operation() == Operation::True {
             return Ok(());
@@ -186,7 +202,7 @@ impl Compiler<'_, '_> {
         });
         is_usable &= !sources.contains(&target);
         if is_usable {
-            self.logic.derivations.push(Derivation { target, sources, term: term.clone() });
+            self.logic.derivations.push(Derivation { target, sources, term: term.clone(), if_parameterless: None });
         }
         is_usable
     }

@@ -1,8 +1,10 @@
-//! Compiles `TypeKind<name>`, which reaches the builtin types that have no constraint of their own.
+//! Compiles `TypeKind<name>`, which reaches the types that have no constraint of their own.
+
+use opsmith_tables::named::keep_text;
 
 use super::expr::{Expr, Operation};
 use super::syntax::{Form, Syntax};
-use crate::SpecError;
+use crate::{Origin, SpecError};
 
 /// Each kind, and a noun for a type of it. `opsmith-ir` gives them their meaning.
 const KINDS: [(&str, &str); 9] = [
@@ -35,12 +37,22 @@ const FLOATS: [&str; 14] = [
     "f8E8M0FNU",
 ];
 
-/// The test for the kind that `syntax` names, and its noun.
-pub(super) fn compile(syntax: &Syntax) -> Result<(Expr, &'static str), SpecError> {
+/// The test for a kind of builtin type, and its noun.
+pub(super) fn builtin(kind: &str, origin: Origin) -> Result<(Expr, &'static str), SpecError> {
     let all = KINDS.into_iter().chain(FLOATS.map(|name| (name, name)));
-    match all.clone().find(|(name, _)| matches!(&syntax.form, Form::Name(written) if written == name)) {
+    match all.clone().find(|(name, _)| *name == kind) {
         Some((name, noun)) => Ok((Expr::leaf(Operation::IsKind(name)), noun)),
-        None => Err(SpecError::new(syntax.origin, "expected a kind of type")
+        None => Err(SpecError::new(origin, "expected a kind of type")
             .help(format!("the kinds are {}", all.map(|(name, _)| name).collect::<Vec<_>>().join(", ")))),
+    }
+}
+
+/// The name that text gives some dialect's type.
+pub(super) fn full_name(syntax: &Syntax) -> Result<&'static str, SpecError> {
+    let is_word =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    match &syntax.form {
+        Form::Text(name) if name.contains('.') && name.split('.').all(is_word) => Ok(keep_text(name)),
+        _ => Err(SpecError::new(syntax.origin, "expected the name of a dialect's type in quotes, such as \"toy.box\"")),
     }
 }

@@ -103,6 +103,8 @@ pub struct Derivation {
     pub sources: Vec<Slot>,
     /// The type.
     pub term: Expr,
+    /// It holds only if this type, which only rustc can see, has no parameters. Such derivations come last.
+    pub if_parameterless: Option<RustPath>,
 }
 
 impl Rules {
@@ -112,24 +114,43 @@ impl Rules {
     pub fn derivable(&self, known: &[Slot]) -> Vec<Slot> {
         let mut known = known.to_vec();
         while let Some(next) = self.logic.derivations.iter().find(|derivation| {
-            !known.contains(&derivation.target) && derivation.sources.iter().all(|source| known.contains(source))
+            derivation.if_parameterless.is_none()
+                && !known.contains(&derivation.target)
+                && derivation.sources.iter().all(|source| known.contains(source))
         }) {
             known.push(next.target);
         }
         known
     }
 
+    /// The same as far as `wanted` needs, with the types that must have no parameters for that.
+    pub(crate) fn derivable_for(&self, known: &[Slot], wanted: &[Slot]) -> (Vec<Slot>, Vec<RustPath>) {
+        let (mut known, mut parameterless) = (self.derivable(known), Vec::new());
+        for Derivation { target, if_parameterless, .. } in &self.logic.derivations {
+            if let Some(ty) = if_parameterless.as_ref().filter(|_| wanted.contains(target) && !known.contains(target)) {
+                parameterless.push(ty.clone());
+                known.push(*target);
+                known = self.derivable(&known);
+            }
+        }
+        (known, parameterless)
+    }
+
     /// Whether every result type follows from the op's operands and attributes.
     pub fn infers_results(&self, definition: &Definition) -> bool {
+        self.needed_to_infer(definition).is_some_and(|parameterless| parameterless.is_empty())
+    }
+
+    /// The types that must have no parameters for every result type to follow; nothing if they do not even then.
+    pub fn needed_to_infer(&self, definition: &Definition) -> Option<Vec<RustPath>> {
         if definition.results.is_empty() || definition.hooks.infer.is_some() {
-            return true;
+            return Some(Vec::new());
         }
         let operands: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).collect();
-        let known = self.derivable(&operands);
-        let follows = |(index, result): (usize, &Field)| {
-            result.quantifier == Quantifier::One && known.contains(&Slot::Result(index))
-        };
-        definition.results.iter().enumerate().all(follows)
+        let results: Vec<Slot> = (0..definition.results.len()).map(Slot::Result).collect();
+        let (known, parameterless) = self.derivable_for(&operands, &results);
+        let follows = |(slot, result): (&Slot, &Field)| result.quantifier == Quantifier::One && known.contains(slot);
+        results.iter().zip(&definition.results).all(follows).then_some(parameterless)
     }
 
     /// Whether there is anything to check beyond structure.
@@ -177,6 +198,7 @@ struct Inputs<'a> {
     by_name: [Vec<(&'a str, &'a str)>; 3],
     lists: [Vec<&'a str>; 5],
     category: Category,
+    has_infer_hook: bool,
     operands: Vec<(&'a str, Quantifier, &'a Spelling)>,
     attributes: Vec<(&'a str, Quantifier, &'a AttrKind, bool)>,
     results: Vec<(&'a str, Quantifier)>,
@@ -196,6 +218,7 @@ impl<'a> Inputs<'a> {
             by_name,
             lists,
             category: *category,
+            has_infer_hook: definition.hooks.infer.is_some(),
             operands: operands.iter().map(|it| (&*it.field.name, it.field.quantifier, &it.spelling)).collect(),
             attributes: (attributes.iter())
                 .map(|it| (&*it.field.name, it.field.quantifier, &it.kind, it.has_other_sign))

@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 29] = [
+pub const MARKER_TRAITS: [&str; 32] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
@@ -18,9 +18,12 @@ pub const MARKER_TRAITS: [&str; 29] = [
     "GraphRegion",
     "AttrSizedOperandSegments",
     "SameVariadicOperandSize",
+    "AttrSizedResultSegments",
+    "SameVariadicResultSize",
     "SuccessorOperandsInFields",
     "NameInDictionary",
     "SymbolByName",
+    "UsesSymbolsByName",
     "StrictMlir",
     "Symbol",
     "SymbolTable",

@@ -3,7 +3,7 @@
 use super::attrs::Entry;
 use super::{Argument, Operand, Parsed, Parser};
 use crate::descriptor::storage::{FIELDS_BRANCH, Form};
-use crate::descriptor::{AttrKind, Category, Quantifier, Spelling};
+use crate::descriptor::{AttrKind, Quantifier, Spelling};
 use crate::text::Style;
 use crate::text::format::{Slot, SlotIn, bit, holds_literals};
 use crate::{Attr, AttrData, Block, Diagnostic, FloatKind, Region, Signedness, Type, Value};
@@ -79,11 +79,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(super) fn set_property(&mut self, field: usize, value: Attr) {
-        let descriptor = self.descriptor();
-        // An op leaves out a list with no items, and a default.
-        let is_list =
-            descriptor.category() == Category::Op && descriptor.attributes()[field].quantifier == Quantifier::Variadic;
-        let is_left_out = is_list && self.ir.as_array(value) == Some(&[]) || self.is_default(field, value);
+        let is_left_out = self.descriptor().leaves_out(self.ir, field, value);
         self.frame.given |= bit(field);
         self.frame.draft.set_property(field, Some(value).filter(|_| !is_left_out));
     }
@@ -196,6 +192,11 @@ impl<'a> Parser<'a> {
         match (slot, slot.quantifier(self.descriptor())) {
             (Slot::Attribute(field), quantifier) => self.attribute_field(field, quantifier, style),
             (_, Quantifier::One) => self.item(slot, style),
+            // It is there, and gets its type once the rules can give that.
+            (Slot::Result(field), _) if style == Style::Implied => {
+                self.frame.add_result(field, Type::NONE);
+                Ok(())
+            }
             _ => self.slots(&[slot], style),
         }
     }

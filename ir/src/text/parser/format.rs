@@ -17,6 +17,9 @@ impl Parser<'_> {
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
                 Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
                 Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
+                Step::Groups(values, sizes) => self.groups(values, sizes)?,
+                Step::GroupTypes(values, sizes) => self.group_types(values, sizes)?,
+                Step::PropDict => self.prop_dict()?,
                 Step::AttrDict => self.attr_dict()?,
                 Step::AttrDictWithKeyword => self.attr_dict_with_keyword()?,
                 Step::SymbolName => self.symbol_name()?,
@@ -67,6 +70,7 @@ impl Parser<'_> {
         }
         let decide = |step: &Step| match *step {
             Step::Literal(text) => Some(self.at(text)),
+            Step::Groups(..) => Some(self.at("(")),
             Step::Field(_, Style::Implied) => None,
             Step::Field(slot, style) => Some(self.at_item(slot, style)),
             Step::Fields(&[slot, ..]) | Step::Types(&[slot, ..]) => Some(self.at_item(slot, Style::Plain)),

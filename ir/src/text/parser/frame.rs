@@ -6,7 +6,7 @@ use crate::descriptor::{Category, Quantifier};
 use crate::sort::sort_by_key;
 use crate::text::format::{Slot, bit};
 use crate::text::{OPAQUE, Style};
-use crate::{Attr, AttrData, Block, Descriptor, Draft, Location, Region, Type, TypeData, Value};
+use crate::{Attr, AttrData, Block, Descriptor, Diagnostic, Draft, Location, Region, Type, TypeData, Value};
 
 /// The parts read so far. Frames are reused, so that an op costs no allocation.
 pub(super) struct Frame {
@@ -168,7 +168,9 @@ impl Parser<'_> {
                 Quantifier::One if field.kind != crate::descriptor::AttrKind::Unit => {
                     return Err(self.requires(descriptor.property_name(index)));
                 }
-                Quantifier::Variadic if descriptor.category() != Category::Op => {
+                Quantifier::Variadic
+                    if descriptor.category() != Category::Op && !descriptor.is_optional_list(index) =>
+                {
                     self.frame.draft.set_property(index, self.ir.array_attr(&[]));
                 }
                 _ => {}
@@ -192,8 +194,9 @@ impl Parser<'_> {
             crate::rules::derive(self.ir, &self.frame.draft, &mut self.frame.types);
         }
         self.check_uses()?;
-        let is_missing = |(index, field): (usize, &crate::descriptor::Field)| {
-            field.quantifier == Quantifier::One && self.frame.types[first_result + index].is_none()
+        let is_missing = |(index, field): (usize, &crate::descriptor::Field)| match field.quantifier {
+            Quantifier::One => self.frame.types[first_result + index].is_none(),
+            _ => derived & bit(first_result + index) != 0 && descriptor.extras.infer.is_some(),
         };
         if descriptor.results().iter().enumerate().any(is_missing) {
             self.infer_results(derived)?;
@@ -202,16 +205,28 @@ impl Parser<'_> {
             let message = format!("cannot work out the type of '{}'", descriptor.operands()[unknown.field].name);
             return Err(self.error_at(unknown.operand.position, message));
         }
-        let frame = &mut *self.frame;
+        let Frame { draft, types, results, .. } = &mut *self.frame;
+        let own = |index: usize| results.iter().filter(move |result| result.0 == index).map(|result| result.1);
         for (index, field) in descriptor.results().iter().enumerate() {
+            let ty = types[first_result + index];
             if field.quantifier == Quantifier::One {
-                frame.draft.result_types.extend(frame.types[first_result + index]);
-            } else {
-                let results = frame.results.iter().filter(|result| result.0 == index);
-                frame.draft.result_types.extend(results.map(|result| result.1));
+                draft.result_types.extend(ty);
+            } else if derived & bit(first_result + index) == 0 || descriptor.extras.infer.is_some() {
+                draft.result_types.extend(own(index));
+            } else if own(index).next().is_some() {
+                let Some(ty) = ty else { return Err(self.unknown_result()) };
+                draft.result_types.push(ty);
             }
         }
+        let is_required = |index: usize| descriptor.results()[index].quantifier == Quantifier::One;
+        draft.set_result_sizes(self.ir, &|index| if is_required(index) { 1 } else { own(index).count() });
         Ok(())
+    }
+
+    #[cold]
+    fn unknown_result(&self) -> Diagnostic {
+        let message = format!("'{}' op has a result whose type cannot be worked out", self.descriptor().name());
+        self.error_at(self.frame.start, message)
     }
 
     #[inline]
@@ -233,13 +248,19 @@ impl Parser<'_> {
         let (descriptor, frame) = (self.descriptor(), &mut *self.frame);
         crate::rules::infer_results(self.ir, &mut frame.draft)
             .map_err(|error| error.at_location(self.ir, frame.draft.location))?;
-        if frame.draft.result_types.len() != descriptor.results().len() {
-            let message = format!("'{}' op has a result whose type cannot be worked out", descriptor.name());
-            return Err(self.error_at(self.frame.start, message));
+        let (first_result, mut placed) = (descriptor.operands().len(), 0);
+        for (index, field) in descriptor.results().iter().enumerate() {
+            let types = &frame.draft.result_types[frame.draft.result_range(self.ir, index)];
+            placed += types.len();
+            match (field.quantifier, types) {
+                (Quantifier::One, &[ty]) => _ = frame.types[first_result + index].get_or_insert(ty),
+                (Quantifier::One, _) => return Err(self.unknown_result()),
+                _ if derived & bit(first_result + index) == 0 || descriptor.extras.infer.is_none() => {}
+                _ => frame.results.extend(types.iter().map(|&ty| (index, ty))),
+            }
         }
-        for (known, ty) in frame.types[descriptor.operands().len()..].iter_mut().zip(frame.draft.result_types.drain(..))
-        {
-            known.get_or_insert(ty);
+        if frame.draft.result_types.drain(..).len() != placed {
+            return Err(self.unknown_result());
         }
         if derived != 0 {
             crate::rules::derive(self.ir, &frame.draft, &mut frame.types);

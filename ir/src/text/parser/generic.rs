@@ -12,6 +12,7 @@ use crate::descriptor::{AttrKind, Category, Field, Quantifier, Spelling};
 use crate::text::format::{Slot, bit, equal_sizes, usual_sizes};
 use crate::text::words::{ARGUMENT_ATTRS, CASE_SEGMENTS, SEGMENT_SIZES, SYMBOL_NAME};
 use crate::text::{OPAQUE, Style};
+use crate::verify::result_sizes_fault;
 use crate::{AttrData, Block, Diagnostic, Trait, TypeData, Value};
 
 /// What the properties say beyond the op's fields.
@@ -164,7 +165,16 @@ impl Parser<'_> {
         operands.iter().zip(inputs).try_for_each(|(&operand, ty)| self.check_type(operand, ty))?;
         let descriptor = self.descriptor();
         let fields = if descriptor.has(Trait::Symbol) { &[] } else { descriptor.results() };
-        let sizes = self.check_count("results", fields, results.len())?;
+        let mut sizes = self.check_count("results", fields, results.len())?;
+        if descriptor.divides_results() {
+            let held = self.frame.draft.properties().last().copied().flatten();
+            if let Some(fault) = result_sizes_fault(self.ir, descriptor, held, results.len()) {
+                return Err(self.error_at(self.frame.start, format!("'{}' op {fault}", descriptor.name())));
+            }
+            sizes = (0..fields.len())
+                .map(|field| descriptor.result_range(self.ir, held, field, results.len()).len())
+                .collect();
+        }
         let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
         fields.zip(results).for_each(|(field, ty)| self.frame.add_result(field, ty));
         Ok(())

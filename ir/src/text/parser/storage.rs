@@ -2,10 +2,11 @@
 
 use super::attrs::Entry;
 use super::{Parsed, Parser};
-use crate::descriptor::storage::{Form, number_type};
+use crate::descriptor::storage::{Form, number_type, sizes_attr, sizes_in};
 use crate::descriptor::{AttrKind, Category, EnumDescriptor};
 use crate::text::Style;
 use crate::text::format::{Slot, bit};
+use crate::text::words::SEGMENT_SIZES;
 use crate::{Attr, AttrData, Descriptor, Draft, Region, Signedness, Trait, Type};
 
 impl Parser<'_> {
@@ -47,19 +48,6 @@ impl Parser<'_> {
         let mut words =
             text.strip_prefix(&start)?.strip_suffix('>')?.split(|it| of.is_mask() && matches!(it, '|' | ','));
         words.try_fold(0, |value, word| Some(value | self.registry.find_enumerant(of, word.trim())?.value()))
-    }
-
-    /// Whether `value` is what the absence of the attribute field at `field` stands for.
-    #[inline]
-    pub(super) fn is_default(&self, field: usize, value: Attr) -> bool {
-        let descriptor = self.descriptor();
-        descriptor.default_of(self.ir, field).is_some_and(|default| match self.ir.attr_data(value) {
-            AttrData::Enum { value, .. } => i64::from(value) == default,
-            AttrData::Int { ty, .. } => {
-                ty == number_type(descriptor.attributes()[field].kind) && self.ir.as_signed(value) == Some(default)
-            }
-            _ => false,
-        })
     }
 
     /// The type of the number in a field of the kind `Attribute`, if its form gives one.
@@ -122,6 +110,55 @@ impl Parser<'_> {
         let items = self.ir.array_attr(&items);
         self.set_property(numbers, items);
         Ok(())
+    }
+
+    /// Takes `(%a, %b), (%c)` into an operand field, and the sizes of those groups into an attribute field.
+    pub(super) fn groups(&mut self, values: usize, sizes: usize) -> Parsed {
+        let mut counts = Vec::new();
+        while self.list_goes_on(counts.is_empty(), &|parser| parser.at("(")) {
+            self.eat(",");
+            let before = self.frame.uses.len();
+            self.list("(", ")", |parser| parser.operand().map(|it| parser.frame.add_operand(values, it, false)))?;
+            counts.push(self.frame.uses.len() - before);
+        }
+        self.frame.given |= bit(sizes);
+        self.frame.draft.set_property(sizes, sizes_attr(self.ir, &counts));
+        Ok(())
+    }
+
+    /// Takes `(i32, f32), (i64)` for groups that have been read.
+    pub(super) fn group_types(&mut self, values: usize, sizes: usize) -> Parsed {
+        let counts: Vec<usize> = sizes_in(self.ir, self.frame.draft.properties()[sizes]).collect();
+        let uses: Vec<usize> = (0..self.frame.uses.len()).filter(|&it| self.frame.uses[it].field == values).collect();
+        let mut uses = uses.into_iter();
+        for (position, count) in counts.into_iter().enumerate() {
+            if position > 0 {
+                self.expect(",")?;
+            }
+            self.expect("(")?;
+            for (position, used) in uses.by_ref().take(count).enumerate() {
+                if position > 0 {
+                    self.expect(",")?;
+                }
+                let ty = self.ty()?;
+                self.frame.uses[used].is_checked = true;
+                self.check_type(self.frame.uses[used].operand, ty)?;
+            }
+            self.expect(")")?;
+        }
+        Ok(())
+    }
+
+    /// Takes `<{...}>` if it is there.
+    pub(super) fn prop_dict(&mut self) -> Parsed {
+        if !self.eat("<") {
+            return Ok(());
+        }
+        self.own_entries(&mut |parser, entry| {
+            // The format has said how the operands are divided.
+            if parser.ir.as_str(entry.name) == Some(SEGMENT_SIZES) { Ok(()) } else { parser.place_entry(entry) }
+        })?;
+        self.expect(">")
     }
 
     /// Ends `region` with the op's implicit terminator, if it has one and the text left it out.

@@ -124,6 +124,7 @@ impl<'a> Printer<'a> {
                 }
             }
             Slot::Attribute(field) => return self.attribute_field(field, style),
+            Slot::Result(_) if style == Style::Implied => {}
             Slot::Result(_) => _ = self.types_of_values(self.values_of(slot)),
             Slot::Successor(field) => {
                 self.list(self.ir.successor_range(self.op(), field), |printer, position| {

@@ -12,6 +12,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn format(&mut self, format: &Format) -> Printed {
         self.frame.named = format.named_attributes;
+        self.frame.printed |= self.frame.descriptor.result_sizes().map_or(0, bit);
         self.steps(format.steps)?;
         self.check_types(format)
     }
@@ -31,6 +32,9 @@ impl Printer<'_> {
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
                 Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
                 Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
+                Step::Groups(values, sizes) => self.groups(values, sizes, false)?,
+                Step::GroupTypes(values, sizes) => self.groups(values, sizes, true)?,
+                Step::PropDict => self.prop_dict(),
                 Step::AttrDict => _ = self.attr_dict(),
                 Step::AttrDictWithKeyword => _ = self.attr_dict_with_keyword(),
                 Step::SymbolName => _ = self.symbol_name(),
@@ -84,7 +88,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn type_bit(&self, slot: Slot) -> u64 {
+    pub(super) fn type_bit(&self, slot: Slot) -> u64 {
         match slot {
             Slot::Operand(field) => bit(field),
             Slot::Result(field) => bit(self.frame.descriptor.operands().len() + field),
@@ -161,14 +165,27 @@ impl Printer<'_> {
         };
         let mut types: SmallVec<[Option<Type>; 8]> = (0..count).map(given).collect();
         crate::rules::derive_for(ir, self.op(), &mut types);
-        if format.derived & bit(first_result) != 0 && types[first_result].is_none() && descriptor.extras.infer.is_some()
-        {
-            types[first_result] = crate::rules::infer_for(ir, self.for_hook().op(), &mut self.scratch);
+        let mut derived = format.derived;
+        let is_open =
+            |index: usize| types[index].is_none() || self.slot_at(index).quantifier(descriptor) != Quantifier::One;
+        if descriptor.extras.infer.is_some() && (first_result..count).any(|it| derived & bit(it) != 0 && is_open(it)) {
+            let draft = crate::rules::infer_for(ir, self.for_hook().op(), &mut self.scratch).ok_or(Declined)?;
+            for (field, index) in (first_result..count).enumerate() {
+                let inferred = &draft.result_types[draft.result_range(ir, field)];
+                let own = self.values_of(Slot::Result(field)).iter().map(|&value| ir.value_type(value));
+                if descriptor.results()[field].quantifier == Quantifier::One {
+                    types[index] = types[index].or(inferred.first().copied());
+                } else if derived & bit(index) == 0 || own.eq(inferred.iter().copied()) {
+                    derived &= !bit(index);
+                } else {
+                    return Err(Declined);
+                }
+            }
             crate::rules::derive_for(ir, self.op(), &mut types);
         }
         let follows = |index: usize| {
             self.values_of(self.slot_at(index)).iter().all(|&value| Some(ir.value_type(value)) == types[index])
         };
-        if (0..count).all(|index| format.derived & bit(index) == 0 || follows(index)) { Ok(()) } else { Err(Declined) }
+        if (0..count).all(|index| derived & bit(index) == 0 || follows(index)) { Ok(()) } else { Err(Declined) }
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Printer<'a> {
     pub(super) fn present_property(&self, field: usize) -> Option<Attr> {
         let descriptor = self.frame.descriptor;
         let is_list = || {
-            descriptor.attributes()[field].quantifier == Quantifier::Variadic
+            descriptor.attributes()[field].quantifier == Quantifier::Variadic && !descriptor.is_optional_list(field)
                 || holds_literals(descriptor, field).is_some()
         };
         self.property(field).filter(|&attr| self.ir.as_array(attr) != Some(&[]) || !is_list())

@@ -2,9 +2,10 @@
 
 use super::{Declined, Printed, Printer, RegionStyle};
 use crate::descriptor::AttrKind;
-use crate::descriptor::storage::{Form, STRICT_MLIR, misfit, number_type};
+use crate::descriptor::storage::{Form, STRICT_MLIR, misfit, number_type, sizes_in};
 use crate::text::Style;
 use crate::text::format::{Slot, bit};
+use crate::view::access::groups;
 use crate::{Attr, AttrData, Descriptor, Op, Region, Trait, Type};
 
 impl Printer<'_> {
@@ -50,6 +51,13 @@ impl Printer<'_> {
             (held, ..) if style == Style::Verbatim => {
                 self.text(held.map_or(Some(""), |text| ir.as_str(text)).ok_or(Declined)?)
             }
+            // With no brackets, text could not tell an empty list from none.
+            (held, ..)
+                if descriptor.is_optional_list(field)
+                    && held.is_none_or(|it| style != Style::Plain && ir.as_array(it) == Some(&[])) =>
+            {
+                return Err(Declined);
+            }
             (None, Some(default), AttrKind::Enum(of)) => self.enumerant(of, default as u32, style),
             (None, Some(default), _) => self.bits(number_type(kind), default as u64),
             (Some(attr), _, AttrKind::Any) if misfit(ir, form, attr).is_some() => return Err(Declined),
@@ -74,7 +82,8 @@ impl Printer<'_> {
     pub(super) fn mixed(&mut self, values: usize, numbers: usize) -> Printed {
         let (ir, mut values) = (self.ir, self.values_of(Slot::Operand(values)).iter());
         self.frame.printed |= bit(numbers);
-        let items = self.property(numbers).map_or(Some(&[][..]), |attr| ir.as_array(attr)).ok_or(Declined)?;
+        let absent = (!self.frame.descriptor.is_optional_list(numbers)).then_some(&[][..]);
+        let items = self.property(numbers).map_or(absent, |attr| ir.as_array(attr)).ok_or(Declined)?;
         for (position, &item) in items.iter().enumerate() {
             self.text(if position == 0 { "" } else { ", " });
             match ir.attr_data(item) {
@@ -86,6 +95,32 @@ impl Printer<'_> {
             };
         }
         if values.next().is_none() { Ok(()) } else { Err(Declined) }
+    }
+
+    /// Writes `(%a, %b), (%c)`, or the types of those values. Declines unless the groups hold them all.
+    pub(super) fn groups(&mut self, values: usize, sizes: usize, as_types: bool) -> Printed {
+        let (ir, op) = (self.ir, self.op());
+        if sizes_in(ir, ir.property(op, sizes)).fold(0, usize::saturating_add) != ir.operand_field(op, values).len() {
+            return Err(Declined);
+        }
+        self.frame.printed |= bit(sizes);
+        self.frame.typed |= if as_types { self.type_bit(Slot::Operand(values)) } else { 0 };
+        self.list(groups(ir, op, values, sizes), |printer, group| {
+            match as_types {
+                true => printer.text("(").types_of_values(group),
+                false => printer.text("(").list(group, |printer, &value| _ = printer.operand(value)),
+            }
+            .text(")");
+        });
+        Ok(())
+    }
+
+    /// Writes ` <{...}>` with the attribute fields that nothing else prints, if there are any.
+    pub(super) fn prop_dict(&mut self) {
+        let items = self.unprinted_properties(false);
+        if !items.is_empty() {
+            self.text(" <").items(items).text(">");
+        }
     }
 
     /// Writes a region of a format, without an implicit terminator that the parser would add again.
