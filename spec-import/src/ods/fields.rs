@@ -40,6 +40,8 @@ pub(super) struct Field<'a> {
     /// Its other keys, as TOML.
     pub(super) keys: Vec<(&'static str, String)>,
     pub(super) spelling: Spelling,
+    /// MLIR holds it as no attribute, and so does not look for it in an op's dictionary.
+    pub(super) is_property: bool,
     /// Its constraint, without what says how many values it has.
     pub(super) constraint: Option<Record<'a>>,
     /// The effects that the op has on it.
@@ -99,6 +101,28 @@ impl<'a> Field<'a> {
 
     pub(super) fn has(&self, key: &str) -> bool {
         self.keys.iter().any(|(own, _)| *own == key)
+    }
+
+    /// Whether it is an attribute that is a reference to a symbol.
+    pub(super) fn names_a_symbol(&self) -> bool {
+        self.keys.iter().any(|(key, form)| *key == "stored" && form.starts_with("\"symbol_"))
+    }
+
+    /// Whether it is an attribute that may be such a reference, or an array of them.
+    pub(super) fn may_name_symbols(&self) -> bool {
+        self.kind == "Attribute"
+            && (self.names_a_symbol() || !self.has("stored") || self.keys.contains(&("stored", quoted("array"))))
+    }
+
+    /// Whether it is an attribute that a format may find nothing in.
+    pub(super) fn may_be_absent(&self) -> bool {
+        self.role == Role::Attribute && self.quantifier.ends_with('?')
+    }
+
+    /// Lets its absence stand for `text`.
+    fn set_default(&mut self, text: &str) {
+        self.quantifier = "";
+        self.set("default", text);
     }
 
     pub(super) fn toml(&self) -> String {
@@ -190,7 +214,7 @@ impl<'a> Importer<'a> {
                 "SI32" | "I64" => text.parse::<i32>().is_ok_and(|number| number.to_string() == *text),
                 _ => false,
             };
-            default.filter(fits).inspect(|text| field.set("default", text));
+            default.filter(fits).inspect(|text| field.set_default(text));
         } else if let Some(key) = self.attribute_keys.get(base.name) {
             (field.kind, field.spelling) = (format!("{key}Attr"), Spelling::In("stripped"));
         } else {
@@ -201,7 +225,7 @@ impl<'a> Importer<'a> {
     /// Makes `field` a property that is no attribute in C++.
     pub(super) fn hold_property(&mut self, field: &mut Field<'a>, property: Record<'a>) {
         let default = Some(property.text("defaultValue")).filter(|text| !text.is_empty());
-        field.quantifier = if default.is_some() { "?" } else { "" };
+        (field.quantifier, field.is_property) = (if default.is_some() { "?" } else { "" }, true);
         match property.record("enum").filter(|_| property.is("EnumProp")) {
             Some(enumeration) => {
                 let wrapper = property.record("attrForm").filter(|_| property.flag("storeInCustomAttribute"));
@@ -244,7 +268,7 @@ impl<'a> Importer<'a> {
             }
             Some(_) => {}
         }
-        default.and_then(|value| enums::text_of(enumeration, value)).inspect(|text| field.set("default", text));
+        default.and_then(|value| enums::text_of(enumeration, value)).inspect(|text| field.set_default(text));
     }
 }
 
@@ -257,9 +281,8 @@ fn hold_compound<'a>(field: &mut Field<'a>, base: Record<'a>) {
         Some(kind @ ("I64" | "F32" | "F64" | "Bool")) => Some(kind),
         _ => base.record("elementAttr").filter(|&item| class == "ArrayAttr" && !is_enum(item)).and_then(scalar_kind),
     };
-    // A variadic field cannot tell an empty list from none.
-    if let Some(item) = item.filter(|&item| field.quantifier.is_empty() && item != "Unit") {
-        (field.kind, field.quantifier) = (item.to_owned(), "*");
+    if let Some(item) = item.filter(|&item| item != "Unit") {
+        (field.kind, field.quantifier) = (item.to_owned(), if field.quantifier.is_empty() { "*" } else { "*?" });
         return field.set("stored", if dense.is_some() { "dense" } else { "array" });
     }
     let number = match base.record("valueType").map_or("", |ty| ty.name) {

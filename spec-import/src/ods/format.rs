@@ -1,7 +1,27 @@
 //! Rewrites a declarative assembly format as one of ours that spells the same text.
 
 use super::fields::{Field, Role, Spelling};
-use super::{Dialect, cpp};
+use super::format_tree::{self, Element, Kind};
+use super::{Dialect, cpp, known};
+
+/// A format of ours.
+pub(super) struct Translated {
+    pub(super) format: String,
+    /// What has no equal in the optional parts that it goes without.
+    pub(super) left_out: Vec<String>,
+}
+
+/// Some text of a format, or what in it has no equal.
+type Written = Result<String, String>;
+
+/// Where an element stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Place<'s> {
+    Top,
+    InGroup,
+    /// Among the arguments of this directive.
+    In(&'s str),
+}
 
 /// The format for `source`, or what in it has no equal.
 pub(super) fn translate(
@@ -9,142 +29,127 @@ pub(super) fn translate(
     fields: &[Field<'_>],
     dialect: &Dialect<'_>,
     is_op: bool,
-) -> Result<String, String> {
-    let mut writer = Writer { rest: source.trim(), fields, dialect, is_op, open: Vec::new(), out: String::new() };
-    while !writer.rest.is_empty() {
-        writer.token()?;
-        writer.rest = writer.rest.trim_start();
-    }
-    Ok(writer.out)
+) -> Result<Translated, String> {
+    let mut writer = Writer { fields, dialect, is_op, has_dictionary: false, left_out: Vec::new() };
+    let format = writer.source(source, Place::Top)?;
+    Ok(Translated { format, left_out: writer.left_out })
 }
 
 struct Writer<'s, 'a> {
-    rest: &'s str,
     fields: &'s [Field<'a>],
     dialect: &'s Dialect<'a>,
     is_op: bool,
-    /// The directives whose parentheses are open. A group has no name.
-    open: Vec<&'s str>,
-    out: String,
+    /// `attr-dict` has been met.
+    has_dictionary: bool,
+    left_out: Vec<String>,
 }
 
 impl<'s, 'a> Writer<'s, 'a> {
-    fn take(&mut self, length: usize) -> &'s str {
-        let (taken, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        taken
-    }
-
-    fn take_word(&mut self) -> &'s str {
-        self.take(
-            self.rest.find(|it: char| !it.is_ascii_alphanumeric() && it != '_' && it != '-').unwrap_or(self.rest.len()),
-        )
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        self.rest.trim_start().strip_prefix(text).inspect(|rest| self.rest = rest).is_some()
-    }
-
-    fn write(&mut self, text: &str) {
-        let hugs = self.out.is_empty() || self.out.ends_with(['(', ':']) || text.starts_with([')', '^', '?', ',', ':']);
-        self.out.extend([if hugs { "" } else { " " }, text]);
-    }
-
     fn field(&self, name: &str) -> Result<&'s Field<'a>, String> {
         self.fields.iter().find(|field| field.ods_name == name).ok_or_else(|| format!("`${name}`"))
     }
 
-    fn token(&mut self) -> Result<(), String> {
-        if self.eat("$") {
-            let name = self.take_word();
-            return self.variable(self.field(name)?);
-        }
-        let length = match self.rest.chars().next().unwrap_or_default() {
-            '`' => self.rest[1..].find('`').ok_or("a literal with no end")? + 2,
-            '(' => {
-                self.open.push("");
-                1
+    fn source(&mut self, source: &str, place: Place<'_>) -> Written {
+        self.sequence(&format_tree::parse(source).ok_or("the syntax")?, place)
+    }
+
+    fn sequence(&mut self, elements: &[Element<'_>], place: Place<'_>) -> Written {
+        let mut parts = elements.iter().map(|element| self.element(element, place)).collect::<Result<Vec<_>, _>>()?;
+        parts.retain(|part| !part.is_empty());
+        Ok(parts.join(if let Place::In(_) = place { ", " } else { " " }))
+    }
+
+    fn element(&mut self, element: &Element<'_>, place: Place<'_>) -> Written {
+        let text = match &element.kind {
+            Kind::Literal(text) => (*text).to_owned(),
+            Kind::Code(code) => return Err(format!("`{code}`")),
+            Kind::Variable(name) => self.variable(self.field(name)?, place)?,
+            Kind::Directive(name, arguments) => self.directive(name, arguments, place)?,
+            Kind::Custom(name, arguments) => return self.custom(name, arguments, element.is_anchor, place),
+            Kind::Group(then, otherwise) if otherwise.is_empty() => {
+                self.optional(then)?.map_or(String::new(), |then| format!("({then})?"))
             }
-            ')' => {
-                self.open.pop();
-                1
+            Kind::Group(then, otherwise) => {
+                format!("({}):({})?", self.sequence(then, Place::InGroup)?, self.sequence(otherwise, Place::InGroup)?)
             }
-            first if first.is_ascii_alphabetic() => return self.directive(),
-            other => other.len_utf8(),
+            Kind::Oilist(clauses) => {
+                let kept = clauses.iter().filter_map(|clause| self.optional(clause).transpose());
+                let kept = kept.collect::<Result<Vec<_>, _>>()?;
+                if kept.is_empty() { String::new() } else { format!("oilist({})", kept.join(" | ")) }
+            }
         };
-        let token = self.take(length);
-        self.write(token);
-        Ok(())
+        Ok(if element.is_anchor { text + "^" } else { text })
     }
 
-    fn directive(&mut self) -> Result<(), String> {
-        let name = self.take_word();
-        let counts_operands =
-            self.fields.iter().filter(|field| field.is_operand() && !field.quantifier.is_empty()).count() < 2;
-        let is_plain = |field: &Field| field.spelling == Spelling::Plain;
-        match name {
-            "custom" => return self.custom(),
-            "prop-dict" => return Err("`prop-dict`".to_owned()),
-            "operands" if self.open.is_empty() && !counts_operands => {
-                return Err("`operands` of several sizes".to_owned());
+    /// An op's format may go without an optional part. Its attributes then go in the dictionary, where MLIR reads them
+    /// too, and an op that has any of its other fields gets the generic form.
+    fn optional(&mut self, elements: &[Element<'_>]) -> Result<Option<String>, String> {
+        let is_property =
+            |kind: &Kind| matches!(kind, Kind::Variable(name) if self.field(name).is_ok_and(|it| it.is_property));
+        let can_go = self.is_op && !elements.iter().any(|element| element.any(&is_property));
+        match self.sequence(elements, Place::InGroup) {
+            Err(what) if can_go => {
+                self.left_out.push(what);
+                Ok(None)
             }
-            "params" if !self.fields.iter().all(is_plain) => return Err("`params`".to_owned()),
-            "type" if let Some(field) = self.stripped_type() => self.write(&format!("stripped(type(${}))", field.name)),
-            "type" | "functional-type" | "qualified" | "oilist" | "struct" if self.eat("(") => {
-                self.open.push(name);
-                self.write(&format!("{name}("));
-            }
-            _ => self.write(name),
+            written => written.map(Some),
         }
-        Ok(())
     }
 
-    /// Takes `($x)` if MLIR leaves out the name of that field's type.
-    fn stripped_type(&mut self) -> Option<&'s Field<'a>> {
-        let (name, rest) = self.rest.trim_start().strip_prefix("($")?.split_once(')')?;
+    fn directive(&mut self, name: &str, arguments: &[Element<'_>], place: Place<'_>) -> Written {
+        let flexible = self.fields.iter().filter(|field| field.is_operand() && !field.quantifier.is_empty());
+        let is_inner = matches!(place, Place::In(_));
+        self.has_dictionary |= name.starts_with("attr-dict");
+        match (name, arguments) {
+            ("prop-dict", _) if self.has_dictionary => Err("`prop-dict` after `attr-dict`".to_owned()),
+            ("operands", _) if !is_inner && flexible.count() > 1 => Err("`operands` of several sizes".to_owned()),
+            ("params", _) if self.fields.iter().any(|field| field.spelling != Spelling::Plain) => {
+                Err("`params`".to_owned())
+            }
+            ("type", [Element { kind: Kind::Variable(name), is_anchor: false }])
+                if !is_inner && let Some(field) = self.with_stripped_type(name) =>
+            {
+                Ok(format!("stripped(type(${}))", field.name))
+            }
+            (_, []) => Ok(name.to_owned()),
+            _ => Ok(format!("{name}({})", self.sequence(arguments, Place::In(name))?)),
+        }
+    }
+
+    /// The field called `name`, if MLIR leaves out the name of its type.
+    fn with_stripped_type(&self, name: &str) -> Option<&'s Field<'a>> {
         let field = self.field(name).ok().filter(|field| field.quantifier.is_empty())?;
-        let is_stripped = self.open.iter().all(|open| open.is_empty())
-            && self.dialect.has_parameters(&cpp::normal(field.constraint?.text("cppType")));
-        is_stripped.then(|| {
-            self.rest = rest;
-            field
-        })
+        self.dialect.has_parameters(&cpp::normal(field.constraint?.text("cppType"))).then_some(field)
     }
 
-    fn variable(&mut self, field: &Field<'_>) -> Result<(), String> {
-        let (variable, is_qualified) = (format!("${}", field.name), self.open.last() == Some(&"qualified"));
+    fn variable(&self, field: &Field<'_>, place: Place<'_>) -> Written {
+        let (variable, is_qualified) = (format!("${}", field.name), place == Place::In("qualified"));
         let is_named_in_full = ["Attribute", "Type", "String"].contains(&field.kind.as_str());
         let spelled = match &field.spelling {
             _ if field.role != Role::Attribute => variable,
             Spelling::In("stripped") if is_qualified => variable,
+            Spelling::In("bare") if place == Place::In("bare") => variable,
             Spelling::Plain if !is_qualified || is_named_in_full => variable,
             Spelling::In(directive) if !is_qualified => format!("{directive}({variable})"),
             Spelling::After(keyword) => format!("`{keyword}` `` {variable}"),
             _ => return Err(format!("the spelling of `{}`", field.ods_name)),
         };
-        let may_be_absent = field.role == Role::Attribute && field.quantifier == "?" && !field.has("default");
-        self.write(&if may_be_absent && self.open.is_empty() { format!("({spelled}^)?") } else { spelled });
-        Ok(())
+        Ok(if field.may_be_absent() && place == Place::Top { format!("({spelled}^)?") } else { spelled })
     }
 
-    fn custom(&mut self) -> Result<(), String> {
-        let call = cpp::normal(self.take(self.rest.find(')').map_or(self.rest.len(), |at| at + 1)));
-        let (name, arguments) = call.trim_start_matches('<').trim_end_matches(')').split_once(">(").unwrap_or_default();
-        let (values, numbers, brackets) = match (name, &arguments.split(',').collect::<Vec<_>>()[..]) {
-            ("DynamicIndexList", &[values, numbers] | &[values, numbers, "\"AsmParser::Delimiter::Square\""])
-                if self.is_op =>
-            {
-                (values, numbers, ['[', ']'])
+    fn custom(&mut self, name: &str, arguments: &[Element<'_>], is_anchor: bool, place: Place<'_>) -> Written {
+        let (unknown, mut fields, mut strings) = (|| format!("`custom<{name}>`"), Vec::new(), Vec::new());
+        for argument in arguments {
+            match &argument.kind {
+                Kind::Code(code) => strings.push(cpp::normal(code)),
+                Kind::Variable(field) => fields.push(*field),
+                Kind::Directive("type", of) if let [Element { kind: Kind::Variable(field), .. }] = of[..] => {
+                    fields.push(field)
+                }
+                _ => return Err(unknown()),
             }
-            (
-                "DynamicIndexList",
-                &[values, numbers, "\"AsmParser::Delimiter::Paren\""]
-                | &[values, numbers, "\"{}\"", "\"AsmParser::Delimiter::Paren\""],
-            ) if self.is_op => (values, numbers, ['(', ')']),
-            _ => return Err(format!("`custom<{name}>`")),
-        };
-        let [values, numbers] = [values, numbers].map(|name| self.field(name.trim_start_matches('$')));
-        self.write(&format!("`{}` mixed(${}, ${}) `{}`", brackets[0], values?.name, numbers?.name, brackets[1]));
-        Ok(())
+        }
+        let source = known::directive(self.dialect.name, name, &fields, &strings.join(","), is_anchor);
+        self.source(&source.filter(|_| self.is_op).ok_or_else(unknown)?, place).map_err(|_| unknown())
     }
 }

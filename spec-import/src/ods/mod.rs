@@ -10,6 +10,8 @@ mod enums;
 mod fields;
 mod folder;
 mod format;
+mod format_tree;
+mod known;
 mod ops;
 mod output;
 mod predicates;
@@ -44,6 +46,8 @@ struct Dialect<'a> {
     name: &'a str,
     namespace: &'a str,
     types: Vec<Type<'a>>,
+    /// The other types whose names are known: each class, and the constraint that it comes to.
+    other_types: Vec<(&'a str, String)>,
     /// The classes of all interfaces of types.
     interfaces: HashSet<&'a str>,
 }
@@ -60,8 +64,10 @@ impl Dialect<'_> {
         self.types.iter().find(|ty| cpp::names(class, self.namespace, ty.record.text("cppType")))
     }
 
-    fn type_key(&self, class: &str) -> Option<&str> {
-        self.type_of(class).map(|ty| ty.key.as_str())
+    /// The constraint that the types of `class` meet, and no others.
+    fn constraint_of(&self, class: &str) -> Option<&str> {
+        let other = || self.other_types.iter().find(|(full, _)| cpp::names(class, self.namespace, full));
+        self.type_of(class).map(|ty| ty.key.as_str()).or_else(|| Some(&other()?.1))
     }
 
     fn has_parameter(&self, class: &str, name: &str) -> bool {
@@ -108,6 +114,7 @@ impl<'a> Importer<'a> {
                 name: dialect.text("name"),
                 namespace: dialect.text("cppNamespace"),
                 types: Vec::new(),
+                other_types: types::of_other_dialects(records, dialect.text("name")),
                 interfaces,
             },
             header,

@@ -1,7 +1,8 @@
 //! Ops.
 
 use super::fields::{Field, Role};
-use super::output::{Hook, Lines, Names, quoted, quoted_list};
+use super::format::Translated;
+use super::output::{Hook, Lines, Names, one_line, quoted, quoted_list};
 use super::predicates::Translator;
 use super::records::Record;
 use super::{Importer, effects, format, traits};
@@ -24,39 +25,34 @@ impl<'a> Importer<'a> {
     }
 
     fn op(&mut self, op: Record<'a>, out: &mut Lines) {
-        let (all_traits, mut names) = (traits::all_of(op), Field::names());
-        let mut fields = self.fields(op, &mut names);
+        let (mut all_traits, mut fields) = (traits::all_of(op), self.fields(op));
+        let effects = effects::of(&all_traits, &fields);
+        let only_computes = effects.as_ref().is_some_and(|all| all.iter().all(|effect| effect == "pinned"));
+        if let Some(at) = all_traits.iter().position(|&it| traits::class_of(it) == "BranchOpInterface::Trait")
+            && only_computes
+            && link_successors(&mut fields, op.text("assemblyFormat"))
+        {
+            all_traits.remove(at);
+        }
         let has_trait = |class: &str| all_traits.iter().any(|&it| traits::class_of(it) == class);
-        let is_joined = join_results(&mut fields, has_trait("AttrSizedResultSegments"), &mut names);
         let tables =
             |roles: &[Role]| fields.iter().filter(|field| roles.contains(&field.role)).map(Field::toml).collect();
         out.tables("operands", tables(&[Role::Operand, Role::Attribute, Role::Successor]));
         out.tables("results", tables(&[Role::Result]));
         out.tables("regions", tables(&[Role::Region]));
-        if is_joined {
-            out.gap("how its results are divided", Hook::Verify);
-        }
 
         let mut said = self.traits(&all_traits, &fields, out);
         for field in &fields {
             self.constrain(field, &mut said.rules, out);
         }
-        let effects = effects::of(&all_traits, &fields);
-        let only_computes = effects.as_ref().is_some_and(|all| all.iter().all(|effect| effect == "pinned"));
         if only_computes && !has_trait("IsTerminator") {
             said.traits.push("Pure".to_owned());
         }
         said.traits.push("StrictMlir".to_owned());
-        if fields.iter().any(|field| field.role == Role::Successor) {
+        if fields.iter().any(|field| field.role == Role::Successor && !field.has("passes")) {
             said.traits.push("SuccessorOperandsInFields".to_owned());
         }
-        let (markers, checks): (Vec<_>, Vec<_>) = said.traits.into_iter().partition(|name| !name.contains('('));
-        if checks.is_empty() {
-            out.line(format!("traits = {}", quoted_list(&markers)));
-        } else {
-            out.checks("traits", &[markers, checks].concat());
-        }
-        out.checks("rules", &said.rules);
+        said.write(out);
         if let Some(effects) = effects {
             out.attempt(format!("effects = {}", quoted_list(&effects)), "its effects", Hook::Effects);
         }
@@ -71,17 +67,19 @@ impl<'a> Importer<'a> {
             "" if op.flag("hasCustomAssemblyFormat") => out.gap("its parser and printer", Hook::Syntax),
             "" => {}
             source => match format::translate(source, &fields, &self.dialect, true) {
-                Ok(format) if !is_joined => {
-                    out.attempt(format!("format = {}", quoted(&format)), "its format", Hook::Syntax)
+                Ok(Translated { format, left_out }) => {
+                    out.attempt(format!("format = {}", quoted(&format)), "its format", Hook::Syntax);
+                    for what in left_out {
+                        out.gap(&format!("{what} in its format"), Hook::Clause);
+                    }
                 }
-                Ok(_) => out.gap("its format", Hook::Syntax),
                 Err(what) => out.gap(&format!("{what} in its format"), Hook::Syntax),
             },
         }
     }
 
-    fn fields(&mut self, op: Record<'a>, names: &mut Names) -> Vec<Field<'a>> {
-        let (mut fields, mut grouped) = (Vec::<Field>::new(), Vec::new());
+    fn fields(&mut self, op: Record<'a>) -> Vec<Field<'a>> {
+        let (mut fields, mut grouped, mut names) = (Vec::<Field>::new(), Vec::new(), Field::names());
         let lists = [
             ("arguments", Role::Operand),
             ("successors", Role::Successor),
@@ -94,7 +92,7 @@ impl<'a> Importer<'a> {
             let Some(outer) = argument.record else { continue };
             let record = outer.record("constraint").filter(|_| outer.is("OpVariable")).unwrap_or(outer);
             let role = if role == Role::Operand && !record.is("TypeConstraint") { Role::Attribute } else { role };
-            let mut field = Field::new(argument.name, role, names);
+            let mut field = Field::new(argument.name, role, &mut names);
             match role {
                 Role::Operand | Role::Result => field.hold_values(record),
                 Role::Attribute if record.is("Property") => self.hold_property(&mut field, record),
@@ -106,7 +104,7 @@ impl<'a> Importer<'a> {
                 }
             }
             if outer.is("OpVariable") && !outer.text("summary").is_empty() {
-                field.set("summary", &super::output::one_line(outer.text("summary")));
+                field.set("summary", &one_line(outer.text("summary")));
             }
             field.effects = outer.records("decorators").collect();
             grouped.extend(record.is("VariadicOfVariadic").then(|| (fields.len(), record.text("segmentAttrName"))));
@@ -151,21 +149,20 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// Makes one field of the results, if several of them have no fixed size. Returns whether it did.
-fn join_results(fields: &mut Vec<Field<'_>>, has_sizes: bool, names: &mut Names) -> bool {
-    if has_sizes {
-        let mut sizes = Field {
-            kind: "SI32".to_owned(),
-            quantifier: "*",
-            ..Field::new("resultSegmentSizes", Role::Attribute, names)
-        };
-        sizes.set("stored", "dense");
-        fields.push(sizes);
-    }
-    let is_open = fields.iter().filter(|field| field.is_result() && !field.quantifier.is_empty()).count() > 1;
-    if is_open {
-        fields.retain(|field| !field.is_result());
-        fields.push(Field { quantifier: "*", ods_name: "", ..Field::new("results", Role::Result, names) });
-    }
-    is_open
+/// Says which operands each successor is passed. In MLIR that is a method, so it is taken only from a pure branch whose
+/// format has each successor's operands right after it.
+fn link_successors(fields: &mut [Field<'_>], format: &str) -> bool {
+    let is_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let mentions: Vec<&str> =
+        format.split('$').skip(1).filter_map(|rest| rest.split(|it| !is_name(it)).next()).collect();
+    let passed_to = |successor: &Field<'_>| {
+        let next = mentions.iter().skip_while(|&&name| name != successor.ods_name).nth(1)?;
+        let values = fields.iter().find(|it| it.ods_name == *next && it.is_operand() && it.quantifier == "*")?;
+        (values.has("groups") == (successor.quantifier == "*")).then(|| values.name.clone())
+    };
+    let successors = fields.iter().filter(|field| field.role == Role::Successor);
+    let Some(passed) = successors.map(passed_to).collect::<Option<Vec<_>>>() else { return false };
+    let successors = fields.iter_mut().filter(|field| field.role == Role::Successor);
+    successors.zip(passed).for_each(|(successor, values)| successor.set("passes", &values));
+    true
 }

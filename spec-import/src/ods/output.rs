@@ -19,6 +19,7 @@ pub(super) enum Hook {
     Verify,
     Infer,
     Syntax,
+    Clause,
     Definition,
     Effects,
 }
@@ -27,8 +28,9 @@ impl Gap {
     fn remedy(&self) -> &'static str {
         match self.hook {
             Hook::Verify => "it is unchecked without `rules` or `hooks.verify`",
-            Hook::Infer => "the result's type must be given without `hooks.infer`",
+            Hook::Infer => "result types must be given without `hooks.infer` or `hooks.infer_all`",
             Hook::Syntax => "it has the generic form without `format`, or `hooks.parse` and `hooks.print`",
+            Hook::Clause => "that optional part cannot be read without a `custom` directive",
             Hook::Effects => "it may do anything without `effects`",
             Hook::Definition => "it is opaque without `operands`, `hooks.parse` and `hooks.print`",
         }

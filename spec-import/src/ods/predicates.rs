@@ -201,7 +201,7 @@ impl<'d, 'a> Translator<'d, 'a> {
     /// That `term` is of the C++ `class`, which `text` asks.
     fn class(&mut self, class: &str, term: &str, text: &str, is_positive: bool) -> Option<Condition> {
         let class = class.trim_start_matches("::");
-        if let Some(key) = self.dialect.type_key(class) {
+        if let Some(key) = self.dialect.constraint_of(class) {
             return Some(Condition::is(term, &[key]));
         }
         if let Some(&(_, choices, has_rank)) = CLASSES.iter().find(|(name, ..)| *name == class) {

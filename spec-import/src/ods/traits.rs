@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::fields::Field;
-use super::output::{Hook, Lines, quoted};
+use super::output::{Hook, Lines, quoted, quoted_list};
 use super::predicates::Translator;
 use super::records::Record;
 use super::{Importer, cpp};
 
 /// The native traits that have an equal here.
-const EQUALS: [(&str, &str); 16] = [
+const EQUALS: [(&str, &str); 19] = [
     ("IsTerminator", "Terminator"),
     ("IsCommutative", "Commutative"),
     ("IsIsolatedFromAbove", "IsolatedFromAbove"),
@@ -23,6 +23,9 @@ const EQUALS: [(&str, &str); 16] = [
     ("RegionKindInterface::Trait", "GraphRegion"),
     ("AttrSizedOperandSegments", "AttrSizedOperandSegments"),
     ("SameVariadicOperandSize", "SameVariadicOperandSize"),
+    ("AttrSizedResultSegments", "AttrSizedResultSegments"),
+    ("SameVariadicResultSize", "SameVariadicResultSize"),
+    ("ReturnLike", "ReturnLike"),
     ("SameOperandsAndResultType", "SameOperandsAndResultType"),
     ("SameOperandsAndResultShape", "SameOperandsAndResultShape"),
     ("SameTypeOperands", "SameTypeOperands"),
@@ -30,7 +33,7 @@ const EQUALS: [(&str, &str); 16] = [
 ];
 
 /// The native traits that check nothing.
-const INFORMATIVE: [&str; 11] = [
+const INFORMATIVE: [&str; 10] = [
     "AlwaysSpeculatableImplTrait",
     "RecursivelySpeculatableImplTrait",
     "HasRecursiveMemoryEffects",
@@ -40,7 +43,6 @@ const INFORMATIVE: [&str; 11] = [
     "Scalarizable",
     "Vectorizable",
     "Tensorizable",
-    "ReturnLike",
     "HasParallelRegion",
 ];
 
@@ -73,6 +75,19 @@ pub(super) struct Said {
     pub(super) rules: Vec<String>,
     /// The native traits and interfaces whose checks are C++.
     unchecked: Vec<String>,
+}
+
+impl Said {
+    /// Writes the keys `traits` and `rules`.
+    pub(super) fn write(self, out: &mut Lines) {
+        let (markers, checks): (Vec<_>, Vec<_>) = self.traits.into_iter().partition(|name| !name.contains('('));
+        if checks.is_empty() {
+            out.line(format!("traits = {}", quoted_list(&markers)));
+        } else {
+            out.checks("traits", &[markers, checks].concat());
+        }
+        out.checks("rules", &self.rules);
+    }
 }
 
 impl<'a> Importer<'a> {
@@ -158,6 +173,14 @@ impl<'a> Importer<'a> {
             }
             "ResultsAreFloatLike" => {
                 said.rules.extend(results.iter().map(|name| format!("element({name}) is AnyFloat")))
+            }
+            // Its method may pass over some of several references, and asks more of the symbol than that it is there.
+            "SymbolUserOpInterface::Trait" => {
+                let references = fields.iter().filter(|field| field.may_name_symbols()).collect::<Vec<_>>();
+                if matches!(references[..], [only] if only.names_a_symbol()) {
+                    said.traits.push("UsesSymbolsByName".to_owned());
+                }
+                return false;
             }
             // Here it says that the first attribute is the value.
             "ConstantLike" if !matches!(fields, [Field { kind, quantifier: "", .. }, _] if kind == "Attribute") => {}

@@ -4,8 +4,8 @@ use super::condition::Condition;
 use super::fields::{Field, Role, Spelling};
 use super::output::{Hook, Lines, is_mnemonic, quoted};
 use super::predicates::Translator;
-use super::records::Record;
-use super::{Importer, Type, cpp, format};
+use super::records::{Record, Records};
+use super::{Importer, Type, cpp, format, known};
 
 /// The C++ types of parameters, each with its kind and whether it is a list.
 const PARAMETERS: [(&str, &str, bool); 12] = [
@@ -23,6 +23,20 @@ const PARAMETERS: [(&str, &str, bool); 12] = [
     ("ArrayRef<int64_t>", "I64", true),
     ("ArrayRef<Type>", "Type", true),
 ];
+
+/// The class and the constraint of each type that has a name, but is not one that the records of `dialect` define.
+pub(super) fn of_other_dialects<'a>(records: &'a Records, dialect: &str) -> Vec<(&'a str, String)> {
+    let is_other =
+        |it: &Record| ![dialect, "builtin"].contains(&it.dialect("dialect")) && is_mnemonic(it.text("mnemonic"));
+    let defined = records.of_class("TypeDef").filter(is_other).map(|it| {
+        let name = format!("{}.{}", it.dialect("dialect"), it.text("mnemonic"));
+        (it.text("cppType"), name, it.dag("parameters").next().is_some())
+    });
+    let all = defined.chain(known::TYPES.map(|(class, name, has_parameters)| (class, name.to_owned(), has_parameters)));
+    let constraint = |has_parameters| if has_parameters { "TypeKind" } else { "NamedType" };
+    all.map(|(class, name, has_parameters)| (class, format!("{}<{}>", constraint(has_parameters), quoted(&name))))
+        .collect()
+}
 
 impl<'a> Importer<'a> {
     fn own(&self, class: &str) -> Vec<Record<'a>> {
@@ -103,7 +117,7 @@ impl<'a> Importer<'a> {
             };
             fields.push(field);
         }
-        let format = format::translate(record.text("assemblyFormat"), &fields, &self.dialect, false)?;
+        let format = format::translate(record.text("assemblyFormat"), &fields, &self.dialect, false)?.format;
         if !fields.is_empty() && !is_accepted(record, &fields, &format) {
             return Err("the format".to_owned());
         }
