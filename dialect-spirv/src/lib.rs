@@ -49,6 +49,8 @@ pub use passes::link::{LinkOptions, Linked};
 #[cfg(feature = "passes")]
 pub use passes::specialize::{SpecKey, SpecValue};
 pub use target::{Allowance, Client, Limit, Requirement, TargetEnv, UnknownTargetEnv};
+#[doc(hidden)]
+pub use verify::context::add_sources;
 pub use verify::verify;
 
 mod generated {

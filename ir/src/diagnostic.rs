@@ -38,6 +38,8 @@ pub enum ErrorKind {
     Registry,
     /// The input is past a stated limit of size or nesting.
     Limit,
+    /// A shader cannot run as it was asked to, or has gone wrong while it ran.
+    Execution,
 }
 
 /// A place in an input file.

@@ -44,7 +44,8 @@ const ENCODING: &[&str] = &[
     "target_rules",
     "vulkan_rules",
 ];
-const BEHAVIOR: &[&str] = &["value", "undefined_when", "effects", "rewrites", "evaluate", "fold", "canonicalize"];
+const BEHAVIOR: &[&str] =
+    &["value", "undefined_when", "update", "identity", "effects", "rewrites", "evaluate", "fold", "canonicalize"];
 const ENUMERANT: &[&str] = &["text", "aliases", "id_name", "needs"];
 
 /// Each hook's key in an attribute, and in a spec.

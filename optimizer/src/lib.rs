@@ -65,6 +65,15 @@ pub fn passes() -> Vec<Pass> {
     Transform::passes(transform)
 }
 
+/// Gives the functions of `module` flat blocks, as decoded ones have.
+#[doc(hidden)]
+pub fn flatten(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
+    if plain_form::is_needed(ir) {
+        plain_form::enter(ir, module, &Transformer::new(&Spirv::new(ir, module)))?;
+    }
+    Ok(())
+}
+
 fn transform_module(ir: &mut Ir, module: ModuleOp, transform: Transform) -> Result<bool, Error> {
     let dialect = Spirv::new(ir, module);
     let mut transformer = Transformer::new(&dialect);

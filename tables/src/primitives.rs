@@ -118,7 +118,8 @@ primitives! {
     Float, 2, Gives::Bool => Less "less", LessEq "less_eq";
     Float, 1, Gives::Approximation => Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan",
         Sinh "sinh", Cosh "cosh", Tanh "tanh", Asinh "asinh", Acosh "acosh", Atanh "atanh", Exp "exp", Exp2 "exp2",
-        Expm1 "expm1", Log "log", Log2 "log2", Log10 "log10", Log1p "log1p", Cbrt "cbrt";
+        Expm1 "expm1", Log "log", Log2 "log2", Log10 "log10", Log1p "log1p", Cbrt "cbrt", Erf "erf", Erfc "erfc",
+        Lgamma "lgamma", Tgamma "tgamma";
     Float, 2, Gives::Approximation => Atan2 "atan2", Pow "pow", Hypot "hypot";
     Int, 1, Gives::Cast(Domain::Int) => ZExt "zext", SExt "sext";
     Int, 1, Gives::Cast(Domain::Float) => SToF "stof", UToF "utof";

@@ -7,12 +7,16 @@ table! {
     /// What a spec says that an op does.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Semantics {
-        /// The parts of `value` and `undefined_when`. Each names earlier ones by position.
+        /// The parts of its expressions. Each names earlier ones by position.
         pub terms: &'static [ValueTerm],
         /// The term that gives its results.
         pub value: Option<u8>,
         /// The term that says where they are undefined.
         pub undefined_when: Option<u8>,
+        /// The term that gives the next state of the memory or the running total that it works on.
+        pub update: Option<u8>,
+        /// The term that a running total starts from.
+        pub identity: Option<u8>,
         /// How its result is made of its operands' parts, if it computes nothing.
         pub movement: Option<Movement>,
         /// All that it does beside giving results, if that is known.
@@ -32,6 +36,8 @@ table! {
         Attribute(u8),
         /// Whether an attribute field holds this enumerant or, with no name, anything.
         Has(u8, &'static str),
+        /// The state that `update` starts from.
+        Old,
         /// The types of the results.
         Result,
         /// A type.

@@ -85,6 +85,8 @@ fn definition(dialect: &Dialect, it: &Definition) -> Value {
         "interfaces": texts(&it.interfaces),
         "value": it.behavior.value.as_ref().map(|text| &text.value),
         "undefined_when": it.behavior.undefined_when.as_ref().map(|text| &text.value),
+        "update": it.behavior.update.as_ref().map(|text| &text.value),
+        "identity": it.behavior.identity.as_ref().map(|text| &text.value),
         "effects": it.behavior.effects.as_ref().map(|list| texts(&list.value)),
         "rewrites": texts(&it.behavior.rewrites),
         "hooks": it.hooks.named().map(|(key, path)| (key, path.value.as_str())).collect::<Value>(),

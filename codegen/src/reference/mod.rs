@@ -65,10 +65,13 @@ pub fn definition_text(dialect: &Dialect, definition: &Definition) -> String {
     without_direction_marks(out)
 }
 
-fn push_behavior(out: &mut String, Behavior { value, undefined_when, effects, rewrites }: &Behavior) {
+fn push_behavior(out: &mut String, behavior: &Behavior) {
+    let Behavior { value, undefined_when, update, identity, effects, rewrites } = behavior;
     let line = |text: &str| code(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-    for (lead, text) in [("\n\nValue: ", value), ("\n\nUndefined when: ", undefined_when)] {
-        text.iter().for_each(|text| out.extend([lead, &line(&text.value)]));
+    for (lead, text) in
+        [("Value", value), ("Undefined when", undefined_when), ("Update", update), ("Identity", identity)]
+    {
+        text.iter().for_each(|text| out.extend(["\n\n", lead, ": ", &line(&text.value)]));
     }
     if let Some(effects) = effects {
         let each: Vec<_> = effects.value.iter().map(|effect| line(&effect.value)).collect();

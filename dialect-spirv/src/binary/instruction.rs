@@ -42,7 +42,8 @@ impl InstructionSet {
     }
 
     /// Whether it is debug information or non-semantic, so that its ids may be of any kind.
-    pub(crate) fn is_commentary(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_commentary(&self) -> bool {
         is_non_semantic(self.import) || self.is_debug_info()
     }
 

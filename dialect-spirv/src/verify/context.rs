@@ -12,7 +12,7 @@ const STARTS_LINE: Trait = Trait::named("StartsLine");
 const ENDS_LINE: Trait = Trait::named("EndsLine");
 
 /// Adds to each diagnostic the source line and the function that its op is in.
-pub(super) fn add_sources(ir: &Ir, error: Error) -> Error {
+pub fn add_sources(ir: &Ir, error: Error) -> Error {
     let mut lines = Lines::default();
     error.map(|diagnostic| {
         let Some(op) = diagnostic.op() else { return diagnostic };

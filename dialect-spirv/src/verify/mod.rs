@@ -12,7 +12,7 @@ macro_rules! standalone {
 mod accesses;
 mod availability;
 mod choices;
-mod context;
+pub(crate) mod context;
 mod control_flow;
 mod decorations;
 mod entry_points;

@@ -19,8 +19,7 @@ pub(super) fn program(ir: &Ir, op: Op, must_be_exact: bool) -> Option<Program> {
     for &result in ir.results(op).iter().filter(|_| super::has_value(ir.descriptor(op))) {
         scalars.append(&mut leaves(ir, ir.value_type(result))?);
     }
-    let (terms, steps) = (semantics.terms, Steps::new(*scalars.first()?));
-    let mut expansion = Expansion { ir, op, terms, steps, trees: vec![None; terms.len()], doubts: Vec::new() };
+    let mut expansion = Expansion::new(ir, op, *scalars.first()?);
     let value = match semantics.movement {
         Some(movement) => expansion.movement(movement, &scalars)?,
         None => expansion.term(semantics.value?)?,
@@ -44,18 +43,48 @@ pub(super) fn program(ir: &Ir, op: Op, must_be_exact: bool) -> Option<Program> {
     Some(steps.finish(results, undefined))
 }
 
+/// The program that gives `term` as a `state`, and then the value of `op` if it has one.
+pub(super) fn on_state(ir: &Ir, op: Op, state: Type, term: u8) -> Option<Program> {
+    let semantics = declared(ir.descriptor(op));
+    let mut expansion = Expansion { state: Some(state), ..Expansion::new(ir, op, *leaves(ir, state)?.first()?) };
+    let mut results = expansion.registers(term, leaves(ir, state)?)?;
+    let state_count = results.len();
+    if let Some(value) = semantics.value {
+        results.append(&mut expansion.registers(value, leaves(ir, ir.value_type(ir.result(op)?))?)?);
+    }
+    let undefined = match semantics.undefined_when {
+        Some(condition) => expansion.registers(condition, vec![Scalar::BOOL; state_count])?,
+        None => Vec::new(),
+    };
+    let undefined = undefined.into_iter().cycle().take(results.len()).collect();
+    Some(expansion.steps.finish(results, undefined))
+}
+
 struct Expansion<'a> {
     ir: &'a Ir,
     op: Op,
     terms: &'static [ValueTerm],
     steps: Steps,
+    /// The type of `old`.
+    state: Option<Type>,
     /// What each term has been found to be.
     trees: Vec<Option<Tree>>,
     /// Conditions under which the value is only approximate.
     doubts: Vec<Leaf>,
 }
 
-impl Expansion<'_> {
+impl<'a> Expansion<'a> {
+    fn new(ir: &'a Ir, op: Op, fallback: Scalar) -> Self {
+        let (terms, steps) = (declared(ir.descriptor(op)).terms, Steps::new(fallback));
+        Expansion { ir, op, terms, steps, state: None, trees: vec![None; terms.len()], doubts: Vec::new() }
+    }
+
+    /// A register for each of `scalars`. A term that is one scalar stands for all of them.
+    fn registers(&mut self, term: u8, scalars: Vec<Scalar>) -> Option<Vec<u32>> {
+        let leaves = Some(self.term(term)?.leaves()).filter(|it| it.len() == 1 || it.len() == scalars.len())?;
+        leaves.into_iter().cycle().zip(scalars).map(|(leaf, scalar)| self.steps.register(leaf, scalar)).collect()
+    }
+
     fn term(&mut self, id: u8) -> Option<Tree> {
         if self.trees[usize::from(id)].is_none() {
             self.trees[usize::from(id)] = Some(self.expand(self.terms[usize::from(id)])?);
@@ -67,6 +96,7 @@ impl Expansion<'_> {
         let (ir, op) = (self.ir, self.op);
         let leaf = match term {
             ValueTerm::Operand(field) => return self.operand(ir.operand_range(op, field.into()).start),
+            ValueTerm::Old => return self.input(ir.operands(op).len(), self.state?),
             ValueTerm::Attribute(field) => match ir.attr_data(ir.property(op, field.into())?) {
                 AttrData::Int { ty, bits } | AttrData::Float { ty, bits } => self.constant(Scalar::of(ir, ty)?, bits),
                 _ => return None,
@@ -81,6 +111,11 @@ impl Expansion<'_> {
             ValueTerm::Type(scalar) => Leaf::Type(scalar),
             ValueTerm::Literal(literal) => Leaf::Literal(literal),
             ValueTerm::Part(whole, at) => return self.term(whole)?.parts().get(usize::from(at)).cloned(),
+            ValueTerm::Apply(Primitive::Erf | Primitive::Erfc | Primitive::Lgamma | Primitive::Tgamma, ..)
+                if !cfg!(feature = "running") =>
+            {
+                return None;
+            }
             ValueTerm::Apply(primitive, (a, b), c) => return self.apply(primitive, [a, b, c]),
             ValueTerm::Combine(combinator, a, b) => {
                 let (a, b) = (self.term(a)?, self.term(b)?);
@@ -125,7 +160,10 @@ impl Expansion<'_> {
     }
 
     fn operand(&mut self, position: usize) -> Option<Tree> {
-        let ty = self.ir.value_type(*self.ir.operands(self.op).get(position)?);
+        self.input(position, self.ir.value_type(*self.ir.operands(self.op).get(position)?))
+    }
+
+    fn input(&mut self, position: usize, ty: Type) -> Option<Tree> {
         leaves(self.ir, ty)?;
         let mut count = 0;
         shaped(self.ir, ty, &mut |scalar| {

@@ -4,6 +4,7 @@
 use opsmith_tables::Scalar;
 
 /// The float that `bits` stand for.
+#[inline]
 pub fn to_f64(scalar: Scalar, bits: u64) -> f64 {
     match scalar {
         Scalar::F32 => f32::from_bits(bits as u32).into(),
@@ -16,6 +17,7 @@ pub fn to_f64(scalar: Scalar, bits: u64) -> f64 {
 }
 
 /// The bits of the float nearest to `value`.
+#[inline]
 pub fn from_f64(scalar: Scalar, value: f64) -> u64 {
     match scalar {
         Scalar::F32 => (value as f32).to_bits().into(),
@@ -39,6 +41,7 @@ fn rounded_to_odd(value: f64) -> f32 {
 }
 
 /// The bits of the float nearest to an integer.
+#[inline]
 pub(super) fn from_integer(scalar: Scalar, is_negative: bool, magnitude: u64) -> u64 {
     // As above: what does not fit in 53 bits leaves a mark in the lowest bit that does.
     let is_too_long = scalar != Scalar::F64 && magnitude >> 53 != 0;

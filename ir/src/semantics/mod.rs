@@ -17,9 +17,10 @@ pub use effects::{Effects, Reach, effects};
 pub use floats::{from_f64, to_f64};
 pub use fold::{Floats, allows_rewrites, carried_decorations, fold};
 use opsmith_tables::Semantics;
-pub use opsmith_tables::{Literal, PatternTerm, RewriteRule, Scalar};
+pub use opsmith_tables::{Literal, PatternTerm, Primitive, RewriteRule, Scalar};
 pub use parts::{ScalarOf, constant_leaves, indices, leaves, literal_leaves, part_count, part_type};
-pub use program::Program;
+pub use primitives::apply;
+pub use program::{Program, Source, Step};
 pub use steps::literal_bits;
 
 use crate::{AttrData, Builder, Descriptor, Error, Ir, Op, Value};
@@ -53,9 +54,14 @@ pub fn evaluate_hook(descriptor: &Descriptor) -> Option<EvaluateHook> {
     hooks(descriptor).evaluate
 }
 
-/// Whether the spec of an op gives a `value`.
+/// Whether the spec of an op gives a `value` that follows from its operands alone.
 pub fn has_value(descriptor: &Descriptor) -> bool {
-    declared(descriptor).value.is_some() || declared(descriptor).movement.is_some()
+    declared(descriptor).value.is_some() && !has_update(descriptor) || declared(descriptor).movement.is_some()
+}
+
+/// Whether the spec of an op gives an `update`.
+pub fn has_update(descriptor: &Descriptor) -> bool {
+    declared(descriptor).update.is_some()
 }
 
 /// The rewrites that start with an op.

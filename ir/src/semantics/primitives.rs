@@ -9,7 +9,9 @@ use super::floats::{from_f64, from_integer, ldexp, to_f64};
 ///
 /// It gives a result for all arguments: division by zero gives zero, a shift takes its amount modulo the width, and a
 /// conversion to an integer saturates.
-pub(super) fn apply(primitive: Primitive, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> u64 {
+// The interpreter has a copy for each common primitive and type, in which nothing is left of the `match`.
+#[cfg_attr(all(feature = "running", not(debug_assertions)), inline(always))]
+pub fn apply(primitive: Primitive, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> u64 {
     use Primitive::*;
 
     let (width, spare) = (from.width(), 64 - from.width());
@@ -83,6 +85,16 @@ pub(super) fn apply(primitive: Primitive, from: Scalar, to: Scalar, [a, b, c]: [
         Log10 => unary(f64::log10),
         Log1p => unary(f64::ln_1p),
         Cbrt => unary(f64::cbrt),
+        #[cfg(feature = "running")]
+        Erf => unary(libm::erf),
+        #[cfg(feature = "running")]
+        Erfc => unary(libm::erfc),
+        #[cfg(feature = "running")]
+        Lgamma => unary(libm::lgamma),
+        #[cfg(feature = "running")]
+        Tgamma => unary(libm::tgamma),
+        #[cfg(not(feature = "running"))]
+        Erf | Erfc | Lgamma | Tgamma => unreachable!("no program has these without the feature"),
         Atan2 => binary(f64::atan2),
         Pow => binary(f64::powf),
         Hypot => binary(f64::hypot),

@@ -4,31 +4,31 @@ use opsmith_tables::{Primitive, Scalar};
 
 use super::expand;
 use super::primitives::apply;
-use crate::{Ir, Op};
+use crate::{Ir, Op, Type};
 
 /// What one op computes. It depends only on the op's kind, types and attribute fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     /// Each defines the register with its position, from earlier ones. No two are equal, and each is needed.
-    pub(super) steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// The register of each leaf of the results.
-    pub(super) results: Vec<u32>,
+    pub results: Vec<u32>,
     /// Nothing, or for each of those a register that says whether it is undefined.
-    pub(super) undefined: Vec<u32>,
+    pub undefined: Vec<u32>,
 }
 
 /// The definition of one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Step {
+pub struct Step {
     /// Its type.
-    pub(super) scalar: Scalar,
+    pub scalar: Scalar,
     /// Where its bits come from.
-    pub(super) source: Source,
+    pub source: Source,
 }
 
 /// Where the bits of a [`Step`] come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Source {
+pub enum Source {
     /// A leaf of an operand.
     Input {
         /// The position among the op's operands.
@@ -48,6 +48,18 @@ impl Program {
     /// The code of `op`, if its spec gives a `value` and that fits its types.
     pub fn of(ir: &Ir, op: Op) -> Option<Program> {
         expand::program(ir, op, false)
+    }
+
+    /// The code of an op that has an `update`, for a state of type `state`. It reads that as one operand past the op's
+    /// own. Its results are the leaves of the next state, then those of the op's `value`.
+    pub fn updating(ir: &Ir, op: Op, state: Type) -> Option<Program> {
+        let semantics = super::declared(ir.descriptor(op));
+        expand::on_state(ir, op, state, semantics.update?)
+    }
+
+    /// The code that gives the leaves of the op's `identity`, as a `state`.
+    pub fn identity(ir: &Ir, op: Op, state: Type) -> Option<Program> {
+        expand::on_state(ir, op, state, super::declared(ir.descriptor(op)).identity?)
     }
 
     /// Works out each register. What depends on a leaf that `input` does not know stays unknown.

@@ -101,6 +101,8 @@ fn behavior(entry: &Entry) -> Behavior {
     Behavior {
         value: text("value"),
         undefined_when: text("undefined_when"),
+        update: text("update"),
+        identity: text("identity"),
         effects: entry.get("effects").map(|node| Spanned { value: node.texts(), origin: node.origin }),
         rewrites: entry.accumulated("rewrites"),
     }

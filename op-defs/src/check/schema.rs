@@ -81,6 +81,8 @@ const DEFINITION: Keys = &[
     ("format", Text),
     ("value", Text),
     ("undefined_when", Text),
+    ("update", Text),
+    ("identity", Text),
     ("effects", Texts),
     ("rewrites", Texts),
     ("hooks", Record(&[HOOKS])),

@@ -71,6 +71,13 @@ pub(super) const FUNCTIONS: &[(&str, usize, &str)] = &[
          select(a == 0, 0, zext(lshr(bits(ldexp(x, shift)), 52) and 0x7ff, i32) - 1022 - shift)",
     ),
     ("fma_or_not", 3, "approximate_when(fma(a, b, c), fma(a, b, c) != a * b + c)"),
+    (
+        "remainder",
+        2,
+        "let y = abs(b); let twice = rem(abs(a), y + y); let r = select(twice >= y, twice - y, twice);
+         let near = select(r > y - r or (r == y - r and twice >= y), r - y, r); select(sign_bit(a), -near, near)",
+    ),
+    ("fraction", 1, "copysign(select(is_inf(a), 0, a - trunc(a)), a)"),
     ("dot", 2, "sum(a * b)"),
     ("length", 1, "sqrt(dot(a, a))"),
     ("cross", 2, "[a[1] * b[2] - b[1] * a[2], a[2] * b[0] - b[2] * a[0], a[0] * b[1] - b[0] * a[1]]"),

@@ -1,4 +1,4 @@
-//! Compiles what an op does: `value`, `undefined_when`, `effects` and `rewrites`.
+//! Compiles what an op does: `value`, `undefined_when`, `update`, `identity`, `effects` and `rewrites`.
 
 mod effects;
 mod library;
@@ -20,6 +20,10 @@ pub struct Behavior {
     pub value: Option<Spanned<String>>,
     /// The condition under which they are undefined.
     pub undefined_when: Option<Spanned<String>>,
+    /// The expression for the next state of the memory or the running total that it works on.
+    pub update: Option<Spanned<String>>,
+    /// What a running total starts from.
+    pub identity: Option<Spanned<String>>,
     /// What else it does, if the spec says.
     pub effects: Option<Spanned<Vec<Spanned<String>>>>,
     /// Patterns, each with what may replace it.
@@ -41,23 +45,34 @@ pub(crate) fn compile(dialect: &mut Dialect, base: Option<&Dialect>, errors: &mu
 
 fn compile_one(subject: Subject<'_>, ops: &rewrites::Ops<'_>, errors: &mut Vec<SpecError>) -> Semantics {
     let Definition { behavior, hooks, category, results, .. } = subject.definition;
-    let Behavior { value, undefined_when, effects, rewrites } = behavior;
+    let Behavior { value, undefined_when, update, identity, effects, rewrites } = behavior;
     let mut semantics = Semantics::BLANK;
     if *category != Category::Op {
-        let texts = [value, undefined_when, &hooks.evaluate, &hooks.fold, &hooks.canonicalize].into_iter().flatten();
+        let texts = [value, undefined_when, update, identity, &hooks.evaluate, &hooks.fold, &hooks.canonicalize]
+            .into_iter()
+            .flatten();
         let first = texts.chain(rewrites).map(|text| text.origin).chain(effects.iter().map(|it| it.origin)).next();
         errors.extend(first.map(|origin| SpecError::new(origin, "only an op can say what it does")));
         return semantics;
     }
-    match (value, undefined_when) {
-        (Some(value), _) if results.is_empty() => {
-            errors.push(SpecError::new(value.origin, "an op with no result has no `value`"))
-        }
-        (Some(value), _) => errors.extend(value::compile(subject, value, undefined_when, &mut semantics).err()),
-        (None, Some(condition)) => errors.push(SpecError::new(condition.origin, "`undefined_when` needs a `value`")),
-        (None, None) => {}
+    let mistakes = [
+        (value, results.is_empty(), "an op with no result has no `value`"),
+        (undefined_when, value.is_none(), "`undefined_when` needs a `value`"),
+        (identity, update.is_none(), "`identity` needs an `update`"),
+        (value, identity.is_some(), "an op with an `identity` gives its running total, so it has no `value`"),
+        (
+            update,
+            !results.is_empty() && value.is_none() && identity.is_none(),
+            "`update` needs a `value` or an `identity` for the result",
+        ),
+        (update, effects.as_ref().is_some_and(|it| it.value.is_empty()), "an op with an `update` has effects"),
+    ];
+    match mistakes.into_iter().find_map(|(key, is_wrong, message)| Some((key.as_ref().filter(|_| is_wrong)?, message)))
+    {
+        Some((key, message)) => errors.push(SpecError::new(key.origin, message)),
+        None => errors.extend(value::compile(subject, &mut semantics).err()),
     }
-    let is_computed = value.is_some() || hooks.evaluate.is_some();
+    let is_computed = value.is_some() && update.is_none() || hooks.evaluate.is_some();
     if let Some(first) = effects.as_ref().and_then(|list| list.value.first()).filter(|_| is_computed) {
         let error = SpecError::new(first.origin, "an op that has a value has no effects");
         errors.push(error.help("its results follow from its operands alone, so it is folded, merged and moved"));

@@ -1,10 +1,10 @@
-//! Reads `value` and `undefined_when` into terms.
+//! Reads `value`, `undefined_when`, `update` and `identity` into terms.
 
 use opsmith_tables::named::keep_list;
 use opsmith_tables::{Combinator, Domain, Gives, Literal, Movement, Primitive, Semantics, ValueTerm};
 
 use super::library::{COMBINATORS, FUNCTIONS, PARAMETERS, TYPES};
-use super::{Subject, Tokens};
+use super::{Behavior, Subject, Tokens};
 use crate::model::{AttrKind, Quantifier};
 use crate::{Origin, Spanned, SpecError};
 
@@ -15,26 +15,29 @@ type Parsed = Result<Id, SpecError>;
 /// The binary operators, from the loosest to the tightest. `not` comes between the second and the third.
 const LEVELS: [&[&str]; 5] = [&["or"], &["and"], &["==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/"]];
 
-pub(super) fn compile(
-    subject: Subject<'_>,
-    value: &Spanned<String>,
-    undefined_when: &Option<Spanned<String>>,
-    semantics: &mut Semantics,
-) -> Result<(), SpecError> {
-    semantics.movement = movement(subject, &mut Tokens::new(value))?;
+pub(super) fn compile(subject: Subject<'_>, semantics: &mut Semantics) -> Result<(), SpecError> {
+    let Behavior { value, undefined_when, update, identity, .. } = &subject.definition.behavior;
+    let Some(first) = update.as_ref().or(value.as_ref()) else { return Ok(()) };
+    if update.is_none() {
+        semantics.movement = movement(subject, &mut Tokens::new(first))?;
+    }
     if semantics.movement.is_some() {
         let refuse =
             |it: &Spanned<String>| SpecError::new(it.origin, "a value that only moves parts is always defined");
         return undefined_when.as_ref().map_or(Ok(()), |condition| Err(refuse(condition)));
     }
     let mut parser =
-        Parser { subject, tokens: Tokens::new(value), terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
-    semantics.value = Some(parser.whole()?);
-    if let Some(condition) = undefined_when {
-        parser.tokens = Tokens::new(condition);
-        let id = parser.whole()?;
+        Parser { subject, tokens: Tokens::new(first), terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
+    if update.is_some() {
+        let old = parser.add(ValueTerm::Old, Domain::Any)?;
+        parser.bound.push(("old", old));
+    }
+    semantics.update = parser.key(update)?;
+    semantics.identity = parser.key(identity)?;
+    semantics.value = parser.key(value)?;
+    semantics.undefined_when = parser.key(undefined_when)?;
+    if let Some((id, condition)) = semantics.undefined_when.zip(undefined_when.as_ref()) {
         parser.require(id, Domain::Int, "undefined_when", condition.origin)?;
-        semantics.undefined_when = Some(id);
     }
     semantics.terms = keep_list(parser.terms);
     Ok(())
@@ -91,6 +94,13 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Reads one key's expression, which can use the names that those before it have bound.
+    fn key(&mut self, text: &'a Option<Spanned<String>>) -> Result<Option<Id>, SpecError> {
+        let Some(text) = text else { return Ok(None) };
+        self.tokens = Tokens::new(text);
+        self.whole().map(Some)
+    }
+
     fn whole(&mut self) -> Parsed {
         while self.tokens.eat("let") {
             let (name, _) = self.tokens.name("a name")?;
