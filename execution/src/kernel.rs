@@ -42,8 +42,8 @@ impl Kernel {
         let all = module.collect::<EntryPoint>();
         let mut named: Vec<EntryPoint> =
             all.iter().copied().filter(|entry| name.is_none_or(|name| entry.entry_name(module) == name)).collect();
-        if named.iter().any(|&entry| is_compute(module, entry)) {
-            named.retain(|&entry| is_compute(module, entry));
+        if named.iter().any(|&entry| Kernel::can_start_at(module, entry)) {
+            named.retain(|&entry| Kernel::can_start_at(module, entry));
         }
         let message = match (&named[..], name) {
             (&[entry], _) => return Kernel::of(module, entry),
@@ -63,7 +63,7 @@ impl Kernel {
     /// One entry point of a prepared module.
     pub fn of(module: &Module, entry: EntryPoint) -> Result<Kernel, Error> {
         let function = module.defined_by::<Func>(module.resolve(entry.function(module)));
-        let Some(function) = function.filter(|_| is_compute(module, entry)) else {
+        let Some(function) = function.filter(|_| Kernel::can_start_at(module, entry)) else {
             return Err(unsupported(format_args!("a {:?} shader", entry.execution_model(module)))
                 .at(module, entry)
                 .into());
@@ -86,10 +86,11 @@ impl Kernel {
             sizes.map(|sizes| sizes.map(|size| size.value.map_or(0, |it| it.try_into().unwrap_or(u32::MAX))));
         Ok(Kernel { entry, function, workgroup_size, subgroup_size, reach: Reach::of(module, &[function])? })
     }
-}
 
-fn is_compute(ir: &Ir, entry: EntryPoint) -> bool {
-    [ExecutionModel::GLCompute, ExecutionModel::Kernel].contains(&entry.execution_model(ir))
+    /// Whether `entry` is that of a compute shader or an OpenCL kernel.
+    pub fn can_start_at(ir: &Ir, entry: EntryPoint) -> bool {
+        [ExecutionModel::GLCompute, ExecutionModel::Kernel].contains(&entry.execution_model(ir))
+    }
 }
 
 impl Reach {

@@ -42,7 +42,10 @@ impl Translation<'_, '_> {
                     self.out.program(program, &mut Writer::input)
                 }
                 _ => {
-                    return Err(unsupported(format_args!("FPRoundingMode on '{}'", self.ir.descriptor(self.op).name())));
+                    return Err(unsupported(format_args!(
+                        "FPRoundingMode on '{}'",
+                        self.ir.descriptor(self.op).name()
+                    )));
                 }
             })
         })
