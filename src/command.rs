@@ -30,7 +30,9 @@ struct Arguments {
     command: Command,
 }
 
+// A call builds the flags of its own command only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Opt(WithSpecs<Opt>),
     Verify(WithSpecs<verify::Verify>),
@@ -54,11 +56,19 @@ enum Command {
 
 /// Runs the command that `arguments` name.
 pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
-    let mut command = Arguments::command().name(&tool.name).mut_subcommand("opt", |opt| pipeline::add_flags(opt, tool));
-    if let (Some(opt), [_, name, flags @ ..]) = (command.find_subcommand("opt"), &mut arguments[..])
-        && name == "opt"
-    {
-        double_dashes(opt, flags);
+    let mut command = Arguments::command().name(&tool.name);
+    let with_passes = |command: clap::Command| command.mut_subcommand("opt", |opt| pipeline::add_flags(opt, tool));
+    match &mut arguments[..] {
+        [_, name, flags @ ..] if name == "opt" => {
+            double_dashes(&opt_alone(tool), flags);
+            command = with_passes(command);
+        }
+        [_, name, ..] if name != "completions" && command.find_subcommand(&name).is_some() => {}
+        // Help and completions tell of every command.
+        _ => {
+            command = with_passes(command);
+            command.build();
+        }
     }
     let Some((parsed, matches)) = parse::<Arguments>(&mut command, arguments)? else { return Ok(()) };
     if parsed.no_shortcuts {
@@ -87,12 +97,17 @@ pub(crate) fn run(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
 
 /// Runs `opt` as the whole tool.
 pub(crate) fn run_opt(tool: &mut Tool, mut arguments: Vec<OsString>) -> Outcome {
-    let command = pipeline::add_flags(WithSpecs::<Opt>::augment_args(clap::Command::new(&tool.name)), tool);
+    let command = opt_alone(tool);
     let examples = command.get_after_help().map(|help| help.to_string().replace("opsmith opt", &tool.name));
     let mut command = command.after_help(examples.unwrap_or_default());
     double_dashes(&command, arguments.get_mut(1..).unwrap_or_default());
     let Some((opt, matches)) = parse::<WithSpecs<Opt>>(&mut command, arguments)? else { return Ok(()) };
     opt.load_into(tool)?.run(tool, &matches)
+}
+
+/// `opt` with all its flags, under the tool's name.
+fn opt_alone(tool: &Tool) -> clap::Command {
+    pipeline::add_flags(WithSpecs::<Opt>::augment_args(clap::Command::new(&tool.name)), tool)
 }
 
 /// Gives `None` if the arguments only asked for help or the version, which has then been printed.

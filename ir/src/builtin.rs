@@ -1,8 +1,10 @@
 //! The `builtin` dialect: modules, and casts that stand in while a program is being converted.
 
+use std::sync::LazyLock;
+
 use opsmith_macros::op;
 
-use crate::descriptor::{AttrKind, Category, DialectDescriptor, Extras, Field, Quantifier, Shape, Spelling, TraitSet};
+use crate::descriptor::{AttrKind, Category, DialectDescriptor, Field, Quantifier, Shape, Spelling, TraitSet};
 use crate::rules::Rules;
 use crate::text::Syntax;
 use crate::{Descriptor, Draft, Ir, Location, Op, Registry, Trait, View};
@@ -36,26 +38,28 @@ pub struct UnrealizedConversionCast {
 }
 
 /// Describes every op of a dialect that is not registered. No spec can name it, so it is written out.
-pub(crate) static OPAQUE: Descriptor = Descriptor::new(
-    Category::Op,
-    "unregistered",
-    &Shape {
-        operands: &[Field::new("operands", &[], Quantifier::Variadic, Spelling::Value)],
-        attributes: &[
-            Field::new("name", &[], Quantifier::One, AttrKind::String),
-            Field::new("properties", &[], Quantifier::Optional, AttrKind::Any),
-        ],
-        results: &[Field::new("results", &[], Quantifier::Variadic, ())],
-        successors: &[Field::new("successors", &[], Quantifier::Variadic, ())],
-        regions: &[Field::new("regions", &[], Quantifier::Variadic, ())],
-        ..Shape::BLANK
-    },
-    TraitSet::new(&[Trait::Unregistered]),
-    &Rules::BLANK,
-    &Syntax::LONG,
-    &Extras::NONE,
-    None,
-);
+pub(crate) static OPAQUE: LazyLock<Descriptor> = LazyLock::new(|| {
+    Descriptor::new(
+        Category::Op,
+        "unregistered",
+        const {
+            &Shape {
+                operands: &[Field::new("operands", &[], Quantifier::Variadic, Spelling::Value)],
+                attributes: &[
+                    Field::new("name", &[], Quantifier::One, AttrKind::String),
+                    Field::new("properties", &[], Quantifier::Optional, AttrKind::Any),
+                ],
+                results: &[Field::new("results", &[], Quantifier::Variadic, ())],
+                successors: &[Field::new("successors", &[], Quantifier::Variadic, ())],
+                regions: &[Field::new("regions", &[], Quantifier::Variadic, ())],
+                ..Shape::BLANK
+            }
+        },
+        TraitSet::new(&[Trait::Unregistered]),
+        &Rules::BLANK,
+        &Syntax::LONG,
+    )
+});
 
 impl Ir {
     /// A program that is one empty `module`, for the dialects of `registry`.
@@ -78,6 +82,6 @@ impl Ir {
 
     /// The name of `op`, if no dialect defines it.
     pub fn opaque_name(&self, op: Op) -> Option<&str> {
-        self.as_str((self.descriptor(op) == &OPAQUE).then(|| self.property(op, 0))??)
+        self.as_str((self.descriptor(op) == &*OPAQUE).then(|| self.property(op, 0))??)
     }
 }

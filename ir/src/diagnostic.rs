@@ -123,7 +123,7 @@ impl Diagnostic {
             let mut place = ir.place(ir.location(op))?;
             if let Place::Binary { instruction, .. } = &mut place {
                 let descriptor = ir.descriptor(op);
-                *instruction = Some(descriptor.code().map_or(descriptor.name(), |code| code.name).to_owned());
+                *instruction = Some(descriptor.name_in_binary().to_owned());
             }
             Some(place)
         };

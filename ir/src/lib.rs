@@ -75,7 +75,7 @@ pub mod __private {
     pub use crate::sort::sort_by_key;
     pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;
-    pub use crate::view::{FromId, Property};
+    pub use crate::view::{FromId, Property, has_part};
     pub use crate::{
         Attr, Block, Builder, Convertible, Definition, Diagnostic, Enumerant, Enumeration, Error, Input, Ir, Op,
         Parameter, Region, Successor, Type, Value, View,

@@ -1,20 +1,16 @@
 //! Works out what one checked dialect adds to a registry.
 
-use std::rc::Rc;
-
 use opsmith_ir::__private::Entry;
-use opsmith_ir::descriptor::Category;
+use opsmith_ir::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
 use opsmith_ir::{Descriptor, Registry};
-use opsmith_op_defs::model::{Definition, Dialect, RustPath};
+use opsmith_op_defs::model::{Definition, Dialect};
 use opsmith_op_defs::{Origin, SpecError};
-use opsmith_spirv::__private::{Extension, NAMED_PREFIXES, Structure};
-use opsmith_tables::named::{Load, Resolver, Tables};
+use opsmith_spirv::__private::{Extensions, NAMED_PREFIXES, Structure};
+use opsmith_tables::named::{Name, Packed};
 use rustc_hash::FxHashMap;
 
-use crate::descriptors::{self, leak};
-use crate::names::{Names, Registered};
-use crate::resolution::{Resolution, Unresolved};
-use crate::twins::Twins;
+use crate::descriptors::{Descriptors, leak};
+use crate::names::Registered;
 
 /// What to register, and where.
 pub(crate) struct Additions {
@@ -37,15 +33,15 @@ struct Comparison {
 }
 
 pub(crate) fn load(dialect: &Dialect, registry: &Registry) -> Result<Additions, Vec<SpecError>> {
-    let (tables, mut base) = (opsmith_op_defs::lower(dialect), registry.clone());
-    let mut comparison = compare(dialect, &tables, &base)?;
+    let (packed, mut base) = (leak(opsmith_op_defs::lower(dialect).pack()), registry.clone());
+    let mut comparison = compare(dialect, packed, &base)?;
     // The IR is made of `builtin`, and vendors add to `spirv`. Any other dialect goes as a whole.
     if !["builtin", "spirv"].contains(&&*dialect.name) {
         let without = registry.without_dialect(&dialect.name);
         let size = |registry: &Registry| registry.definitions().len() + registry.enums().len();
         let registered = size(registry) - size(&without);
         if registered > 0 && (comparison.twins < registered || !comparison.entries.is_empty()) {
-            (comparison, base) = (compare(dialect, &tables, &without)?, without);
+            (comparison, base) = (compare(dialect, packed, &without)?, without);
         }
     }
     if let Some((origin, name, others)) = first_of(&comparison.conflicts) {
@@ -66,78 +62,69 @@ fn first_of<T: AsRef<str>>(items: &[(Origin, T)]) -> Option<(Origin, String, Str
     Some((*origin, format!("`{}`", name.as_ref()), others))
 }
 
-fn compare(dialect: &Dialect, tables: &Tables, registry: &Registry) -> Result<Comparison, Vec<SpecError>> {
-    let Tables { nodes, definitions, enums, added_enumerants, extensions } = tables;
-    let (registered, mut names, mut found) = (Registered::new(registry), Names::default(), Comparison::default());
-    if dialect.builds_on_spirv {
-        let base = opsmith_op_defs::spirv_outline().expect("the dialect was checked against it");
-        names.add_registered(base, RustPath::Spirv, &registered);
-    }
-    names.add_registered(dialect, RustPath::Local, &registered);
-    let pending = names.add_pending(dialect);
-    let mut resolution = Resolution::new(names, nodes);
-    load_enums(dialect, tables, &mut resolution, &mut found.entries).map_err(|error| vec![error])?;
+fn compare(dialect: &Dialect, packed: &'static Packed, registry: &Registry) -> Result<Comparison, Vec<SpecError>> {
+    let (registered, mut found) = (Registered::new(registry), Comparison::default());
+    let Descriptors { definitions, enums, added_enumerants, extensions } =
+        Descriptors::link(dialect, packed, &registered)?;
 
-    let (mut loaded, mut errors) = (Vec::new(), Vec::new());
-    for ((definition, table), cell) in dialect.definitions.iter().zip(definitions).zip(pending) {
-        match table.load(&mut resolution) {
-            Ok(table) => {
-                let descriptor = *cell.get_or_init(|| descriptors::descriptor(table, &definition.hooks));
-                loaded.push((descriptor, std::mem::take(&mut resolution.directives)));
-            }
-            Err(name) => errors.push(unresolved(definition.origin, name)),
-        }
+    let known = registry.payloads::<Extensions>().filter(|_| !dialect.extensions.is_empty()).flat_map(Extensions::all);
+    let known: FxHashMap<_, _> = known.map(|known| (known.name, known)).collect();
+    if extensions.all().iter().any(|extension| known.get(extension.name) != Some(&extension)) {
+        found.entries.push(Entry::Payload(extensions));
     }
-    let mut added = Vec::new();
-    for ((of, enumerant), table) in dialect.added_enumerants.iter().zip(added_enumerants) {
-        match resolution.enumeration(of).and_then(|of| Ok((of, table.load(&mut resolution)?))) {
-            Ok((of, loaded)) => added.push((of, table, leak(descriptors::enumerant(&loaded)))),
-            Err(name) => errors.push(unresolved(enumerant.origin, name)),
-        }
-    }
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-
-    let known: FxHashMap<_, _> = registry.payloads::<Extension>().map(|known| (known.0.name, &known.0)).collect();
-    let new = extensions.iter().filter(|extension| known.get(extension.name) != Some(extension));
-    found.entries.extend(new.map(|extension| Entry::Payload(leak(Extension(extension.clone())))));
-
-    let mut twins = Twins::new(tables, &resolution);
-    for (definition, table) in dialect.enums.iter().zip(enums) {
+    for (definition, new) in dialect.enums.iter().zip(enums) {
         match registered.enumeration(definition) {
-            Some(old) if twins.enums(table, old) => found.twins += 1,
+            Some(old) if enums_are_twins(new, old) => found.twins += 1,
             Some(old) => found.conflicts.push((definition.origin, old.name())),
-            None => {}
+            None => found.entries.push(Entry::Enum(new)),
         }
     }
-    for (of, table, enumerant) in added {
-        if !registry.enumerant(of, table.value).is_some_and(|old| twins.enumerants(table, old)) {
-            found.entries.push(Entry::Enumerant(of, enumerant));
+    for (of, new) in added_enumerants {
+        if !registry.enumerant(of, new.value()).is_some_and(|old| enumerants_are_twins(new, old)) {
+            found.entries.push(Entry::Enumerant(of, new));
         }
     }
-    for ((definition, table), (new, directives)) in dialect.definitions.iter().zip(definitions).zip(loaded) {
+    for ((definition, table), new) in dialect.definitions.iter().zip(&packed.definitions).zip(definitions) {
         let namesake = registered.definition(definition);
-        if namesake.is_some_and(|old| twins.definitions(table, old)) {
+        if namesake.is_some_and(|old| old.table() == new.table()) {
             found.twins += 1;
         } else if let Some(old) = namesake.into_iter().chain(registered.numbered_like(new)).find(|old| is_named(old)) {
             found.conflicts.push((definition.origin, old.name()));
         } else {
-            found.add(definition, new, directives);
+            found.add(definition, new, table.links.iter().map(|&link| &packed.links[link]));
         }
     }
     Ok(found)
 }
 
+fn enums_are_twins(a: &EnumDescriptor, b: &EnumDescriptor) -> bool {
+    let header =
+        |of: &EnumDescriptor| (of.name(), of.mnemonic(), of.is_mask(), of.spelling(), of.own_enumerants().len());
+    header(a) == header(b) && a.own_enumerants().iter().zip(b.own_enumerants()).all(|(a, b)| enumerants_are_twins(a, b))
+}
+
+fn enumerants_are_twins(a: &EnumerantDescriptor, b: &EnumerantDescriptor) -> bool {
+    (a.name(), a.value(), a.facts()) == (b.name(), b.value(), b.facts())
+}
+
 impl Comparison {
-    fn add(&mut self, definition: &Definition, descriptor: &'static Descriptor, directives: Vec<String>) {
+    fn add<'a>(
+        &mut self,
+        definition: &Definition,
+        descriptor: &'static Descriptor,
+        links: impl Iterator<Item = &'a Name>,
+    ) {
         self.entries.push(match definition.structure {
             true => Entry::Payload(leak(Structure(descriptor))),
             false => Entry::Definition(descriptor),
         });
         let hooks = definition.hooks.named().map(|(_, path)| path).chain(&definition.interfaces);
         self.hooks.extend(hooks.map(|path| (path.origin, path.value.clone())));
-        self.hooks.extend(directives.into_iter().map(|path| (definition.origin, path)));
+        for link in links {
+            if let Name::Directive(path) = link {
+                self.hooks.push((definition.origin, path.0.clone()));
+            }
+        }
     }
 }
 
@@ -146,53 +133,4 @@ fn is_named(descriptor: &Descriptor) -> bool {
     let prefixed = descriptor.name().strip_prefix("spirv.").filter(|name| name.contains('.'));
     descriptor.category() != Category::Op
         || prefixed.is_none_or(|name| NAMED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
-}
-
-/// Loads the enums that are not registered, each after those that its enumerants name.
-fn load_enums(
-    dialect: &Dialect,
-    tables: &Tables,
-    resolution: &mut Resolution,
-    entries: &mut Vec<Entry>,
-) -> Result<(), SpecError> {
-    let paths: Vec<_> = dialect.enums.iter().map(|it| RustPath::Local(dialect.enum_path(it))).collect();
-    let positions: FxHashMap<_, usize> = paths.iter().zip(0..).collect();
-    let mut is_entered = vec![false; paths.len()];
-    // Each enum that waits, with those of its enumerants that are loaded.
-    let mut stack: Vec<(usize, Vec<_>)> = (0..paths.len()).rev().map(|index| (index, Vec::new())).collect();
-    while let Some((index, mut loaded)) = stack.pop() {
-        if resolution.names.enums.contains_key(&paths[index]) {
-            continue;
-        }
-        is_entered[index] = true;
-        let table = &tables.enums[index];
-        let mut rest = table.enumerants[loaded.len()..].iter();
-        match rest.try_for_each(|next| next.load(resolution).map(|next| loaded.push(descriptors::enumerant(&next)))) {
-            Ok(()) => {
-                let descriptor = descriptors::enumeration(table, loaded);
-                Rc::make_mut(&mut resolution.names).enums.insert(paths[index].clone(), descriptor);
-                entries.push(Entry::Enum(descriptor));
-            }
-            Err(name) => match positions.get(&name.0) {
-                Some(&needed) if !is_entered[needed] => stack.extend([(index, loaded), (needed, Vec::new())]),
-                _ => return Err(unresolved(dialect.enums[index].origin, name)),
-            },
-        }
-    }
-    Ok(())
-}
-
-fn unresolved(origin: Origin, Unresolved(path): Unresolved) -> SpecError {
-    match path {
-        RustPath::User(path) => {
-            SpecError::new(origin, format!("`{path}` is a Rust path, which loaded specs cannot follow"))
-                .help("load the specs that define it too, and call it by its key there")
-        }
-        RustPath::Spirv(path) => {
-            SpecError::new(origin, format!("this needs SPIR-V's `{path}`, which is not registered"))
-        }
-        RustPath::Local(path) => {
-            SpecError::new(origin, format!("`{path}` takes itself as a parameter, through this enum"))
-        }
-    }
 }

@@ -9,14 +9,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The specs go through the checker and the lowering that compiled ones do. Descriptors are static, so what is loaded
+//! The specs go through the checker, the lowering and the packing that compiled ones do. Descriptors are static, so what is loaded
 //! is never freed: load once, and share the registry.
 
 mod descriptors;
 mod dialect;
 mod names;
-mod resolution;
-mod twins;
 
 use std::fmt;
 use std::path::PathBuf;

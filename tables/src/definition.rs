@@ -73,38 +73,33 @@ table! {
     }
 }
 
-table! {
-    /// An enum or a mask.
-    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    pub struct Enum<L: Links> {
-        /// Its name in specs.
-        pub name: &'static str,
-        /// Its name as an attribute in text.
-        pub mnemonic: &'static str,
-        /// Its enumerants are bits that combine.
-        pub is_mask: bool,
-        /// How text spells it.
-        pub spelling: &'static EnumSpelling,
-        /// By rising value.
-        pub enumerants: &'static [Enumerant<L>],
-    }
+/// An enum or a mask.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enum<L: Links> {
+    /// Its name in specs.
+    pub name: &'static str,
+    /// Its name as an attribute in text.
+    pub mnemonic: &'static str,
+    /// Its enumerants are bits that combine.
+    pub is_mask: bool,
+    /// How text spells it. A new key goes here.
+    pub spelling: &'static EnumSpelling,
+    /// By rising value.
+    pub enumerants: &'static [Enumerant<L>],
+}
+
+/// One named value of an enum. A new key goes in its [`EnumerantFacts`], which many share.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enumerant<L: Links> {
+    /// Its name in specs.
+    pub name: &'static str,
+    /// Its number, or its bit.
+    pub value: u32,
+    /// What else its spec says.
+    pub facts: &'static EnumerantFacts<L>,
 }
 
 table! {
-    /// One named value of an enum. A new key goes in its [`EnumerantFacts`], which many share.
-    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    pub struct Enumerant<L: Links> {
-        /// Its name in specs.
-        pub name: &'static str,
-        /// Its number, or its bit.
-        pub value: u32,
-        /// What else its spec says.
-        pub facts: &'static EnumerantFacts<L>,
-    }
-}
-
-table! {
-    #[sparse]
     /// What else a spec says of an enumerant.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct EnumerantFacts<L: Links> {

@@ -122,11 +122,6 @@ table! {
     }
 }
 
-/// The commonest field, in the few tokens that rustc checks fastest.
-pub const fn one_field<K>(name: &'static str, kind: K) -> Field<K> {
-    Field::new(name, &[], Quantifier::One, kind)
-}
-
 impl<K> Field<K> {
     #[doc(hidden)]
     pub const fn new(name: &'static str, aliases: &'static [&'static str], quantifier: Quantifier, kind: K) -> Self {
@@ -154,27 +149,3 @@ impl<K> Field<K> {
         start.min(count)..(start + length).min(count)
     }
 }
-
-// `table!` knows no parameter but the links.
-#[cfg(feature = "named")]
-const _: () = {
-    use crate::named::{Load, Parts, Resolver, Table};
-
-    impl<K: Table> Table for Field<K> {
-        fn parts(&self) -> Parts<'_> {
-            let Field { name, aliases, quantifier, kind } = self;
-            match (aliases, quantifier) {
-                ([], Quantifier::One) => Parts::Call("one_field", vec![name, kind]),
-                _ => Parts::Call("Field::new", vec![name, aliases, quantifier, kind]),
-            }
-        }
-    }
-
-    impl<R: Resolver, K: Load<R>> Load<R> for Field<K> {
-        type Loaded = Field<K::Loaded>;
-
-        fn load(&self, resolver: &mut R) -> Result<Self::Loaded, R::Error> {
-            Ok(Field::new(self.name, self.aliases, self.quantifier, self.kind.load(resolver)?))
-        }
-    }
-};

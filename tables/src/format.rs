@@ -3,7 +3,6 @@
 use crate::Links;
 
 table! {
-    #[sparse]
     /// A definition's short form.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Format<L: Links> {
@@ -64,7 +63,6 @@ table! {
 }
 
 table! {
-    #[sparse]
     /// An optional group, or one clause of an `oilist`.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Group<L: Links> {

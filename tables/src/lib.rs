@@ -1,8 +1,8 @@
 //! The plain tables that checked specs lower to, and that one verifier, parser, printer, encoder and decoder read.
 //!
 //! Each table is declared once, over the way that it [links](Links) to what lies outside it. Lowering gives tables
-//! whose links are names. The generator prints those as statics, and the loader resolves them at run time. Both
-//! follow from the declaration, so neither knows any one table and they cannot disagree.
+//! whose links are names. Those are packed into bytes, by the generator or by the loader, and the IR unpacks what a
+//! program reads. Packing and unpacking both follow from the declaration, so they cannot disagree.
 //!
 //! To give specs a new key: read it into the model in `opsmith-op-defs`, add a field here, and set it in that crate's
 //! `lower` module.
@@ -15,6 +15,7 @@ mod declare;
 mod definition;
 mod fields;
 mod format;
+mod heads;
 #[cfg(feature = "named")]
 pub mod named;
 mod operations;
@@ -23,20 +24,25 @@ mod rules;
 mod semantics;
 mod spirv;
 mod storage;
+#[cfg(feature = "unpack")]
+mod unpack;
 
 use std::fmt::Debug;
 use std::hash::Hash;
 
-pub use declare::{Blank, none};
+pub use declare::Blank;
 pub use definition::*;
 pub use fields::*;
 pub use format::*;
+pub use heads::*;
 pub use operations::*;
 pub use primitives::*;
 pub use rules::*;
 pub use semantics::*;
 pub use spirv::*;
 pub use storage::*;
+#[cfg(feature = "unpack")]
+pub use unpack::*;
 
 /// How tables refer to what lies outside them: by name once lowered, and directly at run time.
 pub trait Links: Link + Copy {
@@ -50,10 +56,6 @@ pub trait Links: Link + Copy {
     type Directive: Link;
     /// The traits that mark something.
     type Traits: Link + Copy + Blank;
-    /// All [`Node`]s that were lowered together.
-    type Pool: Link + Copy + Blank;
-    /// One node of the pool.
-    type Term: Link + Copy;
 }
 
 /// What every link can do, so that every table can.

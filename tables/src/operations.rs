@@ -1,6 +1,6 @@
 //! The operations that rules are made of.
 
-use crate::Links;
+use crate::{Links, Term};
 
 /// Declares each operation once, by how many operands it takes, as an [`Operation`] and as a [`Node`].
 macro_rules! operations {
@@ -24,9 +24,9 @@ macro_rules! operations {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
             pub enum Node<L: Links> {
                 $($(#[$doc0])* $name0 $(($ty0))?,)*
-                $($(#[$doc1])* $name1($($ty1,)? L::Term),)*
-                $($(#[$doc2])* $name2(L::Term, L::Term),)*
-                $($(#[$doc3])* $name3($($ty3,)? &'static [L::Term]),)*
+                $($(#[$doc1])* $name1($($ty1,)? Term),)*
+                $($(#[$doc2])* $name2(Term, Term),)*
+                $($(#[$doc3])* $name3($($ty3,)? &'static [Term]),)*
             }
         }
 
@@ -36,7 +36,7 @@ macro_rules! operations {
             ///
             /// # Panics
             /// If they are too few.
-            pub fn applied_to(self, operands: Vec<L::Term>) -> Node<L> {
+            pub fn applied_to(self, operands: Vec<Term>) -> Node<L> {
                 match self {
                     $(Operation::$name0 $(($held0))? => Node::$name0 $(($held0))?,)*
                     $(Operation::$name1 $(($held1))? => Node::$name1($($held1,)? operands[0]),)*
@@ -48,7 +48,7 @@ macro_rules! operations {
 
         impl<L: Links> Node<L> {
             /// Calls `visit` on each operand, in order.
-            pub fn visit_operands(&self, visit: &mut dyn FnMut(L::Term)) {
+            pub fn visit_operands(&self, visit: &mut dyn FnMut(Term)) {
                 match *self {
                     $(Node::$name1(.., a))|* => visit(a),
                     $(Node::$name2(a, b))|* => [a, b].into_iter().for_each(visit),

@@ -1,23 +1,25 @@
 //! Compiled rules.
 
-use crate::Links;
+use crate::{Links, Node};
+
+/// A position in [`Rules::nodes`].
+pub type Term = u32;
 
 table! {
     #[sparse]
     /// What a definition's rules check and derive.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Rules<L: Links> {
-        /// Where its terms are. All rules that are lowered together share one flat pool, in which equal parts are stored
-        /// once. That is far less work for rustc than a tree of constants for each op.
-        pub nodes: L::Pool,
+        /// The parts of its conditions and types, in which equal ones are stored once. Each comes after its operands.
+        pub nodes: &'static [Node<L>],
         /// What must hold.
-        pub checks: &'static [Check<L>],
+        pub checks: &'static [Check],
         /// Groups of checks that the op-level verifier leaves to the dialect.
-        pub deferred: &'static [&'static [Check<L>]],
+        pub deferred: &'static [&'static [Check]],
         /// Ways to find a field's type, best first.
-        pub derivations: &'static [Derivation<L>],
+        pub derivations: &'static [Derivation],
         /// For a type, what each of its projections gives.
-        pub projections: &'static [(&'static str, L::Term)],
+        pub projections: &'static [(&'static str, Term)],
         /// The only ops that it may stand in, if any are named.
         pub parents: &'static [&'static str],
         /// The operand fields whose constants, and not only types, the checks look at.
@@ -28,9 +30,9 @@ table! {
 table! {
     /// One thing that must hold.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    pub struct Check<L: Links> {
+    pub struct Check {
         /// It is broken only where this is known to be false.
-        pub condition: L::Term,
+        pub condition: Term,
         /// The rule in words, such as "`lhs` must be an integer".
         pub words: &'static str,
         /// What its specification calls it, such as a VUID.
@@ -41,10 +43,10 @@ table! {
 table! {
     /// One way to find a field's type.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    pub struct Derivation<L: Links> {
+    pub struct Derivation {
         /// The field, counting operand fields and then result fields.
         pub field: usize,
         /// Its type.
-        pub term: L::Term,
+        pub term: Term,
     }
 }

@@ -79,7 +79,6 @@ table! {
 }
 
 table! {
-    #[sparse]
     /// An extended instruction set.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Set<L: Links> {
@@ -183,7 +182,6 @@ situations! {
 }
 
 table! {
-    #[sparse]
     /// What a module needs in order to declare an extension.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub struct Extension {

@@ -85,7 +85,6 @@ table! {
 }
 
 table! {
-    #[sparse]
     /// How text spells the attributes of an enum.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct EnumSpelling {

@@ -113,14 +113,14 @@ fn finishers(
         return quote! {
             /// The one with these parameters.
             #[inline]
-            pub fn get #lifetime(#receiver ir: &mut __ir::Ir, #declarations) -> __ir::#id { __ir::#intern(ir, &#descriptor, &#args) }
+            pub fn get #lifetime(#receiver ir: &mut __ir::Ir, #declarations) -> __ir::#id { __ir::#intern(ir, #descriptor, &#args) }
         };
     }
     let has_sizes = definition.layout.result_sizes.is_some();
     let gives_value = matches!(&definition.results[..], [only] if only.quantifier == Quantifier::One);
     let returns = if gives_value { quote!(__ir::Value) } else { view };
     let call = |types: TokenStream| match gives_value {
-        true => quote!(__ir::build_value(builder, &#descriptor, #types, &#args)),
+        true => quote!(__ir::build_value(builder, #descriptor, #types, &#args)),
         false => quote!(__ir::build_view(builder, #types, &#args)),
     };
     let function = |name: TokenStream,

@@ -1,12 +1,12 @@
-//! The state of one expansion: what has been emitted, what is shared, and how names are reached.
+//! The state of one expansion: what has been emitted, and how names are reached.
 
 use std::collections::BTreeMap;
 
+use opsmith_op_defs::Origin;
 use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
-use opsmith_op_defs::{Origin, Spanned};
+use opsmith_tables::named::Placed;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use rustc_hash::FxHashMap;
 
 use super::names::{Home, home, identifier, written_path};
 use super::site::{self, Paths};
@@ -40,52 +40,22 @@ pub(crate) struct Emitter<'a> {
     private: TokenStream,
     /// The `impl` blocks, whose parameters need a scope of their own.
     functions: TokenStream,
-    /// The place of each thing that is emitted once, and what it needs.
-    shared: FxHashMap<Key, (TokenStream, Vec<String>)>,
     statics: usize,
     /// The users' own definitions that the current one names, which must be registered with it.
     pub(super) needs: Vec<String>,
-    /// The same for each node of the rules.
-    pub(super) needs_of_nodes: Vec<Vec<String>>,
-}
-
-/// Tells apart the things that are emitted once. Equal tables have one address, so that stands for their contents.
-#[derive(Default, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    kind: &'static str,
-    addresses: Vec<usize>,
-    hooks: Vec<Option<String>>,
-}
-
-impl Key {
-    pub(super) fn of_kind(kind: &'static str) -> Key {
-        Key { kind, ..Key::default() }
-    }
-
-    pub(super) fn new<T: ?Sized>(kind: &'static str, table: &T) -> Key {
-        Key::of_kind(kind).with(Some(table))
-    }
-
-    pub(super) fn with<T: ?Sized>(mut self, table: Option<&T>) -> Key {
-        self.addresses.push(table.map_or(0, |table| std::ptr::from_ref(table).addr()));
-        self
-    }
-
-    pub(super) fn with_hooks(self, hooks: &[&Option<Spanned<String>>]) -> Key {
-        Key { hooks: hooks.iter().map(|hook| Some(hook.as_ref()?.value.clone())).collect(), ..self }
-    }
+    /// The same for each link of the tables.
+    pub(super) needs_of_links: Vec<Vec<String>>,
 }
 
 impl<'a> Emitter<'a> {
     pub(super) fn new(dialect: &'a Dialect, paths: &'a Paths, flat: Option<&'a Declaration>, spill: Spill<'a>) -> Self {
         let Paths { ir, spirv, .. } = paths;
-        let mut private = quote!(use #ir::__private::{self as __ir, tables as __tables};);
+        let mut private = quote!(use #ir::__private as __ir;);
         if dialect.name == "spirv" {
-            // Not every spec has a use for the import, and a file may not have an unused one.
-            private.extend([quote!(use #spirv::__private as __spirv; const _: &[__spirv::Structure] = &[];)]);
+            private.extend([quote!(use #spirv::__private as __spirv;)]);
         }
-        let (public, functions, shared, needs, needs_of_nodes) = Default::default();
-        Emitter { dialect, paths, flat, spill, public, private, functions, shared, statics: 0, needs, needs_of_nodes }
+        let (public, functions, needs, needs_of_links) = Default::default();
+        Emitter { dialect, paths, flat, spill, public, private, functions, statics: 0, needs, needs_of_links }
     }
 
     pub(super) fn finish(self) -> (PublicItems, TokenStream) {
@@ -119,34 +89,20 @@ impl<'a> Emitter<'a> {
         self.private.extend([(self.spill)(items, 1)]);
     }
 
-    /// A name for a static that is yet to be pushed.
-    pub(super) fn new_static(&mut self) -> TokenStream {
-        self.statics += 1;
-        format_ident!("__{}", self.statics).into_token_stream()
-    }
-
     /// Adds a static of type `ty`, and returns its name.
     pub(crate) fn add_static(&mut self, ty: TokenStream, value: TokenStream) -> TokenStream {
-        let name = self.new_static();
+        self.statics += 1;
+        let name = format_ident!("__{}", self.statics).into_token_stream();
         self.push(quote!(static #name: #ty = #value;));
         name
     }
 
-    /// The place of what `emit` emits, which it does only if `key` is new. What that needs is needed each time.
-    pub(super) fn share(&mut self, key: Key, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
-        let (place, needs) = self.shared.get(&key).cloned().unwrap_or_else(|| {
-            let emitted = self.noting_needs(emit);
-            self.shared.insert(key, emitted.clone());
-            emitted
-        });
-        needs.iter().for_each(|path| self.need(path));
-        place
-    }
-
-    /// What `emit` gives, and the users' definitions that it names.
-    pub(super) fn noting_needs(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> (TokenStream, Vec<String>) {
-        let outer = std::mem::take(&mut self.needs);
-        (emit(self), std::mem::replace(&mut self.needs, outer))
+    /// Makes `table` the current definition, which needs what its links name.
+    pub(super) fn start(&mut self, table: &Placed) {
+        self.needs.clear();
+        for &link in &table.links {
+            self.needs_of_links[link].clone().iter().for_each(|path| self.need(path));
+        }
     }
 
     /// A function for each entry that must be registered with the current definition.
@@ -161,7 +117,7 @@ impl<'a> Emitter<'a> {
         self.dialect.spec_text.as_ref().map(|_| quote!(__ir::Entry::Payload(&__SPECS)))
     }
 
-    pub(super) fn need(&mut self, path: &str) {
+    fn need(&mut self, path: &str) {
         if !self.needs.iter().any(|known| known == path) {
             self.needs.push(path.to_owned());
         }

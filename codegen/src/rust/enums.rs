@@ -1,21 +1,20 @@
 //! Emits enums. Each is open: a number with named constants, so that the grammar and other crates can add to it.
 
 use opsmith_op_defs::model::{AttrKind, Attribute, Enum, EnumRef, Enumerant, Quantifier};
-use opsmith_tables as tables;
-use opsmith_tables::named::Named;
+use opsmith_tables::named::Placed;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::attributes::attribute_type;
-use super::descriptor;
 use super::emitter::Emitter;
 use super::names::{identifier, member};
 use crate::reference::{enum_text, enumerant_text};
 
 /// Emits an enum, and returns its registry entry.
-pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum, table: &tables::Enum<Named>) -> TokenStream {
-    emitter.needs.clear();
-    let value = descriptor::enumeration(emitter, table);
+pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum, table: &Placed) -> TokenStream {
+    emitter.start(table);
+    let (place, Enum { name, mnemonic, is_mask, .. }) = (table.place, definition);
+    let value = quote!(__ir::EnumDescriptor::packed(&__PACK, #place, #name, #mnemonic, #is_mask));
     let descriptor = emitter.add_static(quote!(__ir::EnumDescriptor), value);
     let entry = with_needs(emitter, quote!(__ir::Entry::Enum(&#descriptor)));
     let kind = numbers(emitter, definition, &descriptor, &entry);
@@ -25,7 +24,7 @@ pub(super) fn enumeration(emitter: &mut Emitter<'_>, definition: &Enum, table: &
     entry
 }
 
-/// `entry`, with the users' definitions that have been named since `needs` was cleared.
+/// `entry`, with the users' definitions that it has named.
 fn with_needs(emitter: &mut Emitter<'_>, entry: TokenStream) -> TokenStream {
     let needs = emitter.needed_entries();
     if needs.is_empty() {
@@ -176,10 +175,11 @@ pub(super) fn added_enumerant(
     emitter: &mut Emitter<'_>,
     of: &EnumRef,
     enumerant: &Enumerant,
-    table: &tables::Enumerant<Named>,
+    table: &Placed,
 ) -> TokenStream {
-    emitter.needs.clear();
-    let value = descriptor::enumerant(emitter, table);
+    emitter.start(table);
+    let (place, Enumerant { name, value, .. }) = (table.place, enumerant);
+    let value = quote!(__ir::EnumerantDescriptor::added(&__PACK, #place, #name, #value));
     let (kind, owner) = (emitter.enum_kind(of), emitter.enum_descriptor(of));
     let descriptor = emitter.add_static(quote!(__ir::EnumerantDescriptor), value);
     let entry = with_needs(emitter, quote!(__ir::Entry::Enumerant(#owner, &#descriptor)));

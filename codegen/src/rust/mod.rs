@@ -1,19 +1,19 @@
 //! Checked specs to Rust tokens.
 //!
 //! The output has two halves. The names that users see are plain structs. All that stands behind them, descriptors
-//! and `impl` blocks, is in a scope of its own, where `__ir`, `__spirv` and `__tables` name the runtime crates' plumbing.
+//! and `impl` blocks, is in a scope of its own, where `__ir` and `__spirv` name the runtime crates' plumbing.
 
 mod attributes;
 mod builder;
 mod convertible;
-mod descriptor;
 mod emitter;
 mod enums;
+mod extras;
 mod names;
+mod pack;
 mod parts;
 mod setters;
 mod site;
-mod tables;
 mod view;
 
 use emitter::Emitter;
@@ -51,7 +51,7 @@ pub fn dialect(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>) -> TokenSt
 /// which take sixty times the room of their text.
 pub fn dialect_in_parts(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>, spill: Spill<'_>) -> TokenStream {
     let mut emitter = Emitter::new(dialect, paths, None, spill);
-    let (definitions, entries) = emit_all(&mut emitter, gate);
+    let entries = emit_all(&mut emitter, gate);
     let (mut public, private) = emitter.finish();
     let (allow, (outer_import, inner_import)) = (paths.allow_lints(), paths.imports());
     let modules =
@@ -80,10 +80,9 @@ pub fn dialect_in_parts(dialect: &Dialect, paths: &Paths, gate: Option<&Gate>, s
         #allow
         const _: () = {
             #private
-            static __DEFINITIONS: &[&__ir::Descriptor] = &[#(&#definitions),*];
             static __ENTRIES: &[__ir::Entry] = &[#(#entries),*];
             impl __Dialect {
-                const ALL: __ir::DialectDescriptor = __ir::DialectDescriptor::new(__DEFINITIONS, __ENTRIES);
+                const ALL: __ir::DialectDescriptor = __ir::DialectDescriptor::generated(&__DEFINITIONS, __ENTRIES);
             }
         };
     }
@@ -98,41 +97,39 @@ pub fn items(dialect: &Dialect, paths: &Paths, declaration: &Declaration) -> Tok
     quote!(#(#public)* #allow const _: () = { #private };)
 }
 
-/// Emits everything, and returns the descriptors to register and the other entries.
-fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> (Vec<TokenStream>, Vec<TokenStream>) {
+/// Emits everything, and returns the entries to register beside `__DEFINITIONS`.
+fn emit_all(emitter: &mut Emitter<'_>, gate: Option<&Gate>) -> Vec<TokenStream> {
     let dialect = emitter.dialect;
-    let (mut definitions, mut entries) = (Vec::new(), Vec::from_iter(emitter.spec_text()));
+    let mut entries = Vec::from_iter(emitter.spec_text());
     if let Some(text) = &dialect.spec_text {
         emitter.push(quote!(static __SPECS: __ir::SpecText = __ir::SpecText::new(#text);));
     }
-    let lowered = opsmith_op_defs::lower(dialect);
-    tables::pool(emitter, &lowered.nodes);
-    for (definition, table) in dialect.enums.iter().zip(&lowered.enums) {
+    let packed = opsmith_op_defs::lower(dialect).pack();
+    let descriptors = pack::pack(emitter, &packed);
+    for (definition, table) in dialect.enums.iter().zip(&packed.enums) {
         entries.push(enums::enumeration(emitter, definition, table));
     }
-    for ((of, enumerant), table) in dialect.added_enumerants.iter().zip(&lowered.added_enumerants) {
+    for ((of, enumerant), table) in dialect.added_enumerants.iter().zip(&packed.added_enumerants) {
         entries.push(enums::added_enumerant(emitter, of, enumerant, table));
     }
-    for extension in &lowered.extensions {
-        let table = tables::print(emitter, extension);
-        entries.push(quote!(__ir::Entry::Payload(&__spirv::Extension(#table))));
+    if !dialect.extensions.is_empty() {
+        let place = packed.extensions;
+        let all = emitter.add_static(quote!(__spirv::Extensions), quote!(__spirv::Extensions::packed(&__PACK, #place)));
+        entries.push(quote!(__ir::Entry::Payload(&#all)));
     }
-    for (definition, table) in dialect.definitions.iter().zip(&lowered.definitions) {
-        let descriptor = descriptor::descriptor(emitter, definition, table);
+    for (definition, descriptor) in dialect.definitions.iter().zip(descriptors) {
         parts::require_foreign_parts(emitter, definition);
         if definition.structure {
             entries.push(quote!(__ir::Entry::Payload(&__spirv::Structure(&#descriptor))));
         } else if let Some(gate) = gate.filter(|gate| gate.shuts_out(definition)) {
             emitter.declare_absent(definition, &gate.feature);
-            definitions.push(descriptor);
         } else {
             view::view(emitter, definition, &descriptor);
             // SPIR-V is what others are lowered to, and its ops are too many to pay for this.
             if definition.category == Category::Op && dialect.name != "spirv" {
                 convertible::convertible(emitter, definition);
             }
-            definitions.push(descriptor);
         }
     }
-    (definitions, entries)
+    entries
 }

@@ -7,7 +7,7 @@ use quote::quote;
 use super::attributes::{attribute_type, other_sign};
 use super::emitter::Emitter;
 use super::names::{home, identifier, member};
-use super::{builder, setters};
+use super::{builder, parts, setters};
 
 pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descriptor: &TokenStream) {
     let id = match definition.category {
@@ -25,15 +25,17 @@ pub(super) fn view(emitter: &mut Emitter<'_>, definition: &Definition, descripto
         &definition.rust_aliases,
     );
     let accessors = accessors(emitter, definition);
-    let constructors = builder::constructors(emitter, definition, descriptor);
+    let constructors = builder::constructors(emitter, definition, &quote!(<#view as __ir::View>::DESCRIPTOR));
     let setters = setters::setters(emitter, definition);
     let is_parameterless = definition.category == Category::Type && definition.attributes.is_empty();
     let parameterless = is_parameterless.then(|| quote!(impl __ir::Parameterless for #view {}));
+    let parts = parts::list(definition);
     emitter.push_impls(quote! {
         #parameterless
         impl __ir::View for #view {
             type Id = __ir::#id;
             const DESCRIPTOR: &'static __ir::Descriptor = &#descriptor;
+            #parts
             #[inline] fn id(self) -> __ir::#id { self.0 }
             #[inline] fn wrap(id: __ir::#id) -> Self { Self(id) }
         }

@@ -1,10 +1,13 @@
 //! What a descriptor carries for SPIR-V: the instruction's number, its words, and what it needs.
 
-use opsmith_ir::__private::Syntax;
-use opsmith_ir::descriptor::{Category, Code, Compiled, Extras, Payload, TraitSet};
+use std::any::Any;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use opsmith_ir::descriptor::{Compiled, Extras, Pack, Payload};
 use opsmith_ir::{Descriptor, Diagnostic, Trait};
 pub use opsmith_tables::Version;
-use opsmith_tables::{Encoding, Rules, Set, Shape};
+use opsmith_tables::{Encoding, Extension, Set, Unpack};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Decoder, Encoder};
 
@@ -26,9 +29,13 @@ pub struct InstructionSet {
 }
 
 impl InstructionSet {
-    #[doc(hidden)]
-    pub const fn new(table: &'static Set<Compiled>) -> Self {
-        InstructionSet { import: table.import, import_version: table.import_version, table }
+    /// The one for `table`. All instructions of a set share it, so that its address stands for the set.
+    fn of(table: &'static Set<Compiled>) -> &'static InstructionSet {
+        static KNOWN: Mutex<FxHashMap<usize, &InstructionSet>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(std::ptr::from_ref(table).addr()).or_insert_with(|| {
+            Box::leak(Box::new(InstructionSet { import: table.import, import_version: table.import_version, table }))
+        })
     }
 
     /// Whether it has a trait.
@@ -79,71 +86,51 @@ pub struct Instruction {
     pub(crate) has_type: bool,
     pub(crate) has_result: bool,
     pub(crate) availability: &'static Availability,
-    pub(crate) extras: &'static InstructionExtras,
+    pub(crate) extras: InstructionExtras,
 }
 
-/// What many instructions have in common.
+/// How an instruction's words are read and written.
+pub(crate) struct InstructionExtras {
+    pub(crate) encoding: &'static Encoding,
+    pub(crate) decode: Option<DecodeHook>,
+    pub(crate) encode: Option<EncodeHook>,
+}
+
+impl InstructionExtras {
+    pub(crate) const NONE: Self = InstructionExtras { encoding: &Encoding::BLANK, decode: None, encode: None };
+}
+
+/// The hooks of a definition's binary form.
 #[doc(hidden)]
-pub struct InstructionExtras {
-    pub set: Option<&'static InstructionSet>,
-    pub encoding: Encoding,
+pub struct BinaryHooks {
     pub decode: Option<DecodeHook>,
     pub encode: Option<EncodeHook>,
 }
 
-impl InstructionExtras {
-    pub(crate) const NONE: Self =
-        InstructionExtras { set: None, encoding: Encoding::BLANK, decode: None, encode: None };
-}
-
-/// A descriptor beside its payload. As a constant of its own, the payload would cost rustc as much again.
+/// The [`Instruction`] of a definition that has this binary form.
 #[doc(hidden)]
-pub struct Described {
-    pub descriptor: Descriptor,
-    instruction: Instruction,
-}
-
-/// The value of the static `this`.
-#[doc(hidden)]
-#[expect(clippy::too_many_arguments, reason = "one call per op is the cheapest thing for rustc to evaluate")]
-pub const fn describe(
-    this: &'static Described,
-    category: Category,
-    mnemonic: &'static str,
-    shape: &'static Shape<Compiled>,
-    traits: TraitSet,
-    rules: &'static Rules<Compiled>,
-    syntax: &'static Syntax,
-    extras: &'static Extras,
-    opcode: u32,
-    name: &'static str,
-    shared: &'static InstructionExtras,
-    availability: &'static Availability,
-) -> Described {
-    Described {
-        descriptor: Descriptor::new(category, mnemonic, shape, traits, rules, syntax, extras, Some(&this.instruction)),
-        instruction: Instruction::new(opcode, name, shared, availability),
-    }
+pub fn payload(table: opsmith_tables::Instruction<Compiled>, extras: &'static Extras) -> &'static dyn Payload {
+    let opsmith_tables::Instruction { opcode, name, set, encoding, availability } = table;
+    let hooks = extras.binary.and_then(|hooks| (hooks as &dyn Any).downcast_ref());
+    let &BinaryHooks { decode, encode } = hooks.unwrap_or(&BinaryHooks { decode: None, encode: None });
+    Box::leak(Box::new(Instruction {
+        opcode: encoding.has_opcode.then_some(opcode),
+        name,
+        set: set.map(InstructionSet::of),
+        has_type: encoding.has_type,
+        has_result: encoding.has_result,
+        availability,
+        extras: InstructionExtras { encoding, decode, encode },
+    }))
 }
 
 impl Instruction {
-    #[doc(hidden)]
-    pub const fn new(
-        opcode: u32,
-        name: &'static str,
-        extras: &'static InstructionExtras,
-        availability: &'static Availability,
-    ) -> Self {
-        let InstructionExtras { set, encoding: Encoding { has_opcode, has_type, has_result, .. }, .. } = *extras;
-        let opcode = if has_opcode { Some(opcode) } else { None };
-        Instruction { opcode, name, set, has_type, has_result, availability, extras }
-    }
-
     /// The tables that it was made of.
     #[doc(hidden)]
     pub fn table(&self) -> opsmith_tables::Instruction<Compiled> {
         let (opcode, set) = (self.opcode.unwrap_or(0), self.set.map(|set| set.table));
-        opsmith_tables::Instruction::new(opcode, self.name, set, &self.extras.encoding, self.availability)
+        let (name, encoding, availability) = (self.name, self.extras.encoding, self.availability);
+        opsmith_tables::Instruction { opcode, name, set, encoding, availability }
     }
 
     /// Its opcode, or its number in its extended set. `None` for an op that is no one instruction.
@@ -173,8 +160,8 @@ impl Instruction {
 }
 
 impl Payload for Instruction {
-    fn code(&self) -> Option<Code> {
-        Some(Code { space: self.set.map_or("", |set| set.import), number: self.opcode?, name: self.name })
+    fn name(&self) -> Option<&'static str> {
+        self.opcode.map(|_| self.name)
     }
 }
 
@@ -184,8 +171,22 @@ pub struct Structure(pub &'static Descriptor);
 
 impl Payload for Structure {}
 
-/// What the specs say of an extension, registered as a payload.
+/// What one set of specs says of extensions, registered as a payload.
 #[doc(hidden)]
-pub struct Extension(pub opsmith_tables::Extension);
+pub struct Extensions {
+    pack: &'static Pack,
+    place: usize,
+    all: OnceLock<&'static [Extension]>,
+}
 
-impl Payload for Extension {}
+impl Extensions {
+    pub const fn packed(pack: &'static Pack, place: usize) -> Self {
+        Extensions { pack, place, all: OnceLock::new() }
+    }
+
+    pub fn all(&self) -> &'static [Extension] {
+        self.all.get_or_init(|| Unpack::unpack(&mut self.pack.at(self.place)))
+    }
+}
+
+impl Payload for Extensions {}

@@ -9,7 +9,7 @@ pub(crate) mod encode;
 pub(crate) mod instruction;
 mod opcode;
 mod order;
-mod table;
+pub(crate) mod table;
 
 pub use decode::{Decoder, decode};
 pub(crate) use encode::check;

@@ -1,9 +1,10 @@
 //! What the decoder and the encoder work out once about each instruction.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use opsmith_ir::descriptor::{Argument, Category, Quantifier};
 use opsmith_ir::{Descriptor, Registry, Trait, View};
+use opsmith_tables::Code;
 use rustc_hash::FxHashMap;
 
 use crate::binary::instruction::{
@@ -110,7 +111,7 @@ static STRUCTURAL: Instruction = Instruction {
     has_type: false,
     has_result: false,
     availability: &Availability::ALWAYS,
-    extras: &InstructionExtras::NONE,
+    extras: InstructionExtras::NONE,
 };
 
 /// One instruction.
@@ -177,10 +178,27 @@ fn plain_range(descriptor: &Descriptor) -> Option<(u16, u16)> {
     Some((required as u16, if ends_in_list { u16::MAX } else { required as u16 }))
 }
 
+/// An instruction whose [`Entry`] is worked out when a binary first has it, since that unpacks its descriptor.
+struct Slot {
+    descriptor: &'static Descriptor,
+    is_structure: bool,
+    entry: OnceLock<Entry>,
+}
+
+impl Slot {
+    #[inline]
+    fn entry(&self) -> &Entry {
+        self.entry.get_or_init(|| {
+            let entry = Entry::new(self.descriptor).expect("what has a number is an instruction");
+            if self.is_structure { Entry { is_structure: true, plain: (1, 0), ..entry } } else { entry }
+        })
+    }
+}
+
 /// A registry's instructions, by number.
-pub(super) struct Table {
-    entries: Vec<Entry>,
-    /// By opcode: one more than an index into `entries`, or zero.
+pub(crate) struct Table {
+    slots: Vec<Slot>,
+    /// By opcode: one more than an index into `slots`, or zero.
     core: Vec<u16>,
     sets: Vec<&'static InstructionSet>,
     /// By the index of the set and the number in it.
@@ -188,47 +206,49 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn of(registry: &Registry) -> Arc<Table> {
+    pub(crate) fn of(registry: &Registry) -> Arc<Table> {
         registry.derived(Table::new)
     }
 
     fn new(registry: &Registry) -> Table {
-        let mut table = Table { entries: Vec::new(), core: Vec::new(), sets: Vec::new(), extended: Default::default() };
-        table.entries.reserve(registry.definitions().len());
-        for &descriptor in registry.definitions() {
-            table.extend(Entry::new(descriptor));
-        }
-        for structure in registry.payloads::<Structure>() {
-            table.extend(Entry::new(structure.0).map(|entry| Entry { is_structure: true, plain: (1, 0), ..entry }));
-        }
+        let slots = Vec::with_capacity(registry.definitions().len() + registry.payloads::<Structure>().count());
+        let mut table = Table { slots, core: Vec::new(), sets: Vec::new(), extended: Default::default() };
+        registry.definitions().iter().for_each(|descriptor| table.add(descriptor, false));
+        registry.payloads::<Structure>().for_each(|structure| table.add(structure.0, true));
         table
     }
 
     /// Adds an instruction, which shadows any earlier one of its number.
-    fn extend(&mut self, entry: Option<Entry>) {
-        let Some((entry, number)) = entry.and_then(|entry| Some((entry, entry.instruction.opcode?))) else { return };
-        let Ok(slot) = u16::try_from(self.entries.len() + 1) else { return };
-        self.entries.push(entry);
-        if let Some(set) = entry.instruction.set {
-            let index = self.sets.iter().rposition(|known| known.import == set.import).unwrap_or_else(|| {
-                self.sets.push(set);
+    fn add(&mut self, descriptor: &'static Descriptor, is_structure: bool) {
+        let (Some(Code { space, number }), Ok(slot)) = (descriptor.code(), u16::try_from(self.slots.len() + 1)) else {
+            return;
+        };
+        self.slots.push(Slot { descriptor, is_structure, entry: OnceLock::new() });
+        if space.is_empty() {
+            self.core.resize(self.core.len().max(number as usize + 1), 0);
+            self.core[number as usize] = slot;
+        } else {
+            let index = self.sets.iter().rposition(|known| known.import == space).unwrap_or_else(|| {
+                self.sets.extend(descriptor.payload().and_then(Instruction::set));
                 self.sets.len() - 1
             });
             self.extended.insert((index as u32, number), slot);
-        } else {
-            self.core.resize(self.core.len().max(number as usize + 1), 0);
-            self.core[number as usize] = slot;
         }
     }
 
     #[inline]
     pub(super) fn core(&self, opcode: u32) -> Option<&Entry> {
-        self.entries.get(usize::from(*self.core.get(opcode as usize)?).wrapping_sub(1))
+        self.slots.get(usize::from(*self.core.get(opcode as usize)?).wrapping_sub(1)).map(Slot::entry)
     }
 
     #[inline]
     pub(super) fn extended(&self, set: u32, number: u32) -> Option<&Entry> {
-        self.entries.get(usize::from(*self.extended.get(&(set, number))?) - 1)
+        self.slots.get(usize::from(*self.extended.get(&(set, number))?) - 1).map(Slot::entry)
+    }
+
+    /// The extended sets that have an instruction.
+    pub(crate) fn sets(&self) -> &[&'static InstructionSet] {
+        &self.sets
     }
 
     /// The set that an `OpExtInstImport` names, and its index. An exact name wins over a versioned one.

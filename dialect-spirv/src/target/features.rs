@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Availability;
 use crate::Version;
 use crate::attrs::VceAttr;
-use crate::binary::instruction::Extension;
+use crate::binary::instruction::Extensions;
 use crate::enums::Capability;
 use crate::ops::ModuleOp;
 
@@ -82,7 +82,7 @@ pub(crate) fn availability_of<E: Enumeration>(registry: &Registry, enumerant: E)
 
 /// What the specs say of the extension `name`. Later ones overrule earlier ones.
 pub(crate) fn extension(registry: &Registry, name: &str) -> Option<&'static opsmith_tables::Extension> {
-    registry.payloads::<Extension>().map(|known| &known.0).filter(|known| known.name == name).last()
+    registry.payloads::<Extensions>().flat_map(Extensions::all).filter(|known| known.name == name).last()
 }
 
 /// Whether Khronos' naming rules mark the extension `name` as that of several vendors.

@@ -1,42 +1,55 @@
 //! Descriptions of enums and masks.
 
 use std::any::Any;
+use std::sync::OnceLock;
 
-use opsmith_tables::{EnumSpelling, EnumerantFacts};
+use opsmith_tables::{EnumSpelling, EnumerantFacts, EnumerantHead, Unpack};
 
-use super::{AttrKind, Compiled, Field, Trait};
+use super::{AttrKind, Compiled, Field, Pack, Trait};
 
 /// An enum or a mask. Other crates can add enumerants to it, so look them up through the [`Registry`](crate::Registry).
 pub struct EnumDescriptor {
     name: &'static str,
     mnemonic: &'static str,
     is_mask: bool,
-    spelling: &'static EnumSpelling,
-    /// By rising value.
-    pub(crate) enumerants: &'static [EnumerantDescriptor],
+    pack: &'static Pack,
+    place: usize,
+    body: OnceLock<(&'static EnumSpelling, &'static [EnumerantDescriptor])>,
 }
 
 impl EnumDescriptor {
     #[doc(hidden)]
-    pub const fn new(
+    pub const fn packed(
+        pack: &'static Pack,
+        place: usize,
         name: &'static str,
         mnemonic: &'static str,
         is_mask: bool,
-        spelling: &'static EnumSpelling,
-        enumerants: &'static [EnumerantDescriptor],
     ) -> Self {
-        EnumDescriptor { name, mnemonic, is_mask, spelling, enumerants }
+        EnumDescriptor { name, mnemonic, is_mask, pack, place, body: OnceLock::new() }
+    }
+
+    #[inline]
+    fn body(&self) -> &(&'static EnumSpelling, &'static [EnumerantDescriptor]) {
+        self.body.get_or_init(|| self.unpack())
+    }
+
+    fn unpack(&self) -> (&'static EnumSpelling, &'static [EnumerantDescriptor]) {
+        let reader = &mut self.pack.at(self.place);
+        let (spelling, count) = Unpack::unpack(reader);
+        let enumerants = (0usize..count).map(|_| EnumerantDescriptor::packed(self.pack, EnumerantHead::unpack(reader)));
+        (spelling, Vec::leak(enumerants.collect()))
     }
 
     /// How text spells it.
     #[doc(hidden)]
     pub fn spelling(&self) -> &'static EnumSpelling {
-        self.spelling
+        self.body().0
     }
 
     /// What stands between the bits of a mask.
     pub(crate) fn separator(&self) -> &'static str {
-        if self.spelling.separator.is_empty() { "|" } else { self.spelling.separator }
+        if self.spelling().separator.is_empty() { "|" } else { self.spelling().separator }
     }
 
     /// Its name in specs: `StorageClass`.
@@ -69,21 +82,23 @@ impl EnumDescriptor {
 
     /// Its enumerants by rising value, without those that other crates added.
     #[doc(hidden)]
+    #[inline]
     pub fn own_enumerants(&self) -> &'static [EnumerantDescriptor] {
-        self.enumerants
+        self.body().1
     }
 
     /// The enumerant with this value, unless another crate added it.
     #[doc(hidden)]
     pub fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
-        self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &self.enumerants[at])
+        let all = self.own_enumerants();
+        all.binary_search_by_key(&value, EnumerantDescriptor::value).ok().map(|at| &all[at])
     }
 
     /// Writes `value` by the names of the enum's own enumerants, and by number where it has none.
     #[doc(hidden)]
     pub fn show(&self, value: u32, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if let Some(enumerant) = self.own_enumerant(value) {
-            return f.write_str(enumerant.name);
+            return f.write_str(enumerant.name());
         }
         if self.parts(value).count() < 2 {
             return write!(f, "{}({value})", self.name);
@@ -97,62 +112,80 @@ impl EnumDescriptor {
 
 /// One named value of an enum.
 pub struct EnumerantDescriptor {
-    name: &'static str,
-    value: u32,
-    facts: &'static EnumerantFacts<Compiled>,
+    head: EnumerantHead,
+    pack: &'static Pack,
+    facts: OnceLock<&'static EnumerantFacts<Compiled>>,
 }
 
 impl EnumerantDescriptor {
+    const fn packed(pack: &'static Pack, head: EnumerantHead) -> Self {
+        EnumerantDescriptor { head, pack, facts: OnceLock::new() }
+    }
+
+    /// One for another crate's enum, whose facts are at `place`.
     #[doc(hidden)]
-    pub const fn new(name: &'static str, value: u32, facts: &'static EnumerantFacts<Compiled>) -> Self {
-        EnumerantDescriptor { name, value, facts }
+    pub const fn added(pack: &'static Pack, place: usize, name: &'static str, value: u32) -> Self {
+        Self::packed(pack, EnumerantHead { name, value, has_traits: true, has_spellings: true, facts: place })
     }
 
     /// What else its spec says.
     #[doc(hidden)]
     #[inline]
     pub fn facts(&self) -> &'static EnumerantFacts<Compiled> {
-        self.facts
+        match self.facts.get() {
+            Some(facts) => facts,
+            None => self.unpack_facts(),
+        }
+    }
+
+    #[cold]
+    fn unpack_facts(&self) -> &'static EnumerantFacts<Compiled> {
+        self.facts.get_or_init(|| self.pack.shared(self.head.facts))
     }
 
     /// Whether it has a trait.
     #[inline]
     pub fn has(&self, wanted: Trait) -> bool {
-        self.facts.traits.contains(wanted)
+        self.head.has_traits && self.facts().traits.contains(wanted)
     }
 
     /// Its name in specs: `2D`.
     pub fn name(&self) -> &'static str {
-        self.name
+        self.head.name
     }
 
     /// What the printer writes: `Dim2D`.
     #[inline]
     pub fn text(&self) -> &'static str {
-        self.facts.spellings.first().unwrap_or(&self.name)
+        self.other_spellings().first().unwrap_or(&self.head.name)
     }
 
     /// Every name that the parser accepts.
     pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        std::iter::once(self.name).chain(self.facts.spellings.iter().copied())
+        std::iter::once(self.head.name).chain(self.other_spellings().iter().copied())
+    }
+
+    #[inline]
+    fn other_spellings(&self) -> &'static [&'static str] {
+        if self.head.has_spellings { self.facts().spellings } else { &[] }
     }
 
     /// Its number, or its bit.
     #[inline]
     pub fn value(&self) -> u32 {
-        self.value
+        self.head.value
     }
 
     /// What follows it.
     #[inline]
     pub fn parameters(&self) -> &'static [Field<AttrKind>] {
-        self.facts.parameters
+        self.facts().parameters
     }
 
     /// What its dialect attached, if that is a `P`.
     #[doc(hidden)]
     pub fn payload<P: Any>(&self) -> Option<&'static P> {
-        let payload: &'static dyn Any = self.facts.availability.as_ref()?;
+        let payload: &'static dyn Any = self.facts().availability.as_ref()?;
         payload.downcast_ref()
     }
 }

@@ -1,27 +1,30 @@
 //! Static descriptions of ops, types, attributes and enums. The generator writes them; the rest of the crate reads them.
 
+mod body;
 mod enums;
-mod links;
+mod pack;
 pub(crate) mod storage;
 mod traits;
 
 use std::any::Any;
 use std::fmt;
+use std::sync::OnceLock;
 
-pub use enums::{EnumDescriptor, EnumerantDescriptor};
-pub use links::{AttrKind, Spelling};
 #[doc(hidden)]
-pub use links::{Compiled, DescriptorLink};
+pub use body::Body;
+pub use enums::{EnumDescriptor, EnumerantDescriptor};
 pub use opsmith_tables::{Argument, Category, Field, Quantifier};
-use opsmith_tables::{Definition, Instruction};
+pub use pack::{AttrKind, Spelling};
+#[doc(hidden)]
+pub use pack::{Compiled, Link, MakePayload, Pack, Unpacker};
 pub use traits::Trait;
 #[doc(hidden)]
 pub use traits::TraitSet;
 pub(crate) use traits::same_text;
 
 use crate::registry::Entry;
-use crate::rules::{Infer, Rules};
-use crate::text::Syntax;
+use crate::rules::Infer;
+use crate::text::format::{NameHook, ParseHook, PrintHook};
 use crate::{Diagnostic, Ir, NamedAttr, Op, Type};
 
 pub(crate) type Shape = opsmith_tables::Shape<Compiled>;
@@ -30,8 +33,8 @@ type Facts = opsmith_tables::Facts<Compiled>;
 /// What a dialect attaches to a descriptor for its own use: for SPIR-V, the opcode and availability.
 #[doc(hidden)]
 pub trait Payload: Any + Sync {
-    /// The number that a binary form knows the definition by.
-    fn code(&self) -> Option<Code> {
+    /// The name that a binary form knows the definition by.
+    fn name(&self) -> Option<&'static str> {
         None
     }
 
@@ -39,18 +42,6 @@ pub trait Payload: Any + Sync {
     fn decoration(&self, _ir: &Ir, _entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
         None
     }
-}
-
-/// How a binary form knows a definition. Two with the same `space` and `number` clash.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct Code {
-    /// The numbering that it belongs to.
-    pub space: &'static str,
-    /// Its number there.
-    pub number: u32,
-    /// Its name there.
-    pub name: &'static str,
 }
 
 /// A function that checks what a spec's rules cannot say.
@@ -70,13 +61,17 @@ pub type InferHook = fn(&mut Infer<'_>) -> Result<Type, Diagnostic>;
 #[doc(hidden)]
 pub struct Interface<I: ?Sized, Id>(pub fn(Id) -> Box<I>);
 
-/// The parts that few definitions have.
+/// The Rust that a definition's spec names.
 #[doc(hidden)]
 pub struct Extras {
-    pub facts: Facts,
     pub verify: Option<VerifyHook>,
     pub infer: Option<InferHook>,
     pub semantics: Option<&'static crate::semantics::Hooks>,
+    pub parse: Option<ParseHook>,
+    pub print: Option<PrintHook>,
+    pub name: Option<NameHook>,
+    /// The hooks of its binary form, which only its dialect knows the type of.
+    pub binary: Option<&'static (dyn Any + Sync)>,
     /// An [`Interface`] for each trait that the op's view implements.
     pub interfaces: &'static [&'static (dyn Any + Sync)],
     /// What must be registered with it.
@@ -84,47 +79,46 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const NONE: Extras =
-        Extras { facts: Facts::BLANK, verify: None, infer: None, semantics: None, interfaces: &[], needs: &[] };
+    pub const NONE: Extras = Extras {
+        verify: None,
+        infer: None,
+        semantics: None,
+        parse: None,
+        print: None,
+        name: None,
+        binary: None,
+        interfaces: &[],
+        needs: &[],
+    };
 }
 
 /// Everything that is known of one kind of op, type or attribute. Descriptors are equal only if they are the same one.
 pub struct Descriptor {
-    category: Category,
-    name: &'static str,
-    pub(crate) shape: &'static Shape,
-    traits: TraitSet,
-    pub(crate) rules: &'static Rules,
-    pub(crate) syntax: &'static Syntax,
-    pub(crate) extras: &'static Extras,
-    payload: Option<&'static dyn Payload>,
+    /// `None` if no spec defines it.
+    pack: Option<&'static Pack>,
+    /// That of its head.
+    place: usize,
+    body: OnceLock<Body>,
+    payload: OnceLock<Option<&'static dyn Payload>>,
 }
 
 impl Descriptor {
-    #[doc(hidden)]
-    #[expect(clippy::too_many_arguments, reason = "one call per op is the cheapest thing for rustc to evaluate")]
-    pub const fn new(
-        category: Category,
-        name: &'static str,
-        shape: &'static Shape,
-        traits: TraitSet,
-        rules: &'static Rules,
-        syntax: &'static Syntax,
-        extras: &'static Extras,
-        payload: Option<&'static dyn Payload>,
-    ) -> Self {
-        Descriptor { category, name, shape, traits, rules, syntax, extras, payload }
-    }
-
     /// Whether it describes an op, a type or an attribute.
+    #[inline]
     pub fn category(&self) -> Category {
-        self.category
+        match self.body.get() {
+            Some(body) => body.category,
+            None => self.head().category,
+        }
     }
 
     /// Its name in text, with its dialect: `spirv.IAdd`.
     #[inline]
     pub fn name(&self) -> &'static str {
-        self.name
+        match self.body.get() {
+            Some(body) => body.name,
+            None => self.head().name,
+        }
     }
 
     /// Other names that the parser accepts.
@@ -136,20 +130,12 @@ impl Descriptor {
     #[doc(hidden)]
     #[inline]
     pub fn facts(&self) -> &'static Facts {
-        &self.extras.facts
+        self.facts
     }
 
     /// The name of its dialect.
     pub fn dialect(&self) -> &'static str {
-        dialect_of(self.name)
-    }
-
-    /// All its tables, with the binary form that its payload holds.
-    #[doc(hidden)]
-    pub fn table(&self, instruction: Option<Instruction<Compiled>>) -> Definition<Compiled> {
-        let &Descriptor { category, name, shape, traits, rules, syntax, extras, payload: _ } = self;
-        let (format, facts) = (syntax.format.as_ref(), &extras.facts);
-        Definition { category, name, shape, traits, rules, format, facts, instruction }
+        dialect_of(self.name())
     }
 
     /// Its operand fields.
@@ -219,18 +205,21 @@ impl Descriptor {
     #[inline]
     #[doc(hidden)]
     pub fn payload<P: Payload>(&self) -> Option<&'static P> {
-        let payload: &'static dyn Any = self.payload?;
+        let payload: &'static dyn Any = match self.payload.get() {
+            Some(payload) => (*payload)?,
+            None => self.unpack_payload()?,
+        };
         payload.downcast_ref()
+    }
+
+    pub(crate) fn name_in_binary(&self) -> &'static str {
+        self.unpack_payload().and_then(Payload::name).unwrap_or(self.name())
     }
 
     /// `id`, which this describes, as the trait object `I`.
     pub(crate) fn interface<I: ?Sized + 'static, Id: Copy + 'static>(&self, id: Id) -> Option<Box<I>> {
         let mut interfaces = self.extras.interfaces.iter();
         interfaces.find_map(|&entry| (entry as &dyn Any).downcast_ref::<Interface<I, Id>>()).map(|cast| cast.0(id))
-    }
-
-    pub(crate) fn code(&self) -> Option<Code> {
-        self.payload?.code()
     }
 }
 
@@ -253,14 +242,24 @@ pub(crate) fn dialect_of(name: &str) -> &str {
 
 /// Everything that one set of specs defines, for [`Registry::with_dialect`](crate::Registry::with_dialect).
 pub struct DialectDescriptor {
-    pub(crate) definitions: &'static [&'static Descriptor],
+    generated: &'static [Descriptor],
+    listed: &'static [&'static Descriptor],
     pub(crate) entries: &'static [Entry],
 }
 
 impl DialectDescriptor {
     #[doc(hidden)]
-    pub const fn new(definitions: &'static [&'static Descriptor], entries: &'static [Entry]) -> Self {
-        DialectDescriptor { definitions, entries }
+    pub const fn new(listed: &'static [&'static Descriptor], entries: &'static [Entry]) -> Self {
+        DialectDescriptor { generated: &[], listed, entries }
+    }
+
+    #[doc(hidden)]
+    pub const fn generated(generated: &'static [Descriptor], entries: &'static [Entry]) -> Self {
+        DialectDescriptor { generated, listed: &[], entries }
+    }
+
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &'static Descriptor> {
+        self.generated.iter().chain(self.listed.iter().copied())
     }
 }
 

@@ -89,7 +89,7 @@ impl Registry {
     #[doc(hidden)]
     pub fn with_built_in(&self, dialect: &'static DialectDescriptor) -> Registry {
         let mut contents = self.0.fork();
-        contents.definitions.extend(dialect.definitions);
+        contents.definitions.extend(dialect.definitions());
         contents.built_in = contents.definitions.len();
         for &entry in dialect.entries {
             contents.push(entry);
@@ -104,7 +104,7 @@ impl Registry {
 
     /// This registry with everything that a set of specs defines.
     pub fn with_dialect(&self, dialect: &'static DialectDescriptor) -> Result<Registry, Error> {
-        let definitions = dialect.definitions.iter().map(|&descriptor| Entry::Definition(descriptor));
+        let definitions = dialect.definitions().map(Entry::Definition);
         self.with_entries(definitions.chain(dialect.entries.iter().copied()).collect())
     }
 
@@ -150,12 +150,13 @@ impl Registry {
             clashes.extend(taken.take(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
             contents.push(entry);
             if let Entry::Definition(descriptor) = entry {
-                pending.extend(descriptor.attributes().iter().filter_map(|field| match field.kind {
+                let (shape, extras) = descriptor.shape_and_extras();
+                pending.extend(shape.attributes.iter().filter_map(|field| match field.kind {
                     AttrKind::Enum(descriptor) => Some(Entry::Enum(descriptor)),
                     _ => None,
                 }));
                 // These come off first, since a user's enum brings more here than above.
-                pending.extend(descriptor.extras.needs.iter().map(|entry| entry()));
+                pending.extend(extras.needs.iter().map(|entry| entry()));
             }
         }
         Error::check(clashes).map(|()| Registry(Arc::new(contents)))
@@ -209,7 +210,7 @@ impl Registry {
     /// Every enumerant of an enum. One that shadows another comes after it.
     pub fn enumerants(&self, of: &'static EnumDescriptor) -> impl Iterator<Item = &'static EnumerantDescriptor> {
         let added = self.0.enumerants.iter().filter(move |(owner, _)| *owner == of);
-        of.enumerants.iter().chain(added.map(|&(_, enumerant)| enumerant))
+        of.own_enumerants().iter().chain(added.map(|&(_, enumerant)| enumerant))
     }
 
     /// The enumerant of an enum that has this value.
@@ -259,8 +260,9 @@ impl Registry {
         self.0.names.get_or_init(|| {
             let mut names = Names::default();
             for &descriptor in self.definitions() {
-                for name in descriptor.aliases().iter().copied().chain([descriptor.name()]) {
-                    names.definitions.insert((descriptor.category(), name), descriptor);
+                let category = descriptor.category();
+                for name in descriptor.spellings() {
+                    names.definitions.insert((category, name), descriptor);
                 }
                 names.dialects.insert(descriptor.dialect());
             }

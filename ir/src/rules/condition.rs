@@ -14,8 +14,8 @@ impl Frame<'_> {
             Node::Or(a, b) => all([a, b].into_iter().map(|part| Some(!self.holds(part)?))).map(|neither| !neither),
             Node::Each(count, inner) => all(self.positions(count).map(|frame| frame.holds(inner))),
             Node::Equal(a, b) => match (self.node(a), self.node(b)) {
-                (_, Node::Make(descriptor, arguments)) => self.is_made_of(a, descriptor.get(), arguments),
-                (Node::Make(descriptor, arguments), _) => self.is_made_of(b, descriptor.get(), arguments),
+                (_, Node::Make(descriptor, arguments)) => self.is_made_of(a, descriptor, arguments),
+                (Node::Make(descriptor, arguments), _) => self.is_made_of(b, descriptor, arguments),
                 _ => self.equal(self.term(a), self.term(b)),
             },
             Node::Less(a, b) => Some(self.number(a)? < self.number(b)?),
@@ -153,7 +153,7 @@ fn passes(test: Node, ty: TypeData<'_>) -> bool {
         | (Node::IsTensor, TypeData::Tensor { .. } | TypeData::EncodedTensor { .. })
         | (Node::IsMemRef, TypeData::MemRef { .. } | TypeData::LaidOutMemRef { .. })
         | (Node::IsFunction, TypeData::Function { .. }) => true,
-        (Node::IsType(wanted), TypeData::Dialect { descriptor, .. }) => wanted.get() == descriptor,
+        (Node::IsType(wanted), TypeData::Dialect { descriptor, .. }) => wanted == descriptor,
         _ => false,
     }
 }

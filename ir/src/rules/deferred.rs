@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::table::Check;
 use super::term::{Fields, Frame, Shared};
-use crate::descriptor::{Category, EnumerantDescriptor, Extras, TraitSet};
+use crate::descriptor::{Category, EnumerantDescriptor, TraitSet};
 use crate::text::Syntax;
 use crate::{Attr, Descriptor, Diagnostic, Ir, Op, Type};
 
@@ -42,7 +42,7 @@ impl EnumerantDescriptor {
     pub fn breaches(&self, ir: &Ir, group: usize, context: &[Circumstance]) -> Vec<Diagnostic> {
         let Some((shape, rules)) = self.facts().usage else { return Vec::new() };
         let (category, traits) = (Category::Attribute, TraitSet::new(&[]));
-        let usage = Descriptor::new(category, self.name(), shape, traits, rules, &Syntax::LONG, &Extras::NONE, None);
+        let usage = Descriptor::new(category, self.name(), shape, traits, rules, &Syntax::LONG);
         let attribute = |&circumstance: &Circumstance| match circumstance {
             Circumstance::Type(ty) => ty.map(Attr::from),
             Circumstance::Flag(holds) => holds.map(|holds| if holds { Attr::TRUE } else { Attr::FALSE }),

@@ -61,7 +61,7 @@ impl<'a> Frame<'a> {
                 self.find_type(TypeData::Vector { shape: &[count], element: self.part(element)? })
             }
             Node::Like(shape, element) => self.like(self.ty(shape).ok_or(Lack::Unknown)?, self.part(element)?),
-            Node::Make(descriptor, arguments) => self.dialect_type(descriptor.get(), arguments),
+            Node::Make(descriptor, arguments) => self.dialect_type(descriptor, arguments),
             _ => Err(Lack::Unknown),
         }
     }

@@ -5,7 +5,6 @@ mod condition;
 mod deferred;
 mod derive;
 mod make;
-mod parts;
 mod probe;
 mod report;
 mod surroundings;

@@ -39,7 +39,7 @@ impl Probe {
         self.check.words
     }
 
-    /// Equal for rules that say the same of the fields at the same positions.
+    /// Equal for the same rule of definitions that share all their rules.
     pub fn identity(self) -> usize {
         let rules = self.descriptor.rules;
         std::ptr::from_ref(&rules.nodes[self.check.condition as usize]).addr()

@@ -4,12 +4,12 @@ use opsmith_tables as tables;
 
 use crate::descriptor::Compiled;
 
-/// The position of a node in its pool.
-pub(super) type NodeId = u32;
+/// The position of a node among those of its rules.
+pub(super) type NodeId = tables::Term;
 pub(super) type Node = tables::Node<Compiled>;
 pub(crate) type Rules = tables::Rules<Compiled>;
 /// A condition that must not be false, and the same in words.
-pub type Check = tables::Check<Compiled>;
+pub type Check = tables::Check;
 
 /// Lists the nodes under `id` that read a field, in the order written.
 pub(super) fn fields_read(rules: &Rules, id: NodeId, found: &mut Vec<Node>) {

@@ -14,9 +14,9 @@ pub(super) type Format = opsmith_tables::Format<Compiled>;
 pub(super) type Group = opsmith_tables::Group<Compiled>;
 pub(super) type Step = opsmith_tables::Step<Compiled>;
 
-type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
-type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
-type NameHook = fn(&mut Namer<'_>);
+pub(crate) type ParseHook = fn(&mut Parser<'_>) -> Result<(), Diagnostic>;
+pub(crate) type PrintHook = fn(&mut Printer<'_>) -> Result<(), Declined>;
+pub(crate) type NameHook = fn(&mut Namer<'_>);
 
 /// A definition's short form. A hook takes the place of the format in its direction.
 pub struct Syntax {

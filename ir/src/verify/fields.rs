@@ -57,7 +57,6 @@ pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<
     }
     layout::check_forms(ir, descriptor, held, faults);
     for &(index, wanted) in descriptor.facts().attribute_kinds {
-        let wanted = wanted.get();
         let (field, attr) = (&descriptor.attributes()[index], held.get(index).copied().flatten());
         let items = attr.filter(|_| field.quantifier == Quantifier::Variadic).and_then(|array| ir.as_array(array));
         let is_wanted =

@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod convertible;
 
+use crate::descriptor::same_text;
 use crate::{Attr, AttrData, Block, Descriptor, Enumeration, Ir, Op, Type, Value};
 
 /// A generated wrapper around an [`Op`], a [`Type`] or an [`Attr`] that is known to have one descriptor.
@@ -13,12 +14,28 @@ pub trait View: Copy {
     type Id: Copy;
     /// The descriptor of all that it wraps.
     const DESCRIPTOR: &'static Descriptor;
+    /// For a type, the names of its projections and parameters.
+    #[doc(hidden)]
+    const PARTS: &'static [&'static str] = &[];
 
     /// What it wraps.
     fn id(self) -> Self::Id;
 
     #[doc(hidden)]
     fn wrap(id: Self::Id) -> Self;
+}
+
+/// Lets generated code check, as it compiles, that a type has the part that a rule takes from it.
+#[doc(hidden)]
+pub const fn has_part<V: View>(name: &str) -> bool {
+    let mut parts = V::PARTS;
+    while let [part, rest @ ..] = parts {
+        if same_text(part, name) {
+            return true;
+        }
+        parts = rest;
+    }
+    false
 }
 
 /// Lets a hook take either a view or the plain id.

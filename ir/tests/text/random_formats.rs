@@ -4,7 +4,7 @@ use std::panic::AssertUnwindSafe;
 
 use fastrand::Rng;
 use opsmith_ir::__private::tables::{self as runtime, Rules, Step};
-use opsmith_ir::__private::{Category, Compiled, DialectDescriptor, Extras, Syntax, TraitSet};
+use opsmith_ir::__private::{Category, Compiled, DialectDescriptor, Syntax, TraitSet};
 use opsmith_ir::{Descriptor, Ir, Registry, Trait, View};
 use opsmith_macros::{ir_enum, op};
 use opsmith_op_defs::format::{Element, ElementKind, Group};
@@ -149,8 +149,6 @@ fn registry_with(format: &opsmith_op_defs::format::Format) -> Registry {
         TraitSet::new(&[Trait::NoTerminator]),
         &Rules::BLANK,
         Box::leak(Box::new(Syntax { format: Some(format), ..Syntax::LONG })),
-        &Extras::NONE,
-        None,
     )));
     Registry::new().with_dialect(Box::leak(Box::new(DialectDescriptor::new(Vec::leak(vec![descriptor]), &[])))).unwrap()
 }

@@ -1,4 +1,4 @@
-//! From a checked dialect to the tables that the generator prints and the loader resolves.
+//! From a checked dialect to the tables that the generator and the loader pack.
 
 mod fields;
 mod format;
@@ -23,7 +23,6 @@ pub fn lower(dialect: &Dialect) -> Tables {
             .map(|(_, added)| enumerant(dialect, added, &mut rules))
             .collect(),
         extensions: dialect.extensions.iter().map(spirv::extension).collect(),
-        nodes: rules.into_nodes(),
     }
 }
 

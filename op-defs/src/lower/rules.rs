@@ -1,9 +1,9 @@
-//! Lowers rules, whose trees become one pool of nodes.
+//! Lowers rules, whose trees become a list of nodes for each definition.
 
 use std::sync::Arc;
 
-use opsmith_tables::named::{Named, Pool, Term, keep, keep_list, keep_text};
-use opsmith_tables::{Check, Derivation, Node, Rules};
+use opsmith_tables::named::{Named, keep, keep_list, keep_text};
+use opsmith_tables::{Check, Derivation, Node, Rules, Term};
 use rustc_hash::FxHashMap;
 
 use super::{list, texts};
@@ -13,19 +13,16 @@ use crate::rule::{self, Expr, Logic, Operation, Slot};
 /// The rules of one dialect, so far.
 #[derive(Default)]
 pub(super) struct Lowering {
+    /// Those of the rules that are being lowered.
     nodes: Vec<Node<Named>>,
     by_content: FxHashMap<Node<Named>, Term>,
-    /// Spares a walk over the trees that many rules share.
+    /// Spares a walk over the trees that several checks share.
     by_identity: FxHashMap<usize, Term>,
     /// Definitions share their logic only if they have the same fields, so they share its tables too.
     by_logic: FxHashMap<*const Logic, &'static Rules<Named>>,
 }
 
 impl Lowering {
-    pub(super) fn into_nodes(self) -> Vec<Node<Named>> {
-        self.nodes
-    }
-
     pub(super) fn of(&mut self, definition: &Definition) -> &'static Rules<Named> {
         let logic = &definition.rules.logic;
         if let Some(known) = self.by_logic.get(&Arc::as_ptr(logic)) {
@@ -43,7 +40,6 @@ impl Lowering {
         let deferred = [&logic.conditions, &logic.target_checks, &logic.vulkan_checks];
         let has_deferred = deferred.iter().any(|checks| !checks.is_empty());
         Rules {
-            nodes: Pool,
             checks: self.checks(&logic.checks),
             deferred: if has_deferred { list(&deferred, |checks| self.checks(checks)) } else { &[] },
             derivations: list(&logic.derivations, |derivation| Derivation {
@@ -56,10 +52,17 @@ impl Lowering {
             projections: list(&logic.projections, |(name, term)| (keep_text(name), self.term(term))),
             parents: texts(&logic.parents),
             read_values: read_values(definition),
+            nodes: self.take_nodes(),
         }
     }
 
-    fn checks(&mut self, checks: &[rule::Check]) -> &'static [Check<Named>] {
+    fn take_nodes(&mut self) -> &'static [Node<Named>] {
+        self.by_content.clear();
+        self.by_identity.clear();
+        keep_list(std::mem::take(&mut self.nodes))
+    }
+
+    fn checks(&mut self, checks: &[rule::Check]) -> &'static [Check] {
         list(checks, |check| Check {
             condition: self.term(&check.condition),
             words: keep_text(&check.words),
@@ -67,7 +70,7 @@ impl Lowering {
         })
     }
 
-    /// The position of `expr` in the pool, to which it is added if it is new.
+    /// The position of `expr` among the nodes, to which it is added if it is new.
     fn term(&mut self, expr: &Expr) -> Term {
         if let Some(&term) = self.by_identity.get(&expr.identity()) {
             return term;
@@ -75,7 +78,7 @@ impl Lowering {
         let operands = expr.operands().iter().map(|operand| self.term(operand)).collect();
         let term = *self.by_content.entry(expr.operation().clone().applied_to(operands)).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
-            Term(self.nodes.len() as u32 - 1)
+            self.nodes.len() as Term - 1
         });
         self.by_identity.insert(expr.identity(), term);
         term

@@ -8,6 +8,7 @@ mod merging;
 mod mistakes;
 mod names;
 mod needs;
+mod packing;
 mod placement;
 mod rules;
 mod traits;

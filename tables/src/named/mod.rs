@@ -1,19 +1,15 @@
-//! Tables as lowering gives them, with names for links, and the two ways on from there: printing and loading.
+//! Tables as lowering gives them, with names for links, and packing them.
 
 mod keep;
-mod load;
-mod parts;
+mod pack;
 
 pub use keep::{keep, keep_list, keep_text};
-pub use load::{Load, Resolver, Shared};
-pub use parts::{Name, Parts, Record, Table, Variant};
+pub use pack::{Name, Pack, Packed, Packer, Placed};
 
-use crate::{Blank, Definition, Enum, Enumerant, Links, Node};
+use crate::{Blank, Definition, Enum, Enumerant, Links};
 
 /// Everything that one set of specs defines, in the order of their model.
 pub struct Tables {
-    /// The pool of all their rules. Each node comes after its operands.
-    pub nodes: Vec<Node<Named>>,
     /// Ops, types and attributes.
     pub definitions: Vec<Definition<Named>>,
     /// Enums.
@@ -34,8 +30,6 @@ impl Links for Named {
     type Number = Number;
     type Directive = Directive;
     type Traits = Traits;
-    type Pool = Pool;
-    type Term = Term;
 }
 
 /// An enum that a field names.
@@ -83,18 +77,6 @@ pub struct Directive(pub String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Traits(pub &'static [&'static str]);
 
-/// Stands for [`Tables::nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pool;
-
-/// A position in [`Tables::nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Term(pub u32);
-
 impl Blank for Traits {
     const BLANK: Self = Traits(&[]);
-}
-
-impl Blank for Pool {
-    const BLANK: Self = Pool;
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Instruction;
 use crate::binary::instruction::InstructionSet;
+use crate::binary::table::Table;
 use crate::enums::ExecutionModel;
 use crate::ops::ExtInst;
 use crate::verify::Checker;
@@ -34,7 +35,8 @@ impl Checker<'_> {
     }
 
     fn check_version(&self, name: &str) -> Result<(), String> {
-        let sets = || self.extended_instructions().map(|(_, set)| set);
+        let table = Table::of(self.ir.registry());
+        let sets = || table.sets().iter();
         let Some(set) = sets().find(|set| set.import_version.is_some() && name.starts_with(set.import)) else {
             return Ok(());
         };

@@ -15,7 +15,7 @@ impl Parser<'_> {
                 Step::Fields(slots) => self.slots(slots, Style::Plain)?,
                 Step::Types(slots) => self.types_of(slots)?,
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
-                Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
+                Step::Stripped(slot, of) => self.stripped(slot, of)?,
                 Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
                 Step::Groups(values, sizes) => self.groups(values, sizes)?,
                 Step::GroupTypes(values, sizes) => self.group_types(values, sizes)?,

@@ -1,6 +1,7 @@
 //! Types and attributes that are kept as their text.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -73,14 +74,24 @@ struct Coverage {
     has_opaque_types: bool,
 }
 
-fn coverage(registry: &Registry) -> FxHashMap<&'static str, Coverage> {
-    let mut dialects = FxHashMap::<_, Coverage>::default();
-    for descriptor in registry.definitions() {
-        let known = dialects.entry(descriptor.dialect()).or_default();
-        known.is_partial |= descriptor.facts().is_partial;
-        known.has_opaque_types |= descriptor.facts().has_opaque_types;
+/// By dialect. Each is worked out on first need, since that unpacks the whole dialect.
+struct Coverages(FxHashMap<&'static str, OnceLock<Coverage>>);
+
+impl Coverage {
+    fn of(registry: &Registry, dialect: &str) -> Coverage {
+        let dialects = registry.derived(|registry| {
+            Coverages(registry.definitions().iter().map(|it| (it.dialect(), OnceLock::new())).collect())
+        });
+        let work_out = || {
+            let mut coverage = Coverage::default();
+            for descriptor in registry.definitions().iter().filter(|it| it.dialect() == dialect) {
+                coverage.is_partial |= descriptor.facts().is_partial;
+                coverage.has_opaque_types |= descriptor.facts().has_opaque_types;
+            }
+            coverage
+        };
+        dialects.0.get(dialect).map(|known| *known.get_or_init(work_out)).unwrap_or_default()
     }
-    dialects
 }
 
 impl<'a> Parser<'a> {
@@ -106,8 +117,7 @@ impl<'a> Parser<'a> {
     pub(super) fn check_opaque(&self, category: Category, name: &str, start: usize) -> Parsed {
         let dialect = dialect_of(name);
         let is_registered = self.registry.has_dialect(dialect);
-        let coverage =
-            is_registered.then(|| self.registry.derived(coverage).get(dialect).copied()).flatten().unwrap_or_default();
+        let coverage = if is_registered { Coverage::of(&self.registry, dialect) } else { Coverage::default() };
         let may_lack = !is_registered || coverage.is_partial;
         if may_lack && self.options.allow_unregistered || coverage.has_opaque_types && category != Category::Op {
             return Ok(());

@@ -30,7 +30,7 @@ impl Printer<'_> {
                 Step::Fields(slots) => self.slots(slots, |printer, slot| printer.slot(slot, Style::Plain))?,
                 Step::Types(slots) => self.types_of(slots)?,
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
-                Step::Stripped(slot, of) => self.stripped(slot, of.get())?,
+                Step::Stripped(slot, of) => self.stripped(slot, of)?,
                 Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
                 Step::Groups(values, sizes) => self.groups(values, sizes, false)?,
                 Step::GroupTypes(values, sizes) => self.groups(values, sizes, true)?,
