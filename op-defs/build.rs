@@ -21,7 +21,7 @@ fn main() -> io::Result<()> {
     }
     list += "]\n";
     let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
-    fs::write(Path::new(&out_dir).join("outline.rs"), outline.into_rust())?;
+    outline.write(Path::new(&out_dir))?;
     fs::write(PathBuf::from(out_dir).join("spirv_files.rs"), list)
 }
 

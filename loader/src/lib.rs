@@ -67,6 +67,7 @@ impl Loader {
     pub fn load(&self, registry: &Registry) -> Result<Loaded, LoadError> {
         let specs = opsmith_spec_import::read_specs(&self.paths, &self.import_names);
         let mut specs = specs.map_err(|error| LoadError(format!("error: {}", error.messages().join("\nerror: "))))?;
+        specs.omit_text();
         let mut loaded = Loaded { registry: registry.clone(), warnings: Vec::new() };
         for checked in specs.check_each().map_err(LoadError::of)? {
             let additions =

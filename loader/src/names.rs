@@ -17,11 +17,18 @@ pub(crate) struct Registered {
 
 impl Registered {
     pub(crate) fn new(registry: &Registry) -> Registered {
+        let (mut definitions, mut instructions) = (FxHashMap::default(), FxHashMap::default());
+        definitions.reserve(registry.definitions().len());
+        instructions.reserve(registry.definitions().len());
         let structures = registry.payloads::<Structure>().map(|structure| (true, structure.0));
-        let all: Vec<_> = structures.chain(registry.definitions().iter().map(|&it| (false, it))).collect();
+        for (is_structure, it) in structures.chain(registry.definitions().iter().map(|&it| (false, it))) {
+            let head = it.head();
+            definitions.insert((is_structure, head.category, head.name), it);
+            instructions.extend(head.code.map(|code| (code, it)));
+        }
         Registered {
-            definitions: all.iter().map(|&(is_structure, it)| ((is_structure, it.category(), it.name()), it)).collect(),
-            instructions: all.iter().filter_map(|&(_, it)| Some((it.code()?, it))).collect(),
+            definitions,
+            instructions,
             enums: registry.enums().iter().map(|&it| (it.mnemonic(), it)).collect(),
         }
     }
@@ -33,7 +40,7 @@ impl Registered {
 
     /// The instruction that has the same number as `descriptor`.
     pub(crate) fn numbered_like(&self, descriptor: &Descriptor) -> Option<&'static Descriptor> {
-        self.instructions.get(&descriptor.code()?).copied()
+        self.instructions.get(&descriptor.head().code?).copied()
     }
 
     pub(crate) fn enumeration(&self, definition: &Enum) -> Option<&'static EnumDescriptor> {

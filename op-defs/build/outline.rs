@@ -1,6 +1,8 @@
 //! Cuts the SPIR-V specs down to what other specs can name. `src/outline.rs` reads the result.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -41,8 +43,10 @@ struct Numbered {
 
 #[derive(Default)]
 pub(crate) struct Outline {
-    /// Whether each file that has anything left is imported, and its TOML.
-    files: Vec<(bool, String)>,
+    /// For each file that has anything left, whether it is imported and then its table, as tokens.
+    files: String,
+    /// The set, the noun and the key of each entry in those.
+    entries: Vec<String>,
     /// By set and enum, either of which may be empty.
     lists: BTreeMap<(String, String), Vec<Numbered>>,
 }
@@ -57,17 +61,28 @@ impl Outline {
         };
         let mut kept = String::new();
         for (noun, keys) in KEPT {
+            let mut tables = String::new();
             for (name, entry) in entries(&file, noun) {
-                let mut items = inline_items(entry, text, keys);
-                if noun == "enum" {
-                    items.push(first_with_parameters(entry, text));
+                let key = format!("{set} {noun} {name}");
+                let (is_new, mut items) = (!self.entries.contains(&key), item_tokens(entry, keys));
+                let enumerant = first_with_parameters(entry);
+                if noun == "enum" && (is_new || !enumerant.is_empty()) {
+                    items += &table_item("enumerant", &enumerant);
                 }
-                kept += &format!("{noun}.{name:?} = {{ {} }}\n", items.join(", "));
+                if is_new || noun == "set" || !items.is_empty() {
+                    tables += &table_item(name, &items);
+                }
+                self.entries.push(key);
+            }
+            if !tables.is_empty() {
+                kept += &table_item(noun, &tables);
             }
         }
         if !kept.is_empty() {
-            let set = string(&file, "set").map_or(String::new(), |set| format!("set = {set:?}\n"));
-            self.files.push((is_imported, format!("format_version = 1\ndialect = 'spirv'\n{set}{kept}")));
+            let header = item_tokens(&file, Some(&["dialect"]));
+            let set = string(&file, "set").map_or(String::new(), |set| format!("'set\0'{set}\0"));
+            let layer = if is_imported { '+' } else { '-' };
+            self.files += &format!("{layer}\0{{\0'format_version\0#1\0{header}{set}{kept}.\0");
         }
         for (noun, prefix) in [("op", ""), ("type", "Type")] {
             self.list(set, "", prefix, &entries(&file, noun), is_imported);
@@ -100,26 +115,35 @@ impl Outline {
         }
     }
 
-    /// The statics `FILES` and `LISTS`. A list is one string, since each pointer would cost a relocation at start-up.
-    pub(crate) fn into_rust(self) -> String {
-        let lists = self.lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|((set, of), mut list)| {
+    /// Writes the tokens, the names, and the statics `NUMBERED` and `LISTS` that lead to the names.
+    pub(crate) fn write(self, folder: &Path) -> io::Result<()> {
+        let (mut names, mut numbered, mut lists) = (String::new(), String::new(), String::new());
+        let mut count = 0;
+        for ((set, of), mut list) in self.lists.into_iter().filter(|(_, list)| !list.is_empty()) {
             list.sort_by_key(|item| item.number);
-            let lines = list.iter().map(|item| format!("{} {} {}\n", item.number, item.text, item.names.join(" ")));
-            (set, of, lines.collect::<String>())
-        });
-        let (files, lists) = (self.files, lists.collect::<Vec<_>>());
-        format!("static FILES: &[(bool, &str)] = &{files:?};\nstatic LISTS: &[(&str, &str, &str)] = &{lists:?};\n")
+            for item in &list {
+                let start = names.len();
+                names += &format!("{} {}", item.text, item.names.join(" "));
+                numbered += &format!("{},{start},{},", item.number as u32, names.len());
+            }
+            lists += &format!("({set:?}, {of:?}, {count}..{}),\n", count + list.len());
+            count += list.len();
+        }
+        let numbered = format!("static NUMBERED: &[u32] = &[{numbered}];");
+        let lists = format!("static LISTS: &[(&str, &str, Range<usize>)] = &[{lists}];");
+        fs::write(folder.join("outline.tokens"), self.files)?;
+        fs::write(folder.join("outline.names"), names)?;
+        fs::write(folder.join("outline.rs"), format!("{numbered}\n{lists}\n"))
     }
 }
 
 /// One enumerant is enough to say that an enum has parameters.
-fn first_with_parameters(of: &DeValue, text: &str) -> String {
+fn first_with_parameters(of: &DeValue) -> String {
     let has = |entry, key| get(entry, key).is_some();
     let found = entries(of, "enumerant").into_iter().find(|(_, entry)| has(entry, "parameters") && has(entry, "value"));
-    let enumerant = found.map(|(name, entry)| {
-        format!("{name:?} = {{ {} }}", inline_items(entry, text, Some(&["value", "parameters", "reason"])).join(", "))
-    });
-    format!("enumerant = {{ {} }}", enumerant.unwrap_or_default())
+    found.map_or(String::new(), |(name, entry)| {
+        table_item(name, &item_tokens(entry, Some(&["value", "parameters", "reason"])))
+    })
 }
 
 fn get<'a, 'text>(table: &'a DeValue<'text>, key: &str) -> Option<&'a DeValue<'text>> {
@@ -148,18 +172,31 @@ fn entries<'a, 'text>(table: &'a DeValue<'text>, key: &str) -> Vec<(&'a str, &'a
     get(table, key).into_iter().flat_map(items).map(|(name, entry)| (name, entry.get_ref())).collect()
 }
 
-/// `key = value` for each of `keys` that `table` has. `text` is the file that it was parsed from.
-fn inline_items(table: &DeValue, text: &str, keys: Option<&[&str]>) -> Vec<String> {
-    let kept = items(table).into_iter().filter(|(key, _)| keys.is_none_or(|keys| keys.contains(key)));
-    kept.map(|(key, value)| format!("{key:?} = {}", inline(value, text))).collect()
+fn table_item(key: &str, items: &str) -> String {
+    format!("'{key}\0{{\0{items}.\0")
 }
 
-fn inline(value: &Spanned<DeValue>, text: &str) -> String {
-    match value.get_ref() {
-        table @ DeValue::Table(_) => format!("{{ {} }}", inline_items(table, text, None).join(", ")),
-        DeValue::Array(items) => {
-            format!("[{}]", items.iter().map(|item| inline(item, text)).collect::<Vec<_>>().join(", "))
+/// The key and the value of each of `keys` that `table` has.
+fn item_tokens(table: &DeValue, keys: Option<&[&str]>) -> String {
+    let mut all = String::new();
+    for (key, value) in items(table) {
+        if keys.is_none_or(|keys| keys.contains(&key)) {
+            all += &format!("'{key}\0{}", tokens(value.get_ref()));
         }
-        _ => text[value.span()].to_owned(),
+    }
+    all
+}
+
+fn tokens(value: &DeValue) -> String {
+    match value {
+        DeValue::Table(_) => format!("{{\0{}.\0", item_tokens(value, None)),
+        DeValue::Array(items) => {
+            format!("[\0{}.\0", items.iter().map(|item| tokens(item.get_ref())).collect::<String>())
+        }
+        DeValue::Integer(number) => {
+            format!("#{}\0", i64::from_str_radix(number.as_str(), number.radix()).unwrap_or(i64::MAX))
+        }
+        DeValue::Boolean(flag) => if *flag { "+\0" } else { "-\0" }.to_owned(),
+        other => format!("'{}\0", other.as_str().unwrap_or_default().replace('\0', " ")),
     }
 }

@@ -5,6 +5,7 @@ pub use opsmith_tables::named::{EnumRef, RustPath};
 pub use opsmith_tables::{Argument, Category, Quantifier, Situation};
 
 use crate::format::{Format, Slot};
+pub use crate::outline::Enumerants;
 use crate::rule::Rules;
 pub use crate::semantics::Behavior;
 use crate::{Origin, Spanned};
@@ -448,13 +449,13 @@ pub struct Enum {
     /// What the rules of its enumerants speak of.
     pub context: Vec<Attribute>,
     /// Its enumerants, by rising value.
-    pub enumerants: Vec<Enumerant>,
+    pub enumerants: Enumerants,
 }
 
 impl Enum {
     /// Whether any enumerant takes parameters.
     pub fn has_parameters(&self) -> bool {
-        self.enumerants.iter().any(|enumerant| !enumerant.parameters.is_empty())
+        self.enumerants.have_parameters()
     }
 }
 

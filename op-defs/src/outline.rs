@@ -1,15 +1,26 @@
 //! The outline of the built-in specs: only what other specs can name.
 //!
 //! To parse and check all of the built-in specs takes far longer than a vendor's few ops do. So the build script
-//! keeps the sets, constraints, traits, types and enums as a little TOML, and lists all that has a number.
+//! keeps the sets, constraints, traits, types and enums as tokens, and lists all that has a number. Neither holds
+//! pointers, each of which would cost a relocation at start-up.
 
-use std::collections::HashMap;
+use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
 use crate::check::names;
-use crate::model::{Dialect, Enum, Enumerant};
-use crate::{Layer, Report, Specs};
+use crate::model::{Dialect, Enumerant};
+use crate::raw::{Node, Table, Value};
+use crate::{Layer, Origin, Report, Spanned, Specs};
 
+/// Raw specs. A token ends in a zero, and starts with its kind: `'` for text, `#` for a number, `+` or `-` for a flag,
+/// and `[` or `{` for a list or a table, which goes on to a `.`.
+static TOKENS: &str = include_str!(concat!(env!("OUT_DIR"), "/outline.tokens"));
+
+/// For each instruction and enumerant: what the printer writes, or nothing if that follows from the key; and then its key
+/// and its aliases, each after a space.
+static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/outline.names"));
+
+// `NUMBERED` has each one's number, and its start and end in `NAMES`. `LISTS` has a range of those for each set and enum.
 include!(concat!(env!("OUT_DIR"), "/outline.rs"));
 
 /// What other specs can name of the built-in ones: the base to check them against.
@@ -21,61 +32,142 @@ pub fn spirv_outline() -> Result<&'static Dialect, Report> {
 }
 
 fn outline() -> Result<Dialect, Report> {
-    let layer = |is_imported| if is_imported { Layer::Imported } else { Layer::Authored };
-    let mut dialect = Specs::outline(FILES.iter().map(|&(is_imported, text)| (layer(is_imported), text)))?;
+    let (mut tokens, mut files) = (Tokens { at: 0 }, Vec::new());
+    while let (Some(is_imported), Some(Node { value: Value::Table(table), .. })) = (tokens.node(), tokens.node()) {
+        files.push((
+            if matches!(is_imported.value, Value::Flag(true)) { Layer::Imported } else { Layer::Authored },
+            table,
+        ));
+    }
+    let mut dialect = Specs::outline(files)?;
     for of in &mut dialect.enums {
-        of.enumerants = enumerants(of.set.map_or("", |set| &dialect.sets[set].name), of);
+        let list = list(of.set.map_or("", |set| &dialect.sets[set].name), &of.name);
+        of.enumerants.outlined = Some(Outlined { of: of.name.clone(), list, all: OnceLock::new() });
     }
     Ok(dialect)
 }
 
-/// One line of a list.
-struct Numbered {
-    number: u32,
-    /// What the printer writes, or nothing if that follows from the key.
-    text: &'static str,
-    /// Its key and its aliases, with spaces between.
-    names: &'static str,
+/// A place in [`TOKENS`].
+struct Tokens {
+    at: usize,
+}
+
+impl Tokens {
+    /// The next value, unless what holds it ends here.
+    fn node(&mut self) -> Option<Node> {
+        let (start, rest) = (self.at + 1, &TOKENS.as_bytes()[self.at..]);
+        let end = self.at + std::ffi::CStr::from_bytes_until_nul(rest).ok()?.count_bytes();
+        self.at = end + 1;
+        let value = match rest[0] {
+            b'\'' => Value::Text(TOKENS[start..end].to_owned()),
+            b'#' => Value::Number(TOKENS[start..end].parse().ok()?),
+            sign @ (b'+' | b'-') => Value::Flag(sign == b'+'),
+            b'[' => Value::List(std::iter::from_fn(|| self.node()).collect()),
+            b'{' => {
+                let mut table = Table::default();
+                while let Some(Node { value: Value::Text(key), origin }) = self.node() {
+                    table.items.push((Spanned { value: key, origin }, self.node()?));
+                }
+                Value::Table(table)
+            }
+            _ => return None,
+        };
+        Some(Node { value, origin: Origin { source: Specs::OUTLINE, start: start as u32, end: end as u32 } })
+    }
 }
 
 /// The enumerants of the enum `of`, or with no enum the instructions, by rising number.
-fn list(set: &str, of: &str) -> impl Iterator<Item = Numbered> {
-    let lines = LISTS.iter().find(|list| (list.0, list.1) == (set, of)).map_or("", |list| list.2);
-    lines.lines().filter_map(|line| {
-        let mut parts = line.splitn(3, ' ');
-        Some(Numbered { number: parts.next()?.parse().ok()?, text: parts.next()?, names: parts.next()? })
-    })
+fn list(set: &str, of: &str) -> &'static [[u32; 3]] {
+    LISTS.iter().find(|list| (list.0, list.1) == (set, of)).map_or(&[], |list| &NUMBERED.as_chunks().0[list.2.clone()])
 }
 
-fn enumerants(set: &str, of: &Enum) -> Vec<Enumerant> {
-    let prefix = names::type_name(&of.name, "Enum");
-    let enumerant = |Numbered { number, text, names }| {
-        let mut keys = names.split(' ').peekable();
-        let name = keys.peek().copied().unwrap_or_default().to_owned();
-        let mut aliases: Vec<String> = keys.map(|key| names::lettered(key, &prefix)).collect();
-        let text = if text.is_empty() { aliases.remove(0) } else { text.to_owned() };
-        aliases.retain(|alias| *alias != text);
-        let outlined = of.enumerants.iter().find(|outlined| outlined.value == number);
-        let parameters = outlined.map(|outlined| outlined.parameters.clone()).unwrap_or_default();
-        Enumerant { name, value: number, text, aliases, parameters, ..Enumerant::default() }
-    };
-    list(set, &of.name).map(enumerant).collect()
+/// The text of one item of a list, and then its key and its aliases.
+fn names_of(&[_, start, end]: &[u32; 3]) -> (&'static str, std::str::SplitAsciiWhitespace<'static>) {
+    let names = &NAMES[start as usize..end as usize];
+    let (text, keys) = names.split_at(names.bytes().position(|byte| byte == b' ').unwrap_or(0));
+    (text, keys.split_ascii_whitespace())
 }
 
-/// The names, without `Op`, of the built-in instructions in `set` or else in the core, by opcode.
-/// The key comes first, and a space before each alias.
-pub(crate) fn instructions(set: Option<&str>) -> HashMap<u32, &'static str> {
-    let mut names = HashMap::new();
+/// The names, without `Op`, of the built-in instruction that has `opcode` in `set` or else in the core. Its key is first.
+pub(crate) fn instruction(set: Option<&str>, opcode: u32) -> Vec<&'static str> {
+    let all = list(set.unwrap_or_default(), "");
+    let found = all.get(all.partition_point(|item| item[0] < opcode)).filter(|item| item[0] == opcode);
+    found.map_or(Vec::new(), |item| names_of(item).1.collect())
+}
+
+/// Adds the key of each built-in instruction in `set`, or else in the core.
+pub(crate) fn add_instruction_keys(set: Option<&str>, keys: &mut Vec<&str>) {
     for item in list(set.unwrap_or_default(), "") {
-        names.entry(item.number).or_insert(item.names);
+        keys.extend(names_of(item).1.next());
     }
-    names
+}
+
+/// The enumerants of an enum, by rising value. Those of the outline are made when they are first read, as few are.
+#[derive(Clone, Debug, Default)]
+pub struct Enumerants {
+    /// In the outline, only one that has parameters.
+    checked: Vec<Enumerant>,
+    outlined: Option<Outlined>,
+}
+
+#[derive(Clone, Debug)]
+struct Outlined {
+    of: String,
+    list: &'static [[u32; 3]],
+    all: OnceLock<Vec<Enumerant>>,
+}
+
+impl Enumerants {
+    pub(crate) fn have_parameters(&self) -> bool {
+        self.checked.iter().any(|enumerant| !enumerant.parameters.is_empty())
+    }
+
+    fn listed(&self, Outlined { of, list, .. }: &Outlined) -> Vec<Enumerant> {
+        let prefix = names::type_name(of, "Enum");
+        let enumerant = |item: &[u32; 3]| {
+            let (value, (text, mut keys)) = (item[0], names_of(item));
+            let name = keys.clone().next().unwrap_or_default().to_owned();
+            let text = if text.is_empty() {
+                names::lettered(keys.next().unwrap_or_default(), &prefix)
+            } else {
+                text.to_owned()
+            };
+            let aliases = keys.map(|key| names::lettered(key, &prefix)).filter(|alias| *alias != text).collect();
+            let checked = self.checked.iter().find(|checked| checked.value == value);
+            let parameters = checked.map(|checked| checked.parameters.clone()).unwrap_or_default();
+            Enumerant { name, value, text, aliases, parameters, ..Enumerant::default() }
+        };
+        list.iter().map(enumerant).collect()
+    }
+}
+
+impl From<Vec<Enumerant>> for Enumerants {
+    fn from(checked: Vec<Enumerant>) -> Self {
+        Enumerants { checked, outlined: None }
+    }
+}
+
+impl Deref for Enumerants {
+    type Target = [Enumerant];
+
+    fn deref(&self) -> &[Enumerant] {
+        self.outlined.as_ref().map_or(&self.checked, |outlined| outlined.all.get_or_init(|| self.listed(outlined)))
+    }
+}
+
+impl<'a> IntoIterator for &'a Enumerants {
+    type Item = &'a Enumerant;
+    type IntoIter = std::slice::Iter<'a, Enumerant>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Category;
+    use crate::model::{Category, Enum};
 
     /// All that the checker reads from a base, a line for each item.
     fn nameable(dialect: &Dialect) -> Vec<String> {
@@ -121,14 +213,10 @@ mod tests {
     #[test]
     fn every_built_in_opcode_is_listed() {
         let spirv = crate::spirv().unwrap();
-        let mut lists = HashMap::new();
         for definition in &spirv.definitions {
             let Some(encoding) = &definition.encoding else { continue };
             let set = definition.set.map(|set| &*spirv.sets[set].name);
-            assert!(
-                lists.entry(set).or_insert_with(|| instructions(set)).contains_key(&encoding.opcode),
-                "{encoding:?}"
-            );
+            assert!(!instruction(set, encoding.opcode).is_empty(), "{encoding:?}");
         }
     }
 }

@@ -1,10 +1,11 @@
 //! A set of spec files, and the way from them to a checked dialect.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
+
+use rustc_hash::FxHashMap;
 
 use crate::model::Dialect;
 use crate::raw::Table;
@@ -66,7 +67,7 @@ pub struct Specs {
     /// The name and text of each file, by source number.
     files: Vec<(String, String)>,
     /// For each generated file, by source number.
-    locators: HashMap<u32, Locate>,
+    locators: FxHashMap<u32, Locate>,
     paths: Vec<PathBuf>,
     /// The folder that messages name files from.
     root: PathBuf,
@@ -75,9 +76,13 @@ pub struct Specs {
     /// Some file could not be read at all, so a check would report what it defines as unknown.
     incomplete: bool,
     from_macro: bool,
+    omits_text: bool,
 }
 
 impl Specs {
+    /// The source of all that the outline declares.
+    pub(crate) const OUTLINE: u32 = FIRST_BUILT_IN + SPIRV_FILES.len() as u32;
+
     /// No specs yet.
     pub fn new() -> Specs {
         Specs::default()
@@ -99,10 +104,10 @@ impl Specs {
     }
 
     /// What the files of the built-in specs' outline declare. They are nobody's source, so a mistake has no place.
-    pub(crate) fn outline<'a>(files: impl Iterator<Item = (Layer, &'a str)>) -> Result<Dialect, Report> {
+    pub(crate) fn outline(files: Vec<(Layer, Table)>) -> Result<Dialect, Report> {
         let mut specs = Specs::new();
-        for (source, (layer, text)) in (FIRST_BUILT_IN + SPIRV_FILES.len() as u32..).zip(files) {
-            specs.parse("outline", text, source, layer);
+        for (layer, table) in files {
+            specs.add_document(Document { table, layer, family: String::new(), origin: NOWHERE });
         }
         let mut errors = std::mem::take(&mut specs.errors);
         let (dialect, _) = check::declarations(&specs.documents, None, false, &mut errors);
@@ -162,6 +167,11 @@ impl Specs {
         files.iter().for_each(|file| self.add_file(file));
     }
 
+    /// Leaves [`Dialect::spec_text`] out, for a caller that generates no code.
+    pub fn omit_text(&mut self) {
+        self.omits_text = true;
+    }
+
     /// Every file and folder that [`Specs::add_path`] read.
     pub fn paths(&self) -> &[PathBuf] {
         &self.paths
@@ -202,7 +212,8 @@ impl Specs {
                 let is_built_in = documents.iter().any(|document| document.origin.source >= FIRST_BUILT_IN);
                 dialects.push(Dialect {
                     builds_on_spirv: base.is_some(),
-                    spec_text: (self.from_macro || !is_built_in).then(|| spec_text::write(documents, self.from_macro)),
+                    spec_text: (!self.omits_text && (self.from_macro || !is_built_in))
+                        .then(|| spec_text::write(documents, self.from_macro)),
                     ..check::dialect(documents, base, self.from_macro, &mut errors)
                 });
             }
@@ -219,7 +230,7 @@ impl Specs {
     pub fn report(&self, mut errors: Vec<SpecError>) -> Report {
         errors.sort_by(|a, b| (a.origin, &a.message).cmp(&(b.origin, &b.message)));
         errors.dedup();
-        let mut sources = HashMap::new();
+        let mut sources = FxHashMap::default();
         let place = |error: SpecError| {
             let Origin { source, start, end } = error.origin;
             if let Some(place) = self.locators.get(&source).and_then(|locate| locate(start as usize..end as usize)) {

@@ -220,7 +220,8 @@ impl Table {
 
     /// Adds an instruction, which shadows any earlier one of its number.
     fn add(&mut self, descriptor: &'static Descriptor, is_structure: bool) {
-        let (Some(Code { space, number }), Ok(slot)) = (descriptor.code(), u16::try_from(self.slots.len() + 1)) else {
+        let (Some(Code { space, number }), Ok(slot)) = (descriptor.head().code, u16::try_from(self.slots.len() + 1))
+        else {
             return;
         };
         self.slots.push(Slot { descriptor, is_structure, entry: OnceLock::new() });

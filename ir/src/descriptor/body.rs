@@ -1,12 +1,12 @@
 //! How a descriptor comes by its tables: it is a place in a [`Pack`] until something reads it.
 //!
-//! A program uses few of the definitions that it knows. So code that walks all of a registry asks only for what a head
-//! holds: `category`, `name`, `dialect`, `spellings` and `code`. Anything else unpacks the definition.
+//! A program uses few of the definitions that it knows. So code that walks all of a registry asks only for its `head`, or
+//! for the `category`, `name` and `dialect` in that. Anything else unpacks the definition.
 
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use opsmith_tables::{Code, Definition, DefinitionHead, Instruction, Unpack};
+use opsmith_tables::{Definition, DefinitionHead, Instruction, Unpack};
 
 use super::{Category, Compiled, Descriptor, Extras, Facts, Pack, Payload, Shape, TraitSet};
 use crate::rules::Rules;
@@ -75,27 +75,17 @@ impl Descriptor {
         Some(Definition::unpack(&mut self.pack?.at(self.head().whole)))
     }
 
-    /// Its number in a binary.
-    pub fn code(&self) -> Option<Code> {
-        self.head().code
-    }
-
-    /// Each name that the parser accepts.
-    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let head = self.head();
-        head.aliases.split_terminator(' ').chain([head.name])
-    }
-}
-
-impl Descriptor {
-    pub(super) fn head(&self) -> DefinitionHead {
+    /// Its names and its number.
+    pub fn head(&self) -> DefinitionHead {
         let Some(pack) = self.pack else {
             let Body { category, name, .. } = **self;
             return DefinitionHead { category, name, aliases: "", code: None, shape: 0, instruction: 0, whole: 0 };
         };
         DefinitionHead::unpack(&mut pack.at(self.place))
     }
+}
 
+impl Descriptor {
     /// All that registering it needs, without the rest of its body.
     pub(crate) fn shape_and_extras(&self) -> (&'static Shape, &'static Extras) {
         match self.pack {

@@ -258,6 +258,10 @@ impl DialectDescriptor {
         DialectDescriptor { generated, listed: &[], entries }
     }
 
+    pub(crate) fn contains(&self, descriptor: &Descriptor) -> bool {
+        self.generated.as_ptr_range().contains(&std::ptr::from_ref(descriptor)) || self.listed.contains(&descriptor)
+    }
+
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &'static Descriptor> {
         self.generated.iter().chain(self.listed.iter().copied())
     }

@@ -6,6 +6,7 @@ mod taken;
 use std::any::{Any, TypeId};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use opsmith_tables::DefinitionHead;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::taken::Taken;
@@ -51,6 +52,8 @@ struct Contents {
     /// Built-in definitions, then the users'.
     definitions: Vec<&'static Descriptor>,
     built_in: usize,
+    /// Where the built-in ones came from.
+    built_in_dialects: Vec<&'static DialectDescriptor>,
     enums: Vec<&'static EnumDescriptor>,
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
@@ -91,6 +94,7 @@ impl Registry {
         let mut contents = self.0.fork();
         contents.definitions.extend(dialect.definitions());
         contents.built_in = contents.definitions.len();
+        contents.built_in_dialects.push(dialect);
         for &entry in dialect.entries {
             contents.push(entry);
         }
@@ -259,12 +263,13 @@ impl Registry {
     fn names(&self) -> &Names {
         self.0.names.get_or_init(|| {
             let mut names = Names::default();
+            names.definitions.reserve(self.definitions().len());
             for &descriptor in self.definitions() {
-                let category = descriptor.category();
-                for name in descriptor.spellings() {
+                let DefinitionHead { category, name, aliases, .. } = descriptor.head();
+                for name in aliases.split_ascii_whitespace().chain([name]) {
                     names.definitions.insert((category, name), descriptor);
                 }
-                names.dialects.insert(descriptor.dialect());
+                names.dialects.insert(dialect_of(name));
             }
             for &of in self.enums() {
                 names.enums.insert(of.mnemonic(), of);
@@ -284,6 +289,7 @@ impl Contents {
         Contents {
             definitions: self.definitions.clone(),
             built_in: self.built_in,
+            built_in_dialects: self.built_in_dialects.clone(),
             enums: self.enums.clone(),
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),

@@ -4,13 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Contents, Entry};
 use crate::Descriptor;
-use crate::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
+use crate::descriptor::{Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor};
 
 /// What a registry holds, and the names and numbers that users' definitions have taken in it.
 #[derive(Default)]
 pub(super) struct Taken<'a> {
-    /// A search of these for each new definition costs a tool's start-up less than to hash them all.
+    /// To hash all these would slow a tool's start-up. They are searched only for what one of their dialects has.
     built_in: &'a [&'static Descriptor],
+    built_in_dialects: &'a [&'static DialectDescriptor],
     held: FxHashSet<(u8, usize)>,
     definitions: FxHashMap<Key, &'static Descriptor>,
     enumerants: FxHashMap<Key, &'static EnumerantDescriptor>,
@@ -28,7 +29,7 @@ enum Key {
 impl<'a> Taken<'a> {
     pub(super) fn by(contents: &'a Contents) -> Self {
         let (built_in, users) = contents.definitions.split_at(contents.built_in);
-        let mut taken = Taken { built_in, ..Taken::default() };
+        let mut taken = Taken { built_in, built_in_dialects: &contents.built_in_dialects, ..Taken::default() };
         users.iter().for_each(|&it| _ = taken.take(Entry::Definition(it)));
         contents.enums.iter().for_each(|&it| _ = taken.take(Entry::Enum(it)));
         contents.enumerants.iter().for_each(|&(of, it)| _ = taken.take(Entry::Enumerant(of, it)));
@@ -37,7 +38,8 @@ impl<'a> Taken<'a> {
     }
 
     pub(super) fn holds(&self, entry: Entry) -> bool {
-        self.held.contains(&identity(entry)) || matches!(entry, Entry::Definition(it) if self.built_in.contains(&it))
+        let is_built_in = |it| self.built_in_dialects.iter().any(|of| of.contains(it)) && self.built_in.contains(&it);
+        self.held.contains(&identity(entry)) || matches!(entry, Entry::Definition(it) if is_built_in(it))
     }
 
     /// Notes `entry`, and says which of the users' definitions it clashes with.
@@ -45,10 +47,11 @@ impl<'a> Taken<'a> {
         self.held.insert(identity(entry));
         match entry {
             Entry::Definition(new) => {
-                if self.definitions.insert(Key::Name(new.category(), new.name()), new).is_some() {
+                let head = new.head();
+                if self.definitions.insert(Key::Name(head.category, head.name), new).is_some() {
                     return Some(format!("`{}` is defined twice", new.name()));
                 }
-                let code = new.code()?;
+                let code = head.code?;
                 let old = self.definitions.insert(Key::Opcode(code.space, code.number), new)?;
                 Some(format!("`{}` and `{}` both have opcode {}", old.name(), new.name(), code.number))
             }

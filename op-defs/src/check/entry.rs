@@ -1,7 +1,8 @@
 //! Merges what several tables say about one thing: the imported entry, then its classes, then the authored ones.
 
-use std::collections::{HashMap, HashSet};
 use std::ptr;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
 use crate::origin::Suggestions;
@@ -66,7 +67,7 @@ pub(crate) struct Entry<'a> {
 pub(crate) struct Entries<'a> {
     pub(crate) list: Vec<Entry<'a>>,
     /// By set and by key or imported alias, so that an authored entry outlives a rename in the grammar.
-    index: HashMap<(Option<&'a str>, &'a str), usize>,
+    index: FxHashMap<(Option<&'a str>, &'a str), usize>,
     pub(crate) suggestions: Suggestions,
 }
 
@@ -131,7 +132,7 @@ impl<'a> Entries<'a> {
     }
 
     pub(crate) fn get(&self, set: Option<&str>, key: &str) -> Option<&Entry<'a>> {
-        let index: &HashMap<(Option<&str>, &str), usize> = &self.index;
+        let index: &FxHashMap<(Option<&str>, &str), usize> = &self.index;
         index.get(&(set, key)).map(|&index| &self.list[index])
     }
 
@@ -156,7 +157,7 @@ impl<'a> Entries<'a> {
     }
 
     /// Those of these classes that none of `used` is.
-    pub(crate) fn unused<'s>(&'s self, used: &'s HashSet<*const Table>) -> impl Iterator<Item = &'s Entry<'a>> {
+    pub(crate) fn unused<'s>(&'s self, used: &'s FxHashSet<*const Table>) -> impl Iterator<Item = &'s Entry<'a>> {
         self.list.iter().filter(|class| class.tables.iter().all(|&table| !used.contains(&ptr::from_ref(table))))
     }
 
@@ -290,7 +291,7 @@ impl<'a> Entry<'a> {
     /// The tables under `key`, merged by their keys.
     pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
         let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();
-        let mut positions = HashMap::new();
+        let mut positions = FxHashMap::default();
         for item in self.tables.iter().flat_map(|table| table.items_of(key)) {
             let index = *positions.entry(&item.0.value).or_insert(all.len());
             match all.get_mut(index) {

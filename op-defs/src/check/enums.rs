@@ -64,12 +64,13 @@ pub(crate) fn lower(
     }
     for (header, (entry, members)) in dialect.enums.iter_mut().zip(&own) {
         let functions = generated::enum_functions(header.is_mask, members.list.iter().any(takes_parameters));
-        header.enumerants = enumerants(scope, &header.name, entry.imported.is_some(), members, &functions, errors);
+        let mut all = enumerants(scope, &header.name, entry.imported.is_some(), members, &functions, errors);
         if let Some(case) = entry.text("rename_all") {
-            rename_all(&case, &mut header.enumerants, members, errors);
+            rename_all(&case, &mut all, members, errors);
         }
         header.context = usages::context(scope, entry, errors);
-        usages::lower(&header.context, &mut header.enumerants, members, &mut dialect.usages, errors);
+        usages::lower(&header.context, &mut all, members, &mut dialect.usages, errors);
+        header.enumerants = all.into();
     }
     for (reference, members) in extended {
         let mut added = enumerants(scope, &reference.name, false, &members, &[], errors);
@@ -169,7 +170,7 @@ fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
         separator,
         is_bare: entry.flag("bare"),
         context: Vec::new(),
-        enumerants: Vec::new(),
+        enumerants: Default::default(),
     }
 }
 

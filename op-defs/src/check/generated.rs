@@ -1,6 +1,6 @@
 //! Keeps the specs' Rust names clear of those that the generator makes up beside them.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::names::{self, Namespace};
 use crate::SpecError;
@@ -48,10 +48,10 @@ pub(super) fn check_fields(fields: &[&mut Field], errors: &mut Vec<SpecError>) {
 /// Reports a definition that has the name of another's builder, and an enum that has that of another's bare numbers.
 pub(super) fn check_companions(dialect: &Dialect, errors: &mut Vec<SpecError>) {
     let views = || dialect.definitions.iter().filter(|it| !it.structure);
-    let with_builders: HashSet<_> =
+    let with_builders: FxHashSet<_> =
         views().filter(|it| has_setters(it)).map(|it| (it.category, it.set, &*it.rust_name)).collect();
     let with_kinds = dialect.enums.iter().filter(|it| it.has_parameters());
-    let with_kinds: HashSet<_> =
+    let with_kinds: FxHashSet<_> =
         with_kinds.flat_map(|it| it.rust_aliases.iter().chain([&it.rust_name]).map(|name| (it.set, &**name))).collect();
     let mut report = |origin, name: &str, stem: &str| {
         let error = SpecError::new(origin, format!("the Rust name `{name}` is needed for `{stem}`"));

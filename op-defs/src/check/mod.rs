@@ -15,7 +15,7 @@ mod usages;
 mod word_order;
 mod words;
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::entry::{Entries, Entry, Provenance};
 pub use self::fields::built_in_kinds;
@@ -80,7 +80,7 @@ pub(crate) fn declarations(
     for class in classes.list.iter().flat_map(|class| &class.authored) {
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
-    let (mut lowered, mut used) = (Vec::new(), HashSet::new());
+    let (mut lowered, mut used) = (Vec::new(), FxHashSet::default());
     for (category, noun) in CATEGORIES {
         let mut entries = gather(documents, noun, true, errors);
         entries.apply_classes(&classes, errors);
@@ -244,10 +244,10 @@ fn report_strays(
     noun: &str,
     defining_keys: &[&str],
     errors: &mut Vec<SpecError>,
-) -> HashSet<Origin> {
+) -> FxHashSet<Origin> {
     let imported = || entries.list.iter().filter(|entry| entry.imported.is_some());
-    let sets: HashMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).collect();
-    let mut strays = HashSet::new();
+    let sets: FxHashMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).collect();
+    let mut strays = FxHashSet::default();
     if sets.is_empty() {
         return strays;
     }
@@ -283,7 +283,7 @@ fn settle_names(
         rust_names.push((*set, Claim { name: rust_name, aliases: Some(rust_aliases), chosen: chosen("rust_name") }));
         mnemonics.push(Claim { name: mnemonic, aliases: Some(mnemonic_aliases), chosen: chosen("mnemonic") });
     }
-    let enum_entries: HashMap<_, _> = enum_entries.list.iter().map(|entry| (entry.key.origin, entry)).collect();
+    let enum_entries: FxHashMap<_, _> = enum_entries.list.iter().map(|entry| (entry.key.origin, entry)).collect();
     for known in enums {
         let chosen = enum_entries.get(&known.origin).and_then(|entry| enums::chosen(entry, "mnemonic"));
         mnemonics.push(Claim { name: &mut known.mnemonic, aliases: None, chosen });
@@ -294,7 +294,7 @@ fn settle_names(
 
 /// Two definitions may share an opcode only where hand-written code tells them apart.
 fn report_shared_opcodes(definitions: &[Definition], errors: &mut Vec<SpecError>) {
-    let mut owners = HashMap::new();
+    let mut owners = FxHashMap::default();
     for definition in definitions.iter().filter(|d| !d.structure && d.hooks.decode.is_none()) {
         let Some(encoding) = &definition.encoding else { continue };
         if let Some(owner) = owners.insert((definition.set, encoding.opcode), &definition.name) {

@@ -1,8 +1,7 @@
 //! Names for Rust and for text: derived from any key, and checked where a person wrote them.
 
-use std::collections::HashSet;
-
 use heck::{ToSnakeCase, ToUpperCamelCase};
+use rustc_hash::FxHashSet;
 
 use super::entry::Entry;
 use crate::{Origin, Spanned, SpecError};
@@ -166,7 +165,7 @@ pub(crate) fn is_path(text: &str) -> bool {
 
 /// Names that must differ. Those that people chose are claimed first, then derived ones, then aliases.
 #[derive(Default)]
-pub(crate) struct Namespace(HashSet<String>);
+pub(crate) struct Namespace(FxHashSet<String>);
 
 impl Namespace {
     pub(crate) fn claim(&mut self, name: &str, origin: Origin, noun: &str, errors: &mut Vec<SpecError>) {

@@ -1,8 +1,7 @@
 //! What the names in a spec can refer to: its own enums, capabilities and sets, and those of its base.
 
-use std::collections::HashMap;
-
 use opsmith_tables::Client;
+use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
 use super::names::NameKind;
@@ -41,15 +40,15 @@ pub(crate) struct Scope {
     pub(crate) open_names: bool,
     pub(crate) sets: Vec<Set>,
     /// By set and by key or alias.
-    enums: HashMap<(Option<String>, String), EnumRef>,
+    enums: FxHashMap<(Option<String>, String), EnumRef>,
     /// By Rust name.
-    pub(crate) attributes: HashMap<String, RustPath>,
+    pub(crate) attributes: FxHashMap<String, RustPath>,
     /// By key or alias.
-    capabilities: HashMap<String, CapabilityRef>,
+    capabilities: FxHashMap<String, CapabilityRef>,
     /// The execution models' numbers, by key or alias.
-    pub(crate) models: HashMap<String, u32>,
+    pub(crate) models: FxHashMap<String, u32>,
     /// By a set's index, a second prefix that its mnemonics are read with.
-    pub(crate) prefix_aliases: HashMap<usize, String>,
+    pub(crate) prefix_aliases: FxHashMap<usize, String>,
     suggestions: Suggestions,
 }
 
@@ -70,11 +69,13 @@ impl Scope {
             for name in known.rust_aliases.iter().chain([&known.name]) {
                 self.add_enum(set.map(|set| set.name.as_str()), name, reference.clone());
             }
-            for capability in known.enumerants.iter().filter(|_| known.name == CAPABILITY) {
-                let aliases = capability.aliases.iter().chain([&capability.text]).map(String::as_str);
+            let all_of = |name| if known.name == name { &*known.enumerants } else { &[] };
+            self.capabilities.reserve(all_of(CAPABILITY).len() * 3 / 2);
+            for capability in all_of(CAPABILITY) {
+                let aliases = capability.spellings().filter(|alias| *alias != capability.name);
                 self.add_capability(&capability.name, aliases.collect(), capability.value);
             }
-            for model in known.enumerants.iter().filter(|_| known.name == EXECUTION_MODEL) {
+            for model in all_of(EXECUTION_MODEL) {
                 self.models.extend(model.aliases.iter().chain([&model.name]).map(|name| (name.clone(), model.value)));
             }
         }

@@ -1,7 +1,5 @@
 //! A number that the built-in specs have given out is taken only on purpose: by the same name, or with `shadows`.
 
-use std::collections::HashMap;
-
 use super::entry::{Entries, Entry};
 use super::names;
 use crate::model::{Definition, Dialect, Enum, Enumerant, Set};
@@ -15,16 +13,14 @@ pub(super) fn check_opcodes(
     base: &Dialect,
     errors: &mut Vec<SpecError>,
 ) {
-    let mut lists = HashMap::new();
     for (definition, entry) in definitions.iter().zip(&entries.list) {
         let Some(encoding) = &definition.encoding else { continue };
-        let taken = lists.entry(definition.set).or_insert_with(|| match definition.set {
-            None => outline::instructions(None),
+        let owner = match definition.set {
+            None => outline::instruction(None, encoding.opcode),
             // A binary knows a set by its import string alone.
             Some(set) => (base.sets.iter().find(|known| known.import == sets[set].import))
-                .map_or_else(HashMap::new, |known| outline::instructions(Some(&known.name))),
-        });
-        let owner: Vec<&str> = taken.get(&encoding.opcode).map_or_else(Vec::new, |names| names.split(' ').collect());
+                .map_or_else(Vec::new, |known| outline::instruction(Some(&known.name), encoding.opcode)),
+        };
         let prefix = if definition.set.is_none() { "Op" } else { "" };
         let is_namesake = owner.iter().any(|name| {
             let mut own = encoding.aliases.iter().chain([&encoding.name]);

@@ -1,8 +1,9 @@
 //! Compiles all that one definition says, and finds which of it derives types.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::condition::Worded;
 use super::expr::{Expr, Operation};
@@ -22,7 +23,7 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         scope,
         traits: Vec::new(),
         logic: Logic::default(),
-        checked: HashSet::new(),
+        checked: FxHashSet::default(),
         last_resorts: Vec::new(),
     };
     let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
@@ -56,7 +57,7 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         compiler.logic.derivations.append(&mut compiler.last_resorts);
     }
     parts::check(names, part_uses.take(), &mut compiler.logic, errors);
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     compiler.traits.retain(|name| seen.insert(name.clone()));
     Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
 }
@@ -66,7 +67,7 @@ struct Compiler<'a, 'n> {
     traits: Vec<String>,
     logic: Logic,
     /// The conditions of `logic.checks`.
-    checked: HashSet<Expr>,
+    checked: FxHashSet<Expr>,
     /// The derivations that hold only if some type has no parameters.
     last_resorts: Vec<Derivation>,
 }

@@ -17,8 +17,9 @@ mod term;
 mod traits;
 mod unused;
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use constraint::BUILT_IN_CONSTRAINTS;
 pub use expr::{Expr, Operation};
@@ -168,8 +169,8 @@ pub(crate) fn compile(
 ) {
     let names = names::Names::new(dialect, base);
     errors.extend(names.check_marks());
-    let mut reported = HashSet::new();
-    let mut shared: HashMap<Inputs, Rules> = HashMap::new();
+    let mut reported = FxHashSet::default();
+    let mut shared: FxHashMap<Inputs, Rules> = FxHashMap::default();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());
     for definition in dialect.definitions.iter().chain(&dialect.usages) {
         let inputs = Inputs::of(definition);

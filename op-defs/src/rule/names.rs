@@ -1,8 +1,9 @@
 //! What the capitalised names in rules stand for: constraints, traits, types and enumerants.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraint::{BUILT_IN_CONSTRAINTS, Constraint};
 use super::syntax::{RuleSyntax, Syntax, parse_rule, parse_term};
@@ -18,24 +19,43 @@ pub(super) struct Names<'a> {
     base: Option<&'a Dialect>,
     /// A constraint that no spec defines is a Rust path.
     pub(super) rust_paths: bool,
-    constraints: HashMap<&'a str, Declared<Meaning<'a>>>,
-    traits: HashMap<&'a str, Declared<&'a TraitSource>>,
-    types: HashMap<RustPath, &'a Definition>,
+    constraints: FxHashMap<&'a str, Declared<Meaning<'a>>>,
+    traits: FxHashMap<&'a str, Declared<&'a TraitSource>>,
+    types: FxHashMap<RustPath, &'a Definition>,
     /// By name, the types that have such a projection or parameter.
-    parts: HashMap<&'a str, Vec<&'a Definition>>,
+    parts: FxHashMap<&'a str, Vec<&'a Definition>>,
     /// What each of those gives, once a rule has asked.
-    pub(super) part_kinds: RefCell<HashMap<String, Option<Kind>>>,
-    enums: HashMap<&'a str, Vec<&'a Enumerant>>,
+    pub(super) part_kinds: RefCell<FxHashMap<String, Option<Kind>>>,
+    enums: FxHashMap<&'a str, Members<'a>>,
     /// By enum and spelling, for the enums that rules have looked into.
-    spellings: RefCell<HashMap<&'a str, HashMap<&'a str, &'a Enumerant>>>,
+    spellings: RefCell<FxHashMap<&'a str, FxHashMap<&'a str, &'a Enumerant>>>,
     /// By spelling, the enums that have such an enumerant.
-    owners: OnceCell<HashMap<&'a str, Vec<&'a Enum>>>,
-    used: RefCell<HashSet<Origin>>,
+    owners: OnceCell<FxHashMap<&'a str, Vec<&'a Enum>>>,
+    used: RefCell<FxHashSet<Origin>>,
     pub(super) suggestions: Suggestions,
     /// The bodies of named constraints and traits, each parsed once.
-    parsed_terms: RefCell<HashMap<&'a str, Rc<Syntax>>>,
+    parsed_terms: RefCell<FxHashMap<&'a str, Rc<Syntax>>>,
     /// Fields' constraints by their text: a few dozen serve a thousand ops.
-    pub(super) compiled: RefCell<HashMap<String, Constraint>>,
+    pub(super) compiled: RefCell<FxHashMap<String, Constraint>>,
+}
+
+/// The enumerants of all enums of one name. They are listed on first need, since those of the base are made then.
+#[derive(Default)]
+struct Members<'a> {
+    enums: Vec<&'a Enum>,
+    added: Vec<&'a Enumerant>,
+    all: OnceCell<Vec<&'a Enumerant>>,
+}
+
+impl<'a> Members<'a> {
+    fn all(&self) -> &[&'a Enumerant] {
+        self.all.get_or_init(|| {
+            let mut all = Vec::new();
+            self.enums.iter().for_each(|of| all.extend(&of.enumerants));
+            all.extend(&self.added);
+            all
+        })
+    }
 }
 
 /// Something that the dialect or its base declares.
@@ -56,9 +76,9 @@ pub(super) enum Meaning<'a> {
 impl<'a> Names<'a> {
     pub(super) fn new(dialect: &'a Dialect, base: Option<&'a Dialect>) -> Self {
         let built_in = Declared { item: Meaning::BuiltIn, in_base: false };
-        let mut constraints: HashMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).collect();
-        let (mut traits, mut types) = (HashMap::new(), HashMap::new());
-        let mut parts: HashMap<_, Vec<_>> = HashMap::new();
+        let mut constraints: FxHashMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).collect();
+        let (mut traits, mut types) = (FxHashMap::default(), FxHashMap::default());
+        let mut parts: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (layer, in_base) in base.map(|base| (base, true)).into_iter().chain([(dialect, false)]) {
             for definition in layer.definitions.iter().filter(|definition| definition.category == Category::Type) {
                 // Instructions such as `OpTypeInt` stand for the builtin types, so they do not hide them.
@@ -74,9 +94,9 @@ impl<'a> Names<'a> {
             }
             traits.extend(layer.traits.iter().map(|item| (&*item.name.value, Declared { item, in_base })));
         }
-        let mut enums: HashMap<&str, Vec<_>> = HashMap::new();
-        all_enums(dialect, base).for_each(|of| enums.entry(&of.name).or_default().extend(&of.enumerants));
-        dialect.added_enumerants.iter().for_each(|(of, added)| enums.entry(&of.name).or_default().push(added));
+        let mut enums: FxHashMap<&str, Members> = FxHashMap::default();
+        all_enums(dialect, base).for_each(|of| enums.entry(&of.name).or_default().enums.push(of));
+        dialect.added_enumerants.iter().for_each(|(of, added)| enums.entry(&of.name).or_default().added.push(added));
         let (part_kinds, spellings, owners, used, suggestions, parsed_terms, compiled) = Default::default();
         let rust_paths = dialect.open_names;
         Names {
@@ -158,15 +178,15 @@ impl<'a> Names<'a> {
 
     /// The enumerants of the enums named `name`, with those that the dialect adds; nothing if there is no such enum.
     pub(super) fn enumerants(&self, name: &str) -> Option<&[&'a Enumerant]> {
-        self.enums.get(name).map(Vec::as_slice)
+        self.enums.get(name).map(Members::all)
     }
 
     /// The enumerant that `name` spells in the enum `of`.
     pub(super) fn enumerant(&self, of: &str, name: &str) -> Option<&'a Enumerant> {
-        let (&of, enumerants) = self.enums.get_key_value(of)?;
+        let (&of, members) = self.enums.get_key_value(of)?;
         let mut indexes = self.spellings.borrow_mut();
         let index = indexes.entry(of).or_insert_with(|| {
-            enumerants.iter().rev().flat_map(|&it| it.spellings().map(move |name| (name, it))).collect()
+            members.all().iter().rev().flat_map(|&it| it.spellings().map(move |name| (name, it))).collect()
         });
         index.get(name).copied()
     }
@@ -174,7 +194,7 @@ impl<'a> Names<'a> {
     /// The enums that have an enumerant spelled `name`, the dialect's before its base's.
     pub(super) fn enums_with(&self, name: &str) -> &[&'a Enum] {
         let index = self.owners.get_or_init(|| {
-            let mut index: HashMap<_, Vec<&Enum>> = HashMap::new();
+            let mut index: FxHashMap<_, Vec<&Enum>> = FxHashMap::default();
             for of in all_enums(self.dialect, self.base) {
                 for name in of.enumerants.iter().flat_map(Enumerant::spellings) {
                     let owners = index.entry(name).or_default();

@@ -3,9 +3,9 @@
 //! A part that a type lacks is unknown, so a rule that names one which its field can never have is never broken.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
 use opsmith_tables::named::keep_text;
+use rustc_hash::FxHashMap;
 
 use super::expr::{Expr, Operation};
 use super::names::Names;
@@ -110,7 +110,7 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
     if uses.is_empty() {
         return;
     }
-    let mut constraints = HashMap::new();
+    let mut constraints = FxHashMap::default();
     for check in &logic.checks {
         let condition = match (check.condition.operation(), check.condition.operands()) {
             (Operation::Each, [_, each]) => each,

@@ -1,9 +1,8 @@
 //! Reads one rewrite.
 
-use std::collections::HashMap;
-
 use opsmith_tables::named::{keep_list, keep_text};
 use opsmith_tables::{PatternTerm, RewriteRule};
+use rustc_hash::FxHashMap;
 
 use super::Tokens;
 use crate::check::names::vendor_first;
@@ -15,7 +14,7 @@ pub(super) struct Ops<'a> {
     dialect: &'a Dialect,
     base: Option<&'a Dialect>,
     /// By set and key.
-    own: HashMap<(Option<usize>, &'a str), &'a Definition>,
+    own: FxHashMap<(Option<usize>, &'a str), &'a Definition>,
 }
 
 impl<'a> Ops<'a> {
@@ -26,7 +25,7 @@ impl<'a> Ops<'a> {
 
     /// The op of these specs that `name` is the key or the mnemonic of.
     fn own(&self, set: Option<usize>, name: &str) -> Option<&'a Definition> {
-        let own: &HashMap<(Option<usize>, &str), &'a Definition> = &self.own;
+        let own: &FxHashMap<(Option<usize>, &str), &'a Definition> = &self.own;
         let is_spelled = |it: &&Definition| {
             it.category == Category::Op
                 && (it.mnemonic == name || it.mnemonic.split_once('.').is_some_and(|(_, short)| short == name))
@@ -42,8 +41,7 @@ impl<'a> Ops<'a> {
         let set = self.base.and_then(|base| base.sets.iter().find(|set| Some(&*set.prefix) == prefix));
         let mut known: Vec<&str> = self.own.keys().map(|&(_, key)| key).collect();
         if self.base.is_some() && (prefix.is_none() || set.is_some()) {
-            let listed = outline::instructions(set.map(|set| &*set.name));
-            known.extend(listed.into_values().filter_map(|names| names.split(' ').next()));
+            outline::add_instruction_keys(set.map(|set| &*set.name), &mut known);
             if known.contains(&key) {
                 return Ok(format!("spirv.{}", if set.is_some() { short.to_owned() } else { vendor_first(key) }));
             }

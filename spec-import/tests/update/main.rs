@@ -126,7 +126,7 @@ impl Project {
     }
 
     fn enumerants(&self, name: &str) -> Vec<Enumerant> {
-        self.dialect().enums.into_iter().find(|it| it.name == name).unwrap().enumerants
+        self.dialect().enums.into_iter().find(|it| it.name == name).unwrap().enumerants.to_vec()
     }
 }
 
