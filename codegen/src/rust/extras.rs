@@ -28,7 +28,8 @@ impl SharedExtras {
 /// The fields of `Extras` that are not blank.
 fn fields(emitter: &Emitter<'_>, definition: &Definition) -> TokenStream {
     let Definition { hooks, interfaces, .. } = definition;
-    let infer = hook(emitter, &hooks.infer).map(|hook| if hooks.infers_all { quote!(|__in| __in.run_for_all(#hook)) } else { hook });
+    let infer = hook(emitter, &hooks.infer)
+        .map(|hook| if hooks.infers_all { quote!(|__in| __in.run_for_all(#hook)) } else { hook });
     let mut fields = TokenStream::new();
     for (name, value) in [
         ("verify", hook(emitter, &hooks.verify).map(|hook| verify_hook(definition.category, hook))),

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use opsmith_tables::{Definition, DefinitionHead, Instruction, Unpack};
 
-use super::{Category, Compiled, Descriptor, Extras, Facts, Pack, Payload, Shape, TraitSet};
+use super::{Category, Compiled, Descriptor, Extras, Facts, Pack, Payload, Shape, TraitSet, dialect_of};
 use crate::rules::Rules;
 use crate::text::Syntax;
 
@@ -16,6 +16,8 @@ use crate::text::Syntax;
 pub struct Body {
     pub(super) category: Category,
     pub(super) name: &'static str,
+    /// Where the name of its dialect ends in that.
+    pub(super) dialect_end: u32,
     pub(crate) shape: &'static Shape,
     pub(super) traits: TraitSet,
     pub(crate) rules: &'static Rules,
@@ -66,7 +68,18 @@ impl Descriptor {
         rules: &'static Rules,
         syntax: &'static Syntax,
     ) -> Self {
-        let body = Body { category, name, shape, traits, rules, syntax, facts: &Facts::BLANK, extras: &Extras::NONE };
+        let dialect_end = dialect_of(name).len() as u32;
+        let body = Body {
+            category,
+            name,
+            dialect_end,
+            shape,
+            traits,
+            rules,
+            syntax,
+            facts: &Facts::BLANK,
+            extras: &Extras::NONE,
+        };
         Descriptor { pack: None, place: 0, body: body.into(), payload: None.into() }
     }
 
@@ -102,7 +115,17 @@ impl Descriptor {
             let extras = pack.extras(self.place);
             let Extras { parse, print, name: namer, .. } = *extras;
             let syntax = Box::leak(Box::new(Syntax { format: format.cloned(), parse, print, name: namer }));
-            Body { category, name, shape, traits, rules, syntax, facts, extras }
+            Body {
+                category,
+                name,
+                dialect_end: dialect_of(name).len() as u32,
+                shape,
+                traits,
+                rules,
+                syntax,
+                facts,
+                extras,
+            }
         })
     }
 

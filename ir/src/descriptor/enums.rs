@@ -91,7 +91,9 @@ impl EnumDescriptor {
     #[doc(hidden)]
     pub fn own_enumerant(&self, value: u32) -> Option<&'static EnumerantDescriptor> {
         let all = self.own_enumerants();
-        all.binary_search_by_key(&value, EnumerantDescriptor::value).ok().map(|at| &all[at])
+        // Most enums start with a run of values from zero.
+        let in_run = all.get(value as usize).filter(|enumerant| enumerant.value() == value);
+        in_run.or_else(|| all.binary_search_by_key(&value, EnumerantDescriptor::value).ok().map(|at| &all[at]))
     }
 
     /// Writes `value` by the names of the enum's own enumerants, and by number where it has none.

@@ -134,8 +134,12 @@ impl Descriptor {
     }
 
     /// The name of its dialect.
+    #[inline]
     pub fn dialect(&self) -> &'static str {
-        dialect_of(self.name())
+        match self.body.get() {
+            Some(body) => &body.name[..body.dialect_end as usize],
+            None => dialect_of(self.head().name),
+        }
     }
 
     /// Its operand fields.
