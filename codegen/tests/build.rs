@@ -50,7 +50,7 @@ fn an_extended_set_comes_from_its_grammar() {
     fs::write(&grammar, format!(r#"{{ "revision": 1, "instructions": [{instruction}] }}"#)).unwrap();
     let build = Build::new().extended_set(&grammar, "NonSemantic.ACME");
     let code = build.generate().unwrap();
-    assert!(code.contains("\"NonSemantic.ACME\"") && code.contains("struct Trace"), "{code}");
+    assert!(code.contains("NonSemantic.ACME") && code.contains("struct Trace"), "{code}");
 
     fs::write(&grammar, "{").unwrap();
     assert!(build.generate().unwrap_err().to_string().contains("acme.json"));

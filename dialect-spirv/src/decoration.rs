@@ -401,14 +401,17 @@ pub(crate) fn enumerant_of(ir: &Ir, key: &str) -> Option<&'static EnumerantDescr
 
 /// `FPRoundingMode` gives `fp_rounding_mode`, and `PerPrimitiveEXT` gives `per_primitive_ext`, as in MLIR.
 fn snake_case(name: &str) -> String {
-    let (letters, mut key) = (name.as_bytes(), String::with_capacity(name.len() + 4));
-    for (at, letter) in name.char_indices() {
-        let previous = at.checked_sub(1).map(|before| letters[before]);
-        let starts_word = previous.is_some_and(|previous| previous.is_ascii_lowercase() || previous.is_ascii_digit())
-            || (previous.is_some_and(|previous| previous.is_ascii_uppercase())
-                && letters.get(at + 1).is_some_and(u8::is_ascii_lowercase));
-        key.extend((letter.is_ascii_uppercase() && starts_word).then_some('_'));
+    let (mut key, mut previous, mut letters) = (String::with_capacity(name.len() + 8), '_', name.chars());
+    while let Some(letter) = letters.next() {
+        if letter.is_ascii_uppercase() {
+            let ends_capitals =
+                previous.is_ascii_uppercase() && matches!(letters.as_str().as_bytes(), [b'a'..=b'z', ..]);
+            if previous.is_ascii_lowercase() || previous.is_ascii_digit() || ends_capitals {
+                key.push('_');
+            }
+        }
         key.push(letter.to_ascii_lowercase());
+        previous = letter;
     }
     key
 }

@@ -40,7 +40,7 @@ impl Registered {
 
     /// The instruction that has the same number as `descriptor`.
     pub(crate) fn numbered_like(&self, descriptor: &Descriptor) -> Option<&'static Descriptor> {
-        self.instructions.get(&descriptor.head().code?).copied()
+        self.instructions.get(&descriptor.code()?).copied()
     }
 
     pub(crate) fn enumeration(&self, definition: &Enum) -> Option<&'static EnumDescriptor> {

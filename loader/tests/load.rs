@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use opsmith_ir::descriptor::Category;
+use opsmith_ir::descriptor::{AttrKind, Category};
 use opsmith_ir::text::{ParseOptions, PrintOptions};
 use opsmith_loader::{LoadError, Loaded, Loader};
 use opsmith_spirv::prelude::*;
@@ -89,7 +89,11 @@ fn a_difference_in_any_table_tells_twins_apart() {
     let padded =
         format!("[op.Other]\nrules = ['width(x) > 3']\noperands = [{{ name = 'x', kind = 'IdRef' }}]\n{QUADS}");
     let more = load(&registry, &[("spirv", &padded)]).unwrap().registry;
-    assert_eq!(more.definitions().len(), registry.definitions().len() + 1, "terms may lie elsewhere in the pool");
+    assert_eq!(
+        more.definitions().len(),
+        registry.definitions().len() + 1,
+        "the tables may lie elsewhere in their pack"
+    );
 
     for (from, to) in [
         ("implies = [\"Shader\"]", "implies = [\"Kernel\"]"),
@@ -180,14 +184,19 @@ fn an_instruction_whose_hook_is_absent_is_not_guessed_at() {
 }
 
 #[test]
+fn an_enumerant_may_take_its_own_enum() {
+    let specs = "[enum.Again.enumerant.More]\nvalue = 1\nparameters = [{ name = 'x', kind = 'Again' }]";
+    let registry = load(&Registry::new(), &[("toy", specs)]).unwrap().registry;
+    let again = registry.find_enum("toy.again").unwrap();
+    assert_eq!(registry.enumerant(again, 1).unwrap().parameters()[0].kind, AttrKind::Enum(again));
+}
+
+#[test]
 fn mistakes_have_their_places() {
     let misspelt = refusal("spirv", &QUADS.replace("type(value))", "type(valeu))"));
     assert!(misspelt.contains("0.toml:24:41: error:"), "{misspelt}");
     let rust_path = refusal("toy", "[op.Use]\noperands = [{ name = 'x', kind = 'Value' }]\ntypes.x = 'my::Type'");
     assert!(rust_path.contains("0.toml:3:5: error: `my::Type` is a Rust path"), "{rust_path}");
-    let endless =
-        refusal("toy", "[enum.Again.enumerant.More]\nvalue = 1\nparameters = [{ name = 'x', kind = 'Again' }]");
-    assert!(endless.contains("0.toml:"), "{endless}");
     let no_spirv = load(&Registry::new(), &[("spirv", QUADS)]).err().unwrap().to_string();
     assert!(no_spirv.contains("which is not registered"), "{no_spirv}");
 }

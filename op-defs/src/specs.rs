@@ -107,7 +107,7 @@ impl Specs {
     pub(crate) fn outline(files: Vec<(Layer, Table)>) -> Result<Dialect, Report> {
         let mut specs = Specs::new();
         for (layer, table) in files {
-            specs.add_document(Document { table, layer, family: String::new(), origin: NOWHERE });
+            specs.documents.push(Document { table, layer, family: String::new(), origin: NOWHERE });
         }
         let mut errors = std::mem::take(&mut specs.errors);
         let (dialect, _) = check::declarations(&specs.documents, None, false, &mut errors);

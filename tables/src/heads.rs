@@ -9,14 +9,16 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 table! {
     /// What finds an op, a type or an attribute by its name or by its number.
     pub struct DefinitionHead {
+        /// Its number in a binary. It comes first, so that it can be read alone.
+        pub code: Option<Code>,
         /// Op, type or attribute.
         pub category: Category,
         /// Its name in text, with its dialect.
         pub name: &'static str,
         /// The other names that the parser accepts, with spaces between.
         pub aliases: &'static str,
-        /// Its number in a binary.
-        pub code: Option<Code>,
+        /// The place of its traits.
+        pub traits: usize,
         /// The place of its [`Shape`](crate::Shape).
         pub shape: usize,
         /// The place of its optional [`Instruction`](crate::Instruction).

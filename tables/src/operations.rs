@@ -47,6 +47,16 @@ macro_rules! operations {
         }
 
         impl<L: Links> Node<L> {
+            /// This without its operands.
+            pub fn operation(self) -> Operation<L> {
+                match self {
+                    $(Node::$name0 $(($held0))? => Operation::$name0 $(($held0))?,)*
+                    $(Node::$name1($($held1,)? _) => Operation::$name1 $(($held1))?,)*
+                    $(Node::$name2(..) => Operation::$name2,)*
+                    $(Node::$name3($($held3,)? _) => Operation::$name3 $(($held3))?,)*
+                }
+            }
+
             /// Calls `visit` on each operand, in order.
             pub fn visit_operands(&self, visit: &mut dyn FnMut(Term)) {
                 match *self {

@@ -81,6 +81,7 @@ pub fn unpack_shared<R: Reader, T: Unpack<R>>(reader: &mut R, place: usize) -> &
 macro_rules! unpack {
     ($reader:ident: $($(<$($part:ident),*>)? for $ty:ty = $value:expr;)*) => {
         $(impl<R: Reader $($(, $part: Unpack<R>)*)?> Unpack<R> for $ty {
+            #[inline]
             #[allow(unused_variables)]
             fn unpack($reader: &mut R) -> Self {
                 $value

@@ -182,7 +182,7 @@ fn plain_range(descriptor: &Descriptor) -> Option<(u16, u16)> {
 struct Slot {
     descriptor: &'static Descriptor,
     is_structure: bool,
-    entry: OnceLock<Entry>,
+    entry: OnceLock<Box<Entry>>,
 }
 
 impl Slot {
@@ -190,7 +190,7 @@ impl Slot {
     fn entry(&self) -> &Entry {
         self.entry.get_or_init(|| {
             let entry = Entry::new(self.descriptor).expect("what has a number is an instruction");
-            if self.is_structure { Entry { is_structure: true, plain: (1, 0), ..entry } } else { entry }
+            Box::new(if self.is_structure { Entry { is_structure: true, plain: (1, 0), ..entry } } else { entry })
         })
     }
 }
@@ -213,6 +213,7 @@ impl Table {
     fn new(registry: &Registry) -> Table {
         let slots = Vec::with_capacity(registry.definitions().len() + registry.payloads::<Structure>().count());
         let mut table = Table { slots, core: Vec::new(), sets: Vec::new(), extended: Default::default() };
+        table.extended.reserve(registry.definitions().len() / 2);
         registry.definitions().iter().for_each(|descriptor| table.add(descriptor, false));
         registry.payloads::<Structure>().for_each(|structure| table.add(structure.0, true));
         table
@@ -220,13 +221,14 @@ impl Table {
 
     /// Adds an instruction, which shadows any earlier one of its number.
     fn add(&mut self, descriptor: &'static Descriptor, is_structure: bool) {
-        let (Some(Code { space, number }), Ok(slot)) = (descriptor.head().code, u16::try_from(self.slots.len() + 1))
-        else {
+        let (Some(Code { space, number }), Ok(slot)) = (descriptor.code(), u16::try_from(self.slots.len() + 1)) else {
             return;
         };
         self.slots.push(Slot { descriptor, is_structure, entry: OnceLock::new() });
         if space.is_empty() {
-            self.core.resize(self.core.len().max(number as usize + 1), 0);
+            if self.core.len() <= number as usize {
+                self.core.resize((number as usize + 1).next_multiple_of(1024), 0);
+            }
             self.core[number as usize] = slot;
         } else {
             let index = self.sets.iter().rposition(|known| known.import == space).unwrap_or_else(|| {

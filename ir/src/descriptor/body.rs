@@ -1,14 +1,14 @@
 //! How a descriptor comes by its tables: it is a place in a [`Pack`] until something reads it.
 //!
 //! A program uses few of the definitions that it knows. So code that walks all of a registry asks only for its `head`, or
-//! for the `category`, `name` and `dialect` in that. Anything else unpacks the definition.
+//! for the `code`, `category`, `name`, `dialect` and `has` that come from it. Anything else unpacks the definition.
 
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use opsmith_tables::{Definition, DefinitionHead, Instruction, Unpack};
+use opsmith_tables::{Code, Definition, DefinitionHead, Instruction, Unpack};
 
-use super::{Category, Compiled, Descriptor, Extras, Facts, Pack, Payload, Shape, TraitSet, dialect_of};
+use super::{Category, Compiled, Descriptor, Extras, Facts, Pack, Payload, Shape, Trait, TraitSet, dialect_of};
 use crate::rules::Rules;
 use crate::text::Syntax;
 
@@ -88,11 +88,26 @@ impl Descriptor {
         Some(Definition::unpack(&mut self.pack?.at(self.head().whole)))
     }
 
+    /// Its number in a binary, which is the start of its head.
+    #[inline]
+    pub fn code(&self) -> Option<Code> {
+        Unpack::unpack(&mut self.pack?.at(self.place))
+    }
+
     /// Its names and its number.
     pub fn head(&self) -> DefinitionHead {
         let Some(pack) = self.pack else {
             let Body { category, name, .. } = **self;
-            return DefinitionHead { category, name, aliases: "", code: None, shape: 0, instruction: 0, whole: 0 };
+            return DefinitionHead {
+                category,
+                name,
+                aliases: "",
+                code: None,
+                traits: 0,
+                shape: 0,
+                instruction: 0,
+                whole: 0,
+            };
         };
         DefinitionHead::unpack(&mut pack.at(self.place))
     }
@@ -105,6 +120,13 @@ impl Descriptor {
             Some(pack) => (pack.shared(self.head().shape), pack.extras(self.place)),
             None => (self.shape, self.extras),
         }
+    }
+
+    #[cold]
+    pub(super) fn is_packed_with(&self, wanted: Trait) -> bool {
+        let Some(pack) = self.pack else { return self.traits.contains(wanted) };
+        let reader = &mut pack.at(self.head().traits);
+        (0..usize::unpack(reader)).any(|_| <&str>::unpack(reader) == wanted.name())
     }
 
     #[cold]

@@ -191,7 +191,10 @@ impl Descriptor {
     /// Whether it has a trait.
     #[inline]
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits.contains(wanted)
+        match self.body.get() {
+            Some(body) => body.traits.contains(wanted),
+            None => self.is_packed_with(wanted),
+        }
     }
 
     /// Its traits.

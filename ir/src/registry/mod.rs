@@ -57,6 +57,8 @@ struct Contents {
     enums: Vec<&'static EnumDescriptor>,
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
+    /// What all that has taken, if it has been worked out.
+    taken: Option<Arc<Taken>>,
     /// The dialects that loaded specs stand for.
     replaced: Vec<String>,
     workers: Option<Workers>,
@@ -95,6 +97,7 @@ impl Registry {
         contents.definitions.extend(dialect.definitions());
         contents.built_in = contents.definitions.len();
         contents.built_in_dialects.push(dialect);
+        contents.taken = None;
         for &entry in dialect.entries {
             contents.push(entry);
         }
@@ -142,10 +145,11 @@ impl Registry {
     /// This registry with `entries` in their order, and whatever they name.
     #[doc(hidden)]
     pub fn with_entries(&self, mut pending: Vec<Entry>) -> Result<Registry, Error> {
-        let (mut contents, mut clashes, mut taken) = (self.0.fork(), Vec::new(), Taken::by(&self.0));
+        let (mut contents, mut clashes) = (self.0.fork(), Vec::new());
+        let mut taken = self.0.taken.as_deref().cloned().unwrap_or_else(|| Taken::by(&self.0));
         pending.reverse();
         while let Some(entry) = pending.pop() {
-            if taken.holds(entry) {
+            if taken.holds(entry) || matches!(entry, Entry::Definition(it) if self.0.is_built_in(it)) {
                 continue;
             }
             if let Entry::Needing(_, needs) = entry {
@@ -163,6 +167,7 @@ impl Registry {
                 pending.extend(extras.needs.iter().map(|entry| entry()));
             }
         }
+        contents.taken = Some(Arc::new(taken));
         Error::check(clashes).map(|()| Registry(Arc::new(contents)))
     }
 
@@ -174,6 +179,7 @@ impl Registry {
         contents.definitions.retain(|it| it.dialect() != name);
         contents.enums.retain(|it| dialect_of(it.mnemonic()) != name);
         contents.replaced.push(name.to_owned());
+        contents.taken = None;
         Registry(Arc::new(contents))
     }
 
@@ -293,11 +299,18 @@ impl Contents {
             enums: self.enums.clone(),
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),
+            taken: self.taken.clone(),
             replaced: self.replaced.clone(),
             workers: self.workers,
             shuns_shortcuts: self.shuns_shortcuts,
             ..Contents::default()
         }
+    }
+
+    /// To hash the built-in definitions would slow a tool's start-up. They are searched for what their dialects have.
+    fn is_built_in(&self, descriptor: &'static Descriptor) -> bool {
+        self.built_in_dialects.iter().any(|dialect| dialect.contains(descriptor))
+            && self.definitions[..self.built_in].contains(&descriptor)
     }
 
     fn push(&mut self, entry: Entry) {

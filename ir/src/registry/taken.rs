@@ -4,21 +4,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Contents, Entry};
 use crate::Descriptor;
-use crate::descriptor::{Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor};
+use crate::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
 
-/// What a registry holds, and the names and numbers that users' definitions have taken in it.
-#[derive(Default)]
-pub(super) struct Taken<'a> {
-    /// To hash all these would slow a tool's start-up. They are searched only for what one of their dialects has.
-    built_in: &'a [&'static Descriptor],
-    built_in_dialects: &'a [&'static DialectDescriptor],
+/// What a registry holds beside its built-in definitions, and the names and numbers that users' definitions have taken in it.
+#[derive(Clone, Default)]
+pub(super) struct Taken {
     held: FxHashSet<(u8, usize)>,
     definitions: FxHashMap<Key, &'static Descriptor>,
     enumerants: FxHashMap<Key, &'static EnumerantDescriptor>,
 }
 
 /// What no two definitions may share.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Name(Category, &'static str),
     Opcode(&'static str, u32),
@@ -26,10 +23,9 @@ enum Key {
     EnumerantValue(&'static EnumDescriptor, u32),
 }
 
-impl<'a> Taken<'a> {
-    pub(super) fn by(contents: &'a Contents) -> Self {
-        let (built_in, users) = contents.definitions.split_at(contents.built_in);
-        let mut taken = Taken { built_in, built_in_dialects: &contents.built_in_dialects, ..Taken::default() };
+impl Taken {
+    pub(super) fn by(contents: &Contents) -> Self {
+        let (mut taken, users) = (Taken::default(), &contents.definitions[contents.built_in..]);
         users.iter().for_each(|&it| _ = taken.take(Entry::Definition(it)));
         contents.enums.iter().for_each(|&it| _ = taken.take(Entry::Enum(it)));
         contents.enumerants.iter().for_each(|&(of, it)| _ = taken.take(Entry::Enumerant(of, it)));
@@ -38,8 +34,7 @@ impl<'a> Taken<'a> {
     }
 
     pub(super) fn holds(&self, entry: Entry) -> bool {
-        let is_built_in = |it| self.built_in_dialects.iter().any(|of| of.contains(it)) && self.built_in.contains(&it);
-        self.held.contains(&identity(entry)) || matches!(entry, Entry::Definition(it) if is_built_in(it))
+        self.held.contains(&identity(entry))
     }
 
     /// Notes `entry`, and says which of the users' definitions it clashes with.

@@ -1,5 +1,7 @@
 //! Single rules, for tests that search for ops which meet or break them.
 
+use std::hash::{Hash, Hasher};
+
 use super::table::{Check, Node, any_node, fields_read};
 use super::term::{Fields, Frame, Shared};
 use crate::{Descriptor, Draft, Ir};
@@ -39,10 +41,14 @@ impl Probe {
         self.check.words
     }
 
-    /// Equal for the same rule of definitions that share all their rules.
-    pub fn identity(self) -> usize {
-        let rules = self.descriptor.rules;
-        std::ptr::from_ref(&rules.nodes[self.check.condition as usize]).addr()
+    /// Gives `hasher` the same for rules that say the same of the fields at the same positions.
+    pub fn hash_meaning(self, hasher: &mut impl Hasher) {
+        let mut pending = vec![self.check.condition];
+        while let Some(id) = pending.pop() {
+            let node = self.descriptor.rules.nodes[id as usize];
+            node.visit_operands(&mut |operand| pending.push(operand));
+            (node.operation(), pending.len()).hash(hasher);
+        }
     }
 
     /// The fields that it reads, some perhaps more than once.

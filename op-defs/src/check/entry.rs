@@ -84,7 +84,10 @@ impl<'a> Entries<'a> {
     pub(crate) fn add(&mut self, noun: &str, parent: &'a Table, from: Provenance<'a>, errors: &mut Vec<SpecError>) {
         let Provenance { layer, set, family } = from;
         let is_format_1 = matches!(parent.get("format_version"), Some(Node { value: Value::Number(1), .. }));
-        for (key, node) in parent.items_of(noun) {
+        let items = parent.items_of(noun);
+        self.list.reserve(items.len());
+        self.index.reserve(items.len());
+        for (key, node) in items {
             let Some(table) = node.table() else { continue };
             let known = self.index.get(&(set, key.value.as_str())).copied();
             let known = known.filter(|&index| layer == Layer::Authored || self.list[index].key.value == key.value);

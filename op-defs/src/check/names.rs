@@ -82,7 +82,10 @@ pub(crate) fn unreserved(mut name: String) -> String {
 }
 
 pub(crate) fn snake_case(key: &str, prefix: &str) -> String {
-    lettered(&word(key).to_snake_case(), prefix)
+    // Most fields are written so already.
+    let is_word =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    if key.split('_').all(is_word) { lettered(key, prefix) } else { lettered(&word(key).to_snake_case(), prefix) }
 }
 
 /// `AtomicFAddEXT` gives `EXT.AtomicFAdd`.
@@ -206,6 +209,7 @@ pub(crate) struct Claim<'a> {
 /// Makes all the names differ: a clash of chosen names is an error, and a derived name gives way.
 pub(crate) fn settle(mut claims: Vec<Claim>, noun: &str, separator: &str, errors: &mut Vec<SpecError>) {
     let mut namespace = Namespace::default();
+    namespace.0.reserve(claims.len());
     for claim in &claims {
         if let Some(origin) = claim.chosen {
             namespace.claim(claim.name, origin, noun, errors);

@@ -68,6 +68,7 @@ fn the_built_in_tables_unpack_as_they_were_lowered() {
     for (lowered, placed) in tables.definitions.iter().zip(&packed.definitions) {
         let head = DefinitionHead::unpack(&mut at(packed, placed.place));
         assert_eq!(&Definition::unpack(&mut at(packed, head.whole)), lowered);
+        assert_eq!(Traits::unpack(&mut at(packed, head.traits)), lowered.traits);
         assert_eq!(&Shape::unpack(&mut at(packed, head.shape)), lowered.shape);
         assert_eq!(Option::<Instruction<Named>>::unpack(&mut at(packed, head.instruction)), lowered.instruction);
         assert_eq!((head.category, head.name), (lowered.category, lowered.name));

@@ -50,8 +50,10 @@ impl Tables {
     /// The same as bytes.
     pub fn pack(&self) -> Packed {
         let packer = &mut Packer::default();
+        // Start-up reads heads and their names, so those lie side by side.
+        self.definitions.iter().for_each(|definition| _ = packer.start_of(definition.name));
+        self.enums.iter().flat_map(|of| of.enumerants).for_each(|enumerant| _ = packer.start_of(enumerant.name));
         let heads: Vec<_> = self.definitions.iter().map(|definition| packer.definition(definition)).collect();
-        // Each start-up reads every head, so they lie side by side.
         let definitions = heads.into_iter().map(|(head, links)| Placed { links, ..packer.place(&head) }).collect();
         let enums = self.enums.iter().map(|of| packer.place(of)).collect();
         let added_enumerants = self.added_enumerants.iter().map(|added| packer.share(added.facts)).collect();
@@ -84,7 +86,7 @@ pub struct Packer {
 impl Packer {
     /// Packs all of a definition but its head, and gives that with the links.
     fn definition(&mut self, definition: &Definition<Named>) -> (DefinitionHead, Vec<usize>) {
-        let Definition { category, name, shape, facts, instruction, .. } = definition;
+        let Definition { category, name, shape, traits, facts, instruction, .. } = definition;
         let numbered = instruction.as_ref().filter(|it| it.encoding.has_opcode);
         let Placed { place: whole, links } = self.place(definition);
         let head = DefinitionHead {
@@ -92,6 +94,7 @@ impl Packer {
             name,
             aliases: keep_text(&facts.aliases.join(" ")),
             code: numbered.map(|it| Code { space: it.set.map_or("", |set| set.import), number: it.opcode }),
+            traits: self.place(traits).place,
             shape: self.share(*shape).place,
             instruction: self.place(instruction).place,
             whole,
@@ -119,6 +122,13 @@ impl Packer {
         });
         placed.links.iter().for_each(|&link| self.note(link));
         placed
+    }
+
+    fn start_of(&mut self, text: &'static str) -> usize {
+        *self.starts.entry(text).or_insert_with(|| {
+            self.text.push_str(text);
+            self.text.len() - text.len()
+        })
     }
 
     fn note(&mut self, link: usize) {
@@ -189,10 +199,7 @@ impl Pack for &'static str {
     fn pack(&self, packer: &mut Packer) {
         packer.number(self.len() as u64);
         if !self.is_empty() {
-            let start = *packer.starts.entry(self).or_insert(packer.text.len());
-            if start == packer.text.len() {
-                packer.text.push_str(self);
-            }
+            let start = packer.start_of(self);
             packer.number(start as u64);
         }
     }

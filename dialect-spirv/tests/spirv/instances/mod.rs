@@ -5,6 +5,7 @@ mod pool;
 mod search;
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
 use std::rc::Rc;
 
 use opsmith_spirv::enums::{AddressingModel, FunctionControl, MemoryModel, StorageClass};
@@ -42,7 +43,7 @@ pub(crate) struct Generator {
     random: fastrand::Rng,
     choices: HashMap<String, Rc<[Choice]>>,
     /// Which choices of a sort break a rule that reads only them.
-    breakers: HashMap<(String, usize), Rc<[bool]>>,
+    breakers: HashMap<(String, u64), Rc<[bool]>>,
 }
 
 impl Generator {
@@ -168,7 +169,9 @@ impl Generator {
         let choices = self.choices.entry(sort.clone()).or_insert_with(make).clone();
         let mut order: Vec<usize> = (0..choices.len()).collect();
         for goal in goals {
-            let breaks = self.breakers.entry((sort.clone(), goal.rule.identity())).or_insert_with(|| {
+            let mut meaning = DefaultHasher::new();
+            goal.rule.hash_meaning(&mut meaning);
+            let breaks = self.breakers.entry((sort.clone(), meaning.finish())).or_insert_with(|| {
                 let is_broken = |choice| {
                     part.set(draft, choice);
                     goal.rule.is_broken(&self.ir, draft)
