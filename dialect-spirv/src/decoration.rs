@@ -11,6 +11,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::__private::{Entry, sort_by_key};
 use opsmith_ir::descriptor::{
     AttrKind, Category, Compiled, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, Quantifier,
@@ -184,7 +185,7 @@ pub(crate) const ALLOWS_TWINS: Trait = Trait::named("AllowsTwins");
 
 /// Each decoration in a dictionary, with its entry's value.
 pub(crate) fn entries(ir: &Ir, dictionary: Attr) -> impl Iterator<Item = (&'static EnumerantDescriptor, Attr)> {
-    ir.entries(dictionary).iter().filter_map(|&entry| of_entry(ir, entry))
+    stepwise(ir.entries(dictionary).iter().filter_map(|&entry| of_entry(ir, entry)))
 }
 
 /// The decoration that an entry stands for, and its value.

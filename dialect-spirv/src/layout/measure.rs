@@ -1,5 +1,6 @@
 //! The sizes, alignments, offsets and strides of types, by Vulkan's rules.
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -71,10 +72,10 @@ impl Placed {
 
     /// Each member of `ty`, with its dictionary.
     pub(crate) fn members(ir: &Ir, ty: StructType) -> impl Iterator<Item = (Placed, Attr)> {
-        ty.members(ir).into_iter().zip(ty.member_attrs(ir)).map(|(ty, attrs)| {
+        stepwise(ty.members(ir).into_iter().zip(ty.member_attrs(ir)).map(|(ty, attrs)| {
             let is_row_major = ir.entry(attrs, "row_major").is_some();
             (Placed { ty, is_row_major, matrix_stride: number_in(ir, attrs, "matrix_stride") }, attrs)
-        })
+        }))
     }
 
     /// The element, if this is an array.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::{EnumDescriptor, EnumerantDescriptor};
 use opsmith_ir::{Descriptor, Enumeration, Registry, View};
 use opsmith_tables::Situation;
@@ -95,8 +96,10 @@ impl Requirement {
     /// What else its subject needs where the code of `model` reaches it.
     pub(crate) fn reached_from(self, model: ExecutionModel) -> impl Iterator<Item = Requirement> {
         let applying = self.availability.needs.iter().filter(move |it| it.reached_from.contains(&model.value()));
-        applying
-            .map(move |&availability| Requirement { subject: Subject::Stage(self.subject.name(), model), availability })
+        stepwise(applying.map(move |&availability| Requirement {
+            subject: Subject::Stage(self.subject.name(), model),
+            availability,
+        }))
     }
 
     /// Whether it is a capability that does the asking.

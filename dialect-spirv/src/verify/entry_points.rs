@@ -1,5 +1,6 @@
 //! Entry points: their functions, and the globals that they must list.
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Op, Trait, Type, TypeData, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -88,7 +89,7 @@ impl Entries {
 
     /// One entry point of each stage that reaches `function`.
     pub(super) fn reaching(&self, function: usize) -> impl Iterator<Item = &Entry> {
-        self.reached_by[function].iter().map(|&position| &self.list[position as usize])
+        stepwise(self.reached_by[function].iter().map(|&position| &self.list[position as usize]))
     }
 
     /// The modes that `function` has, each once.
@@ -138,7 +139,7 @@ impl Checker<'_> {
     pub(super) fn interface(&self, entry: &Entry) -> impl Iterator<Item = Global> {
         let mut seen = FxHashSet::default();
         let listed = entry.op.interface(self.ir).iter().filter_map(|&value| self.survey.global(value));
-        listed.filter(move |global| seen.insert(global.op))
+        stepwise(listed.filter(move |global| seen.insert(global.op)))
     }
 
     fn check_interface(&self, entry: &Entry, used: &[usize]) {

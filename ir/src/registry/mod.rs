@@ -13,6 +13,7 @@ use self::taken::Taken;
 use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
+use crate::stepwise::stepwise;
 use crate::workers::Workers;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, NamedAttr, View};
 
@@ -220,7 +221,7 @@ impl Registry {
     /// Every enumerant of an enum. One that shadows another comes after it.
     pub fn enumerants(&self, of: &'static EnumDescriptor) -> impl Iterator<Item = &'static EnumerantDescriptor> {
         let added = self.0.enumerants.iter().filter(move |(owner, _)| *owner == of);
-        of.own_enumerants().iter().chain(added.map(|&(_, enumerant)| enumerant))
+        stepwise(of.own_enumerants().iter().chain(added.map(|&(_, enumerant)| enumerant)))
     }
 
     /// The enumerant of an enum that has this value.
@@ -244,7 +245,7 @@ impl Registry {
     /// The payloads of type `P` that were registered on their own, with no op or type.
     #[doc(hidden)]
     pub fn payloads<P: Payload>(&self) -> impl Iterator<Item = &'static P> {
-        self.0.payloads.iter().filter_map(|&payload| (payload as &'static dyn Any).downcast_ref())
+        stepwise(self.0.payloads.iter().filter_map(|&payload| (payload as &'static dyn Any).downcast_ref()))
     }
 
     /// The decoration that a dictionary's entry stands for, in any dialect.

@@ -2,6 +2,7 @@
 
 use std::ops::BitOr;
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::{FloatKind, Op, Trait, Type, TypeData, Value, View};
 use opsmith_tables::Situation;
 
@@ -120,7 +121,7 @@ impl Survey<'_> {
             Some(Parts::Members(members)) => (None, members),
             parts => (parts.and_then(|parts| parts.get(0)), &[][..]),
         };
-        alike.into_iter().chain(members.iter().filter_map(|member| member.as_type()))
+        stepwise(alike.into_iter().chain(members.iter().filter_map(|member| member.as_type())))
     }
 
     fn is_handle(&self, ty: Type) -> bool {

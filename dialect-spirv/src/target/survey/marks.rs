@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
 use opsmith_ir::{Attr, Holder, Ir, Type, Value};
 use rustc_hash::FxHashMap;
@@ -128,7 +129,7 @@ impl Survey<'_> {
             .map(|data| self.without_arrays(data))
             .into_iter()
             .flat_map(move |block| self.members(block).map(move |(position, _)| self.member_marks(block, position)));
-        members.chain([self.marks(global.op)]).filter_map(Marks::built_in)
+        stepwise(members.chain([self.marks(global.op)]).filter_map(Marks::built_in))
     }
 
     /// Block or BufferBlock, if `ty` is a struct that has one.

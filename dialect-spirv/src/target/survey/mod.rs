@@ -4,6 +4,7 @@ mod calls;
 mod facts;
 mod marks;
 
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::parts::{Step, Walk};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
@@ -266,7 +267,7 @@ impl<'a> Survey<'a> {
 
     /// Every `V`, in order.
     pub(crate) fn all<V: View<Id = Op>>(&self) -> impl Iterator<Item = V> {
-        self.of_kind(V::DESCRIPTOR).iter().map(|&op| V::wrap(op))
+        stepwise(self.of_kind(V::DESCRIPTOR).iter().map(|&op| V::wrap(op)))
     }
 
     fn of_kind(&self, descriptor: &Descriptor) -> &[Op] {
@@ -275,13 +276,15 @@ impl<'a> Survey<'a> {
 
     /// Every op that has `wanted`.
     pub(crate) fn with_trait(&self, wanted: Trait) -> impl Iterator<Item = Op> {
-        self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted)).flatten().copied()
+        stepwise(self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted)).flatten().copied())
     }
 
     /// The ops that have `wanted`, but for the kinds of which no op has a result with any of `facts`.
     pub(crate) fn giving(&self, wanted: Trait, facts: Facts) -> impl Iterator<Item = Op> {
         let may_give = move |op: Op| self.result_facts[self.ir.kind_index(op)].has_any(facts);
-        self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted) && may_give(ops[0])).flatten().copied()
+        stepwise(
+            self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted) && may_give(ops[0])).flatten().copied(),
+        )
     }
 
     /// The results of ops and the arguments of blocks that have any of `facts`, each with its op.
@@ -289,23 +292,27 @@ impl<'a> Survey<'a> {
         let ops =
             self.kinds().filter(move |ops| self.result_facts[self.ir.kind_index(ops[0])].has_any(facts)).flatten();
         let results = ops.flat_map(|&op| self.ir.results(op).iter().map(move |&result| (result, op)));
-        results.chain(self.arguments.iter().copied()).filter(move |&(value, _)| self.facts_of(value).has_any(facts))
+        stepwise(
+            results
+                .chain(self.arguments.iter().copied())
+                .filter(move |&(value, _)| self.facts_of(value).has_any(facts)),
+        )
     }
 
     /// The variables of all functions.
     pub(crate) fn locals(&self) -> impl Iterator<Item = Global> {
         let is_local =
             |ops: &&[Op]| self.ir.has_trait(ops[0], DECLARES_VARIABLE) && !self.ir.is::<GlobalVariable>(ops[0]);
-        self.kinds().filter(is_local).flatten().filter_map(|&op| {
+        stepwise(self.kinds().filter(is_local).flatten().filter_map(|&op| {
             let value = self.ir.result(op)?;
             let data = self.pointee(self.ir.value_type(value)).or_else(|| named_type(self.ir, op));
             Some(Global { op, value, class: StorageClass::Function, data })
-        })
+        }))
     }
 
     /// The ops of each kind that the module has.
     pub(crate) fn kinds(&self) -> impl Iterator<Item = &[Op]> {
-        self.kinds.iter().filter(|ops| !ops.is_empty()).map(Vec::as_slice)
+        stepwise(self.kinds.iter().filter(|ops| !ops.is_empty()).map(Vec::as_slice))
     }
 
     /// The position in [`Survey::globals`] of the variable that `value` stands for.

@@ -10,6 +10,7 @@ mod scopes;
 mod storage;
 
 use opsmith_ir::__private::Circumstance;
+use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Diagnostic, Enumeration, Op, Trait, Type};
 use rustc_hash::FxHashSet;
 
@@ -61,7 +62,7 @@ impl Checker<'_> {
     /// The globals, and the local variables that have decorations.
     fn variables(&self) -> impl Iterator<Item = Global> {
         let is_decorated = |local: &Global| !self.survey.marks(local.op).0.is_empty();
-        self.survey.globals.iter().copied().chain(self.survey.locals().filter(is_decorated))
+        stepwise(self.survey.globals.iter().copied().chain(self.survey.locals().filter(is_decorated)))
     }
 
     fn check_extended_capabilities(&self) {
