@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::thread;
 
-/// Each repeats the work outside functions, and reading is done by one, so more gain little.
+/// Reading is done by one, so more gain little.
 const MOST: usize = 4;
 
 /// Calls `job` on this thread and on one more for each other core.

@@ -336,11 +336,15 @@ pub(crate) fn pack(ir: &mut Ir, enumerant: &EnumerantDescriptor, parameters: &[A
 
 /// The entry for one or more decorations of a kind, or with `None` for names.
 pub(crate) fn gather(ir: &mut Ir, number: Option<u32>, instances: &[Attr]) -> Attr {
-    let is_always_array = number.is_some_and(|it| ir.registry().marks(DecorationKind::from_value(it), ALWAYS_LISTED));
     match *instances {
-        [only] if !is_always_array => only,
+        [only] if !number.is_some_and(|number| is_always_listed(ir, number)) => only,
         _ => ir.array_attr(instances),
     }
+}
+
+/// Whether the entry of this decoration is an array even where there is only one.
+pub(crate) fn is_always_listed(ir: &Ir, number: u32) -> bool {
+    ir.registry().marks(DecorationKind::from_value(number), ALWAYS_LISTED)
 }
 
 /// The parameters of each decoration that an entry stands for.

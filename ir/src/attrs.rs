@@ -1,5 +1,7 @@
 //! Attributes: interned compile-time data, and the dictionaries that hold them by name.
 
+use smallvec::SmallVec;
+
 use crate::descriptor::EnumDescriptor;
 use crate::id::Unpacked;
 use crate::interner::{Interner, hash_of};
@@ -14,6 +16,8 @@ pub struct NamedAttr {
     /// What is stored under that name.
     pub value: Attr,
 }
+
+type Entries = SmallVec<[NamedAttr; 8]>;
 
 /// What an [`Attr`] holds. Numbers are raw bits, zero-extended from their type's width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -335,10 +339,20 @@ impl Ir {
 
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.
     pub fn dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
-        let mut entries: Vec<NamedAttr> = entries.into_iter().collect();
-        entries.reverse();
-        sort_by_key(&mut entries, |entry| self.as_str(entry.name));
-        entries.dedup_by_key(|entry| entry.name);
+        self.dictionary_of(entries.into_iter().collect())
+    }
+
+    fn dictionary_of(&mut self, mut entries: Entries) -> Attr {
+        if entries.len() > 1 {
+            sort_by_key(&mut entries, |entry| self.as_str(entry.name));
+            entries.dedup_by(|later, kept| {
+                let is_same = later.name == kept.name;
+                if is_same {
+                    kept.value = later.value;
+                }
+                is_same
+            });
+        }
         self.intern_attr(AttrData::Dictionary(&entries))
     }
 
@@ -358,10 +372,9 @@ impl Ir {
 
     /// `dictionary` with `name` set to `value`, or removed.
     pub fn with_entry(&mut self, dictionary: Attr, name: &str, value: Option<Attr>) -> Attr {
-        let name = self.string_attr(name);
-        let mut entries = self.entries(dictionary).to_vec();
-        entries.retain(|entry| entry.name != name);
-        entries.extend(value.map(|value| NamedAttr { name, value }));
-        self.dictionary(entries)
+        let mut entries = Entries::from_slice(self.entries(dictionary));
+        entries.retain(|entry| self.as_str(entry.name) != Some(name));
+        entries.extend(value.map(|value| NamedAttr { name: self.string_attr(name), value }));
+        self.dictionary_of(entries)
     }
 }

@@ -66,11 +66,12 @@ pub(crate) enum Unpacked {
 }
 
 impl Attr {
-    pub(crate) const SMALL_LIMIT: u64 = 1 << 29;
+    pub(crate) const TAG_BITS: u32 = 3;
+    pub(crate) const SMALL_LIMIT: u64 = 1 << (32 - Attr::TAG_BITS);
 
     #[inline]
     const fn pack(tag: u32, payload: usize) -> Attr {
-        Attr(NonZeroU32::MIN.saturating_add((payload as u32) << 3 | tag))
+        Attr(NonZeroU32::MIN.saturating_add((payload as u32) << Attr::TAG_BITS | tag))
     }
 
     #[inline]
@@ -86,7 +87,7 @@ impl Attr {
     #[inline]
     pub(crate) fn unpack(self) -> Unpacked {
         let bits = self.0.get() - 1;
-        let payload = (bits >> 3) as usize;
+        let payload = (bits >> Attr::TAG_BITS) as usize;
         match bits & 7 {
             0 => Unpacked::Interned(payload),
             1 => Unpacked::Type(Type::new(payload)),

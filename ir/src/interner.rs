@@ -8,12 +8,17 @@ use rustc_hash::FxBuildHasher;
 #[derive(Clone)]
 pub(crate) struct Interner<T> {
     items: Vec<T>,
-    /// The hash and the position of each item. With the hash kept, growing reads no item.
-    table: HashTable<(u64, u32)>,
+    /// Half of the hash, and the position, of each item. With the hash kept, growing reads no item.
+    table: HashTable<(u32, u32)>,
 }
 
 pub(crate) fn hash_of(key: impl Hash) -> u64 {
     FxBuildHasher.hash_one(key)
+}
+
+/// The table reads both ends of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl<T> Interner<T> {
@@ -23,14 +28,15 @@ impl<T> Interner<T> {
 
     #[inline]
     pub(crate) fn find(&self, hash: u64, is_match: impl Fn(&T) -> bool) -> Option<usize> {
-        let found = self.table.find(hash, |&(other, index)| other == hash && is_match(&self.items[index as usize]));
+        let is_same = |&(other, index): &(u32, u32)| other == hash as u32 && is_match(&self.items[index as usize]);
+        let found = self.table.find(widen(hash as u32), is_same);
         found.map(|&(_, index)| index as usize)
     }
 
     pub(crate) fn insert(&mut self, hash: u64, item: T) -> usize {
         let index = self.items.len();
         self.items.push(item);
-        self.table.insert_unique(hash, (hash, index as u32), |&(hash, _)| hash);
+        self.table.insert_unique(widen(hash as u32), (hash as u32, index as u32), |&(hash, _)| widen(hash));
         index
     }
 

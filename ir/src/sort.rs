@@ -4,10 +4,15 @@ use std::cmp::Ordering;
 
 /// Sorts `items` by `key`, and keeps equal ones in their order.
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
-    if items.len() < 2 {
-        return;
-    }
-    if let Some(sources) = sorted_positions(items.len(), &|a, b| key(&items[a]).cmp(&key(&items[b]))) {
+    // Most lists are a dictionary's few entries, which are sorted before the positions would be allocated.
+    if items.len() <= 8 {
+        for mut position in 1..items.len() {
+            while position > 0 && key(&items[position - 1]) > key(&items[position]) {
+                items.swap(position - 1, position);
+                position -= 1;
+            }
+        }
+    } else if let Some(sources) = sorted_positions(items.len(), &|a, b| key(&items[a]).cmp(&key(&items[b]))) {
         permute(sources, &mut |a, b| items.swap(a, b));
     }
 }

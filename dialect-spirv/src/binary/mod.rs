@@ -129,20 +129,16 @@ fn members(ir: &Ir, of: StructType) -> &[Attr] {
 
 /// The struct that MLIR would give a `Block` decoration, for a global of type `pointer`, if it has none yet.
 pub(crate) fn undecorated_block(ir: &Ir, pointer: Type) -> Option<Type> {
-    use opsmith_ir::Trait;
-
     use crate::types::{ArrayType, PointerType, RuntimeArrayType};
 
     let pointer = ir.cast_type::<PointerType>(pointer)?;
-    let has = |wanted| ir.registry().marks(pointer.storage_class(ir), wanted);
-    if !["ImpliesBlock", "HoldsAddressedData"].map(Trait::named).into_iter().any(has) {
-        return None;
-    }
     // An array of buffers has one dimension.
     let pointee = pointer.pointee(ir);
     let array = ir.cast_type::<ArrayType>(pointee).map(|array| array.element_type(ir));
     let array = array.or_else(|| Some(ir.cast_type::<RuntimeArrayType>(pointee)?.element_type(ir)));
     let block = ir.cast_type::<StructType>(array.unwrap_or(pointee))?;
-    let decorations = block.decorations(ir);
-    (ir.entry(decorations, "block").is_none() && ir.entry(decorations, "buffer_block").is_none()).then(|| block.into())
+    let says_so = |key| ir.entry(block.decorations(ir), key).is_some();
+    let has = |wanted| ir.registry().marks(pointer.storage_class(ir), wanted);
+    let is_buffer = || has(const { Trait::named("ImpliesBlock") }) || has(const { Trait::named("HoldsAddressedData") });
+    (!says_so("block") && !says_so("buffer_block") && is_buffer()).then(|| block.into())
 }

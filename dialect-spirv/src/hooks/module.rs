@@ -1,8 +1,7 @@
 //! Checks on a module as a whole, and on the ops that name its symbols.
 
-use std::collections::HashSet;
-
 use opsmith_ir::{Descriptor, Diagnostic, Ir, Op, Trait, Value, View};
+use rustc_hash::FxHashSet;
 
 use crate::attrs::{LinkageAttributesAttr, VceAttr};
 use crate::enums::LinkageType;
@@ -14,11 +13,13 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
         return Err(Diagnostic::error("what it requires must be a #spirv.vce"));
     }
     let may_hold_barred = ir.kinds().iter().any(|kind| is_barred(kind) && !kind.has(Trait::SymbolTable));
-    let mut entry_points = HashSet::new();
+    let is_foreign = |kind: &Descriptor| kind.dialect() != "spirv" || kind == ModuleOp::DESCRIPTOR;
+    let (mut entry_points, mut passed) = (FxHashSet::default(), None);
     for inner in ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)) {
         let fault = |message: &str| Err(Diagnostic::error(message).at(ir, inner));
-        if ir.descriptor(inner).dialect() != "spirv" || ir.is::<ModuleOp>(inner) {
-            return fault(&format!("cannot hold a '{}'", ir.descriptor(inner).name()));
+        let kind = ir.descriptor(inner);
+        if passed.replace(kind) != Some(kind) && is_foreign(kind) {
+            return fault(&format!("cannot hold a '{}'", kind.name()));
         }
         if let Some(entry) = ir.cast::<EntryPoint>(inner)
             && !entry_points.insert((entry.execution_model(ir), entry_name_of(ir, inner)))

@@ -115,7 +115,7 @@ fn build_op(
     args: &[Arg<'_>],
 ) -> Result<Op, Error> {
     let location = builder.source();
-    let mut draft = builder.building.draft.take().unwrap_or_else(|| Draft::new(descriptor, location));
+    let mut draft = builder.building.draft.take().unwrap_or_else(|| Box::new(Draft::new(descriptor, location)));
     draft.reset(descriptor, location);
     for (arg, &argument) in args.iter().zip(descriptor.arguments()) {
         // The sizes of groups are given as absent, and must stay as the groups have set them.
@@ -129,7 +129,8 @@ fn build_op(
         lists.iter().for_each(|types| draft.result_types.extend_from_slice(types));
         draft.set_result_sizes(builder, &|field| lists[field].len());
     }
-    let inferred = if result_types.is_none() { crate::rules::infer_results(builder, &mut draft) } else { Ok(()) };
+    let needs_types = result_types.is_none() && !descriptor.results().is_empty();
+    let inferred = if needs_types { super::inferred::infer_results(builder, &mut draft) } else { Ok(()) };
     let built = match inferred {
         Ok(()) => builder.insert(&draft),
         Err(error) => Err(builder.blame_caller(error.at_location(builder, location).into())),

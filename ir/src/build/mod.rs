@@ -2,6 +2,7 @@
 
 mod args;
 mod constants;
+mod inferred;
 mod input;
 pub(crate) mod setters;
 
@@ -18,7 +19,8 @@ use crate::{Block, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Trait}
 /// What builders keep between calls.
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
-    draft: Option<Draft>,
+    draft: Option<Box<Draft>>,
+    inferred: inferred::Inferred,
     pub(crate) verified: crate::verify::Verified,
     /// By the address of the caller's record.
     callers: FxHashMap<usize, Location>,

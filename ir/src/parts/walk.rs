@@ -1,7 +1,5 @@
 //! The walk over all that a type or an attribute is made of.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use crate::id::Unpacked;
@@ -23,13 +21,25 @@ pub enum Step {
 /// Blocks, small integers and values other than constants have no parts, and are met at each mention.
 #[derive(Clone, Default)]
 pub struct Walk {
-    /// Whether each one that has been entered has been left.
-    is_left: FxHashMap<Attr, bool>,
+    /// Two bits for each: [`ENTERED`] and [`LEFT`]. Neighbours share a word, so that a walk over a whole program stays in
+    /// the cache, and a walk over one type allocates next to nothing.
+    marks: FxHashMap<u32, u64>,
     /// What to enter, or with `true` to leave, from the end.
     pending: Vec<(Attr, bool)>,
     postponed: Vec<(Attr, bool)>,
     /// Where in `pending` the parts of what was entered last start.
     first_part: usize,
+}
+
+const ENTERED: u64 = 1;
+const LEFT: u64 = 2;
+
+/// The word that holds the marks of `attr`, and how far up in it they are.
+#[inline]
+fn place_of(attr: Attr) -> (u32, u32) {
+    const POSITION: u32 = 31 << Attr::TAG_BITS;
+    let bits = attr.0.get() - 1;
+    (bits & !POSITION, 2 * ((bits & POSITION) >> Attr::TAG_BITS))
 }
 
 impl Walk {
@@ -46,23 +56,26 @@ impl Walk {
     /// Whether it has entered `attr`, and so will not again.
     #[inline]
     pub fn has_met(&self, attr: impl Into<Attr>) -> bool {
-        self.is_left.contains_key(&attr.into())
+        let (word, shift) = place_of(attr.into());
+        self.marks.get(&word).is_some_and(|marks| marks >> shift & ENTERED != 0)
     }
 
     /// The next step, until every root is done.
     pub fn step(&mut self, ir: &Ir) -> Option<Step> {
         loop {
             let (attr, is_leaving) = self.pending.pop().or_else(|| self.postponed.pop())?;
-            if is_leaving {
-                self.is_left.entry(attr).and_modify(|is_left| *is_left = true);
-                return Some(Step::Leave(attr));
-            }
             if is_interned(ir, attr) {
-                match self.is_left.entry(attr) {
-                    Entry::Occupied(is_left) if *is_left.get() => continue,
-                    Entry::Occupied(_) => return Some(Step::Cycle(attr)),
-                    Entry::Vacant(is_left) => is_left.insert(false),
-                };
+                let (word, shift) = place_of(attr);
+                let marks = self.marks.entry(word).or_default();
+                match *marks >> shift & (ENTERED | LEFT) {
+                    _ if is_leaving => *marks |= LEFT << shift,
+                    0 => *marks |= ENTERED << shift,
+                    ENTERED => return Some(Step::Cycle(attr)),
+                    _ => continue,
+                }
+            }
+            if is_leaving {
+                return Some(Step::Leave(attr));
             }
             self.pending.push((attr, true));
             self.first_part = self.pending.len();

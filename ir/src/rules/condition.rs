@@ -62,7 +62,7 @@ impl Frame<'_> {
     /// A dialect may intern its undefined values as it does its constants.
     fn is_indeterminate(&self, value: Value) -> bool {
         let held = self.ir.constant_of(value).map(|held| self.ir.attr_data(held));
-        matches!(held, Some(AttrData::Dialect { descriptor, .. }) if descriptor.has(Trait::named("Indeterminate")))
+        matches!(held, Some(AttrData::Dialect { descriptor, .. }) if descriptor.has(const { Trait::named("Indeterminate") }))
     }
 
     fn is_present(&self, id: NodeId) -> Option<bool> {

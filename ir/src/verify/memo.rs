@@ -15,13 +15,14 @@ const MOST_SIGNATURES: usize = 1 << 14;
 pub(super) struct ShortKey([u64; 4]);
 
 impl ShortKey {
-    /// The signature of an op that has no successors' arguments and whose constants do not matter.
+    /// The signature of an op that has no successors or regions, and whose constants do not matter.
     #[inline]
-    pub(super) fn of(ir: &Ir, run: &Run<'_>) -> Option<ShortKey> {
-        if run.slots.len() > 7 {
+    pub(super) fn of(ir: &Ir, run: &Run<'_>, is_in_function: bool) -> Option<ShortKey> {
+        if run.slots.len() > 7 || run.has_links {
             return None;
         }
-        let mut key = [u64::from(run.kind) << 16 | 1 << 15 | (run.slots.len() << 4 | run.result_count) as u64, 0, 0, 0];
+        let shape = 1 << 15 | usize::from(is_in_function) << 14 | run.slots.len() << 4 | run.result_count;
+        let mut key = [u64::from(run.kind) << 16 | shape as u64, 0, 0, 0];
         let mut push = |word: u32| {
             let [a, b, c, d] = key;
             key = [a << 32 | u64::from(word), b << 32 | a >> 32, c << 32 | b >> 32, d << 32 | c >> 32];
@@ -62,7 +63,11 @@ impl Memo {
     }
 
     pub(super) fn make_recent(&mut self, key: ShortKey) {
-        let place = key.hash() & self.recent.len().wrapping_sub(1);
+        // A builder does not know how many ops are to come.
+        if self.recent.is_empty() {
+            self.recent.resize(256, ShortKey::default());
+        }
+        let place = key.hash() & (self.recent.len() - 1);
         self.recent[place] = key;
     }
 

@@ -23,7 +23,7 @@ use crate::ir::Run;
 use crate::parts::Walk;
 use crate::sort::sort_by_key;
 use crate::workers::Claims;
-use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type};
+use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, Value};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
 #[derive(Clone, Default)]
@@ -89,10 +89,37 @@ impl Ir {
     }
 
     /// Checks what can be known of an op that was just built: not its regions, which are yet to be filled.
+    #[inline]
     pub(crate) fn verify_new_op(&mut self, op: Op) -> Result<(), Error> {
+        let run = self.run(op);
+        let is_erased = |&value: &Value| self.defining_op(value).is_some_and(|source| self.is_erased(source));
+        let is_in_function = run.descriptor.has(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
+        let key = ShortKey::of(self, &run, is_in_function);
+        let is_known = key.is_some_and(|key| self.building.verified.signatures.is_recent(key));
+        if is_known && !run.operands().iter().any(is_erased) {
+            return Ok(());
+        }
+        // With no function around it, an op that needs one passes only for now.
+        let runs_hook = run.descriptor.extras.verify.is_some() && !run.descriptor.has(Trait::VerifiedByTypes);
+        let is_settled = is_in_function || !run.descriptor.has(Trait::InFunctionScope);
+        self.verify_new_in_full(op, key.filter(|_| is_settled && !runs_hook))
+    }
+
+    /// The function that `op` is in, or `Some(None)` if a symbol table is nearer. With neither around it, the op is in a
+    /// part that has not been put in its place yet.
+    fn scope_of(&self, op: Op) -> Option<Option<Op>> {
+        let is_function = |&outer: &Op| self.has_trait(outer, Trait::FunctionLike);
+        let scope =
+            self.ancestors(op).find(|outer| is_function(outer) || self.has_trait(*outer, Trait::SymbolTable))?;
+        Some(Some(scope).filter(is_function))
+    }
+
+    #[inline(never)]
+    fn verify_new_in_full(&mut self, op: Op, key: Option<ShortKey>) -> Result<(), Error> {
         let mut verified = std::mem::take(&mut self.building.verified);
         let mut verifier = Verifier::new(self, &mut verified);
         verifier.check_new(op);
+        verifier.make_recent(op, key);
         let verdict = verifier.finish();
         // After a fault, a bad type has been marked as seen, and the next op that uses it must fail too.
         if verdict.is_ok() {
@@ -118,13 +145,15 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Checks `root` and all in it, but for the bodies of the functions that another verifier has claimed.
-    fn walk(&mut self, root: Op, functions: &Claims) {
+    /// Checks `root` and all in it, but for the pieces that another verifier has claimed.
+    fn walk(&mut self, root: Op, pieces: &Claims) {
         let (ir, mut next) = (self.ir, Some(root));
-        let mut scopes = Scopes::new(ir, functions);
+        let mut scopes = Scopes::new(ir, pieces);
         while let Some(op) = next {
             let run = ir.run(op);
-            self.check_in_scope(op, &run, &mut scopes);
+            if scopes.claims(&run) {
+                self.check_in_scope(op, &run, &mut scopes);
+            }
             next = scopes.advance(op, &run, self);
         }
     }
@@ -133,7 +162,7 @@ impl<'a> Verifier<'a> {
     fn check_in_scope(&mut self, op: Op, run: &Run<'_>, scopes: &mut Scopes<'_>) {
         self.step += 1;
         // Of most ops, all that is left to check is what their operands can see.
-        let key = ShortKey::of(self.ir, run).filter(|_| !run.has_links);
+        let key = ShortKey::of(self.ir, run, scopes.function().is_some());
         if !key.is_some_and(|key| self.verified.signatures.is_recent(key)) {
             self.check_in_full(op, run, key, scopes.function());
         } else if self.needs_hook(run.descriptor, Verdict::Known) {
@@ -151,8 +180,7 @@ impl<'a> Verifier<'a> {
     fn check_in_full(&mut self, op: Op, run: &Run<'_>, key: Option<ShortKey>, function: Option<Op>) {
         let (ir, descriptor, found_before) = (self.ir, run.descriptor, self.found.len());
         let verdict = self.check_signature(op);
-        let has_placement = traits::has_placement(descriptor);
-        if verdict != Verdict::Failed && has_placement {
+        if verdict != Verdict::Failed && traits::has_placement(descriptor) {
             self.check_placement(op, function);
             self.check_symbol_uses(op);
         }
@@ -174,8 +202,22 @@ impl<'a> Verifier<'a> {
         if self.needs_hook(descriptor, verdict) {
             self.hooked_ops.push((self.step, op));
         }
-        let is_special = has_placement || has_links || is_terminator || !descriptor.rules.read_values.is_empty();
-        if let Some(key) = key.filter(|_| !is_special && ir.registry().takes_shortcuts()) {
+        // An op that has failed stands only for the hook.
+        self.make_recent(op, key.filter(|_| self.found.len() == found_before));
+    }
+
+    /// Lets later ops with the same `key` as `op` pass, unless their checks read more than it holds.
+    #[inline]
+    fn make_recent(&mut self, op: Op, key: Option<ShortKey>) {
+        let descriptor = self.ir.descriptor(op);
+        let is_plain = || {
+            !traits::reads_surroundings(descriptor)
+                && !descriptor.has(Trait::Terminator)
+                && descriptor.successors().is_empty()
+                && descriptor.regions().is_empty()
+                && descriptor.rules.read_values.is_empty()
+        };
+        if let Some(key) = key.filter(|_| is_plain() && self.ir.registry().takes_shortcuts()) {
             self.verified.signatures.make_recent(key);
         }
     }
@@ -194,13 +236,11 @@ impl<'a> Verifier<'a> {
             }
         }
         let verdict = self.check_signature(op);
-        if verdict != Verdict::Failed && traits::has_placement(descriptor) {
-            let is_scope =
-                |&outer: &Op| ir.has_trait(outer, Trait::FunctionLike) || ir.has_trait(outer, Trait::SymbolTable);
-            // With neither around it, the op is in a part that has not been put in its place yet.
-            if let Some(scope) = ir.ancestors(op).find(is_scope) {
-                self.check_placement(op, Some(scope).filter(|&scope| ir.has_trait(scope, Trait::FunctionLike)));
-            }
+        if verdict != Verdict::Failed
+            && traits::has_placement(descriptor)
+            && let Some(function) = ir.scope_of(op)
+        {
+            self.check_placement(op, function);
         }
         self.check_link_counts(op);
         self.check_successors(op, true);

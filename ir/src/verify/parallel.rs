@@ -1,4 +1,4 @@
-//! Checks a large program on several threads. Each walks all that is outside functions, and the bodies that it claims.
+//! Checks a large program on several threads. Each passes all that is outside functions, and checks the pieces that it claims.
 
 use std::sync::Mutex;
 
@@ -9,11 +9,11 @@ use crate::{Ir, Op};
 impl Ir {
     /// Whether the program has no fault. Faults are rare, and left for one thread to report in order.
     pub(super) fn passes_in_parallel(&self, root: Op, workers: Workers) -> bool {
-        let (functions, passes, hooks) = (Claims::default(), Mutex::new(true), Mutex::new(Vec::new()));
+        let (pieces, passes, hooks) = (Claims::default(), Mutex::new(true), Mutex::new(Vec::new()));
         workers(&|| {
             let mut verified = Verified::for_program(self);
             let mut verifier = Verifier::new(self, &mut verified);
-            verifier.walk(root, &functions);
+            verifier.walk(root, &pieces);
             *lock(&passes) &= verifier.found.is_empty();
             lock(&hooks).push((verifier.hooked_ops, verifier.hooked_attrs));
         });

@@ -62,9 +62,14 @@ fn home_of(block: Block) -> u32 {
 
 pub(super) struct Scopes<'a> {
     ir: &'a Ir,
-    /// The outermost functions, in order, and how many of them the walk has met.
-    claims: &'a Claims,
-    functions: usize,
+    /// A piece is a run of the ops outside functions, up to a function with all that it holds.
+    pieces: &'a Claims,
+    next_piece: usize,
+    /// How many more ops the current piece may have.
+    piece_room: u32,
+    is_own_piece: bool,
+    /// Some function is around the walk, even with a symbol table between.
+    is_inside: bool,
     stack: Vec<Scope>,
     places: Vec<BlockPlace>,
     /// For each value whose definition the walk has passed, regions and all, its block.
@@ -78,14 +83,17 @@ pub(super) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub(super) fn new(ir: &'a Ir, claims: &'a Claims) -> Self {
+    pub(super) fn new(ir: &'a Ir, pieces: &'a Claims) -> Self {
         let (places, homes) = (vec![BlockPlace::default(); ir.block_bound()], vec![UNSEEN; ir.value_bound()]);
         let mut levels = vec![0; ir.block_bound() + 2];
         levels[EVERYWHERE as usize] = u32::MAX;
         Scopes {
             ir,
-            claims,
-            functions: 0,
+            pieces,
+            next_piece: 0,
+            piece_room: 0,
+            is_own_piece: false,
+            is_inside: false,
             stack: Vec::new(),
             places,
             homes,
@@ -121,8 +129,9 @@ impl<'a> Scopes<'a> {
     #[inline(never)]
     fn advance_across_blocks(&mut self, op: Op, verifier: &mut Verifier<'_>) -> Option<Op> {
         let ir = self.ir;
+        let is_anothers = !self.is_own_piece && ir.has_trait(op, Trait::FunctionLike);
         // The op whose regions are being gone through, and the next of those.
-        let mut open = Some((op, if self.is_anothers(op) { ir.regions(op).len() } else { 0 }));
+        let mut open = Some((op, if is_anothers { ir.regions(op).len() } else { 0 }));
         loop {
             let block = match open.take() {
                 Some((op, index)) => match ir.regions(op).get(index) {
@@ -165,14 +174,18 @@ impl<'a> Scopes<'a> {
         }
     }
 
-    /// Whether `op` is a function whose body another walk has claimed. If none has, this one does.
-    fn is_anothers(&mut self, op: Op) -> bool {
-        // A function in a table in a function is met only by the walk that claimed the outer one.
-        if !self.ir.has_trait(op, Trait::FunctionLike) || self.stack.last().is_some_and(|scope| scope.is_claimed) {
-            return false;
+    /// Whether this walk checks the op that it has come to. The first walk to reach a piece takes it.
+    #[inline]
+    pub(super) fn claims(&mut self, run: &Run<'_>) -> bool {
+        const PIECE_OPS: u32 = 256;
+        if !self.is_inside {
+            if self.piece_room == 0 {
+                (self.is_own_piece, self.piece_room) = (self.pieces.take(self.next_piece), PIECE_OPS);
+                self.next_piece += 1;
+            }
+            self.piece_room = if run.descriptor.has(Trait::FunctionLike) { 0 } else { self.piece_room - 1 };
         }
-        self.functions += 1;
-        !self.claims.take(self.functions - 1)
+        self.is_own_piece
     }
 
     /// Makes `block` that of the innermost scope.
@@ -180,7 +193,7 @@ impl<'a> Scopes<'a> {
         self.home = home_of(block);
         self.levels[self.home as usize] = self.stack.len() as u32;
         if let Some(scope) = self.stack.last_mut() {
-            scope.block = block;
+            (scope.block, self.is_inside) = (block, scope.is_claimed);
             self.hidden_levels = scope.isolated_at as u32;
             self.table_level = scope.table_at.map_or(u32::MAX, |depth| depth as u32 + 1);
         }

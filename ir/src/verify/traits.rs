@@ -7,9 +7,8 @@ use crate::descriptor::storage::{FIELDS_BRANCH, STRICT_MLIR};
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type, TypeData, Value};
 
-const PLACEMENT: [Trait; 8] = [
+const PLACEMENT: [Trait; 7] = [
     Trait::InModuleScope,
-    Trait::InFunctionScope,
     Trait::Symbol,
     Trait::ReturnLike,
     Trait::CallLike,
@@ -21,6 +20,12 @@ const PLACEMENT: [Trait; 8] = [
 /// Whether [`Verifier::check_placement`] has anything to check.
 #[inline]
 pub(super) fn has_placement(descriptor: &Descriptor) -> bool {
+    descriptor.has(Trait::InFunctionScope) || reads_surroundings(descriptor)
+}
+
+/// Whether it then reads more than that the op is in a function.
+#[inline]
+pub(super) fn reads_surroundings(descriptor: &Descriptor) -> bool {
     PLACEMENT.iter().any(|&wanted| descriptor.has(wanted))
         || !descriptor.rules.parents.is_empty()
         || descriptor.shape.has_references

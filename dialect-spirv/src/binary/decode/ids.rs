@@ -227,7 +227,9 @@ impl Decoder<'_> {
         }
         let is_function = self.draft.descriptor().has(opsmith_ir::Trait::FunctionLike);
         let notes = self.take_notes()?;
-        if notes != Attr::EMPTY {
+        if self.draft.attrs == Attr::EMPTY {
+            self.draft.attrs = notes;
+        } else {
             let entries = [self.ir.entries(self.draft.attrs), self.ir.entries(notes)].concat();
             self.draft.attrs = self.ir.dictionary(entries);
         }

@@ -4,6 +4,7 @@ use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
 use opsmith_ir::{Attr, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::ids::Id;
 use super::{Decoder, set_field};
@@ -16,11 +17,22 @@ const MAX_FROM_GROUPS: usize = 1 << 24;
 
 #[derive(Default)]
 pub(super) struct Notes {
-    by_target: FxHashMap<u32, Vec<Note>>,
+    /// Each with one more than the position of the one before it on the same target, or zero.
+    all: Vec<(Note, u32)>,
+    /// The same for the last of each id, until its definition takes them.
+    last: Vec<u32>,
     groups: FxHashMap<u32, Vec<Note>>,
     from_groups: usize,
     /// The dictionary key of each decoration met, and of names.
-    keys: FxHashMap<Option<u32>, Attr>,
+    keys: FxHashMap<Option<u32>, Key>,
+    spare_notes: Vec<Note>,
+    spare_facts: Vec<Fact>,
+}
+
+#[derive(Clone, Copy)]
+struct Key {
+    name: Attr,
+    is_listed: bool,
 }
 
 /// An instruction that names or decorates. It is read again when its target is defined, as it may hold later ids.
@@ -47,18 +59,46 @@ struct Fact {
 }
 
 impl Notes {
+    fn add(&mut self, target: u32, note: Note) {
+        if self.last.len() <= target as usize {
+            self.last.resize(target as usize + 1, 0);
+        }
+        let previous = std::mem::replace(&mut self.last[target as usize], self.all.len() as u32 + 1);
+        self.all.push((note, previous));
+    }
+
+    /// The notes of `id`, the last first.
+    fn of(&self, id: u32) -> impl Iterator<Item = Note> {
+        let at = |link: u32| self.all.get((link as usize).checked_sub(1)?);
+        let last = self.last.get(id as usize).and_then(|&link| at(link));
+        std::iter::successors(last, move |&&(_, previous)| at(previous)).map(|&(note, _)| note)
+    }
+
+    /// The notes of `id`, in the binary's order.
+    fn in_order(&mut self, id: u32) -> Vec<Note> {
+        let mut notes = std::mem::take(&mut self.spare_notes);
+        notes.clear();
+        notes.extend(self.of(id));
+        notes.reverse();
+        notes
+    }
+
+    fn forget(&mut self, id: u32) {
+        self.last.get_mut(id as usize).into_iter().for_each(|last| *last = 0);
+    }
+
     /// The place and the target of each note that no definition has taken.
     pub(super) fn unclaimed(&self) -> impl Iterator<Item = (usize, u32)> {
-        self.by_target.iter().filter_map(|(&id, notes)| Some((notes.first()?.start as usize, id)))
+        (0..self.last.len() as u32).filter_map(|id| Some((self.of(id).last()?.start as usize, id)))
     }
 
     pub(super) fn has(&self, id: u32) -> bool {
-        self.by_target.contains_key(&id)
+        self.of(id).next().is_some()
     }
 
     /// The words of the decorations of `id`, which may hold other ids.
     pub(super) fn starts(&self, id: u32) -> impl Iterator<Item = usize> {
-        self.by_target.get(&id).into_iter().flatten().filter(|note| !note.is_name).map(|note| note.start as usize)
+        self.of(id).filter(|note| !note.is_name).map(|note| note.start as usize)
     }
 }
 
@@ -79,7 +119,8 @@ pub(crate) fn member_decorate(cx: &mut Decoder<'_>) -> Result {
 }
 
 pub(crate) fn group(cx: &mut Decoder<'_>) -> Result {
-    let mut notes = cx.notes.by_target.remove(&cx.result_id).unwrap_or_default();
+    let mut notes = cx.notes.in_order(cx.result_id);
+    cx.notes.forget(cx.result_id);
     notes.retain(|note| !note.is_name);
     if let Some(note) = notes.iter().find(|note| note.member.is_some()) {
         return Err(cx.fault_at(note.start as usize, "a decoration group has no members".to_owned()));
@@ -105,16 +146,16 @@ impl Decoder<'_> {
         self.at = self.end;
         match self.notes.groups.get_mut(&target) {
             Some(group) if member.is_none() => group.push(note),
-            _ => self.notes_for(target).push(note),
+            _ => self.add_note(target, note),
         }
         Ok(())
     }
 
-    fn notes_for(&mut self, target: u32) -> &mut Vec<Note> {
+    fn add_note(&mut self, target: u32, note: Note) {
         if self.ids.get(target) == Id::Unseen {
             self.ids.set(target, Id::Noted);
         }
-        self.notes.by_target.entry(target).or_default()
+        self.notes.add(target, note);
     }
 
     fn apply_group(&mut self, has_members: bool) -> Result {
@@ -133,7 +174,7 @@ impl Decoder<'_> {
                 return Err(fault(format!("%{target} is a decoration group, which another group cannot decorate")));
             }
             let member = if has_members { Some(self.word()?) } else { None };
-            self.notes_for(target).extend(notes.iter().map(|&note| Note { member, may_repeat: true, ..note }));
+            notes.iter().for_each(|&note| self.add_note(target, Note { member, may_repeat: true, ..note }));
         }
         Ok(())
     }
@@ -151,7 +192,7 @@ impl Decoder<'_> {
     /// The name or names of `id`, which stay to be taken with its other notes.
     pub(super) fn name_of(&mut self, id: u32) -> Result<Option<Attr>> {
         let mut facts = Vec::new();
-        for note in self.notes.by_target.get(&id).cloned().unwrap_or_default() {
+        for note in self.notes.in_order(id) {
             if note.is_name && note.member.is_none() {
                 facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
             }
@@ -162,9 +203,9 @@ impl Decoder<'_> {
 
     /// The dictionary of `id`. Those of its members, if it is a struct, go in `members`.
     pub(super) fn notes_with_members(&mut self, id: u32, members: &mut [Attr]) -> Result<Attr> {
-        let Some(notes) = self.notes.by_target.get(&id).cloned() else { return Ok(Attr::EMPTY) };
-        let mut facts = Vec::with_capacity(notes.len());
-        for note in notes {
+        let (notes, mut facts) = (self.notes.in_order(id), std::mem::take(&mut self.notes.spare_facts));
+        facts.clear();
+        for &note in &notes {
             if let Some(member) = note.member.filter(|&member| member as usize >= members.len()) {
                 let message = format!("%{id} is not a struct that has a member {member}");
                 return Err(self.fault_at(note.start as usize, message));
@@ -172,13 +213,14 @@ impl Decoder<'_> {
             facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
         }
         // They stay until here, since a definition that has to be postponed reads them again.
-        self.notes.by_target.remove(&id);
+        self.notes.forget(id);
         sort_by_key(&mut facts, |fact| (fact.member, fact.decoration));
         let mut own = Attr::EMPTY;
         for facts in facts.chunk_by(|a, b| a.member == b.member) {
             let dictionary = self.dictionary(facts);
             *facts[0].member.map_or(&mut own, |member| &mut members[member as usize]) = dictionary;
         }
+        (self.notes.spare_notes, self.notes.spare_facts) = (notes, facts);
         Ok(own)
     }
 
@@ -216,8 +258,8 @@ impl Decoder<'_> {
         Ok(fact)
     }
 
-    fn parameters(&mut self, enumerant: &EnumerantDescriptor) -> Result<Vec<Attr>> {
-        let mut parameters = Vec::new();
+    fn parameters(&mut self, enumerant: &EnumerantDescriptor) -> Result<SmallVec<[Attr; 8]>> {
+        let mut parameters = SmallVec::new();
         for field in enumerant.parameters() {
             let is_variadic = field.quantifier == Quantifier::Variadic;
             let mut is_due = field.quantifier == Quantifier::One || self.has_more();
@@ -231,20 +273,27 @@ impl Decoder<'_> {
 
     /// The dictionary of one id or member, from facts that are sorted by decoration.
     fn dictionary(&mut self, facts: &[Fact]) -> Attr {
-        let (mut entries, mut alternates) = (Vec::new(), Vec::new());
+        let (mut entries, mut alternates) = (SmallVec::<[NamedAttr; 8]>::new(), Vec::new());
         for facts in facts.chunk_by(|a, b| a.decoration == b.decoration) {
             let decoration = facts[0].decoration;
-            let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).collect();
-            if values.len() > 1 && facts.iter().any(|fact| fact.may_repeat) {
-                let mut seen = FxHashSet::default();
-                values.retain(|&value| seen.insert(value));
-            }
             let ir = &mut self.ir;
-            let name = *self.notes.keys.entry(decoration).or_insert_with(|| {
+            let Key { name, is_listed } = *self.notes.keys.entry(decoration).or_insert_with(|| {
                 let key = decoration.and_then(|number| decoration::key_of(ir, number));
-                ir.string_attr(key.as_deref().unwrap_or(Ir::NAME))
+                let is_listed = decoration.is_some_and(|number| decoration::is_always_listed(ir, number));
+                Key { name: ir.string_attr(key.as_deref().unwrap_or(Ir::NAME)), is_listed }
             });
-            entries.push(NamedAttr { name, value: decoration::gather(ir, decoration, &values) });
+            let value = match facts {
+                [only] if !is_listed => only.value,
+                _ => {
+                    let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).collect();
+                    if facts.iter().any(|fact| fact.may_repeat) {
+                        let mut seen = FxHashSet::default();
+                        values.retain(|&value| seen.insert(value));
+                    }
+                    decoration::gather(ir, decoration, &values)
+                }
+            };
+            entries.push(NamedAttr { name, value });
             alternates.extend(facts[0].has_alternate_opcode.then_some(name));
         }
         if !alternates.is_empty() {

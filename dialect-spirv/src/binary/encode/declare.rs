@@ -58,6 +58,9 @@ impl Declarations {
 
     /// Forgets that `item` is needed, if it is itself waiting for the item on trial.
     pub(super) fn excuse_cycles(&mut self, from: usize) {
+        if self.missing.len() == from {
+            return;
+        }
         let trial = self.stack.last().map(|&(item, _)| item);
         for item in self.missing.split_off(from) {
             if !self.waiting.contains(&item) && Some(item) != trial {

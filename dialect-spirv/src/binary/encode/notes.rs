@@ -36,7 +36,8 @@ struct Queued {
 #[derive(Clone, Copy)]
 enum Key {
     Name,
-    Decoration(&'static EnumerantDescriptor),
+    /// With its usual form.
+    Decoration(&'static EnumerantDescriptor, Form),
     /// MLIR's way to decorate a parameter: the value is the decoration.
     Indirect,
     /// It is about the IR, or belongs to another dialect.
@@ -76,7 +77,7 @@ impl Encoder<'_> {
         for entry in self.ir.entries(dictionary) {
             let name = self.ir.as_str(entry.name).unwrap_or_default();
             let decoration = match self.key(entry.name) {
-                Ok(Key::Decoration(enumerant)) => enumerant.name(),
+                Ok(Key::Decoration(enumerant, _)) => enumerant.name(),
                 Ok(Key::Indirect) => name,
                 Err(error) if name.starts_with(OWN_PREFIX) => return Err(error),
                 _ => continue,
@@ -90,9 +91,7 @@ impl Encoder<'_> {
     pub(super) fn need_decoration_ids(&mut self, dictionary: Attr) -> Result {
         let (ir, before) = (self.ir, self.declarations.missing_count());
         for entry in ir.entries(dictionary) {
-            if let Key::Decoration(enumerant) = self.key(entry.name)?
-                && Form::of(enumerant) == Form::Ids
-            {
+            if let Key::Decoration(enumerant, Form::Ids) = self.key(entry.name)? {
                 for parameter in decoration::unpack(ir, enumerant, entry.value).into_iter().flatten() {
                     parameter.as_value().map(|value| self.value_id(value)).transpose()?;
                     parameter.as_type().map(|ty| self.type_id(ty)).transpose()?;
@@ -103,10 +102,13 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    #[inline]
     fn key(&mut self, name: Attr) -> Result<Key> {
-        if let Some(&key) = self.notes.keys.get(&name) {
-            return Ok(key);
-        }
+        self.notes.keys.get(&name).copied().map_or_else(|| self.new_key(name), Ok)
+    }
+
+    #[cold]
+    fn new_key(&mut self, name: Attr) -> Result<Key> {
         let key = match self.ir.as_str(name).unwrap_or_default() {
             Ir::NAME => Key::Name,
             decoration::INDIRECT => Key::Indirect,
@@ -115,10 +117,14 @@ impl Encoder<'_> {
             ORDER | TARGET_ENV => Key::Silent,
             text if text.starts_with(OWN_PREFIX) => return Err(unwritable(text)),
             text if text.contains('.') => Key::Silent,
-            text => Key::Decoration(decoration::enumerant_of(self.ir, text).ok_or_else(|| {
-                fault(format!("the attribute `{text}` is not a decoration, so a binary cannot hold it"))
-                    .with_note("an attribute whose name starts with another dialect, as in `tool.note`, is left out")
-            })?),
+            text => {
+                let enumerant = decoration::enumerant_of(self.ir, text).ok_or_else(|| {
+                    fault(format!("the attribute `{text}` is not a decoration, so a binary cannot hold it")).with_note(
+                        "an attribute whose name starts with another dialect, as in `tool.note`, is left out",
+                    )
+                })?;
+                Key::Decoration(enumerant, Form::of(enumerant))
+            }
         };
         self.notes.keys.insert(name, key);
         Ok(key)
@@ -145,10 +151,10 @@ impl Encoder<'_> {
                     cx.end(start)
                 })
             }),
-            (Key::Decoration(enumerant), _) => {
+            (Key::Decoration(enumerant, usual), _) => {
                 let alternates = ir.entry(target.dictionary, ALTERNATE_OPCODE).and_then(|list| ir.as_array(list));
-                let form = match Form::of(enumerant) {
-                    usual if !alternates.is_some_and(|names| names.contains(&entry.name)) => usual,
+                let form = match usual {
+                    _ if !alternates.is_some_and(|names| names.contains(&entry.name)) => usual,
                     Form::Plain => Form::Strings,
                     Form::Strings => Form::Plain,
                     Form::Ids => Form::Ids,

@@ -376,7 +376,7 @@ impl Assigner<'_> {
             self.tables[table].next_unnamed + symbols.iter().filter(|&&op| wanted(op).is_none()).count() as u32;
         let keeps_numbers = !self.context.debug_names
             && symbols.iter().filter_map(|&op| number_in(wanted(op)?.0)).all(|number| number > unnamed);
-        let mut renamed = Vec::new();
+        let (mut renamed, mut name) = (Vec::new(), Vec::new());
         for &op in symbols {
             match wanted(op) {
                 Some((name, is_only))
@@ -386,19 +386,25 @@ impl Assigner<'_> {
                 }
                 Some((name, _)) => renamed.push((op, name)),
                 None => {
-                    self.name_symbol(op, format!("_{}", self.tables[table].next_unnamed).as_bytes(), 0);
+                    name.clear();
+                    name.push(b'_');
+                    push_number(&mut name, self.tables[table].next_unnamed.into());
+                    self.name_symbol(op, &name, 0);
                     self.tables[table].next_unnamed += 1;
                 }
             }
         }
         for (op, stem) in renamed {
-            let name = loop {
-                let name = [stem, format!("_{}", self.tables[table].next_conflict).as_bytes()].concat();
+            loop {
+                name.clear();
+                name.extend_from_slice(stem);
+                name.push(b'_');
+                push_number(&mut name, self.tables[table].next_conflict.into());
                 self.tables[table].next_conflict += 1;
                 if self.symbols.insert(hash_of((table, &name[..]))) {
-                    break name;
+                    break;
                 }
-            };
+            }
             self.name_symbol(op, &name, 0);
         }
     }

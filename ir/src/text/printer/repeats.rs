@@ -35,11 +35,17 @@ impl Printer<'_> {
         let (ir, descriptor, key) = (self.ir, self.ir.descriptor(op), &mut self.repeats.key);
         let operands = ir.operands(op);
         let has_links = !descriptor.regions().is_empty() || !descriptor.successors().is_empty();
-        if has_links || implies_debug_name || operands.len() > MAX_OPERANDS || self.options.generic {
+        if has_links || operands.len() > MAX_OPERANDS || self.options.generic {
             return false;
         }
+        // A name that stands in front of the `=` is no part of the text after it.
+        let attrs = match implies_debug_name {
+            true if ir.entries(ir.attrs(op)).len() > 1 => return false,
+            true => 0,
+            false => ir.attrs(op).0.get(),
+        };
         key.clear();
-        key.extend([ir.kind_of(op) | (dialect.len() as u32) << 16, ir.attrs(op).0.get(), operands.len() as u32]);
+        key.extend([ir.kind_of(op) | (dialect.len() as u32) << 16, attrs, operands.len() as u32]);
         key.extend(ir.fixed_part(op).iter().map(|slot| slot.0.get()));
         for &result in ir.results(op) {
             key.push(ir.value_type(result).0.get());
