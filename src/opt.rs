@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args};
 use opsmith_ir::text::{Case, ParseOptions};
 use opsmith_ir::{Error, Ir, Severity};
+use opsmith_spirv::binary;
 
 use crate::Tool;
 use crate::emit::{Emit, Form};
@@ -75,10 +76,27 @@ impl Opt {
             return self.run_cases(tool, &pipeline, &input, text, options);
         }
 
+        if pipeline.is_empty()
+            && options.verify
+            && matches!(input.content, Content::Binary(_))
+            && self.emit.form()? == Form::Binary
+        {
+            return self.rewrite_binary(tool, input);
+        }
+
         let mut warnings = Vec::new();
         let ir = input.load(&tool.registry, &options).and_then(|ir| pipeline.run(ir, &mut warnings));
         input.report(&warnings);
         self.emit.write(ir.map_err(|error| input.fail(&error))?, |error| input.fail(&error))
+    }
+
+    /// With nothing to do in between, a binary is encoded while it is checked: a decoded op always has its fields.
+    fn rewrite_binary(&self, tool: &Tool, mut input: Input) -> Outcome {
+        let module = input.decode(&tool.registry, None).map_err(|error| input.fail(&error))?;
+        let binary = module.verify_ops_beside(|| binary::encode(&module)).flatten().map_err(|it| input.fail(&it))?;
+        // The process is about to end, which frees it sooner.
+        std::mem::forget(module);
+        output::write_with(self.emit.path(), &|writer| binary.write_to(writer))
     }
 
     /// Runs on text that holds test cases.

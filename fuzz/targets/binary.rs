@@ -9,8 +9,15 @@ use opsmith_spirv::{Module, binary};
 
 const OP_UNDEF: u16 = 1;
 
-fuzz_target!(|bytes: &[u8]| match Module::from_bytes(&REGISTRY, bytes) {
-    Ok(module) => check(&module),
+fuzz_target!(|bytes: &[u8]| match binary::decode(&REGISTRY, "<binary>", bytes) {
+    Ok(module) => match module.verify_ops() {
+        Ok(()) => check(&module),
+        Err(error) => {
+            assert_explained(&error);
+            // `--no-verify` writes such a module, and a large one is encoded while it is checked.
+            let _ = (module.to_words(), module.to_string());
+        }
+    },
     Err(error) => assert_explained(&error),
 });
 

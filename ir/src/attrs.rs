@@ -148,6 +148,16 @@ impl StoredAttr {
         }
     }
 
+    #[inline(always)]
+    fn holds(&self, data: AttrData<'_>) -> bool {
+        match (self, data) {
+            (Self::String(own), AttrData::String(text)) => **own == *text,
+            (Self::Array(own), AttrData::Array(items)) => own.iter().eq(items),
+            (Self::Dictionary(own), AttrData::Dictionary(entries)) => own.iter().eq(entries),
+            _ => self.data() == data,
+        }
+    }
+
     #[inline]
     pub(crate) fn data(&self) -> AttrData<'_> {
         match *self {
@@ -222,12 +232,15 @@ impl Ir {
             data => data,
         };
         let hash = hash_of(data);
-        let found = self.attrs.find(hash, |stored| stored.data() == data);
-        found.map(Attr::interned).unwrap_or_else(|| {
-            let attr = Attr::interned(self.attrs.insert(hash, StoredAttr::new(data)));
-            self.note_mentions(attr);
-            attr
-        })
+        let found = self.attrs.find(hash, |stored| stored.holds(data));
+        found.map(Attr::interned).unwrap_or_else(|| self.add_attr(hash, data))
+    }
+
+    #[inline(never)]
+    fn add_attr(&mut self, hash: u64, data: AttrData<'_>) -> Attr {
+        let attr = Attr::interned(self.attrs.insert(hash, StoredAttr::new(data)));
+        self.note_mentions(attr);
+        attr
     }
 
     /// The integer, string, enumerant or array attribute that holds `data`, if anything has used it yet.
@@ -300,8 +313,8 @@ impl Ir {
     /// The text of a string attribute.
     #[inline]
     pub fn as_str(&self, attr: Attr) -> Option<&str> {
-        match self.attr_data(attr) {
-            AttrData::String(text) => Some(text),
+        match self.stored(attr)? {
+            StoredAttr::String(text) => Some(text),
             _ => None,
         }
     }
@@ -309,10 +322,17 @@ impl Ir {
     /// The items of an array attribute.
     #[inline]
     pub fn as_array(&self, attr: Attr) -> Option<&[Attr]> {
-        match self.attr_data(attr) {
-            AttrData::Array(items) => Some(items),
+        match self.stored(attr)? {
+            StoredAttr::Array(items) => Some(items),
             _ => None,
         }
+    }
+
+    /// To ask for one kind of attribute without converting every kind.
+    #[inline]
+    fn stored(&self, attr: Attr) -> Option<&StoredAttr> {
+        let Unpacked::Interned(index) = attr.unpack() else { return None };
+        Some(&self.attrs.items()[index])
     }
 
     /// The type of a number, of dense elements, or of the value that an attribute holds.
@@ -359,8 +379,8 @@ impl Ir {
     /// The entries of a dictionary; none for any other attribute.
     #[inline]
     pub fn entries(&self, dictionary: Attr) -> &[NamedAttr] {
-        match self.attr_data(dictionary) {
-            AttrData::Dictionary(entries) => entries,
+        match self.stored(dictionary) {
+            Some(StoredAttr::Dictionary(entries)) => entries,
             _ => &[],
         }
     }

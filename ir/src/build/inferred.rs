@@ -29,7 +29,8 @@ pub(super) fn infer_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagno
 #[inline]
 fn words_of(ir: &Ir, draft: &Draft) -> Option<Words> {
     let (descriptor, mut words) = (draft.descriptor(), Words::default());
-    if descriptor.extras.infer.is_some() || descriptor.shape.stored_ends > 0 || !ir.registry().takes_shortcuts() {
+    let has_sizes = descriptor.shape.stored_ends > 0 || descriptor.divides_results();
+    if descriptor.extras.infer.is_some() || has_sizes || !ir.registry().takes_shortcuts() {
         return None;
     }
     let (fixed, types) = words.split_at_mut_checked(draft.properties().len())?;

@@ -1,5 +1,7 @@
 //! Making an op from its parts, with no checks. Readers and passes use this; people use the typed builders.
 
+use smallvec::SmallVec;
+
 use super::ops::Slot;
 use super::{Links, OpData, ValueDef};
 use crate::descriptor::storage::sizes_attr;
@@ -59,9 +61,9 @@ impl Draft {
         self.regions.clear();
         self.operands.clear();
         self.field_ends.clear();
-        self.field_ends.resize(descriptor.operands().len(), 0);
+        descriptor.operands().iter().for_each(|_| self.field_ends.push(0));
         self.properties.clear();
-        self.properties.resize(descriptor.attributes().len(), None);
+        descriptor.attributes().iter().for_each(|_| self.properties.push(None));
         self.clear_successors();
     }
 
@@ -193,7 +195,6 @@ impl Ir {
     #[inline]
     pub(crate) fn repeat_op(&mut self, model: Op, operands: &[Value], location: Location) -> Op {
         let (op, data) = (Op::new(self.ops.len()), self.ops[model.index()].clone());
-        // Runs are a few slots long, which a loop copies faster than a call does.
         for slot in self.fixed_slots(model) {
             self.slots.push(self.slots[slot]);
         }
@@ -246,10 +247,10 @@ impl Ir {
         self.link_uses(op);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_properties(&mut self, draft: &Draft) {
         let ends = &draft.field_ends[..draft.descriptor.shape.stored_ends];
-        self.slots.extend(ends.iter().map(|&end| Value::new(end as usize)));
+        ends.iter().for_each(|&end| self.slots.push(Value::new(end as usize)));
         for &property in &draft.properties {
             self.slots.push(Slot::of_property(property));
             if let Some(value) = property.and_then(Attr::as_value) {
@@ -261,33 +262,31 @@ impl Ir {
     #[inline]
     fn push_operands(&mut self, draft: &Draft) -> (u32, u32) {
         let start = self.slots.len();
-        self.slots.extend_from_slice(&draft.operands);
-        self.slots.extend_from_slice(&draft.arguments);
+        // Runs are a few slots long, which a loop copies faster than a call does.
+        draft.operands.iter().for_each(|&operand| self.slots.push(operand));
+        draft.arguments.iter().for_each(|&argument| self.slots.push(argument));
         (start as u32, (self.slots.len() - start) as u32)
     }
 
-    #[inline]
-    pub(super) fn kind_number(&mut self, descriptor: &'static Descriptor) -> u16 {
-        *self.kind_numbers.entry(descriptor).or_insert_with(|| {
-            self.kinds.push(descriptor);
-            u16::try_from(self.kinds.len() - 1).expect("too many kinds of op in one program")
-        })
+    #[inline(always)]
+    fn store_links(&mut self, op: Op, index: u32, draft: &Draft) -> u32 {
+        if draft.successors.is_empty() && draft.regions.is_empty() {
+            0
+        } else {
+            self.store_some_links(op, index, draft)
+        }
     }
 
-    #[inline]
-    fn store_links(&mut self, op: Op, mut index: u32, draft: &Draft) -> u32 {
-        if draft.successors.is_empty() && draft.regions.is_empty() {
-            return 0;
-        }
+    fn store_some_links(&mut self, op: Op, mut index: u32, draft: &Draft) -> u32 {
         if index == 0 {
             index = self.links.len() as u32;
             self.links.push(Links::default());
         }
         let ends = if draft.arguments.is_empty() { &[][..] } else { &draft.argument_ends };
         self.links[index as usize] = Links {
-            successors: draft.successors[..].into(),
-            argument_ends: ends.into(),
-            regions: draft.regions[..].into(),
+            successors: SmallVec::from_slice(&draft.successors),
+            argument_ends: SmallVec::from_slice(ends),
+            regions: SmallVec::from_slice(&draft.regions),
         };
         for &region in &draft.regions {
             self.regions[region.index()].owner = Some(op);

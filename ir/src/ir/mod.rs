@@ -3,6 +3,7 @@
 mod copy;
 mod draft;
 mod edit;
+mod kinds;
 mod layout;
 mod notes;
 mod ops;
@@ -27,7 +28,7 @@ use crate::attrs::{self, StoredAttr};
 use crate::interner::Interner;
 use crate::location::Locations;
 use crate::types::{self, StoredType};
-use crate::{Attr, Block, Descriptor, Location, Op, Region, Registry, Type, Value};
+use crate::{Attr, Block, Location, Op, Region, Registry, Type, Value};
 
 /// Owns a program: its ops, blocks, regions, values, types, attributes and locations.
 ///
@@ -48,9 +49,7 @@ pub struct Ir {
     constant_values: FxHashMap<(Type, Attr), Value>,
     argument_attrs: FxHashMap<Value, Attr>,
     argument_locations: FxHashMap<Value, Location>,
-    /// The descriptors in use, so that an op needs only 16 bits to name its own.
-    kinds: Vec<&'static Descriptor>,
-    kind_numbers: FxHashMap<&'static Descriptor, u16>,
+    kinds: kinds::Kinds,
     uses: OnceLock<uses::UseLists>,
     /// Every value that a type, an attribute or an attribute field has ever held.
     pub(crate) mentioned: FxHashSet<Value>,
@@ -123,8 +122,7 @@ impl Ir {
             constant_values: FxHashMap::default(),
             argument_attrs: FxHashMap::default(),
             argument_locations: FxHashMap::default(),
-            kinds: Vec::new(),
-            kind_numbers: FxHashMap::default(),
+            kinds: Default::default(),
             uses: OnceLock::new(),
             mentioned: FxHashSet::default(),
             types: types::new_table(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{ERASED, Links, OpData};
-use crate::descriptor::Field;
+use crate::descriptor::{Field, TraitSet};
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Region, Trait, Value};
 
 /// Packs properties and counts as values, so that one vector holds all of an op's run and lends out its operands.
@@ -23,9 +23,10 @@ impl Slot {
     }
 }
 
-/// An op's slots as they are stored, for the verifier's innermost loop.
+/// An op's slots as they are stored, for the innermost loops of the verifier and the printer.
 pub(crate) struct Run<'a> {
     pub(crate) descriptor: &'static Descriptor,
+    pub(crate) traits: &'a TraitSet,
     /// A small number that stands for its descriptor in this arena.
     pub(crate) kind: u16,
     pub(crate) slots: &'a [Value],
@@ -64,26 +65,13 @@ impl Ir {
     /// What kind of op it is.
     #[inline]
     pub fn descriptor(&self, op: Op) -> &'static Descriptor {
-        self.kinds[self.ops[op.index()].kind as usize]
-    }
-
-    /// A small number that ops have in common exactly if they have the same descriptor, for side tables.
-    #[inline]
-    #[doc(hidden)]
-    pub fn kind_index(&self, op: Op) -> usize {
-        self.ops[op.index()].kind.into()
-    }
-
-    /// The descriptors of all ops made so far, by [`Ir::kind_index`].
-    #[doc(hidden)]
-    pub fn kinds(&self) -> &[&'static Descriptor] {
-        &self.kinds
+        self.kind(op).descriptor
     }
 
     /// Whether `op` has a trait.
     #[inline]
     pub fn has_trait(&self, op: Op, wanted: Trait) -> bool {
-        self.descriptor(op).has(wanted)
+        self.kind(op).traits.contains(wanted)
     }
 
     /// `op` as the trait object `I`, if its spec lists that trait among its interfaces.
@@ -113,7 +101,8 @@ impl Ir {
     #[inline]
     pub fn field_operands(&self, op: Op) -> &[Value] {
         let operands = self.operands(op);
-        &operands[..operands.len() - self.links(op).argument_ends.last().map_or(0, |&end| end as usize)]
+        let arguments = self.links(op).and_then(|links| links.argument_ends.last());
+        arguments.map_or(operands, |&count| &operands[..operands.len() - count as usize])
     }
 
     /// The values of the operand field at `field` in the op's descriptor.
@@ -125,11 +114,11 @@ impl Ir {
     /// Which of [`Ir::operands`] belong to the operand field at `field`.
     #[inline]
     pub fn operand_range(&self, op: Op, field: usize) -> Range<usize> {
-        let shape = self.descriptor(op).shape;
-        if shape.stored_ends == 0 {
-            return Field::range(shape.operands, field, self.field_operands(op).len());
+        let kind = self.kind(op);
+        if kind.stored_ends == 0 {
+            return Field::range(kind.operands, field, self.field_operands(op).len());
         }
-        let ends = &self.slots[self.property_slots(op).start - shape.stored_ends..];
+        let ends = &self.slots[self.property_slots(op).start - kind.stored_ends..];
         field.checked_sub(1).map_or(0, |before| ends[before].index())..ends[field].index()
     }
 
@@ -167,7 +156,7 @@ impl Ir {
     /// The blocks that it branches to.
     #[inline]
     pub fn successors(&self, op: Op) -> &[Block] {
-        &self.links(op).successors
+        self.links(op).map_or(&[], |links| &links.successors)
     }
 
     /// Which of [`Ir::successors`] belong to the successor field at `field`.
@@ -178,7 +167,7 @@ impl Ir {
     /// The values that it passes to its successor at `position`.
     #[inline]
     pub fn successor_arguments(&self, op: Op, position: usize) -> &[Value] {
-        let ends = &self.links(op).argument_ends;
+        let ends = self.links(op).map_or(&[][..], |links| &links.argument_ends);
         let Some(&end) = ends.get(position) else { return &[] };
         let start = position.checked_sub(1).map_or(0, |before| ends[before]);
         &self.operands(op)[self.field_operands(op).len()..][start as usize..end as usize]
@@ -187,44 +176,39 @@ impl Ir {
     /// Its regions.
     #[inline]
     pub fn regions(&self, op: Op) -> &[Region] {
-        &self.links(op).regions
+        self.links(op).map_or(&[], |links| &links.regions)
     }
 
     #[inline]
     pub(crate) fn run(&self, op: Op) -> Run<'_> {
-        let data = &self.ops[op.index()];
-        let (descriptor, result_count) = (self.kinds[data.kind as usize], data.result_count as usize);
-        let fixed_count = descriptor.shape.stored_ends + descriptor.attributes().len();
-        let slots = &self.slots[data.result_slots().start - fixed_count..data.operand_slots().end];
-        Run { descriptor, kind: data.kind, slots, fixed_count, result_count, has_links: data.links != 0 }
-    }
-
-    /// The number that this IR knows the op's descriptor by.
-    #[inline]
-    pub(crate) fn kind_of(&self, op: Op) -> u32 {
-        self.ops[op.index()].kind.into()
-    }
-
-    /// The op's attribute fields and the ends of its operand fields, as raw slots to compare.
-    #[inline]
-    pub(crate) fn fixed_part(&self, op: Op) -> &[Value] {
-        &self.slots[self.fixed_slots(op)]
+        let (data, kind) = (&self.ops[op.index()], self.kind(op));
+        let fixed_count = kind.stored_ends + kind.property_count;
+        Run {
+            descriptor: kind.descriptor,
+            traits: &kind.traits,
+            kind: data.kind,
+            slots: &self.slots[data.result_slots().start - fixed_count..data.operand_slots().end],
+            fixed_count,
+            result_count: data.result_count.into(),
+            has_links: data.links != 0,
+        }
     }
 
     #[inline]
     pub(super) fn fixed_slots(&self, op: Op) -> Range<usize> {
         let properties = self.property_slots(op);
-        properties.start - self.descriptor(op).shape.stored_ends..properties.end
+        properties.start - self.kind(op).stored_ends..properties.end
     }
 
     #[inline]
-    fn links(&self, op: Op) -> &Links {
-        &self.links[self.ops[op.index()].links as usize]
+    fn links(&self, op: Op) -> Option<&Links> {
+        let index = self.ops[op.index()].links as usize;
+        (index != 0).then(|| &self.links[index])
     }
 
     #[inline]
     pub(super) fn property_slots(&self, op: Op) -> Range<usize> {
         let end = self.ops[op.index()].result_slots().start;
-        end - self.descriptor(op).attributes().len()..end
+        end - self.kind(op).property_count..end
     }
 }

@@ -63,6 +63,24 @@ impl Ir {
         if self.workers().is_some_and(|workers| self.passes_in_parallel(root, workers)) {
             return Ok(());
         }
+        self.verify_in_order(root)
+    }
+
+    /// [`Ir::verify_ops`], and if that passes what `job` gives. On a large program the two run at once, so `job` must
+    /// bear with an invalid one.
+    #[doc(hidden)]
+    pub fn verify_ops_beside<T: Send>(&self, job: impl Fn() -> T + Sync) -> Result<T, Error> {
+        let (mut verdict, mut found) = (Ok(()), None);
+        match self.root().filter(|_| self.workers().is_some() && self.registry().takes_shortcuts()) {
+            Some(root) => {
+                self.side_by_side([&mut || found = Some(job()), &mut || verdict = self.verify_in_order(root)])
+            }
+            None => verdict = self.verify_ops(),
+        }
+        verdict.map(|()| found.unwrap_or_else(job))
+    }
+
+    fn verify_in_order(&self, root: Op) -> Result<(), Error> {
         let verdict = self.verify_from(root, true);
         // A hook that ran once for several ops has named only the first. Faults are rare, so look again.
         let was_spared = |found: &Diagnostic| found.op().is_some_and(|op| self.has_trait(op, Trait::VerifiedByTypes));
@@ -93,15 +111,15 @@ impl Ir {
     pub(crate) fn verify_new_op(&mut self, op: Op) -> Result<(), Error> {
         let run = self.run(op);
         let is_erased = |&value: &Value| self.defining_op(value).is_some_and(|source| self.is_erased(source));
-        let is_in_function = run.descriptor.has(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
+        let is_in_function = run.traits.contains(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
         let key = ShortKey::of(self, &run, is_in_function);
         let is_known = key.is_some_and(|key| self.building.verified.signatures.is_recent(key));
         if is_known && !run.operands().iter().any(is_erased) {
             return Ok(());
         }
         // With no function around it, an op that needs one passes only for now.
-        let runs_hook = run.descriptor.extras.verify.is_some() && !run.descriptor.has(Trait::VerifiedByTypes);
-        let is_settled = is_in_function || !run.descriptor.has(Trait::InFunctionScope);
+        let runs_hook = run.descriptor.extras.verify.is_some() && !run.traits.contains(Trait::VerifiedByTypes);
+        let is_settled = is_in_function || !run.traits.contains(Trait::InFunctionScope);
         self.verify_new_in_full(op, key.filter(|_| is_settled && !runs_hook))
     }
 

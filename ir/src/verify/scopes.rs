@@ -183,7 +183,7 @@ impl<'a> Scopes<'a> {
                 (self.is_own_piece, self.piece_room) = (self.pieces.take(self.next_piece), PIECE_OPS);
                 self.next_piece += 1;
             }
-            self.piece_room = if run.descriptor.has(Trait::FunctionLike) { 0 } else { self.piece_room - 1 };
+            self.piece_room = if run.traits.contains(Trait::FunctionLike) { 0 } else { self.piece_room - 1 };
         }
         self.is_own_piece
     }

@@ -2,7 +2,7 @@
 
 use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
-use opsmith_ir::{Attr, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
+use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -78,9 +78,14 @@ impl Notes {
     fn in_order(&mut self, id: u32) -> Vec<Note> {
         let mut notes = std::mem::take(&mut self.spare_notes);
         notes.clear();
-        notes.extend(self.of(id));
+        self.of(id).for_each(|note| notes.push(note));
         notes.reverse();
         notes
+    }
+
+    fn lone_name(&self, id: u32) -> Option<Note> {
+        let mut notes = self.of(id);
+        notes.next().filter(|note| note.is_name && note.member.is_none() && notes.next().is_none())
     }
 
     fn forget(&mut self, id: u32) {
@@ -186,7 +191,12 @@ impl Decoder<'_> {
     }
 
     pub(super) fn notes_of(&mut self, id: u32) -> Result<Attr> {
-        self.notes_with_members(id, &mut [])
+        // Most have a name and no more.
+        let Some(name) = self.notes.lone_name(id) else { return self.notes_with_members(id, &mut []) };
+        let value = self.revisit(name.start as usize, |cx| cx.read_note(name))?.value;
+        self.notes.forget(id);
+        let entry = NamedAttr { name: self.key(None).name, value };
+        Ok(self.ir.intern_attr(AttrData::Dictionary(&[entry])))
     }
 
     /// The name or names of `id`, which stay to be taken with its other notes.
@@ -271,17 +281,22 @@ impl Decoder<'_> {
         Ok(parameters)
     }
 
+    /// The key of a decoration, or with `None` that of names.
+    fn key(&mut self, decoration: Option<u32>) -> Key {
+        let ir = &mut self.ir;
+        *self.notes.keys.entry(decoration).or_insert_with(|| {
+            let key = decoration.and_then(|number| decoration::key_of(ir, number));
+            let is_listed = decoration.is_some_and(|number| decoration::is_always_listed(ir, number));
+            Key { name: ir.string_attr(key.as_deref().unwrap_or(Ir::NAME)), is_listed }
+        })
+    }
+
     /// The dictionary of one id or member, from facts that are sorted by decoration.
     fn dictionary(&mut self, facts: &[Fact]) -> Attr {
         let (mut entries, mut alternates) = (SmallVec::<[NamedAttr; 8]>::new(), Vec::new());
         for facts in facts.chunk_by(|a, b| a.decoration == b.decoration) {
             let decoration = facts[0].decoration;
-            let ir = &mut self.ir;
-            let Key { name, is_listed } = *self.notes.keys.entry(decoration).or_insert_with(|| {
-                let key = decoration.and_then(|number| decoration::key_of(ir, number));
-                let is_listed = decoration.is_some_and(|number| decoration::is_always_listed(ir, number));
-                Key { name: ir.string_attr(key.as_deref().unwrap_or(Ir::NAME)), is_listed }
-            });
+            let Key { name, is_listed } = self.key(decoration);
             let value = match facts {
                 [only] if !is_listed => only.value,
                 _ => {
@@ -290,7 +305,7 @@ impl Decoder<'_> {
                         let mut seen = FxHashSet::default();
                         values.retain(|&value| seen.insert(value));
                     }
-                    decoration::gather(ir, decoration, &values)
+                    decoration::gather(&mut self.ir, decoration, &values)
                 }
             };
             entries.push(NamedAttr { name, value });

@@ -162,7 +162,7 @@ impl<'a> Decoder<'a> {
 
     pub(super) fn attribute(&mut self, kind: AttrKind) -> Result<Attr> {
         let data = match kind {
-            AttrKind::Integer(..=32) => AttrData::Int { ty: Type::I32, bits: self.word()?.into() },
+            AttrKind::Integer(..=32) => return self.word().map(|word| self.ir.i32_attr(word)),
             AttrKind::Integer(_) => AttrData::Int { ty: Type::I64, bits: self.number(Type::I64)? },
             AttrKind::Float(..=32) => AttrData::Float { ty: Type::F32, bits: self.word()?.into() },
             AttrKind::Float(_) => AttrData::Float { ty: Type::F64, bits: self.number(Type::F64)? },

@@ -55,7 +55,13 @@ pub(crate) fn memory_model(cx: &mut Decoder<'_>) -> Result {
 
 impl Decoder<'_> {
     /// Moves on to `section`, outside any function.
+    #[inline]
     pub(super) fn enter(&mut self, section: Section) -> Result {
+        let stays = section == self.section && section <= Section::Declaration && self.function.op.is_none();
+        if stays { Ok(()) } else { self.move_on(section) }
+    }
+
+    fn move_on(&mut self, section: Section) -> Result {
         if self.function.op.is_some() {
             return Err(fault(format!("this instruction belongs with the {}, not in a function", section.noun())));
         }

@@ -245,16 +245,19 @@ impl<'a> Printer<'a> {
 
 #[inline]
 fn push_number(out: &mut Vec<u8>, number: u64) {
-    // The digits of most numbers fit in a word, which is written whole and then cut back.
-    let (mut digits, mut count, mut rest) = (0u64, 0, number);
-    while count == 0 || rest > 0 && count < 8 {
-        (digits, count, rest) = (digits << 8 | (u64::from(b'0') + rest % 10), count + 1, rest / 10);
+    const WORD: u64 = 100_000_000;
+    if number >= WORD {
+        push_leading_digits(out, number / WORD);
     }
-    if rest > 0 {
-        push_leading_digits(out, rest);
-    }
-    let end = out.len() + count;
-    out.extend_from_slice(&digits.to_le_bytes());
+    // Eight digits fit in a word. It is split in halves three times, each time in all its parts at once.
+    let fours = number % WORD / 10_000 | (number % 10_000) << 32;
+    let high = (fours * 10_486) >> 20 & 0x7F_0000_007F;
+    let twos = high | (fours - 100 * high) << 16;
+    let high = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    let digits = high | (twos - 10 * high) << 8;
+    let zeros = if number >= WORD { 0 } else { (digits.trailing_zeros() / 8).min(7) };
+    let end = out.len() + 8 - zeros as usize;
+    out.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
     out.truncate(end);
 }
 
@@ -292,5 +295,18 @@ fn bytes_of(ir: &Ir, attr: Attr) -> Option<&[u8]> {
         crate::AttrData::String(text) => Some(text.as_bytes()),
         crate::AttrData::Bytes(bytes) => Some(bytes),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_spelled_as_std_spells_them() {
+        let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power), 10u64.pow(power) + 1]);
+        for number in (0..20_000).map(|it| it * 10_001).chain(edges).chain([u64::MAX]) {
+            let mut text = Vec::new();
+            super::push_number(&mut text, number);
+            assert_eq!(text, number.to_string().as_bytes());
+        }
     }
 }

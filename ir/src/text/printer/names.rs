@@ -199,7 +199,7 @@ impl Names {
         &self.text[start as usize..end as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&self, out: &mut Vec<u8>, name: Name) {
         if name.0 & Name::TEXT != 0 {
             return out.extend_from_slice(self.text(name));
@@ -211,7 +211,7 @@ impl Names {
         push_number(out, (name.0 & Name::INDEX).into());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_use(&self, out: &mut Vec<u8>, name: Name, value: Value) {
         self.write(out, name);
         if name.0 & Name::GROUP != 0 {
@@ -276,6 +276,17 @@ impl Assigner<'_> {
 
     #[inline]
     fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
+        let (ir, run) = (self.ir, self.ir.run(op));
+        let has_more = run.has_links || run.traits.contains(Trait::Symbol) || run.descriptor.syntax.name.is_some();
+        match *run.results() {
+            [] if !has_more => {}
+            [only] if !has_more && ir.attrs(op) == Attr::EMPTY => self.names.values[only.index()] = self.number(false),
+            _ => self.uncommon_op(op, parents, symbols),
+        }
+    }
+
+    #[inline(never)]
+    fn uncommon_op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
         if !descriptor.regions().is_empty() {
             parents.push(op);

@@ -40,14 +40,15 @@ impl Used {
         used
     }
 
-    #[inline]
+    #[inline(always)]
     fn op(&mut self, ir: &Ir, op: Op) {
-        if !ir.descriptor(op).attributes().is_empty() {
+        let run = ir.run(op);
+        if run.fixed_count > 0 {
             ir.properties(op).flatten().for_each(|attr| self.attr(attr));
         }
         self.dictionary(ir, ir.attrs(op));
-        ir.results(op).iter().for_each(|&result| self.ty(ir.value_type(result)));
-        for &operand in ir.operands(op) {
+        run.results().iter().for_each(|&result| self.ty(ir.value_type(result)));
+        for &operand in run.operands() {
             if let ValueDef::Constant(attr) = ir.value_def(operand) {
                 self.attr(attr);
                 self.ty(ir.value_type(operand));

@@ -1,0 +1,65 @@
+//! The kinds of op that a program uses, numbered so that an op needs only 16 bits to name its own.
+
+use rustc_hash::FxHashMap;
+
+use crate::descriptor::{Field, Spelling, TraitSet};
+use crate::{Descriptor, Ir, Op};
+
+#[derive(Clone, Default)]
+pub(super) struct Kinds {
+    descriptors: Vec<&'static Descriptor>,
+    copies: Vec<Kind>,
+    numbers: FxHashMap<&'static Descriptor, u16>,
+}
+
+/// What every loop over ops reads of a descriptor, copied so that it takes one load and not three.
+#[derive(Clone)]
+pub(crate) struct Kind {
+    pub(crate) descriptor: &'static Descriptor,
+    pub(crate) traits: TraitSet,
+    pub(super) operands: &'static [Field<Spelling>],
+    pub(super) stored_ends: usize,
+    pub(super) property_count: usize,
+}
+
+impl Kinds {
+    #[cold]
+    fn add(&mut self, descriptor: &'static Descriptor) -> u16 {
+        let number = u16::try_from(self.copies.len()).expect("too many kinds of op in one program");
+        self.descriptors.push(descriptor);
+        self.copies.push(Kind {
+            descriptor,
+            traits: TraitSet::new(descriptor.traits()),
+            operands: descriptor.operands(),
+            stored_ends: descriptor.shape.stored_ends,
+            property_count: descriptor.attributes().len(),
+        });
+        self.numbers.insert(descriptor, number);
+        number
+    }
+}
+
+impl Ir {
+    /// A small number that ops have in common exactly if they have the same descriptor, for side tables.
+    #[inline]
+    #[doc(hidden)]
+    pub fn kind_index(&self, op: Op) -> usize {
+        self.ops[op.index()].kind.into()
+    }
+
+    /// The descriptors of all ops made so far, by [`Ir::kind_index`].
+    #[doc(hidden)]
+    pub fn kinds(&self) -> &[&'static Descriptor] {
+        &self.kinds.descriptors
+    }
+
+    #[inline]
+    pub(super) fn kind(&self, op: Op) -> &Kind {
+        &self.kinds.copies[self.kind_index(op)]
+    }
+
+    #[inline]
+    pub(super) fn kind_number(&mut self, descriptor: &'static Descriptor) -> u16 {
+        self.kinds.numbers.get(descriptor).copied().unwrap_or_else(|| self.kinds.add(descriptor))
+    }
+}
