@@ -146,6 +146,21 @@ fn dead_code_removal_keeps_what_has_a_meaning_beyond_its_uses() {
 }
 
 #[test]
+fn a_builder_checks_an_op_that_is_like_an_earlier_one() {
+    let m = &mut module();
+    let product = m.collect::<FMul>()[0];
+    let [first, second] = [1f32, 2f32].map(|number| FNegate::build(&mut m.before(product), number).unwrap());
+    let wide = FNegate::build(&mut m.before(product), 1f64).unwrap();
+    assert_eq!([first, second, wide].map(|value| m.value_type(value)), [Type::F32, Type::F32, Type::F64]);
+    let source = m.defining_op(first).unwrap();
+    m.erase(source);
+    assert!(FNegate::build(&mut m.before(product), first).unwrap_err().to_string().contains("erased"));
+    for _ in 0..2 {
+        assert!(FNegate::build(&mut m.before(product), 1u32).is_err());
+    }
+}
+
+#[test]
 fn an_erased_op_is_never_another_op() {
     let m = &mut module();
     let (first, product) = (m.collect::<FNegate>()[0], m.collect::<FMul>()[0]);
