@@ -17,6 +17,8 @@ pub(crate) const FIELDS_BRANCH: Trait = Trait::named("SuccessorOperandsInFields"
 pub(crate) const NAME_IN_DICTIONARY: Trait = Trait::named("NameInDictionary");
 /// It is a symbol with no result, which attributes name by its `sym_name`.
 pub(crate) const SYMBOL_BY_NAME: Trait = Trait::named("SymbolByName");
+/// It is a type that may have elements and a shape, which only its dialect knows.
+pub(crate) const HIDDEN_SHAPE: Trait = Trait::named("HiddenShape");
 /// It has no long form, and its generic form has just the properties that its spec declares.
 pub(crate) const STRICT_MLIR: Trait = Trait::named("StrictMlir");
 
@@ -96,7 +98,7 @@ impl Descriptor {
         match self.attributes()[field].kind {
             _ if text.is_empty() => None,
             AttrKind::Enum(of) => Some(ir.registry().find_enumerant(of, text)?.value().into()),
-            AttrKind::Bool => Some((text == "true").into()),
+            AttrKind::Bool | AttrKind::Unit => Some((text == "true").into()),
             _ => text.parse().ok(),
         }
     }

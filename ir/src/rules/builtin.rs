@@ -22,7 +22,7 @@ pub(super) fn is_kind(ir: &Ir, ty: Type, name: &str) -> bool {
 }
 
 /// Whether `text` is `toy.box` or `toy<box>` for the `name` `toy.box`, with or without parameters.
-fn is_spelling_of(text: &str, name: &str) -> bool {
+pub(super) fn is_spelling_of(text: &str, name: &str) -> bool {
     let Some((dialect, mnemonic)) = name.split_once('.') else { return false };
     let after = text.strip_prefix(dialect).and_then(|rest| rest.strip_prefix(['.', '<'])?.strip_prefix(mnemonic));
     after.is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.')))

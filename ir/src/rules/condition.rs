@@ -154,6 +154,7 @@ fn passes(test: Node, ty: TypeData<'_>) -> bool {
         | (Node::IsMemRef, TypeData::MemRef { .. } | TypeData::LaidOutMemRef { .. })
         | (Node::IsFunction, TypeData::Function { .. }) => true,
         (Node::IsType(wanted), TypeData::Dialect { descriptor, .. }) => wanted == descriptor,
+        (Node::IsType(wanted), TypeData::Opaque(text)) => super::builtin::is_spelling_of(text, wanted.name()),
         _ => false,
     }
 }

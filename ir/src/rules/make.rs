@@ -112,8 +112,9 @@ impl<'a> Frame<'a> {
             return Err(Lack::Unknown);
         }
         let mut parameters = vec![None; descriptor.attributes().len()];
-        for ((parameter, field), &argument) in parameters.iter_mut().zip(descriptor.attributes()).zip(arguments) {
-            *parameter = Some(self.parameter(field.kind, argument)?);
+        for (index, (field, &argument)) in descriptor.attributes().iter().zip(arguments).enumerate() {
+            let value = self.parameter(field.kind, argument)?;
+            parameters[index] = Some(value).filter(|&value| !descriptor.leaves_out(self.ir, index, value));
         }
         self.find_type(TypeData::Dialect { descriptor, parameters: &parameters, attrs: Attr::EMPTY })
     }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::make::Wanted;
 use super::table::{Node, NodeId, Rules};
+use crate::descriptor::storage::HIDDEN_SHAPE;
 use crate::descriptor::{AttrKind, Descriptor, Quantifier};
 use crate::{Attr, AttrData, Draft, Ir, Op, Signedness, Type, TypeData, Value};
 
@@ -178,8 +179,12 @@ impl<'a> Frame<'a> {
 
     /// The default of an attribute field, as the number that the field would give if it held that.
     pub(super) fn default(&self, field: usize) -> Option<i64> {
-        let is_narrow = self.descriptor.attributes()[field].kind == AttrKind::Integer(32);
-        self.descriptor.default_of(self.ir, field).map(|bits| if is_narrow { (bits as u32).into() } else { bits })
+        let bits = self.descriptor.default_of(self.ir, field)?;
+        match self.descriptor.attributes()[field].kind {
+            AttrKind::Unit => None,
+            AttrKind::Integer(32) => Some((bits as u32).into()),
+            _ => Some(bits),
+        }
     }
 
     /// The values of the operand or result field that `node` reads, where values are known.
@@ -265,7 +270,17 @@ impl<'a> Frame<'a> {
 
     /// A type with no element is a scalar, and its own element.
     fn element(&self, ty: Type) -> Option<Type> {
-        self.project(ty, "element").map_or(Some(self.ir.element_type(ty)), |element| self.as_type(element))
+        match self.project(ty, "element") {
+            Some(element) => self.as_type(element),
+            None => (!self.hides_shape(ty)).then(|| self.ir.element_type(ty)),
+        }
+    }
+
+    fn hides_shape(&self, ty: Type) -> bool {
+        match self.ir.type_data(ty) {
+            TypeData::Dialect { descriptor, .. } => descriptor.has(HIDDEN_SHAPE),
+            other => matches!(other, TypeData::Opaque(_)),
+        }
     }
 
     fn is_scalar(&self, ty: Type) -> bool {
@@ -310,6 +325,7 @@ impl<'a> Frame<'a> {
         }
         match (self.count(one), self.count(other)) {
             (Some(one), Some(other)) => Some(one == other),
+            _ if self.hides_shape(one) || self.hides_shape(other) => None,
             _ => (self.ir.type_descriptor(one) != self.ir.type_descriptor(other)).then_some(false),
         }
     }

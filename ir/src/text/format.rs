@@ -8,7 +8,7 @@ pub use opsmith_tables::Style;
 
 use super::{Declined, Namer, Parser, Printer};
 use crate::descriptor::{Argument, AttrKind, Compiled, Quantifier};
-use crate::{Descriptor, Diagnostic};
+use crate::{Descriptor, Diagnostic, Trait};
 
 pub(super) type Format = opsmith_tables::Format<Compiled>;
 pub(super) type Group = opsmith_tables::Group<Compiled>;
@@ -129,6 +129,15 @@ pub(super) fn holds_literals(descriptor: &Descriptor, index: usize) -> Option<bo
         }
         _ => None,
     })
+}
+
+/// Whether `slots` are all of an op's results, in one list whose length says how they are divided.
+pub(super) fn are_counted_results(descriptor: &Descriptor, slots: &[Slot]) -> bool {
+    let results = descriptor.results();
+    let flexible = results.iter().filter(|field| field.quantifier != Quantifier::One).count();
+    slots.len() > 1
+        && slots.iter().copied().eq((0..results.len()).map(Slot::Result))
+        && (flexible == 1 || descriptor.has(Trait::SameVariadicResultSize))
 }
 
 /// How `count` items fall to fields when nothing says otherwise: spare ones go to the first fields that take them.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::fields::count_fault;
 use super::{Verifier, counted};
-use crate::descriptor::storage::{SAME_SIZES, SYMBOL_BY_NAME, misfit, sizes_in};
+use crate::descriptor::storage::{Form, SAME_SIZES, SYMBOL_BY_NAME, misfit, sizes_in};
 use crate::descriptor::{AttrKind, Descriptor, Field, Quantifier};
 use crate::rules::show_attr;
 use crate::text::number_after;
@@ -143,14 +143,15 @@ impl Verifier<'_> {
         }
     }
 
-    /// Checks that the symbols which the attribute fields of `op` name are defined, if its traits ask for that.
+    /// Checks that the symbols which the fields of `op` are stored as are defined, if its traits ask for that.
     pub(super) fn check_symbol_uses(&mut self, op: Op) {
         let ir = self.ir;
         if !ir.has_trait(op, Trait::UsesSymbolsByName) {
             return;
         }
-        for held in ir.properties(op).flatten() {
-            for &reference in ir.as_array(held).unwrap_or(&[held]) {
+        let descriptor = ir.descriptor(op);
+        for (field, reference) in ir.properties(op).enumerate() {
+            if let (Form::SymbolName | Form::SymbolPath, Some(reference)) = (descriptor.form(field), reference) {
                 let AttrData::SymbolRef(path) = ir.attr_data(reference) else { continue };
                 let mut find = |table, name| {
                     self.symbols.entry(table).or_insert_with(|| ir.symbols_in(table).collect()).get(&name).copied()

@@ -195,6 +195,7 @@ fn check_default(default: &Spanned<String>, attribute: &Attribute) -> Result<(),
     let fits = match attribute.kind {
         AttrKind::Enum(_) => !text.is_empty(),
         AttrKind::Bool => matches!(text, "true" | "false"),
+        AttrKind::Unit => text == "false",
         AttrKind::Integer(32) => text.parse::<i32>().is_ok_and(|number| number.to_string() == text),
         AttrKind::Integer(_) => text.parse::<i64>().is_ok_and(|number| number.to_string() == text),
         _ => false,

@@ -141,7 +141,11 @@ impl Resolver<'_> {
     }
 
     fn is_symbol(&self) -> bool {
-        self.definition.rules.traits.iter().any(|name| name == "Symbol")
+        self.has_trait("Symbol")
+    }
+
+    fn has_trait(&self, wanted: &str) -> bool {
+        self.definition.rules.traits.iter().any(|name| name == wanted)
     }
 
     /// The fields that `operands`, `results`, `regions`, `successors` or `params` stands for.
@@ -162,7 +166,11 @@ impl Resolver<'_> {
         let is_open = |slot: Slot| !(self.is_required(slot) || of_types && matches!(slot, Slot::Operand(_)));
         let is_variadic = |slot: Slot| self.definition.field(slot).quantifier == Quantifier::Variadic;
         let clash = slots.windows(2).find(|pair| is_open(pair[0]) && (is_variadic(pair[0]) || !is_open(pair[1])));
-        if let (Some(&[first, second]), false) = (clash, directive == "params") {
+        // All of an op's results can be read as one list, where their number says how they are divided.
+        let is_countable = directive == "results"
+            && slots.len() == self.definition.results.len()
+            && (slots.iter().filter(|&&slot| is_open(slot)).count() == 1 || self.has_trait("SameVariadicResultSize"));
+        if let (Some(&[first, second]), false) = (clash, directive == "params" || is_countable) {
             let (first, second) = (self.name(first), self.name(second));
             let message = format!("`{directive}` cannot tell where `{first}` ends and `{second}` begins");
             self.error(origin, message, "name each field, with a literal between them");

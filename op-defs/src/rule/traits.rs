@@ -9,7 +9,7 @@ use crate::model::Quantifier;
 use crate::{Origin, SpecError};
 
 /// The built-in traits that take no arguments and stand for no rules: `opsmith-ir` gives them their meaning.
-pub const MARKER_TRAITS: [&str; 32] = [
+pub const MARKER_TRAITS: [&str; 33] = [
     "Terminator",
     "NoTerminator",
     "SingleBlock",
@@ -25,6 +25,7 @@ pub const MARKER_TRAITS: [&str; 32] = [
     "SymbolByName",
     "UsesSymbolsByName",
     "StrictMlir",
+    "HiddenShape",
     "Symbol",
     "SymbolTable",
     "FunctionLike",

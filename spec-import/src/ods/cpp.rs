@@ -73,3 +73,8 @@ pub(super) fn names(name: &str, namespace: &str, full: &str) -> bool {
     let (name, full) = (name.trim_start_matches("::"), normal(full));
     full.trim_start_matches("::") == name || full == normal(&format!("{namespace}::{name}"))
 }
+
+/// Whether `text` is a number that is not negative, and that specs write alike.
+pub(super) fn is_number(text: &str) -> bool {
+    text.parse::<u32>().is_ok_and(|number| number.to_string() == text)
+}

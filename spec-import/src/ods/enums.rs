@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use heck::ToSnakeCase;
+
 use super::output::{Names, is_mnemonic, quoted};
 use super::records::Record;
 use super::{Importer, cpp};
@@ -13,6 +15,11 @@ pub(super) fn is_bare(attribute: Record<'_>) -> Option<bool> {
         "`<`$value`>`" => Some(false),
         _ => None,
     }
+}
+
+/// Whether the enumerants are bits.
+pub(super) fn is_mask(enumeration: Record<'_>) -> bool {
+    enumeration.is("BitEnumBase") || enumeration.is("BitEnumAttr")
 }
 
 /// The text of the enumerant that the C++ `value` names.
@@ -52,11 +59,18 @@ impl<'a> Importer<'a> {
         let summary =
             Some(enumeration.text("summary")).filter(|text| !text.is_empty() && !text.starts_with("allowed "));
         out.table(&format!("enum.{key}"), &key, summary.unwrap_or(&key));
-        mnemonic.inspect(|mnemonic| out.set("mnemonic", mnemonic));
+        let usual = key.to_snake_case();
+        let is_taken = || self.records.of_class("AttrDef").any(|it| is_own(&it) && it.text("mnemonic") == usual);
+        match mnemonic {
+            Some(mnemonic) => out.set("mnemonic", mnemonic),
+            // Text never has this enum as an attribute, so it must leave its name to the one that it has.
+            None if is_taken() => out.set("mnemonic", &format!("{usual}.enum")),
+            None => {}
+        }
         if bare {
             out.line("bare = true".to_owned());
         }
-        if enumeration.is("BitEnumBase") || enumeration.is("BitEnumAttr") {
+        if is_mask(enumeration) {
             out.line("mask = true".to_owned());
             out.set("separator", enumeration.exact_text("separator").unwrap_or("|"));
         }

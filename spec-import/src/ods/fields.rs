@@ -108,19 +108,13 @@ impl<'a> Field<'a> {
         self.keys.iter().any(|(key, form)| *key == "stored" && form.starts_with("\"symbol_"))
     }
 
-    /// Whether it is an attribute that may be such a reference, or an array of them.
-    pub(super) fn may_name_symbols(&self) -> bool {
-        self.kind == "Attribute"
-            && (self.names_a_symbol() || !self.has("stored") || self.keys.contains(&("stored", quoted("array"))))
-    }
-
     /// Whether it is an attribute that a format may find nothing in.
     pub(super) fn may_be_absent(&self) -> bool {
         self.role == Role::Attribute && self.quantifier.ends_with('?')
     }
 
     /// Lets its absence stand for `text`.
-    fn set_default(&mut self, text: &str) {
+    pub(super) fn set_default(&mut self, text: &str) {
         self.quantifier = "";
         self.set("default", text);
     }
@@ -185,6 +179,29 @@ fn scalar_kind(attribute: Record<'_>) -> Option<&'static str> {
     })
 }
 
+/// Whether the C++ `text` is also the default of a field of `kind` in a spec.
+pub(super) fn can_be_default(kind: &str, text: &str) -> bool {
+    match kind {
+        "Unit" => text == "false",
+        "Bool" => text.parse::<bool>().is_ok(),
+        "SI32" | "I64" => text.parse::<i32>().is_ok_and(|number| number.to_string() == text),
+        _ => false,
+    }
+}
+
+/// The kind of a property that MLIR holds and spells as it would an attribute of that kind.
+fn property_kind(property: Record<'_>) -> Option<&'static str> {
+    let base = property.chain("baseProperty").find(|it| !it.is("DefaultValuedProp") && !it.is("ConfinedProp"))?;
+    Some(match base.name {
+        "UnitProp" => "Unit",
+        "BoolProp" => "Bool",
+        "I32Prop" => "SI32",
+        "I64Prop" => "I64",
+        "StringProp" => "String",
+        _ => return None,
+    })
+}
+
 fn is_enum(record: Record<'_>) -> bool {
     record.is("EnumAttr") || record.is("EnumInfo") || record.is("EnumAttrInfo")
 }
@@ -209,12 +226,7 @@ impl<'a> Importer<'a> {
             if base.name == "SymbolNameAttr" {
                 field.spelling = Spelling::In("symbol");
             }
-            let fits = |text: &&str| match kind {
-                "Bool" => text.parse::<bool>().is_ok(),
-                "SI32" | "I64" => text.parse::<i32>().is_ok_and(|number| number.to_string() == *text),
-                _ => false,
-            };
-            default.filter(fits).inspect(|text| field.set_default(text));
+            default.filter(|text| kind != "Unit" && can_be_default(kind, text)).inspect(|text| field.set_default(text));
         } else if let Some(key) = self.attribute_keys.get(base.name) {
             (field.kind, field.spelling) = (format!("{key}Attr"), Spelling::In("stripped"));
         } else {
@@ -233,6 +245,10 @@ impl<'a> Importer<'a> {
                 let is_named = property.is("NamedEnumPropWithAttrForm") && field.kind != "Attribute";
                 field.spelling =
                     if is_named { Spelling::After(property.text("mnemonic").to_owned()) } else { Spelling::Unknown };
+            }
+            None if let Some(kind) = property_kind(property) => {
+                field.kind = kind.to_owned();
+                default.filter(|text| can_be_default(kind, text)).inspect(|text| field.set_default(text));
             }
             None => {
                 field.hold_any(None);
@@ -255,10 +271,9 @@ impl<'a> Importer<'a> {
             return field.hold_any(Some(if wrapper.is_some() { "dialect" } else { "integer" }));
         };
         (field.kind, field.constraint) = (key, None);
-        let is_mask = enumeration.is("BitEnumBase") || enumeration.is("BitEnumAttr");
         field.spelling = match wrapper.and_then(enums::is_bare) {
             Some(false) => Spelling::Plain,
-            None if is_mask => Spelling::In("quoted"),
+            None if enums::is_mask(enumeration) => Spelling::In("quoted"),
             _ => Spelling::In("bare"),
         };
         match wrapper.map(|wrapper| (wrapper.dialect("dialect"), wrapper.text("mnemonic"))) {

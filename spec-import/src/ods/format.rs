@@ -99,17 +99,28 @@ impl<'s, 'a> Writer<'s, 'a> {
     fn directive(&mut self, name: &str, arguments: &[Element<'_>], place: Place<'_>) -> Written {
         let flexible = self.fields.iter().filter(|field| field.is_operand() && !field.quantifier.is_empty());
         let is_inner = matches!(place, Place::In(_));
+        let are_plain = self.fields.iter().all(|field| field.spelling == Spelling::Plain);
         self.has_dictionary |= name.starts_with("attr-dict");
         match (name, arguments) {
             ("prop-dict", _) if self.has_dictionary => Err("`prop-dict` after `attr-dict`".to_owned()),
             ("operands", _) if !is_inner && flexible.count() > 1 => Err("`operands` of several sizes".to_owned()),
-            ("params", _) if self.fields.iter().any(|field| field.spelling != Spelling::Plain) => {
-                Err("`params`".to_owned())
-            }
+            ("params", _) if !are_plain => Err("`params`".to_owned()),
             ("type", [Element { kind: Kind::Variable(name), is_anchor: false }])
                 if !is_inner && let Some(field) = self.with_stripped_type(name) =>
             {
                 Ok(format!("stripped(type(${}))", field.name))
+            }
+            ("bare", [Element { kind: Kind::Variable(name), .. }]) => {
+                let field = self.field(name)?;
+                let is_enum =
+                    matches!(field.spelling, Spelling::Plain | Spelling::In("bare")) && field.kind != "Attribute";
+                is_enum
+                    .then(|| guarded(format!("bare(${})", field.name), field, place))
+                    .ok_or_else(|| "`bare`".to_owned())
+            }
+            ("struct", [Element { kind: Kind::Directive("params", _), .. }]) if !are_plain => {
+                let all = self.fields.iter().map(|field| self.variable(field, Place::In(name)));
+                Ok(format!("struct({})", all.collect::<Result<Vec<_>, _>>()?.join(", ")))
             }
             (_, []) => Ok(name.to_owned()),
             _ => Ok(format!("{name}({})", self.sequence(arguments, Place::In(name))?)),
@@ -128,13 +139,16 @@ impl<'s, 'a> Writer<'s, 'a> {
         let spelled = match &field.spelling {
             _ if field.role != Role::Attribute => variable,
             Spelling::In("stripped") if is_qualified => variable,
-            Spelling::In("bare") if place == Place::In("bare") => variable,
+            // Outside a group or a `struct`, MLIR may print nothing for a parameter's default.
+            _ if !self.is_op && field.has("default") && place == Place::Top => {
+                return Err(format!("the default of `{}`", field.ods_name));
+            }
             Spelling::Plain if !is_qualified || is_named_in_full => variable,
             Spelling::In(directive) if !is_qualified => format!("{directive}({variable})"),
             Spelling::After(keyword) => format!("`{keyword}` `` {variable}"),
             _ => return Err(format!("the spelling of `{}`", field.ods_name)),
         };
-        Ok(if field.may_be_absent() && place == Place::Top { format!("({spelled}^)?") } else { spelled })
+        Ok(guarded(spelled, field, place))
     }
 
     fn custom(&mut self, name: &str, arguments: &[Element<'_>], is_anchor: bool, place: Place<'_>) -> Written {
@@ -152,4 +166,9 @@ impl<'s, 'a> Writer<'s, 'a> {
         let source = known::directive(self.dialect.name, name, &fields, &strings.join(","), is_anchor);
         self.source(&source.filter(|_| self.is_op).ok_or_else(unknown)?, place).map_err(|_| unknown())
     }
+}
+
+/// What `spelled` is in a group of its own, if it needs one.
+fn guarded(spelled: String, field: &Field<'_>, place: Place<'_>) -> String {
+    if field.may_be_absent() && place == Place::Top { format!("({spelled}^)?") } else { spelled }
 }

@@ -8,7 +8,7 @@ const DIRECTIVES: [(&str, &str, &str, &str); 10] = [
     ("", "DynamicIndexList", "AsmParser::Delimiter::Paren", "`(` mixed(#0, #1)#^ `)`"),
     ("", "DynamicIndexList", "{},AsmParser::Delimiter::Square", "`[` mixed(#0, #1)#^ `]`"),
     ("", "DynamicIndexList", "{},AsmParser::Delimiter::Paren", "`(` mixed(#0, #1)#^ `)`"),
-    ("gpu", "AllReduceOperation", "", "(bare(#0)^)?"),
+    ("gpu", "AllReduceOperation", "", "bare(#0)"),
     ("gpu", "AsyncDependencies", "", "(`async` #0^)? (` ` `[` #1^ `]`)?"),
     ("omp", "ClauseAttr", "", "bare(#0)#^"),
     ("transform", "SemiFunctionType", "false", "functional-type(#0, #1)"),
@@ -16,7 +16,7 @@ const DIRECTIVES: [(&str, &str, &str, &str); 10] = [
 ];
 
 /// The types that have a class and no record, each with its name in text and whether it has parameters.
-pub(super) const TYPES: [(&str, &str, bool); 9] = [
+pub(super) const TYPES: [(&str, &str, bool); 10] = [
     ("::mlir::gpu::AsyncTokenType", "gpu.async.token", false),
     ("::mlir::gpu::MMAMatrixType", "gpu.mma_matrix", true),
     ("::mlir::gpu::SparseDnTensorHandleType", "gpu.sparse.dntensor_handle", false),
@@ -24,9 +24,13 @@ pub(super) const TYPES: [(&str, &str, bool); 9] = [
     ("::mlir::gpu::SparseSpMatHandleType", "gpu.sparse.spmat_handle", false),
     ("::mlir::LLVM::LLVMLabelType", "llvm.label", false),
     ("::mlir::LLVM::LLVMMetadataType", "llvm.metadata", false),
+    ("::mlir::LLVM::LLVMPointerType", "llvm.ptr", true),
     ("::mlir::LLVM::LLVMTokenType", "llvm.token", false),
     ("::mlir::LLVM::LLVMVoidType", "llvm.void", false),
 ];
+
+/// The dialects in which an op that checks its use of a symbol always wants that to be defined. In others only a call does.
+pub(super) const RESOLVING_DIALECTS: [&str; 6] = ["emitc", "func", "llvm", "memref", "ml_program", "shard"];
 
 /// The format for the directive `name` with these fields and strings.
 pub(super) fn directive(dialect: &str, name: &str, fields: &[&str], strings: &str, is_anchor: bool) -> Option<String> {

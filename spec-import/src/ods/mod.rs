@@ -4,6 +4,7 @@
 //! [`Gap`], like all that the records say only in C++.
 
 mod condition;
+mod constraints;
 mod cpp;
 mod effects;
 mod enums;
@@ -16,6 +17,7 @@ mod ops;
 mod output;
 mod predicates;
 mod records;
+mod terms;
 mod traits;
 mod types;
 
@@ -59,8 +61,8 @@ struct Type<'a> {
     parameters: Vec<String>,
 }
 
-impl Dialect<'_> {
-    fn type_of(&self, class: &str) -> Option<&Type<'_>> {
+impl<'a> Dialect<'a> {
+    fn type_of(&self, class: &str) -> Option<&Type<'a>> {
         self.types.iter().find(|ty| cpp::names(class, self.namespace, ty.record.text("cppType")))
     }
 
@@ -114,7 +116,7 @@ impl<'a> Importer<'a> {
                 name: dialect.text("name"),
                 namespace: dialect.text("cppNamespace"),
                 types: Vec::new(),
-                other_types: types::of_other_dialects(records, dialect.text("name")),
+                other_types: constraints::of_other_dialects(records, dialect.text("name")),
                 interfaces,
             },
             header,

@@ -5,7 +5,7 @@ use super::format::Translated;
 use super::output::{Hook, Lines, Names, one_line, quoted, quoted_list};
 use super::predicates::Translator;
 use super::records::Record;
-use super::{Importer, effects, format, traits};
+use super::{Importer, cpp, effects, format, traits};
 
 impl<'a> Importer<'a> {
     pub(super) fn import_ops(&mut self) -> (Lines, usize) {
@@ -130,6 +130,12 @@ impl<'a> Importer<'a> {
             Role::Operand | Role::Result => {
                 if let Some(constraint) = self.constraint(record) {
                     out.attempt(format!("types.{} = {}", field.name, quoted(&constraint)), &what, Hook::Verify);
+                }
+                // A constraint that names one type gives that by itself, so only a type with parts needs saying.
+                let built = Translator::new(&self.dialect, "", &[]).term(&cpp::normal(record.text("builderCall")));
+                if let Some(ty) = built.filter(|ty| ty.ends_with(')') && !ty.ends_with("()")) {
+                    let what = format!("the usual type of `{}`", field.name);
+                    out.attempt(format!("defaults.{} = {}", field.name, quoted(&ty)), &what, Hook::Infer);
                 }
                 return;
             }

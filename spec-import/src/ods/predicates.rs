@@ -5,8 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use heck::ToSnakeCase;
-
 use super::condition::Condition;
 use super::fields::Field;
 use super::records::Record;
@@ -62,12 +60,17 @@ const TESTS: [(&str, &[&str]); 15] = [
     ("hasStaticShape", &["TypeKind<static>"]),
 ];
 
+/// Whether the C++ `class` is that of some builtin types.
+pub(super) fn is_builtin_type(class: &str) -> bool {
+    CLASSES.iter().any(|(name, ..)| *name == class)
+}
+
 /// Translates the predicates about one subject or one op.
 pub(super) struct Translator<'d, 'a> {
-    dialect: &'d Dialect<'a>,
+    pub(super) dialect: &'d Dialect<'a>,
     /// What `$_self` stands for.
     pub(super) subject: String,
-    fields: &'d [Field<'a>],
+    pub(super) fields: &'d [Field<'a>],
     steps: usize,
     depth: usize,
     /// The C++ that was left out, or said only in part.
@@ -102,7 +105,7 @@ impl<'d, 'a> Translator<'d, 'a> {
         if is_positive { weaker } else { Condition::Constant(false) }
     }
 
-    fn within_limits<T>(&mut self, translate: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    pub(super) fn within_limits<T>(&mut self, translate: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
         let result = if self.steps > MOST_STEPS || self.depth > MOST_DEPTH { None } else { translate(self) };
         self.depth -= 1;
@@ -178,6 +181,15 @@ impl<'d, 'a> Translator<'d, 'a> {
             let choices = classes.split(',').map(|class| self.class(class, &term, text, is_positive));
             return Some(Condition::join(false, choices.collect::<Option<_>>()?));
         }
+        if let Some(("is_contained", arguments)) = cpp::call(text) {
+            let [choices, wanted] = cpp::split(arguments, ",")[..] else { return None };
+            let choices: Vec<&str> = choices.strip_prefix('{')?.strip_suffix('}')?.split(',').collect();
+            let are_numbers = choices.iter().all(|choice| cpp::is_number(choice));
+            return self
+                .term(wanted)
+                .filter(|_| are_numbers)
+                .map(|term| Condition::Holds(format!("{term} in [{}]", choices.join(", "))));
+        }
         let (receiver, name, argument) = cpp::method(text)?;
         let term = &self.term(receiver)?;
         let plain = TESTS.iter().find(|(test, _)| *test == name).map(|(_, choices)| Condition::is(term, choices));
@@ -222,56 +234,5 @@ impl<'d, 'a> Translator<'d, 'a> {
         let (_, name) = class.rsplit_once("::")?;
         let is_interface = self.dialect.interfaces.contains(name) || name.ends_with("Interface");
         (!is_interface).then(|| self.give_up(text, Condition::is(term, &["TypeKind<dialect>"]), is_positive))
-    }
-
-    /// A type, a shape or a number.
-    pub(super) fn term(&mut self, text: &str) -> Option<String> {
-        let text = cpp::unwrapped(text);
-        self.within_limits(|this| {
-            if text == "$_self" {
-                return Some(this.subject.clone());
-            } else if text.parse::<u32>().is_ok_and(|number| number.to_string() == text) {
-                return Some(text.to_owned());
-            } else if let Some(field) = this.fields.iter().find(|field| Some(field.ods_name) == text.strip_prefix('$'))
-            {
-                return Some(field.name.clone());
-            } else if let Some((_, argument)) = cpp::templated(text, "cast") {
-                return this.term(argument);
-            }
-            match cpp::call(text)? {
-                ("getElementTypeOrSelf", argument) => Some(format!("element({})", this.term(argument)?)),
-                ("getI1SameShape", argument) => Some(format!("like({}, Bool)", this.term(argument)?)),
-                ("$_op.getOperand", position) => this.by_position(Field::is_operand, position),
-                ("$_op.getResult", position) => this.by_position(Field::is_result, position),
-                _ => this.getter(text),
-            }
-        })
-    }
-
-    fn by_position(&self, is_counted: fn(&Field<'a>) -> bool, position: &str) -> Option<String> {
-        let mut fixed =
-            self.fields.iter().filter(|field| is_counted(field)).take_while(|field| field.quantifier.is_empty());
-        Some(fixed.nth(position.parse().ok()?)?.name.clone())
-    }
-
-    fn getter(&mut self, text: &str) -> Option<String> {
-        let (receiver, name, "") = cpp::method(text)? else { return None };
-        let class =
-            cpp::templated(cpp::unwrapped(receiver), "cast").map_or("", |(class, _)| class.trim_start_matches("::"));
-        let whole = self.term(receiver)?;
-        let is_shaped = class == "ShapedType" || CLASSES.iter().any(|(name, ..)| *name == class);
-        let parameter = name.strip_prefix("get").unwrap_or_default().to_snake_case();
-        Some(match (class, name) {
-            ("", "getType") => format!("type({whole})"),
-            ("IntegerAttr", "getInt" | "getValue") => whole,
-            ("ArrayAttr" | "DenseArrayAttr", "size") => format!("len({whole})"),
-            ("ComplexType", "getElementType") => format!("{whole}.part"),
-            (_, "getElementType") if is_shaped => format!("element({whole})"),
-            (_, "getRank") if is_shaped => format!("rank({whole})"),
-            (_, "getShape") if is_shaped => format!("shape({whole})"),
-            (_, "getNumElements") if is_shaped => format!("count({whole})"),
-            _ if self.dialect.has_parameter(class, &parameter) => format!("{whole}.{parameter}"),
-            _ => return None,
-        })
     }
 }

@@ -6,7 +6,7 @@ use super::fields::Field;
 use super::output::{Hook, Lines, quoted, quoted_list};
 use super::predicates::Translator;
 use super::records::Record;
-use super::{Importer, cpp};
+use super::{Importer, cpp, known};
 
 /// The native traits that have an equal here.
 const EQUALS: [(&str, &str); 19] = [
@@ -101,10 +101,21 @@ impl<'a> Importer<'a> {
                 said.unchecked.push(class_of(record).replace("::Trait", "").replace("::Impl", ""));
             }
         }
+        if self.resolves_a_symbol(traits, fields) {
+            said.traits.push("UsesSymbolsByName".to_owned());
+        }
         if !said.unchecked.is_empty() {
             out.gap(&format!("the checks of {}", said.unchecked.join(", ")), Hook::Verify);
         }
         said
+    }
+
+    /// Whether MLIR is known to want the one symbol that an op names to be defined.
+    fn resolves_a_symbol(&self, traits: &[Record<'a>], fields: &[Field<'a>]) -> bool {
+        let has = |class: &str| traits.iter().any(|&it| class_of(it) == class);
+        has("SymbolUserOpInterface::Trait")
+            && (has("CallOpInterface::Trait") || known::RESOLVING_DIALECTS.contains(&self.dialect.name))
+            && fields.iter().filter(|field| field.names_a_symbol()).count() == 1
     }
 
     fn predicate_trait(&mut self, record: Record<'a>, fields: &[Field<'a>], said: &mut Said, out: &mut Lines) {
@@ -122,6 +133,11 @@ impl<'a> Importer<'a> {
             Translator::new(&self.dialect, &format!("type({})", source.as_deref().unwrap_or_default()), fields);
         if record.is("TypesMatchWith") {
             let transformer = cpp::normal(record.text("transformer"));
+            if let (Some(target), Some((count, ty))) =
+                (&target, translator.repeated_type(&transformer).filter(|_| source.is_some()))
+            {
+                return said.rules.extend([format!("type({target}) == {ty}"), format!("len({target}) == {count}")]);
+            }
             match (source.and_then(|_| translator.term(&transformer)), target) {
                 (Some(term), Some(target)) => said.rules.push(format!("type({target}) == {term}")),
                 _ => translator.unknown.push(transformer),
@@ -173,14 +189,6 @@ impl<'a> Importer<'a> {
             }
             "ResultsAreFloatLike" => {
                 said.rules.extend(results.iter().map(|name| format!("element({name}) is AnyFloat")))
-            }
-            // Its method may pass over some of several references, and asks more of the symbol than that it is there.
-            "SymbolUserOpInterface::Trait" => {
-                let references = fields.iter().filter(|field| field.may_name_symbols()).collect::<Vec<_>>();
-                if matches!(references[..], [only] if only.names_a_symbol()) {
-                    said.traits.push("UsesSymbolsByName".to_owned());
-                }
-                return false;
             }
             // Here it says that the first attribute is the value.
             "ConstantLike" if !matches!(fields, [Field { kind, quantifier: "", .. }, _] if kind == "Attribute") => {}

@@ -5,7 +5,7 @@ use super::{Argument, Operand, Parsed, Parser};
 use crate::descriptor::storage::{FIELDS_BRANCH, Form};
 use crate::descriptor::{AttrKind, Quantifier, Spelling};
 use crate::text::Style;
-use crate::text::format::{Slot, SlotIn, bit, holds_literals};
+use crate::text::format::{Slot, SlotIn, are_counted_results, bit, holds_literals};
 use crate::{Attr, AttrData, Block, Diagnostic, FloatKind, Region, Signedness, Type, Value};
 
 impl<'a> Parser<'a> {
@@ -136,6 +136,14 @@ impl<'a> Parser<'a> {
         let field = &descriptor.attributes()[index];
         if self.frame.has(Slot::Attribute(index)) || self.frame.given & bit(index) != 0 {
             return Err(self.given_twice(field.name, entry.position));
+        }
+        // A flag that has a default may be written as a boolean.
+        if field.kind == AttrKind::Unit
+            && matches!(entry.value, Attr::TRUE | Attr::FALSE)
+            && descriptor.default_of(self.ir, index).is_some()
+        {
+            self.frame.draft.set_property(index, (entry.value == Attr::TRUE).then_some(Attr::UNIT));
+            return Ok(());
         }
         let entry = Entry { value: self.loaded(index, entry)?, ..entry };
         let value = match self.ir.as_array(entry.value).map(<[Attr]>::to_vec) {
@@ -403,6 +411,14 @@ impl<'a> Parser<'a> {
 
     /// Takes the types of several fields, with commas between.
     pub(super) fn types_of(&mut self, slots: &[Slot]) -> Parsed {
+        if slots.len() > 1 && are_counted_results(self.descriptor(), slots) {
+            let mut types = Vec::new();
+            while self.list_goes_on(types.is_empty(), &|parser| parser.at_kind(AttrKind::Type, Style::Plain)) {
+                self.eat(",");
+                types.push(self.ty()?);
+            }
+            return self.place_results(types);
+        }
         let mut is_first = true;
         let next_type = |parser: &mut Self, is_first: &mut bool| {
             if !std::mem::take(is_first) && !parser.eat(",") {

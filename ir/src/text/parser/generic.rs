@@ -13,7 +13,7 @@ use crate::text::format::{Slot, bit, equal_sizes, usual_sizes};
 use crate::text::words::{ARGUMENT_ATTRS, CASE_SEGMENTS, SEGMENT_SIZES, SYMBOL_NAME};
 use crate::text::{OPAQUE, Style};
 use crate::verify::result_sizes_fault;
-use crate::{AttrData, Block, Diagnostic, Trait, TypeData, Value};
+use crate::{AttrData, Block, Diagnostic, Trait, Type, TypeData, Value};
 
 /// What the properties say beyond the op's fields.
 #[derive(Default)]
@@ -163,6 +163,11 @@ impl Parser<'_> {
             return Err(self.error_at(start, message));
         }
         operands.iter().zip(inputs).try_for_each(|(&operand, ty)| self.check_type(operand, ty))?;
+        self.place_results(results)
+    }
+
+    /// Divides the types of all the op's results among their fields.
+    pub(super) fn place_results(&mut self, results: Vec<Type>) -> Parsed {
         let descriptor = self.descriptor();
         let fields = if descriptor.has(Trait::Symbol) { &[] } else { descriptor.results() };
         let mut sizes = self.check_count("results", fields, results.len())?;

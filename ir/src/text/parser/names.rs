@@ -73,6 +73,8 @@ struct Scope<'a> {
     blocks: FxHashMap<Key<'a>, Mention<Block>>,
     is_symbol_table: bool,
     debug_names: bool,
+    /// The dialect whose ops may go without their prefix here, beside the built-in ones, or nothing.
+    dialect: &'static str,
 }
 
 #[derive(Default)]
@@ -173,6 +175,7 @@ impl<'a> Parser<'a> {
             blocks: names.spare_blocks.pop().unwrap_or_default(),
             is_symbol_table,
             debug_names: names.are_debug_names(),
+            dialect: "",
         };
         names.scopes.push(scope);
         if is_symbol_table {
@@ -190,8 +193,21 @@ impl<'a> Parser<'a> {
         self.names.scope().debug_names = true;
     }
 
+    /// Lets the ops of `dialect` go without their prefix in the innermost scope.
+    pub(super) fn use_dialect(&mut self, dialect: &'static str) {
+        self.names.scope().dialect = dialect;
+        self.repeats.forget();
+    }
+
+    pub(super) fn dialect_in_use(&self) -> &'static str {
+        self.names.scopes.last().map_or("", |scope| scope.dialect)
+    }
+
     pub(super) fn close_scope(&mut self) -> Parsed {
         let Some(mut scope) = self.names.scopes.pop() else { return Ok(()) };
+        if !self.dialect_in_use().is_empty() {
+            self.repeats.forget();
+        }
         while self.names.shadowed.len() > scope.shadowed_before
             && let Some((key, definition)) = self.names.shadowed.pop()
         {

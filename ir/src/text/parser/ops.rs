@@ -138,9 +138,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The op of a built-in dialect that `name` stands for: `module`, `return`.
-    fn unprefixed_op(&self, name: &str) -> Parsed<&'static Descriptor> {
+    /// The op that `name` stands for, of the dialect around it or of a built-in one: `module`, `return`.
+    fn unprefixed_op(&mut self, name: &str) -> Parsed<&'static Descriptor> {
         let find = |dialect: &&str| self.registry.find(Category::Op, &format!("{dialect}.{name}"));
+        if let Some(own) = Some(self.dialect_in_use()).filter(|dialect| !dialect.is_empty()).as_ref().and_then(find) {
+            self.depends_on_context();
+            return Ok(own);
+        }
         crate::text::DEFAULT_DIALECTS.iter().find_map(find).ok_or_else(|| {
             let error = self.unknown(Category::Op, name, self.at);
             match name.split_once('.') {
@@ -249,6 +253,10 @@ impl<'a> Parser<'a> {
         }
         if !is_generic && self.known_attribute(DEBUG_NAMES).is_some() {
             self.use_debug_names();
+        }
+        // MLIR may print the ops in such a region without their dialect.
+        if !is_generic && descriptor.has(STRICT_MLIR) {
+            self.use_dialect(descriptor.dialect());
         }
         self.expect("{")?;
         let needs_block = !is_generic && descriptor.has(Trait::SingleBlock) && descriptor.has(Trait::NoTerminator);

@@ -6,7 +6,7 @@ use super::{Declined, Printed, Printer};
 use crate::Type;
 use crate::descriptor::Quantifier;
 use crate::text::Style;
-use crate::text::format::{Directive, Format, Group, Slot, SlotIn, Step, bit};
+use crate::text::format::{Directive, Format, Group, Slot, SlotIn, Step, are_counted_results, bit};
 
 impl Printer<'_> {
     #[inline]
@@ -102,7 +102,7 @@ impl Printer<'_> {
         for &slot in slots {
             let values = self.values_of(slot);
             self.frame.typed |= self.type_bit(slot);
-            if has_gap && !values.is_empty() {
+            if has_gap && !values.is_empty() && !are_counted_results(self.frame.descriptor, slots) {
                 return Err(Declined);
             }
             // An operand's types are counted by its values, so only a missing result leaves a gap.

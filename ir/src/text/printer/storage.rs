@@ -30,7 +30,7 @@ impl Printer<'_> {
             (_, AttrKind::Enum(of), None, Some(number)) => {
                 self.text(" = ").enum_attribute(of.mnemonic(), of, number as u32)
             }
-            (_, AttrKind::Bool, None, Some(bits)) => self.text(" = ").bits(Type::BOOL, bits),
+            (_, AttrKind::Bool | AttrKind::Unit, None, Some(bits)) => self.text(" = ").bits(Type::BOOL, bits),
             (_, _, None, Some(bits)) => {
                 self.text(" = ").bits(number_type(kind), bits).text(" : ").ty(number_type(kind))
             }
@@ -59,7 +59,9 @@ impl Printer<'_> {
                 return Err(Declined);
             }
             (None, Some(default), AttrKind::Enum(of)) => self.enumerant(of, default as u32, style),
-            (None, Some(default), _) => self.bits(number_type(kind), default as u64),
+            (None, Some(default), AttrKind::Bool | AttrKind::Integer(_)) => {
+                self.bits(number_type(kind), default as u64)
+            }
             (Some(attr), _, AttrKind::Any) if misfit(ir, form, attr).is_some() => return Err(Declined),
             (Some(attr), _, AttrKind::Any) if matches!(form, Form::Integer(_) | Form::Index) => self.number(attr),
             _ => return Ok(false),
