@@ -1,4 +1,4 @@
-// A small dialect for sound. After an edit, run scripts/check-ods --update to make sound.json again.
+// A small dialect for sound. After an edit, run `scripts/check-ods target/debug --update` to import it again.
 
 include "mlir/IR/OpBase.td"
 include "mlir/IR/EnumAttr.td"

@@ -1,5 +1,5 @@
-//! Generates the dialect from the records of `Sound.td`.
+//! Generates the dialect from the specs that `opsmith import-ods` has written for `Sound.td`, and those beside them.
 
 fn main() -> Result<(), opsmith_codegen::BuildError> {
-    opsmith_codegen::Build::new().ods("sound.json", "sound").specs("rules.toml").write("sound.rs")
+    opsmith_codegen::Build::new().specs("specs").write("sound.rs")
 }

@@ -48,5 +48,7 @@ fn both_forms_are_those_that_the_records_describe() {
     ] {
         assert!(generic(&ir).contains(properties), "{}", generic(&ir));
     }
+    let shapes: Vec<Wave> = ir.collect::<Tone>().iter().map(|tone| tone.wave_shape(&ir)).collect();
+    assert_eq!(shapes, [Wave::Sine, Wave::Square]);
     assert!(chord(&[1.0]).err().unwrap().to_string().contains("needs a gain for each track"));
 }

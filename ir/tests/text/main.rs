@@ -7,6 +7,7 @@ mod limits;
 mod mlir_fields;
 mod mlir_links;
 mod mlir_lists;
+mod mlir_ports;
 mod names;
 mod random_formats;
 mod workers;

@@ -17,7 +17,7 @@ enum Order {
 #[op(
     name = "m.split",
     traits = [StrictMlir, AttrSizedResultSegments],
-    format = "attr-dict `:` `[` type($kept) `]` type($count) `[` type($dropped) `]`",
+    format = "attr-dict `:` (`[` type($kept)^ `]`)? type($count) `[` type($dropped) `]`",
     crate = opsmith_ir,
 )]
 struct Split {
@@ -83,8 +83,14 @@ struct Peek {
     range: Operand<r#"TypeKind<"other.range"> | TypeKind<"m.token">"#>,
 }
 
+#[op(name = "m.negate", traits = [StrictMlir, CompatibleOperandsAndResultType], format = "$value attr-dict `:` type($result)", crate = opsmith_ir)]
+struct Negate {
+    value: Operand,
+    result: Output,
+}
+
 fn read(ops: &str) -> Result<Ir, String> {
-    let registry = register!(Registry::new(), [Split, Extents, Bundle, Sort, Join, Start, Peek]).unwrap();
+    let registry = register!(Registry::new(), [Split, Extents, Bundle, Sort, Join, Start, Peek, Negate]).unwrap();
     let text = format!("%b, %i = \"any.values\"() : () -> (memref<2x3xf32>, index)\n{ops}");
     parse(&registry, &text).map_err(|error| error.to_string())
 }
@@ -106,8 +112,10 @@ fn results_are_divided_by_their_sizes() {
     let (mut ir, ..) = start();
     let split = Split::build_as(&mut at_end(&mut ir), [&[], &[Type::INDEX], &[Type::F32, Type::F64]]).unwrap();
     assert_eq!((split.kept(&ir).len(), ir.value_type(split.count(&ir)), split.dropped(&ir).len()), (0, Type::INDEX, 2));
-    assert!(round_trip(&ir).contains("m.split : [] index[f32, f64]"), "{ir}");
+    assert!(round_trip(&ir).contains("m.split : index[f32, f64]"), "{ir}");
     assert!(generic(&ir).contains("<{resultSegmentSizes = array<i32: 0, 1, 2>}>"));
+    Split::build_as(&mut at_end(&mut ir), [&[], &[Type::INDEX], &[]]).unwrap();
+    assert!(round_trip(&ir).contains("\"m.split\"()"), "MLIR reads no empty list of types: {ir}");
     let error = Split::build_as(&mut at_end(&mut ir), [&[Type::INDEX], &[], &[]]).unwrap_err();
     assert!(error.to_string().contains("cannot hold in the sizes [1, 0, 0]"), "{error}");
 }
@@ -167,6 +175,14 @@ fn the_types_of_other_dialects_are_known_by_name() {
     let takes = |ty: &str| read(&format!("%v = \"any.op\"() : () -> {ty}\nm.peek(%v) : ({ty}) -> ()")).is_ok();
     assert_eq!(["!other.range<i1>", "!other<range>", "!m.token"].map(takes), [true; 3]);
     assert_eq!(["!other.ranges", "!other.range.end", "i1"].map(takes), [false; 3]);
+}
+
+#[test]
+fn compatible_types_need_not_be_equal() {
+    assert!(round_trip(&read("%n = m.negate %i : index").unwrap()).contains("m.negate %0#1 : index"));
+    let gives = |ty: &str| read(&format!("%n = \"m.negate\"(%b) : (memref<2x3xf32>) -> {ty}")).map(|ir| round_trip(&ir));
+    assert_eq!(["memref<?x3xf32>", "memref<*xf32>"].map(|ty| gives(ty).unwrap().contains("\"m.negate\"")), [true; 2]);
+    assert_eq!(["memref<3x3xf32>", "memref<2x3xi32>", "f32"].map(|ty| gives(ty).is_ok()), [false; 3]);
 }
 
 #[test]

@@ -115,6 +115,7 @@ impl Compiler<'_, '_> {
         let applied = self.scope.apply_trait(&parse_term(text)?)?;
         self.traits.push(applied.name);
         self.logic.parents.extend(applied.parents);
+        applied.usual.iter().for_each(|equations| self.derive_from(equations));
         applied.checks.into_iter().try_for_each(|check| self.add_check(check, text.origin))
     }
 

@@ -45,11 +45,12 @@ pub const MARKER_TRAITS: [&str; 33] = [
     "Commutative",
 ];
 
-const SHORTHAND_TRAITS: [&str; 6] = [
+const SHORTHAND_TRAITS: [&str; 7] = [
     "HasParent",
     "AllTypesMatch",
     "AllElementTypesMatch",
     "SameOperandsAndResultType",
+    "CompatibleOperandsAndResultType",
     "SameOperandsAndResultShape",
     "SameTypeOperands",
 ];
@@ -60,6 +61,8 @@ pub(super) struct Applied {
     pub(super) name: String,
     pub(super) parents: Vec<String>,
     pub(super) checks: Vec<Worded>,
+    /// Equations that give the types which are left out, though they need not hold.
+    pub(super) usual: Option<Expr>,
 }
 
 impl Scope<'_, '_> {
@@ -81,7 +84,12 @@ impl Scope<'_, '_> {
             check_arity(name, origin, arguments, 1, usize::MAX)?;
             applied.parents = arguments.iter().map(mnemonic).collect::<Result<_, _>>()?;
         } else if SHORTHAND_TRAITS.contains(&name) {
-            applied.checks.extend(self.sameness(name, origin, arguments)?);
+            let mut check = self.sameness(name, origin, arguments)?;
+            if let (Some((equations, _)), "CompatibleOperandsAndResultType") = (&mut check, name) {
+                applied.usual = Some(equations.clone());
+                *equations = loosened(equations);
+            }
+            applied.checks.extend(check);
         } else {
             check_arity(name, origin, arguments, 0, 0)?;
         }
@@ -139,6 +147,19 @@ impl Scope<'_, '_> {
         let words = format!("{} must have the same {noun}", list(&words, "and"));
         Ok((!equations.is_empty()).then(|| (Expr::join(Operation::And, &equations), words)))
     }
+}
+
+/// `equations` between types, each of which also holds for builtin types of one element and shapes that may be the same.
+fn loosened(equations: &Expr) -> Expr {
+    let (left, right) = (&equations.operands()[0], &equations.operands()[1]);
+    if *equations.operation() == Operation::And {
+        return loosened(left).with(Operation::And, loosened(right));
+    }
+    let shaped = [Operation::IsKind("ranked"), Operation::IsTensor, Operation::IsMemRef].map(Expr::leaf);
+    let is_shaped = |ty: &Expr| ty.clone().with(Operation::Is, Expr::join(Operation::Or, &shaped));
+    let agree = |part: Operation| left.clone().then(part.clone()).with(Operation::Equal, right.clone().then(part));
+    let conditions = [is_shaped(left), is_shaped(right), agree(Operation::Element), agree(Operation::Shape)];
+    equations.clone().with(Operation::Or, Expr::join(Operation::And, &conditions))
 }
 
 fn name_and_arguments(syntax: &Syntax) -> Result<(&str, Origin, &[Syntax]), SpecError> {

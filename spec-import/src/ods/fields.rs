@@ -227,7 +227,7 @@ impl<'a> Importer<'a> {
                 field.spelling = Spelling::In("symbol");
             }
             default.filter(|text| kind != "Unit" && can_be_default(kind, text)).inspect(|text| field.set_default(text));
-        } else if let Some(key) = self.attribute_keys.get(base.name) {
+        } else if let Some(key) = layers().find_map(|layer| self.attribute_keys.get(layer.name)) {
             (field.kind, field.spelling) = (format!("{key}Attr"), Spelling::In("stripped"));
         } else {
             hold_compound(field, base);

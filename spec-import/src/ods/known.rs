@@ -29,6 +29,13 @@ pub(super) const TYPES: [(&str, &str, bool); 10] = [
     ("::mlir::LLVM::LLVMVoidType", "llvm.void", false),
 ];
 
+/// Functions that test a type, each with constraints of which every type that passes meets one.
+pub(super) const TESTS: [(&str, &[&str]); 3] = [
+    ("LLVM::isCompatibleFloatingPointType", &["AnyFloat", "TypeKind<dialect>"]),
+    ("LLVM::isCompatibleOuterType", &["AnyFloat", "TypeKind<signless>", "Vector", "TypeKind<scalable>", "TypeKind<dialect>"]),
+    ("LLVM::isCompatibleVectorType", &["Vector", "TypeKind<scalable>"]),
+];
+
 /// The dialects in which an op that checks its use of a symbol always wants that to be defined. In others only a call does.
 pub(super) const RESOLVING_DIALECTS: [&str; 6] = ["emitc", "func", "llvm", "memref", "ml_program", "shard"];
 

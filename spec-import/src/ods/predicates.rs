@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::condition::Condition;
 use super::fields::Field;
 use super::records::Record;
-use super::{Dialect, cpp};
+use super::{Dialect, cpp, known};
 
 /// How many records and expressions one predicate may be made of, and how deep and how long they may be.
 const MOST_STEPS: usize = 4096;
@@ -181,7 +181,12 @@ impl<'d, 'a> Translator<'d, 'a> {
             let choices = classes.split(',').map(|class| self.class(class, &term, text, is_positive));
             return Some(Condition::join(false, choices.collect::<Option<_>>()?));
         }
-        if let Some(("is_contained", arguments)) = cpp::call(text) {
+        let (function, arguments) = cpp::call(text)?;
+        if let Some((_, choices)) = known::TESTS.iter().find(|(name, _)| *name == function) {
+            let weaker = Condition::is(&self.term(arguments)?, choices);
+            return Some(self.give_up(text, weaker, is_positive));
+        }
+        if function == "is_contained" {
             let [choices, wanted] = cpp::split(arguments, ",")[..] else { return None };
             let choices: Vec<&str> = choices.strip_prefix('{')?.strip_suffix('}')?.split(',').collect();
             let are_numbers = choices.iter().all(|choice| cpp::is_number(choice));

@@ -26,7 +26,7 @@ const EQUALS: [(&str, &str); 19] = [
     ("AttrSizedResultSegments", "AttrSizedResultSegments"),
     ("SameVariadicResultSize", "SameVariadicResultSize"),
     ("ReturnLike", "ReturnLike"),
-    ("SameOperandsAndResultType", "SameOperandsAndResultType"),
+    ("SameOperandsAndResultType", "CompatibleOperandsAndResultType"),
     ("SameOperandsAndResultShape", "SameOperandsAndResultShape"),
     ("SameTypeOperands", "SameTypeOperands"),
     ("ConstantLike", "ConstantLike"),

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Declined, Printed, Printer};
 use crate::Type;
 use crate::descriptor::Quantifier;
+use crate::descriptor::storage::STRICT_MLIR;
 use crate::text::Style;
 use crate::text::format::{Directive, Format, Group, Slot, SlotIn, Step, are_counted_results, bit};
 
@@ -28,7 +29,13 @@ impl Printer<'_> {
                 Step::Newline => _ = self.newline(),
                 Step::Field(slot, style) => self.slot(slot, style)?,
                 Step::Fields(slots) => self.slots(slots, |printer, slot| printer.slot(slot, Style::Plain))?,
-                Step::Types(slots) => self.types_of(slots)?,
+                Step::Types(slots) => {
+                    let start = self.out.len();
+                    self.types_of(slots)?;
+                    if self.out.len() == start && self.wants_a_type(slots) {
+                        return Err(Declined);
+                    }
+                }
                 Step::FunctionalType(inputs, outputs) => self.functional_type(inputs, outputs)?,
                 Step::Stripped(slot, of) => self.stripped(slot, of)?,
                 Step::Mixed(values, numbers) => self.mixed(values, numbers)?,
@@ -49,6 +56,13 @@ impl Printer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the text is for MLIR, whose parser takes no empty list of types.
+    #[cold]
+    fn wants_a_type(&self, slots: &[Slot]) -> bool {
+        let descriptor = self.frame.descriptor;
+        descriptor.has(STRICT_MLIR) && slots.iter().any(|slot| slot.quantifier(descriptor) == Quantifier::Variadic)
     }
 
     fn group(&mut self, group: &Group) -> Printed {
