@@ -15,6 +15,7 @@ mod conversion;
 pub mod descriptor;
 mod diagnostic;
 mod dominator_tree;
+mod driver;
 mod enumerant;
 #[doc(hidden)]
 pub mod flow;
@@ -67,6 +68,9 @@ pub mod __private {
     pub use crate::build::setters::*;
     pub use crate::build::{Arg, Breakable, Built, build_sized, build_value, build_view, intern_attr, intern_type};
     pub use crate::descriptor::*;
+    pub use crate::driver::{Driven, Driver, Visited};
+    #[cfg(feature = "forks")]
+    pub use crate::ir::Share;
     pub use crate::ir::{Copier, PlainKind};
     pub use crate::location::Source;
     pub use crate::registry::Entry;

@@ -12,6 +12,11 @@ const POSITION: u32 = 1 << 31;
 impl Location {
     /// Nowhere that is known.
     pub const UNKNOWN: Location = Location(0);
+
+    /// Whether it needs no entry of the table but one of the first `count`.
+    pub(crate) fn is_among_first(self, count: usize) -> bool {
+        self.0 & POSITION != 0 || self.0 as usize <= count
+    }
 }
 
 /// What a [`Location`] says. Names and files are string attributes.
@@ -82,6 +87,13 @@ pub(crate) struct Locations {
     sources: Vec<SourceData>,
     end: u32,
     table: Vec<LocationData>,
+}
+
+impl Locations {
+    #[cfg(feature = "forks")]
+    pub(crate) fn count(&self) -> usize {
+        self.table.len()
+    }
 }
 
 fn line_starts(text: &str) -> Vec<u32> {

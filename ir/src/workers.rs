@@ -9,7 +9,7 @@ use crate::Ir;
 pub(crate) type Workers = fn(&(dyn Fn() + Sync));
 
 /// A program with fewer ops is done before a thread has started.
-const LARGE: usize = 20_000;
+pub(crate) const LARGE: usize = 20_000;
 /// A large program may be many small modules, and must not start threads for each.
 const FEWEST_TESTS: usize = 1000;
 

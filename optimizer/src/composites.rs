@@ -1,9 +1,10 @@
 //! Sees through the ops that only move the parts of structs, arrays and matrices about.
 
 use opsmith_ir::semantics::{self, constant_leaves, part_count, part_type};
-use opsmith_ir::{AttrData, Draft, Ir, Op, Rewrite, Type, Value, View};
+use opsmith_ir::{AttrData, Draft, Ir, Op, Rewrite, Trait, Type, Value, View};
 use opsmith_spirv::attrs::NullAttr;
-use opsmith_spirv::ops::{CompositeConstruct, CompositeExtract, CompositeInsert, CopyLogical};
+use opsmith_spirv::ops::{CompositeConstruct, CompositeExtract, CompositeInsert, CopyLogical, Select};
+use opsmith_transforms::Role;
 use smallvec::SmallVec;
 
 use crate::facts::{self, HINT};
@@ -134,7 +135,8 @@ fn construct_instead(ir: &mut Ir, op: Op) -> Option<Rewrite> {
                 parts.get_mut(index as usize)?.get_or_insert(ir.operands(insert)[0]);
                 step = source(ir, ir.operands(insert)[1]);
             }
-            Some(first) if ir.is::<CompositeConstruct>(first) => {
+            // A long vector may be made of shorter ones.
+            Some(first) if ir.is::<CompositeConstruct>(first) && ir.operands(first).len() == parts.len() => {
                 parts.iter_mut().zip(ir.operands(first)).for_each(|(part, &value)| _ = part.get_or_insert(value));
                 break;
             }
@@ -172,6 +174,15 @@ fn put_back(ir: &mut Ir, op: Op, ty: Type) -> Option<Rewrite> {
     }
     let draft = with_indices(ir, draft(CompositeExtract::DESCRIPTOR, &[whole], ty), &path);
     update(ir, op, draft)
+}
+
+/// What may be used only in its own block cannot be passed on or chosen, though a copy of it can.
+pub(crate) fn copy(ir: &mut Ir, op: Op) -> Option<Rewrite> {
+    let original = ir.operands(op)[0];
+    let is_bound = ir.defining_op(original).is_some_and(|it| Role::of(ir.descriptor(it)) == Role::BlockLocal);
+    let passes_on =
+        |user| !ir.successors(user).is_empty() || ir.is::<Select>(user) || ir.has_trait(user, Trait::CallLike);
+    (!is_bound || !ir.uses(ir.results(op)[0]).any(|used| passes_on(used.op))).then(|| original.into())
 }
 
 pub(crate) fn select(ir: &mut Ir, op: Op) -> Option<Rewrite> {

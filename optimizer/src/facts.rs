@@ -1,16 +1,18 @@
 //! What a module's types and decorations say about its values and its memory.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use opsmith_ir::parts::{Step, Walk};
+use opsmith_ir::semantics::part_type;
 use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, TypeData, Value, View};
 use opsmith_spirv::Decorations;
 use opsmith_spirv::enums::{BuiltIn, DecorationKind, StorageClass};
 use opsmith_spirv::ops::ModuleOp;
-use opsmith_spirv::types::{PointerType, StructType};
+use opsmith_spirv::types::{ArrayType, PointerType, StructType};
 use opsmith_transforms::Memory;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) const DESCRIBES_ALIASING: Trait = Trait::named("DescribesAliasing");
 pub(crate) const HINT: Trait = Trait::named("Hint");
 pub(crate) const NEEDED_BY_USES: Trait = Trait::named("NeededByUses");
 const CLIENT_WRITTEN: Trait = Trait::named("ClientWritten");
@@ -24,10 +26,10 @@ const READ_ONLY: Trait = Trait::named("ReadOnly");
 const OF_ONE_PART: [Trait; 3] = [Trait::named("HasElements"), Trait::named("HasComponents"), Trait::named("HasShares")];
 const NO_DATA: [Trait; 2] = [Trait::named("Unsized"), Trait::named("Handle")];
 
+#[derive(Clone)]
 pub(crate) struct Facts {
-    module: ModuleOp,
     has_logical_pointers: bool,
-    has_volatile_memory: OnceCell<bool>,
+    has_volatile_memory: bool,
     is_data: RefCell<FxHashMap<Type, bool>>,
     type_notes: RefCell<FxHashMap<Type, TypeNotes>>,
 }
@@ -42,9 +44,8 @@ struct TypeNotes {
 impl Facts {
     pub(crate) fn new(ir: &Ir, module: ModuleOp) -> Self {
         Facts {
-            module,
             has_logical_pointers: ir.registry().marks(module.addressing_model(ir), HAS_LOGICAL_POINTERS),
-            has_volatile_memory: OnceCell::new(),
+            has_volatile_memory: has_volatile_memory(ir, module),
             is_data: RefCell::default(),
             type_notes: RefCell::default(),
         }
@@ -75,12 +76,17 @@ impl Facts {
     pub(crate) fn memory_behind(&self, ir: &Ir, root: Option<Value>) -> Memory {
         let variable = root.filter(|&root| ir.defining_op(root).is_some_and(|op| ir.has_trait(op, DECLARES_VARIABLE)));
         let Some((variable, class)) = variable.and_then(|it| Some((it, storage_class(ir, ir.value_type(it))?))) else {
-            return if self.has_volatile_memory(ir) { Memory::Volatile } else { Memory::Unknown };
+            return match root.and_then(|root| storage_class(ir, ir.value_type(root))) {
+                _ if self.has_volatile_memory => Memory::Volatile,
+                Some(class) if ir.registry().marks(class, READ_ONLY) => Memory::Constant,
+                _ => Memory::Unknown,
+            };
         };
         let (notes, has) = (self.type_notes(ir, ir.value_type(variable)), |wanted| ir.registry().marks(class, wanted));
+        let is_aliased = || has_decoration(ir, ir.attrs(variable), DESCRIBES_ALIASING);
         if notes.is_volatile || is_volatile(ir, variable) {
             Memory::Volatile
-        } else if has(READ_ONLY) || has(CLIENT_WRITTEN) && !notes.is_writable {
+        } else if has(READ_ONLY) || has(CLIENT_WRITTEN) && !notes.is_writable && !is_aliased() {
             Memory::Constant
         } else if has(NEVER_ALIASED) {
             Memory::Own
@@ -92,16 +98,15 @@ impl Facts {
     fn type_notes(&self, ir: &Ir, ty: Type) -> TypeNotes {
         *self.type_notes.borrow_mut().entry(ty).or_insert_with(|| notes_within(ir, Walk::from_root(ty)))
     }
+}
 
-    fn has_volatile_memory(&self, ir: &Ir) -> bool {
-        *self.has_volatile_memory.get_or_init(|| {
-            let (mut types, mut seen) = (Walk::default(), FxHashSet::default());
-            ir.types().for_each(|ty| types.add_root(ty));
-            let parameters = |op| ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
-            let mut values = ir.walk(self.module).flat_map(|op| ir.results(op).iter().chain(parameters(op)));
-            notes_within(ir, types).is_volatile || values.any(|&it| seen.insert(ir.attrs(it)) && is_volatile(ir, it))
-        })
-    }
+fn has_volatile_memory(ir: &Ir, module: ModuleOp) -> bool {
+    let (mut types, mut seen) = (Walk::default(), FxHashSet::default());
+    ir.types().for_each(|ty| types.add_root(ty));
+    let parameters = |op| ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
+    let values = ir.walk(module).flat_map(|op| ir.results(op).iter().chain(parameters(op)));
+    let mut decorated = values.filter(|&&it| ir.attrs(it) != Attr::EMPTY && seen.insert(ir.attrs(it)));
+    notes_within(ir, types).is_volatile || decorated.any(|&it| is_volatile(ir, it))
 }
 
 fn notes_within(ir: &Ir, mut walk: Walk) -> TypeNotes {
@@ -127,6 +132,13 @@ pub(crate) fn storage_class(ir: &Ir, pointer: Type) -> Option<StorageClass> {
     Some(ir.cast_type::<PointerType>(pointer)?.storage_class(ir))
 }
 
+/// Whether `ty` is a pointer into a physical storage buffer, or an array of them.
+pub(crate) fn holds_buffer_addresses(ir: &Ir, ty: Type) -> bool {
+    let element = |&ty: &Type| ir.cast_type::<ArrayType>(ty).and_then(|_| part_type(ir, ty, 0));
+    let innermost = std::iter::successors(Some(ty), element).last();
+    innermost.and_then(|ty| storage_class(ir, ty)) == Some(StorageClass::PhysicalStorageBuffer)
+}
+
 pub(crate) fn pointee(ir: &Ir, pointer: Type) -> Option<Type> {
     Some(ir.cast_type::<PointerType>(pointer)?.pointee(ir))
 }
@@ -145,8 +157,16 @@ pub(crate) fn has_only(ir: &Ir, dictionary: Attr, allowed: &[Trait]) -> bool {
 
 /// Whether an attribute field of `op` holds an enumerant with a trait.
 pub(crate) fn has_enumerant(ir: &Ir, op: Op, wanted: Trait) -> bool {
-    ir.properties(op).flatten().any(|attr| {
-        let AttrData::Enum { descriptor, value } = ir.attr_data(attr) else { return false };
-        descriptor.parts(value).any(|part| ir.registry().enumerant(descriptor, part).is_some_and(|it| it.has(wanted)))
-    })
+    ir.properties(op).flatten().any(|attr| is_enumerant(ir, attr, wanted))
+}
+
+/// The same for any part of `attr`.
+pub(crate) fn holds_enumerant(ir: &Ir, attr: Attr, wanted: Trait) -> bool {
+    let mut walk = Walk::from_root(attr);
+    std::iter::from_fn(|| walk.step(ir)).any(|step| matches!(step, Step::Enter(part) if is_enumerant(ir, part, wanted)))
+}
+
+fn is_enumerant(ir: &Ir, attr: Attr, wanted: Trait) -> bool {
+    let AttrData::Enum { descriptor, value } = ir.attr_data(attr) else { return false };
+    descriptor.parts(value).any(|part| ir.registry().enumerant(descriptor, part).is_some_and(|it| it.has(wanted)))
 }

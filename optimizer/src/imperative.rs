@@ -69,7 +69,6 @@ impl Imperative for Facts {
             Role::Unreachable => blank(Unreachable::DESCRIPTOR),
             Role::Load => blank(Load::DESCRIPTOR),
             Role::Store => blank(Store::DESCRIPTOR),
-            Role::Variable => local_variable(ir),
             Role::SelectionMerge => {
                 let mut draft = blank(SelectionMerge::DESCRIPTOR);
                 draft.set_property(1, ir.enum_attr(SelectionControl::None));
@@ -132,8 +131,14 @@ impl Imperative for Facts {
         self.holds_only_data(ir, ty)
     }
 
-    fn local_pointer(&self, ir: &mut Ir, ty: Type) -> Type {
-        ir.pointer(StorageClass::Function, ty)
+    fn variable(&self, ir: &mut Ir, ty: Type) -> Draft {
+        let mut draft = local_variable(ir);
+        draft.result_types.push(ir.pointer(StorageClass::Function, ty));
+        // One that holds addresses of buffers must say whether those may alias.
+        if facts::holds_buffer_addresses(ir, ty) {
+            draft.attrs = ir.with_entry(Attr::EMPTY, "aliased_pointer", Some(Attr::UNIT));
+        }
+        draft
     }
 
     fn pointee(&self, ir: &Ir, pointer: Type) -> Option<Type> {

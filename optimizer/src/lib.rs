@@ -19,6 +19,7 @@
 //! ```
 
 mod composites;
+mod debug_info;
 mod dialect;
 mod facts;
 mod imperative;
@@ -27,11 +28,11 @@ mod pointers;
 mod privates;
 mod vectors;
 
-use opsmith_ir::{Error, Ir, Op, Pass, Trait, View};
+use opsmith_ir::{Error, Ir, Op, Pass, Patterns, Trait, View};
 use opsmith_spirv::Module;
 use opsmith_spirv::ops::ModuleOp;
 pub use opsmith_transforms::Transform;
-use opsmith_transforms::{Plain, Transformer};
+use opsmith_transforms::{Dialect, Plain, Transformer};
 
 use crate::dialect::Spirv;
 
@@ -41,16 +42,26 @@ pub fn optimize(module: &mut Module) -> Result<bool, Error> {
     module.verify_ops().map(|()| changed)
 }
 
+/// The same, with `patterns` tried on each op in a function before it is folded and rewritten. It takes no workers.
+pub fn optimize_with(module: &mut Module, patterns: &Patterns<'_>) -> Result<bool, Error> {
+    let changed = transform_with(module, Transform::Optimize { budget: None }, Some(patterns))?;
+    module.verify_ops().map(|()| changed)
+}
+
 /// Applies one pass to every module of a program, and says whether anything changed. The functions of modules other
 /// than SPIR-V's get what their ops' specs allow.
 pub fn transform(ir: &mut Ir, transform: Transform) -> Result<bool, Error> {
+    transform_with(ir, transform, None)
+}
+
+fn transform_with(ir: &mut Ir, transform: Transform, patterns: Option<&Patterns<'_>>) -> Result<bool, Error> {
     let (mut pending, mut changed) = (Vec::from_iter(ir.root()), false);
     let original = plain_form::is_needed(ir).then(|| ir.clone());
     while let Some(table) = pending.pop() {
         if let Some(module) = ir.cast::<ModuleOp>(table) {
-            changed |= transform_module(ir, module, transform)?;
+            changed |= transform_module(ir, module, transform, patterns)?;
         } else if ir.has_trait(table, Trait::SymbolTable) {
-            changed |= Transformer::new(&Plain).run(ir, table, transform)?;
+            changed |= transformer(&Plain, patterns).run(ir, table, transform)?;
             pending.extend(members(ir, table));
         }
     }
@@ -74,18 +85,20 @@ pub fn flatten(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
     Ok(())
 }
 
-fn transform_module(ir: &mut Ir, module: ModuleOp, transform: Transform) -> Result<bool, Error> {
+fn transformer<'a>(dialect: &'a dyn Dialect, patterns: Option<&'a Patterns<'a>>) -> Transformer<'a> {
+    patterns.into_iter().fold(Transformer::new(dialect), Transformer::with_patterns)
+}
+
+fn transform_module(
+    ir: &mut Ir,
+    module: ModuleOp,
+    transform: Transform,
+    patterns: Option<&Patterns<'_>>,
+) -> Result<bool, Error> {
     let dialect = Spirv::new(ir, module);
-    let mut transformer = Transformer::new(&dialect);
+    let mut transformer = transformer(&dialect, patterns);
     let had_regions = if plain_form::is_needed(ir) { plain_form::enter(ir, module, &transformer)? } else { Vec::new() };
-    let mut changed = transformer.run(ir, module.id(), transform)?;
-    if let Transform::Optimize { .. } = transform {
-        let (has_narrowed, functions) = privates::narrow(ir, module, &dialect);
-        for function in functions {
-            transformer.run_on_function(ir, function, transform)?;
-        }
-        changed |= has_narrowed;
-    }
+    let changed = transformer.run(ir, module.id(), transform)?;
     for function in had_regions {
         if !ir.is_erased(function) {
             function.structurize(ir);

@@ -1,10 +1,10 @@
 //! Private globals: one that nothing reads goes, and one that only an entry function uses becomes its local.
 
 use opsmith_ir::semantics::effects;
-use opsmith_ir::{Ir, Op, Trait, Value};
+use opsmith_ir::{Ir, Op, Value};
 use opsmith_spirv::SpirvTypes;
 use opsmith_spirv::enums::StorageClass;
-use opsmith_spirv::ops::{EntryPoint, ModuleOp};
+use opsmith_spirv::ops::EntryPoint;
 use opsmith_transforms::{Dialect, Memory, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,10 +21,10 @@ struct Usage {
     is_read: bool,
 }
 
-/// Says whether anything changed, and gives the functions that did.
-pub(crate) fn narrow(ir: &mut Ir, module: ModuleOp, dialect: &Spirv) -> (bool, Vec<Op>) {
+/// Says whether anything changed. `edited` gains the functions that did.
+pub(crate) fn narrow(ir: &mut Ir, module: Op, dialect: &Spirv, edited: &mut Vec<Op>) -> bool {
     let globals: Vec<Op> = members(ir, module).filter(|&op| dialect.is_private(ir, op)).collect();
-    let (mut gone, mut changed, mut runs_once) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
+    let (mut gone, mut runs_once) = (FxHashSet::default(), FxHashMap::default());
     for &global in &globals {
         let pointer = ir.results(global)[0];
         let Some(usage) = usage(ir, dialect, pointer) else { continue };
@@ -35,7 +35,7 @@ pub(crate) fn narrow(ir: &mut Ir, module: ModuleOp, dialect: &Spirv) -> (bool, V
             }
             _ => continue,
         }
-        changed.extend(usage.functions);
+        edited.extend(usage.functions);
         gone.insert(pointer);
     }
     for entry in members(ir, module).filter(|&op| !gone.is_empty() && ir.is::<EntryPoint>(op)).collect::<Vec<_>>() {
@@ -44,14 +44,12 @@ pub(crate) fn narrow(ir: &mut Ir, module: ModuleOp, dialect: &Spirv) -> (bool, V
         draft.set_operand_field(1, &interface);
         ir.update_op(entry, &draft);
     }
-    globals.into_iter().for_each(|global| {
+    for global in globals {
         if gone.contains(&ir.results(global)[0]) {
-            ir.erase(global)
+            ir.erase(global);
         }
-    });
-    changed.sort_unstable();
-    changed.dedup();
-    (!gone.is_empty(), changed)
+    }
+    !gone.is_empty()
 }
 
 /// None if anything but plain loads, stores and entry points can see the global.
@@ -63,7 +61,7 @@ fn usage(ir: &Ir, dialect: &Spirv, global: Value) -> Option<Usage> {
             return None;
         }
         for used in ir.uses(pointer).filter(|used| !ir.is::<EntryPoint>(used.op)) {
-            let function = ir.parent_op(used.op).filter(|&parent| ir.has_trait(parent, Trait::FunctionLike))?;
+            let function = ir.parent_op(used.op).filter(|&parent| dialect.may_change(ir, parent))?;
             match Role::of(ir.descriptor(used.op)) {
                 _ if used.position != 0 || effects(ir, used.op).observable => return None,
                 Role::Part => pending.push(ir.results(used.op)[0]),

@@ -8,7 +8,7 @@ use opsmith_ir::{Attr, Ir, NamedAttr, Op, Region, Trait, Value};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
-use crate::{Memory, Role, Transformer};
+use crate::{Role, Transformer};
 
 /// How far away the twin of an op may be.
 #[derive(PartialEq)]
@@ -56,19 +56,10 @@ impl Transformer<'_> {
     }
 
     fn range(&self, ir: &Ir, op: Op) -> Option<Range> {
-        let result = ir.result(op).filter(|_| ir.regions(op).is_empty())?;
+        ir.result(op).filter(|_| ir.regions(op).is_empty())?;
         match self.role(ir, op) {
-            Role::BlockLocal => Some(Range::Block),
-            Role::Load if self.is_imperative() => {
-                let is_constant = self.memory(ir, ir.operands(op)[0]).1 == Memory::Constant;
-                // A handle must be loaded in the block that uses it.
-                let is_data = self.imperative().is_data(ir, ir.value_type(result));
-                (is_constant && !effects(ir, op).observable).then_some(if is_data {
-                    Range::Dominated
-                } else {
-                    Range::Block
-                })
-            }
+            _ if self.is_block_local(ir, op) => Some(Range::Block),
+            Role::Load => self.is_constant_load(ir, op).then_some(Range::Dominated),
             role => (!role.is_debug() && effects(ir, op).is_none()).then_some(Range::Dominated),
         }
     }

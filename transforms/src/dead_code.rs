@@ -42,7 +42,7 @@ impl Transformer<'_> {
                 changed = true;
             }
         }
-        dead.into_iter().for_each(|value| self.erase_debug_users(ir, value));
+        dead.into_iter().for_each(|value| self.drop_debug_users(ir, value));
         ops.into_iter().fold(changed, |changed, op| self.remove_idle_marker(ir, op) | changed)
     }
 

@@ -13,6 +13,17 @@ pub trait Dialect {
         None
     }
 
+    /// Its debug instructions. Without them, one goes with the variable or the value that it tells of.
+    fn debug_info(&self) -> Option<&dyn DebugInfo> {
+        None
+    }
+
+    /// One for another thread, which gives the same answers in an arena that has this one's types, attributes and
+    /// symbols, but only some bodies of functions. Without it, the passes take no workers.
+    fn for_worker(&self) -> Option<Box<dyn Dialect + Send>> {
+        None
+    }
+
     /// The role of ops of this kind.
     fn role(&self, descriptor: &'static Descriptor) -> Role {
         Role::of(descriptor)
@@ -44,16 +55,26 @@ pub trait Dialect {
         visibility.and_then(|field| ir.as_str(ir.property(symbol, field)?)) == Some("private")
     }
 
+    /// Removes globals of `module`, or makes locals of them, and says whether it did. `edited` gains the functions that
+    /// this changes.
+    fn narrow_globals(&self, ir: &mut Ir, module: Op, edited: &mut Vec<Op>) -> bool {
+        false
+    }
+
     /// Whether attributes may reach a symbol by its name, which is no use of its value.
     fn refers_by_name(&self) -> bool {
         true
     }
 }
 
-/// The [`Dialect`] with every default.
+/// The [`Dialect`] of ops whose specs say all that there is to say.
 pub struct Plain;
 
-impl Dialect for Plain {}
+impl Dialect for Plain {
+    fn for_worker(&self) -> Option<Box<dyn Dialect + Send>> {
+        Some(Box::new(Plain))
+    }
+}
 
 /// Who can change a piece of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +95,7 @@ pub enum Memory {
 /// How to read and make a dialect's branches, variables and composites.
 pub trait Imperative {
     /// An op of this role with no operands, successors or results yet: a jump, a conditional, a switch with only a
-    /// default, an unreachable end, a selection's merge, a variable, a load or a store.
+    /// default, an unreachable end, a selection's merge, a load or a store.
     fn draft(&self, ir: &mut Ir, role: Role) -> Draft;
 
     /// The whole op that gives the part of `composite` at `path`, which is of type `part`.
@@ -107,12 +128,30 @@ pub trait Imperative {
     /// Whether any variable can hold a value of this type, and any branch can pass one.
     fn is_data(&self, ir: &Ir, ty: Type) -> bool;
 
-    /// The type of a local variable that holds a `ty`.
-    fn local_pointer(&self, ir: &mut Ir, ty: Type) -> Type;
+    /// The whole op of a local variable that holds a `ty`.
+    fn variable(&self, ir: &mut Ir, ty: Type) -> Draft;
 
     /// What a `pointer` points to.
     fn pointee(&self, ir: &Ir, pointer: Type) -> Option<Type>;
 
     /// The memory behind a pointer that is not derived from another, or with `None` behind any pointer.
     fn memory(&self, ir: &Ir, root: Option<Value>) -> Memory;
+}
+
+/// How to make a dialect's debug instructions. Each that it makes is of the same family as one that it is shown.
+pub trait DebugInfo {
+    /// The [`Role::Assignment`] which says that the source variable of `declaration` holds `value`.
+    fn assignment(&self, ir: &mut Ir, declaration: Op, value: Value) -> Option<Draft>;
+
+    /// Whether a [`Role::Declaration`] like this one can tell of a part of its source variable.
+    fn can_declare_parts(&self, ir: &Ir, declaration: Op) -> bool;
+
+    /// The one which says that the part at `index` of what `declaration` tells of lives in `variable`.
+    fn declare_part(&self, ir: &mut Ir, declaration: Op, index: u32, variable: Value) -> Draft;
+
+    /// The op that ends the reach of a line or a scope, unless `marker` is that.
+    fn ending(&self, ir: &mut Ir, marker: Op) -> Option<Draft>;
+
+    /// Lets each of `copies`, which are the [`Role::Scope`]s of inlined code, say that its call had this scope and line.
+    fn mark_inlined(&self, ir: &mut Ir, copies: &[Op], scope: Op, line: Option<Op>);
 }

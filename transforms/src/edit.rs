@@ -92,8 +92,7 @@ impl Transformer<'_> {
     }
 
     pub(crate) fn variable(&self, ir: &mut Ir, ty: Type, before: Op) -> Value {
-        let mut draft = self.imperative().draft(ir, Role::Variable);
-        draft.result_types.push(self.imperative().local_pointer(ir, ty));
+        let draft = self.imperative().variable(ir, ty);
         compute(ir, draft, before)
     }
 
@@ -149,21 +148,5 @@ impl Transformer<'_> {
         let jump = self.jump(ir, rest, &[]);
         append(ir, &jump, header);
         rest
-    }
-
-    /// Erases the debug instructions that tell of `value`, which is going.
-    pub(crate) fn erase_debug_users(&self, ir: &mut Ir, value: Value) {
-        let mut pending: Vec<Op> = ir.uses(value).map(|used| used.op).collect();
-        while let Some(op) = pending.pop() {
-            if !ir.is_erased(op) && self.role(ir, op).is_debug() {
-                pending.extend(ir.results(op).iter().flat_map(|&result| ir.uses(result)).map(|used| used.op));
-                ir.erase(op);
-            }
-        }
-    }
-
-    /// Whether `op` is a debug instruction that nothing else needs.
-    pub(crate) fn is_remark(&self, ir: &Ir, op: Op) -> bool {
-        self.role(ir, op).is_debug() && !ir.results(op).iter().any(|&result| ir.is_used(result))
     }
 }

@@ -19,9 +19,11 @@
 mod canonicalize;
 mod cse;
 mod dead_code;
+mod debug;
 mod dialect;
 mod edit;
 mod flow;
+mod handles;
 mod inline;
 mod marks;
 mod memory;
@@ -32,7 +34,7 @@ mod symbols;
 mod transform;
 mod transformer;
 
-pub use dialect::{Dialect, Imperative, Memory, Plain};
+pub use dialect::{DebugInfo, Dialect, Imperative, Memory, Plain};
 pub use role::Role;
 pub use simplify::{Simplifier, check_rewrites};
 pub use transform::Transform;

@@ -25,10 +25,6 @@ impl Marks {
         std::mem::replace(&mut self.stamps[index], self.current) != self.current
     }
 
-    pub(crate) fn remove(&mut self, index: usize) {
-        self.stamps[index] = 0;
-    }
-
     pub(crate) fn contains(&self, index: usize) -> bool {
         self.stamps.get(index) == Some(&self.current)
     }

@@ -34,13 +34,17 @@ pub enum Role {
     Line,
     /// `MarksScope`.
     Scope,
+    /// `LocatesSourceVariable`.
+    Declaration,
+    /// `SetsSourceVariable`.
+    Assignment,
     /// `DebugInfo`.
     Debug,
     /// Any other op.
     Other,
 }
 
-const DECLARED: [(Trait, Role); 16] = [
+const DECLARED: [(Trait, Role); 18] = [
     (Trait::named("Jumps"), Role::Jump),
     (Trait::named("BranchesOnCondition"), Role::Conditional),
     (Trait::named("BranchesOnNumber"), Role::Switch),
@@ -56,6 +60,8 @@ const DECLARED: [(Trait, Role); 16] = [
     (Trait::named("StartsLine"), Role::Line),
     (Trait::named("EndsLine"), Role::Line),
     (Trait::named("MarksScope"), Role::Scope),
+    (Trait::named("LocatesSourceVariable"), Role::Declaration),
+    (Trait::named("SetsSourceVariable"), Role::Assignment),
     (Trait::named("DebugInfo"), Role::Debug),
 ];
 
@@ -66,7 +72,7 @@ impl Role {
     }
 
     pub(crate) fn is_debug(self) -> bool {
-        matches!(self, Role::Line | Role::Scope | Role::Debug)
+        matches!(self, Role::Line | Role::Scope | Role::Declaration | Role::Assignment | Role::Debug)
     }
 
     pub(crate) fn is_merge(self) -> bool {

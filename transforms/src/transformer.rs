@@ -1,21 +1,28 @@
 //! Runs the passes over the functions of a module.
 
 use std::cell::RefCell;
+use std::sync::Mutex;
 
-use opsmith_ir::{Error, Ir, Op, Region, Trait, Value};
+use opsmith_ir::__private::Driver;
+use opsmith_ir::{Error, Ir, Op, Patterns, Region, Trait, Value};
 use rustc_hash::FxHashMap;
 
+use crate::canonicalize::code;
 use crate::marks::Marks;
 use crate::{Dialect, Imperative, Memory, Role, Simplifier, Transform};
 
 const MAX_PARTS: usize = 128;
 /// Each round is linear, so a bound on their number keeps the whole so. Real shaders need two or three.
 const MAX_ROUNDS: usize = 8;
+/// Each holds a copy of the module's tables, and the bodies are copied back by one.
+const MAX_WORKERS: usize = 8;
 
 /// Runs [`Transform`]s on the modules of one [`Ir`], and keeps its tables from one function to the next.
 pub struct Transformer<'a> {
     pub(crate) dialect: &'a dyn Dialect,
     pub(crate) simplifier: Simplifier,
+    pub(crate) patterns: Option<&'a Patterns<'a>>,
+    pub(crate) driver: Option<Driver>,
     /// By [`Ir::kind_index`].
     roles: RefCell<Vec<Role>>,
     pub(crate) memories: RefCell<FxHashMap<Option<Value>, Memory>>,
@@ -29,6 +36,8 @@ impl<'a> Transformer<'a> {
         Transformer {
             dialect,
             simplifier: Simplifier::new(dialect.floats()),
+            patterns: None,
+            driver: None,
             roles: RefCell::default(),
             memories: RefCell::default(),
             marked_ops: Marks::default(),
@@ -36,27 +45,64 @@ impl<'a> Transformer<'a> {
         }
     }
 
+    /// One that tries `patterns` on each op in a function before it folds and rewrites that, and that takes no workers.
+    pub fn with_patterns(self, patterns: &'a Patterns<'a>) -> Self {
+        Transformer { patterns: Some(patterns), driver: None, ..self }
+    }
+
     /// Applies `transform` to the functions that stand directly in `module`, and says whether anything changed.
+    /// The registry's workers share the functions of a large one, with the same result.
     pub fn run(&mut self, ir: &mut Ir, module: Op, transform: Transform) -> Result<bool, Error> {
         match transform {
             Transform::SymbolDce => Ok(self.remove_dead_symbols(ir, module)),
-            Transform::Inline { budget } => self.inline(ir, module, budget, &mut |_, _, _| Ok(false)),
-            Transform::Optimize { budget } => {
-                let mut changed = self.remove_dead_symbols(ir, module);
-                changed |= self.inline(ir, module, budget, &mut |this, ir, function| {
-                    this.run_on_function(ir, function, transform)
-                })?;
-                Ok(self.remove_dead_symbols(ir, module) | changed)
-            }
-            _ => functions(ir, module)
-                .into_iter()
-                .try_fold(false, |changed, function| Ok(self.run_on_function(ir, function, transform)? | changed)),
+            Transform::Inline { budget } => Ok(self.inline(ir, module, budget, &mut |_, _, _| Ok(false))?.0),
+            Transform::Optimize { budget } => self.optimize(ir, module, budget),
+            _ => self.run_on_functions(ir, &functions(ir, module), transform),
         }
     }
 
-    /// Applies to one function as much of `transform` as needs no other, and says whether anything changed.
-    pub fn run_on_function(&mut self, ir: &mut Ir, function: Op, transform: Transform) -> Result<bool, Error> {
+    fn optimize(&mut self, ir: &mut Ir, module: Op, budget: Option<usize>) -> Result<bool, Error> {
+        let transform = Transform::Optimize { budget };
+        let mut changed = self.remove_dead_symbols(ir, module);
+        let (has_inlined, mut due) = self
+            .inline(ir, module, budget, &mut |this, ir, functions| this.run_on_functions(ir, functions, transform))?;
+        changed |= has_inlined;
+        // Inlining leaves most globals to one function. The rest show only once dead code has gone.
+        for is_last in [false, true] {
+            changed |= is_last && self.remove_dead_symbols(ir, module);
+            changed |= self.dialect.narrow_globals(ir, module, &mut due);
+            due.sort_unstable();
+            due.dedup();
+            changed |= self.run_on_functions(ir, &std::mem::take(&mut due), transform)?;
+        }
+        Ok(changed)
+    }
+
+    /// Applies to each of some functions of one module as much of `transform` as needs no other, and says whether
+    /// anything changed.
+    fn run_on_functions(&mut self, ir: &mut Ir, functions: &[Op], transform: Transform) -> Result<bool, Error> {
+        // A pass that goes over a function once is done before a worker has its copy.
+        let repeats = matches!(transform, Transform::Optimize { .. } | Transform::Canonicalize);
+        let count = if repeats && self.patterns.is_none() { ir.workers_for(functions).min(MAX_WORKERS) } else { 0 };
+        let dialects = Mutex::new(Vec::from_iter((0..count).map_while(|_| self.dialect.for_worker())));
+        let outcomes = match dialects.lock().is_ok_and(|all| all.len() < 2) {
+            true => vec![None; functions.len()],
+            false => ir.edit_in_parallel(functions, &|share| {
+                if let Some(dialect) = dialects.lock().ok().and_then(|mut all| all.pop()) {
+                    let mut transformer = Transformer::new(&*dialect);
+                    share.edit_each(&mut |ir, function| transformer.run_on_function(ir, function, transform));
+                }
+            }),
+        };
+        functions.iter().zip(outcomes).try_fold(false, |changed, (&function, outcome)| {
+            Ok(outcome.map_or_else(|| self.run_on_function(ir, function, transform), Ok)? | changed)
+        })
+    }
+
+    fn run_on_function(&mut self, ir: &mut Ir, function: Op, transform: Transform) -> Result<bool, Error> {
         let Some((body, pruned)) = self.open(ir, function) else { return Ok(false) };
+        // A worker's copy has another history, which must not show in the result.
+        ir.order_uses(&code(ir, function));
         let changed = match transform {
             Transform::Canonicalize => repeat(|_| {
                 Ok(self.canonicalize(ir, function)?
@@ -72,6 +118,9 @@ impl<'a> Transformer<'a> {
             Transform::Optimize { .. } => repeat(|round| self.optimize_once(ir, function, body, round))?,
             Transform::Inline { .. } | Transform::SymbolDce => false,
         };
+        if changed {
+            self.repeat_block_locals(ir, body);
+        }
         Ok(pruned | changed)
     }
 

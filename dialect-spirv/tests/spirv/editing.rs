@@ -1,4 +1,4 @@
-//! Use lists, replacing, erasing, copying, and the two drivers.
+//! Use lists, replacing, erasing, copying, and the drivers.
 
 use opsmith_spirv::ir::{Use, ValueMap};
 use opsmith_spirv::prelude::*;
@@ -63,8 +63,24 @@ fn only_a_fresh_value_takes_over_the_name_and_precision() {
 
     let fresh = FAdd::build(&mut m.before(twice), x, 0f32).unwrap();
     m.replace(twice, &[fresh]).unwrap();
-    assert_eq!((m.name(fresh), m.decorations(fresh)), (Some("twice"), vec![Decoration::RelaxedPrecision]));
+    assert_eq!(
+        (m.name(fresh), m.decorations(fresh)),
+        (Some("twice"), vec![Decoration::NoContraction, Decoration::RelaxedPrecision])
+    );
     m.verify_ops().unwrap();
+}
+
+#[test]
+fn the_arithmetic_of_a_replacement_stays_uncontracted() {
+    let m = &mut module();
+    let (once, twice) = (m.collect::<FNegate>()[0].result(m), m.collect::<FNegate>()[1]);
+    let b = &mut m.before(twice);
+    let product = FMul::build(b, once, 2f32).unwrap();
+    let copy = CopyObject::build(b, product).unwrap();
+    let difference = FSub::build(b, once, copy).unwrap();
+    m.replace(twice, &[difference]).unwrap();
+    let marked = [once, product, copy, difference].map(|value| m.has(value, Decoration::NoContraction));
+    assert_eq!(marked, [false, true, false, true]);
 }
 
 /// A function that sums `%a` and `%b`, which `body` defines. `%b` is a copy, with these attributes, of `source`.

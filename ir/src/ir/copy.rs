@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::id::Unpacked;
 use crate::parts::{Head, Rebuilder, Rules};
-use crate::{Attr, AttrData, Block, Diagnostic, Ir, Location, LocationData, Op, Region, Trait, Type, Value};
+use crate::{Attr, AttrData, Block, Diagnostic, Draft, Ir, Location, LocationData, Op, Region, Trait, Type, Value};
 
 /// Says which value stands for which in a copy.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +40,16 @@ pub struct Copier<'a> {
     given: Option<&'a ValueMap>,
     mentions: Rebuilder<Mentions<'a>>,
     locations: FxHashMap<Location, Location>,
+    spare_draft: Option<Draft>,
+}
+
+/// How many of each thing two arenas have in common, because one started as a copy of the other.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Common {
+    pub(super) values: usize,
+    pub(super) types: usize,
+    pub(super) attrs: usize,
+    pub(super) locations: usize,
 }
 
 struct Mentions<'a> {
@@ -48,6 +59,10 @@ struct Mentions<'a> {
     made: FxHashMap<Attr, Attr>,
     /// Types mention only what is at module scope, so a copy of code need not look into them.
     changes_types: bool,
+    /// A type or an attribute may hold one of the values or blocks in `made`.
+    is_mentioned: bool,
+    /// What needs no copy. None of it may hold a value or a block that is copied.
+    common: Option<Common>,
 }
 
 impl<'a> Copier<'a> {
@@ -62,9 +77,18 @@ impl<'a> Copier<'a> {
         Copier::new(Some(source), None)
     }
 
+    /// One that copies from `source` into an `Ir` which has some ids in common with it.
+    #[cfg(feature = "forks")]
+    pub(super) fn from_related(source: &'a Ir, common: Common) -> Self {
+        let mut copier = Copier::from_other(source);
+        copier.mentions.rules.common = Some(common);
+        copier
+    }
+
     fn new(source: Option<&'a Ir>, given: Option<&'a ValueMap>) -> Self {
-        let mentions = Mentions { source, made: FxHashMap::default(), changes_types: source.is_some() };
-        Copier { given, mentions: Rebuilder::new(mentions), locations: FxHashMap::default() }
+        let (made, changes_types) = (FxHashMap::default(), source.is_some());
+        let mentions = Rebuilder::new(Mentions { source, made, changes_types, is_mentioned: false, common: None });
+        Copier { given, mentions, locations: FxHashMap::default(), spare_draft: None }
     }
 
     /// A copy of `op` and all that it holds, in no block yet.
@@ -85,6 +109,7 @@ impl<'a> Copier<'a> {
     pub fn copy_region(&mut self, to: &mut Ir, region: Region) -> Region {
         let from = self.source(to);
         let ops: Vec<Op> = from.blocks(region).flat_map(|block| from.ops(block)).collect();
+        self.mentions.rules.made.reserve(ops.len());
         self.reserve_blocks(to, region);
         for (copy, op) in self.copy_trees(to, &ops).into_iter().zip(ops) {
             self.place(to, op, copy);
@@ -93,8 +118,10 @@ impl<'a> Copier<'a> {
     }
 
     /// What stands for `attr` in the copy.
+    #[inline]
     pub fn attr(&mut self, to: &mut Ir, attr: Attr) -> Attr {
-        self.mentions.get(to, attr).expect("copying cannot fail")
+        let known = self.mentions.rules.known(to, attr);
+        known.unwrap_or_else(|| self.mentions.get(to, attr).expect("copying cannot fail"))
     }
 
     /// What stands for `value` as an operand in the copy.
@@ -114,7 +141,8 @@ impl<'a> Copier<'a> {
 
     /// What stands for `root` in the copy.
     pub fn location(&mut self, to: &mut Ir, root: Location) -> Location {
-        let Some(from) = self.mentions.rules.source else { return root };
+        let is_common = self.mentions.rules.common.is_some_and(|common| root.is_among_first(common.locations));
+        let Some(from) = self.mentions.rules.source.filter(|_| !is_common) else { return root };
         let mut pending = vec![root];
         while let Some(&location) = pending.last() {
             if self.locations.contains_key(&location) {
@@ -147,14 +175,18 @@ impl<'a> Copier<'a> {
     /// Copies of `roots`, in no block yet.
     fn copy_trees(&mut self, to: &mut Ir, roots: &[Op]) -> Vec<Op> {
         let from = self.source(to);
-        let inner: Vec<Op> = roots.iter().flat_map(|&root| from.walk(root).skip(1)).collect();
+        let holders = roots.iter().filter(|&&root| !from.regions(root).is_empty());
+        let inner: Vec<Op> = holders.flat_map(|&root| from.walk(root).skip(1)).collect();
         // Blocks and values come first, since an op may name those that follow it.
         for &op in roots.iter().chain(&inner) {
-            let from = self.source(to);
-            let (results, regions) = (from.results(op).to_vec(), from.regions(op).to_vec());
-            self.mentions.rules.changes_types |= from.has_trait(op, Trait::SymbolTable);
-            results.into_iter().for_each(|result| _ = self.mentions.rules.reserve(to, result.into()));
-            regions.into_iter().for_each(|region| self.reserve_blocks(to, region));
+            self.mentions.rules.changes_types |= self.source(to).has_trait(op, Trait::SymbolTable);
+            for position in 0..self.source(to).results(op).len() {
+                let result = self.source(to).results(op)[position];
+                self.mentions.rules.reserve(to, result.into());
+            }
+            for position in 0..self.source(to).regions(op).len() {
+                self.reserve_blocks(to, self.source(to).regions(op)[position]);
+            }
         }
         let copies = roots.iter().map(|&root| self.copy_one(to, root)).collect();
         for op in inner {
@@ -183,7 +215,9 @@ impl<'a> Copier<'a> {
     /// A copy of `op` whose blocks are empty.
     fn copy_one(&mut self, to: &mut Ir, op: Op) -> Op {
         let from = self.source(to);
-        let mut draft = from.draft_of(op);
+        let mut draft = self.spare_draft.take().unwrap_or_else(|| Draft::new(from.descriptor(op), Location::UNKNOWN));
+        draft.reset(from.descriptor(op), from.location(op));
+        from.fill_draft(&mut draft, op);
         draft.reserved_results.extend_from_slice(from.results(op));
         draft.reserved_results.iter_mut().for_each(|result| *result = self.value(to, *result));
         draft.operands_mut().for_each(|operand| *operand = self.value(to, *operand));
@@ -198,6 +232,7 @@ impl<'a> Copier<'a> {
             let successor = self.block(to, successor);
             to.set_successor(copy, position, successor);
         }
+        self.spare_draft = Some(draft);
         copy
     }
 
@@ -244,10 +279,30 @@ fn parts_of_location(data: &mut LocationData) -> (Option<&mut Attr>, Vec<&mut Lo
 impl Mentions<'_> {
     /// The copy of a value or a block, which is yet to be defined if this makes it.
     fn reserve(&mut self, to: &mut Ir, attr: Attr) -> Attr {
+        self.is_mentioned |= attr.as_value().map_or(to.mentions_blocks, |value| to.is_mentioned(value));
         *self.made.entry(attr).or_insert_with(|| match attr.as_block() {
             Some(_) => to.create_block().into(),
             None => to.reserve_value(Type::NONE).into(),
         })
+    }
+
+    /// The copy of `attr`, if that takes no look at its parts.
+    #[inline]
+    fn known(&self, to: &Ir, attr: Attr) -> Option<Attr> {
+        let is_common = |index, count: fn(Common) -> usize| match self.source {
+            Some(_) => self.common.is_some_and(|common| index < count(common)),
+            None => !self.is_mentioned && !self.changes_types && to.registry().takes_shortcuts(),
+        };
+        match attr.unpack() {
+            Unpacked::SmallI32(_) => Some(attr),
+            Unpacked::Block(_) => self.made.get(&attr).copied(),
+            Unpacked::Interned(index) => is_common(index, |common| common.attrs).then_some(attr),
+            Unpacked::Type(ty) => is_common(ty.index(), |common| common.types).then_some(attr),
+            Unpacked::Value(value) => {
+                let outside = || is_common(value.index(), |common| common.values).then_some(attr);
+                self.made.get(&attr).copied().or_else(outside)
+            }
+        }
     }
 
     fn stays(&self, attr: Attr) -> bool {
@@ -259,11 +314,16 @@ impl Rules for Mentions<'_> {
     type Node = Attr;
 
     fn parts(&mut self, to: &mut Ir, attr: Attr) -> Vec<Attr> {
-        if self.stays(attr) { Vec::new() } else { self.source.unwrap_or(to).parts_of(attr) }
+        if self.stays(attr) || self.known(to, attr).is_some() {
+            Vec::new()
+        } else {
+            self.source.unwrap_or(to).parts_of(attr)
+        }
     }
 
     fn rebuild(&mut self, to: &mut Ir, attr: Attr, parts: &[Attr]) -> Result<Attr, Diagnostic> {
         Ok(match self.source.unwrap_or(to).attr_data(attr) {
+            _ if let Some(copy) = self.known(to, attr) => copy,
             AttrData::Value(_) | AttrData::Block(_) if parts.is_empty() => match self.source {
                 Some(_) => self.reserve(to, attr),
                 None => self.made.get(&attr).copied().unwrap_or(attr),
@@ -275,6 +335,7 @@ impl Rules for Mentions<'_> {
 
     fn head(&mut self, to: &mut Ir, attr: Attr) -> Option<Head> {
         let head = Head::of(self.source.unwrap_or(to), attr.as_type().filter(|_| self.changes_types)?)?;
+        self.known(to, attr).is_none().then_some(())?;
         // A head holds only names and a number, so copying it cannot come back here.
         Some(Head { attrs: Copier::new(self.source, None).attr(to, head.attrs), ..head })
     }

@@ -212,6 +212,12 @@ impl Ir {
     /// The parts of `op`, to change and give to [`Ir::update_op`].
     pub fn draft_of(&self, op: Op) -> Draft {
         let mut draft = Draft::new(self.descriptor(op), self.location(op));
+        self.fill_draft(&mut draft, op);
+        draft
+    }
+
+    /// Gives an empty draft for its kind the parts of `op`.
+    pub(super) fn fill_draft(&self, draft: &mut Draft, op: Op) {
         draft.attrs = self.attrs(op);
         draft.result_types.extend(self.results(op).iter().map(|&result| self.value_type(result)));
         draft.regions.extend_from_slice(self.regions(op));
@@ -219,11 +225,10 @@ impl Ir {
         for (field, end) in draft.field_ends.iter_mut().enumerate() {
             *end = self.operand_range(op, field).end as u32;
         }
-        draft.properties = self.properties(op).collect();
+        draft.properties.iter_mut().zip(self.properties(op)).for_each(|(field, property)| *field = property);
         for (position, &block) in self.successors(op).iter().enumerate() {
             draft.add_successor(block, self.successor_arguments(op, position));
         }
-        draft
     }
 
     /// Turns `op` into what `draft` describes. It keeps its id, its place and its result values, which are retyped.

@@ -32,7 +32,7 @@ impl Ir {
             return;
         }
         self.detach_op(op);
-        let inner: Vec<Op> = self.walk(op).skip(1).collect();
+        let inner: Vec<Op> = if self.regions(op).is_empty() { Vec::new() } else { self.walk(op).skip(1).collect() };
         for op in inner.into_iter().chain([op]) {
             self.unlink_uses(op);
             self.ops[op.index()].block = ERASED;

@@ -108,8 +108,9 @@ impl Ir {
 
     /// Moves `first` and every op after it in its block to the end of `to`.
     pub fn move_tail(&mut self, first: Op, to: Block) {
-        let tail: Vec<Op> = successors(Some(first), |&op| self.next_op(op)).collect();
-        for op in tail {
+        let (mut next, last) = (Some(first), self.parent_block(first).and_then(|block| self.last_op(block)));
+        while let Some(op) = next {
+            next = self.next_op(op).filter(|_| Some(op) != last);
             self.move_op(op, to, None);
         }
     }

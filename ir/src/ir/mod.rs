@@ -3,6 +3,8 @@
 mod copy;
 mod draft;
 mod edit;
+#[cfg(feature = "forks")]
+mod fork;
 mod kinds;
 mod layout;
 mod notes;
@@ -16,11 +18,14 @@ use std::sync::OnceLock;
 
 pub use copy::{Copier, ValueMap};
 pub use draft::Draft;
+#[cfg(feature = "forks")]
+pub use fork::Share;
 pub use notes::Holder;
 pub(crate) use ops::Run;
 pub use plain::PlainKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+pub(crate) use uses::Edits;
 pub use uses::Use;
 pub use values::ValueDef;
 
@@ -53,6 +58,8 @@ pub struct Ir {
     uses: OnceLock<uses::UseLists>,
     /// Every value that a type, an attribute or an attribute field has ever held.
     pub(crate) mentioned: FxHashSet<Value>,
+    /// Whether a type or an attribute has ever held a block.
+    mentions_blocks: bool,
     pub(crate) types: Interner<StoredType>,
     pub(crate) attrs: Interner<StoredAttr>,
     pub(crate) locations: Locations,
@@ -125,6 +132,7 @@ impl Ir {
             kinds: Default::default(),
             uses: OnceLock::new(),
             mentioned: FxHashSet::default(),
+            mentions_blocks: false,
             types: types::new_table(),
             attrs: attrs::new_table(),
             locations: Locations::default(),

@@ -1,10 +1,13 @@
 //! Replacing an op and removing a dead one, without changing what the program means.
 
+use rustc_hash::FxHashSet;
+
 use crate::descriptor::EnumerantDescriptor;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, NamedAttr, Op, Trait, Value, ValueDef};
 
 const OBSERVABLE: Trait = Trait::named("Observable");
 const FOLLOWS_VALUE: Trait = Trait::named("FollowsValue");
+const GOVERNS_ARITHMETIC: Trait = Trait::named("GovernsArithmetic");
 const NEEDED_BY_USES: Trait = Trait::named("NeededByUses");
 const YIELDS_RESULTS: Trait = Trait::named("YieldsResults");
 
@@ -40,8 +43,9 @@ impl Ir {
     /// Makes every use of a result of `op` a use of the matching one of `values`, and erases `op`.
     ///
     /// A new value that nothing used before takes over the old one's name, and the decorations with the trait
-    /// `FollowsValue`. Any new value that a function computes gets those with the trait `NeededByUses`. It is an error,
-    /// and nothing changes, if `op` is erased or the types do not match.
+    /// `FollowsValue`. Any new value that a function computes gets those with the trait `NeededByUses`. Those with the
+    /// trait `GovernsArithmetic` go to the op that computes it, and to the ops made after `op` that feed that one.
+    /// It is an error, and nothing changes, if `op` is erased or the types do not match.
     pub fn replace(&mut self, op: impl Into<Op>, values: &[Value]) -> Result<(), Error> {
         let op = op.into();
         let results = self.results(op).to_vec();
@@ -91,15 +95,33 @@ impl Ir {
                 self.add_note(entry, to);
             } else if follows || has(NEEDED_BY_USES) {
                 self.computed_sources(to).into_iter().for_each(|source| self.add_note(entry, source));
+            } else if has(GOVERNS_ARITHMETIC) {
+                self.arithmetic_behind(to, from).into_iter().for_each(|source| self.add_note(entry, source));
             }
         }
+    }
+
+    /// `value` and the values newer than `replaced` that lead to it, but for those that no arithmetic gives.
+    fn arithmetic_behind(&self, value: Value, replaced: Op) -> Vec<Value> {
+        let (mut pending, mut seen, mut found) = (self.computed_sources(value), FxHashSet::default(), Vec::new());
+        let is_new = |&&value: &&Value| {
+            self.defining_op(value).is_some_and(|op| op > replaced) && !self.operands(replaced).contains(&value)
+        };
+        while let Some(value) = pending.pop() {
+            let Some(op) = self.defining_op(value).filter(|&op| seen.insert(op)) else { continue };
+            found.extend(crate::semantics::may_compute(self.descriptor(op)).then_some(value));
+            pending.extend(self.operands(op).iter().filter(is_new).flat_map(|&operand| self.computed_sources(operand)));
+        }
+        found
     }
 
     /// Makes every use of `old` a use of `new`, which has a life of its own: it gets only the decorations with the
     /// trait `NeededByUses`.
     #[doc(hidden)]
     pub fn forward(&mut self, old: Value, new: Value) {
-        for entry in self.entries(self.attrs(old)).to_vec() {
+        let attrs = self.attrs(old);
+        for position in 0..self.entries(attrs).len() {
+            let entry = self.entries(attrs)[position];
             if self.registry.decoration(self, entry).is_some_and(|decoration| decoration.has(NEEDED_BY_USES)) {
                 self.computed_sources(new).into_iter().for_each(|source| self.add_note(entry, source));
             }
@@ -109,6 +131,7 @@ impl Ir {
 
     /// Whether a type, an attribute or an attribute field has ever held `value`.
     #[doc(hidden)]
+    #[inline]
     pub fn is_mentioned(&self, value: Value) -> bool {
         self.mentioned.contains(&value)
     }

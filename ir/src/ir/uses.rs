@@ -18,6 +18,16 @@ pub struct Use {
 pub(super) struct UseLists {
     first: Vec<u32>,
     links: Vec<Link>,
+    edits: Option<Edits>,
+}
+
+/// What has happened to operands while the rewrite driver listens.
+#[derive(Clone, Default)]
+pub(crate) struct Edits {
+    /// The ops that were given an operand.
+    pub(crate) users: Vec<Op>,
+    /// The values that lost a use.
+    pub(crate) dropped: Vec<Value>,
 }
 
 const END: u32 = u32::MAX;
@@ -31,6 +41,9 @@ struct Link {
 
 impl UseLists {
     fn link(&mut self, op: Op, slot: usize, value: Value) {
+        if let Some(edits) = &mut self.edits {
+            edits.users.push(op);
+        }
         if self.first.len() <= value.index() {
             self.first.resize(value.index() + 1, END);
         }
@@ -46,6 +59,9 @@ impl UseLists {
     }
 
     fn unlink(&mut self, slot: usize, value: Value) {
+        if let Some(edits) = &mut self.edits {
+            edits.dropped.push(value);
+        }
         let Link { previous, next, .. } = self.links[slot];
         match previous {
             END => self.first[value.index()] = next,
@@ -60,14 +76,9 @@ impl UseLists {
 impl Ir {
     /// Every operand that holds `value`, in no set order. Debug instructions that take it as an operand count; names,
     /// decorations and types that mention it do not.
+    #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
-        let lists = self.uses.get_or_init(|| {
-            let mut lists = UseLists::default();
-            for (index, data) in self.ops.iter().enumerate().filter(|(_, data)| data.block != ERASED) {
-                data.operand_slots().for_each(|slot| lists.link(Op::new(index), slot, self.slots[slot]));
-            }
-            lists
-        });
+        let lists = self.use_lists();
         let mut slot = lists.first.get(value.index()).copied().unwrap_or(END);
         std::iter::from_fn(move || {
             let link = lists.links.get(slot as usize)?;
@@ -77,9 +88,40 @@ impl Ir {
         })
     }
 
+    #[inline]
+    fn use_lists(&self) -> &UseLists {
+        self.uses.get_or_init(|| {
+            let unlinked = Link { op: Op::new(0), previous: END, next: END };
+            let (first, links) = (vec![END; self.values.len()], vec![unlinked; self.slots.len()]);
+            let mut lists = UseLists { first, links, edits: None };
+            for (index, data) in self.ops.iter().enumerate().filter(|(_, data)| data.block != ERASED) {
+                data.operand_slots().for_each(|slot| lists.link(Op::new(index), slot, self.slots[slot]));
+            }
+            lists
+        })
+    }
+
+    /// Where edits are recorded, for as long as it is not `None`.
+    pub(crate) fn edits(&mut self) -> &mut Option<Edits> {
+        self.use_lists();
+        &mut self.uses.get_mut().expect("they have just been built").edits
+    }
+
+    /// Puts the uses that `ops` make in the order given, whatever edits led to them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn order_uses(&mut self, ops: &[Op]) {
+        self.use_lists();
+        for &op in ops {
+            self.unlink_uses(op);
+            self.link_uses(op);
+        }
+    }
+
     /// Whether any operand holds `value`.
+    #[inline]
     pub fn is_used(&self, value: Value) -> bool {
-        self.uses(value).next().is_some()
+        self.use_lists().first.get(value.index()).is_some_and(|&slot| slot != END)
     }
 
     /// Every value that a type, an attribute or an attribute field has ever held, oldest first.
@@ -90,11 +132,15 @@ impl Ir {
         values
     }
 
-    /// Notes the values that a new type or attribute holds.
+    /// Notes the values and blocks that a new type or attribute holds.
     pub(crate) fn note_mentions(&mut self, new: Attr) {
-        let mut mentioned = std::mem::take(&mut self.mentioned);
-        self.for_each_part(new, &mut |part| mentioned.extend(part.as_value()));
+        let (mut mentioned, mut holds_block) = (std::mem::take(&mut self.mentioned), false);
+        self.for_each_part(new, &mut |part| {
+            mentioned.extend(part.as_value());
+            holds_block |= part.as_block().is_some();
+        });
         self.mentioned = mentioned;
+        self.mentions_blocks |= holds_block;
     }
 
     /// Puts `value` at `position` in the [operands](Ir::operands) of `op`.
@@ -113,7 +159,8 @@ impl Ir {
 
     /// Makes every use of `old` a use of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        for Use { op, position } in self.uses(old).collect::<Vec<_>>() {
+        let first = |ir: &Ir| ir.uses(old).next().filter(|_| old != new);
+        while let Some(Use { op, position }) = first(self) {
             self.set_operand(op, position, new);
         }
     }

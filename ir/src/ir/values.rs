@@ -23,6 +23,14 @@ pub(super) struct ValueData {
     def: u32,
 }
 
+impl ValueData {
+    /// The same if it is an interned constant, and else a reserved value of its type.
+    #[cfg(feature = "forks")]
+    pub(super) fn unless_defined_by_code(&self) -> ValueData {
+        ValueData { ty: self.ty, def: if self.def & 3 == 2 { self.def } else { 3 } }
+    }
+}
+
 impl Ir {
     /// The type of `value`.
     #[inline]

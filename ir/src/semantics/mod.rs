@@ -64,6 +64,12 @@ pub fn has_update(descriptor: &Descriptor) -> bool {
     declared(descriptor).update.is_some()
 }
 
+/// Whether an op may do arithmetic: its value does more than move parts, or it is pure and says no more.
+pub(crate) fn may_compute(descriptor: &Descriptor) -> bool {
+    let is_silent = declared(descriptor).effects.is_none() && descriptor.has(crate::Trait::Pure);
+    declared(descriptor).value.is_some() || evaluate_hook(descriptor).is_some() || is_silent
+}
+
 /// The rewrites that start with an op.
 pub fn rewrites(descriptor: &Descriptor) -> &'static [RewriteRule] {
     declared(descriptor).rewrites

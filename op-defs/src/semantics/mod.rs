@@ -1,5 +1,6 @@
 //! Compiles what an op does: `value`, `undefined_when`, `update`, `identity`, `effects` and `rewrites`.
 
+mod domains;
 mod effects;
 mod library;
 mod rewrites;

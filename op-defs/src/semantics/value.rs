@@ -3,6 +3,7 @@
 use opsmith_tables::named::keep_list;
 use opsmith_tables::{Combinator, Domain, Gives, Literal, Movement, Primitive, Semantics, ValueTerm};
 
+use super::domains::Domains;
 use super::library::{COMBINATORS, FUNCTIONS, PARAMETERS, TYPES};
 use super::{Behavior, Subject, Tokens};
 use crate::model::{AttrKind, Quantifier};
@@ -26,8 +27,8 @@ pub(super) fn compile(subject: Subject<'_>, semantics: &mut Semantics) -> Result
             |it: &Spanned<String>| SpecError::new(it.origin, "a value that only moves parts is always defined");
         return undefined_when.as_ref().map_or(Ok(()), |condition| Err(refuse(condition)));
     }
-    let mut parser =
-        Parser { subject, tokens: Tokens::new(first), terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
+    let (tokens, fields) = (Tokens::new(first), Domains::of(subject.definition));
+    let mut parser = Parser { subject, tokens, fields, terms: Vec::new(), domains: Vec::new(), bound: Vec::new() };
     if update.is_some() {
         let old = parser.add(ValueTerm::Old, Domain::Any)?;
         parser.bound.push(("old", old));
@@ -35,6 +36,12 @@ pub(super) fn compile(subject: Subject<'_>, semantics: &mut Semantics) -> Result
     semantics.update = parser.key(update)?;
     semantics.identity = parser.key(identity)?;
     semantics.value = parser.key(value)?;
+    if let Some((id, value)) = semantics.value.zip(value.as_ref())
+        && let Some((wanted, found)) = mismatch(parser.fields.results(), parser.domain(id))
+    {
+        let error = SpecError::new(value.origin, format!("the op gives {wanted}, but its value is {found}"));
+        return Err(error.help("convert it, as with `stof(x)`, `ftos(x)` or `bitcast(x)`"));
+    }
     semantics.undefined_when = parser.key(undefined_when)?;
     if let Some((id, condition)) = semantics.undefined_when.zip(undefined_when.as_ref()) {
         parser.require(id, Domain::Int, "undefined_when", condition.origin)?;
@@ -86,6 +93,7 @@ fn movement(subject: Subject<'_>, tokens: &mut Tokens<'_>) -> Result<Option<Move
 struct Parser<'a> {
     subject: Subject<'a>,
     tokens: Tokens<'a>,
+    fields: Domains,
     terms: Vec<ValueTerm>,
     /// What each term is known to be, or has been used as.
     domains: Vec<Domain>,
@@ -221,7 +229,7 @@ impl<'a> Parser<'a> {
             }
             (ValueTerm::Attribute(index), &attribute.field)
         } else if name == "result" {
-            return self.add(ValueTerm::Result, Domain::Any);
+            return self.add(ValueTerm::Result, self.fields.results());
         } else if let Some(&(_, scalar)) = TYPES.iter().find(|(known, _)| *known == name) {
             return self.add(ValueTerm::Type(scalar), if scalar.is_float() { Domain::Float } else { Domain::Int });
         } else {
@@ -232,7 +240,15 @@ impl<'a> Parser<'a> {
         if field.quantifier != Quantifier::One {
             return Err(SpecError::new(origin, format!("`{name}` is optional or a list, so a value cannot read it")));
         }
-        self.add(term, Domain::Any)
+        let domain = match term {
+            ValueTerm::Operand(index) => self.fields.operand(index.into()),
+            ValueTerm::Attribute(index) => match definition.attributes[usize::from(index)].kind {
+                AttrKind::Float(_) => Domain::Float,
+                _ => Domain::Int,
+            },
+            _ => Domain::Any,
+        };
+        self.add(term, domain)
     }
 
     fn call(&mut self, name: &str, origin: Origin) -> Parsed {
@@ -249,7 +265,7 @@ impl<'a> Parser<'a> {
         if let Some(&primitive) = Primitive::ALL.iter().find(|it| it.name() == name) {
             let is_cast = matches!(primitive.signature().2, Gives::Cast(_));
             if is_cast && arguments.len() == 1 {
-                arguments.push(self.add(ValueTerm::Result, Domain::Any)?);
+                arguments.push(self.add(ValueTerm::Result, self.fields.results())?);
             }
             count(primitive.arity() + usize::from(is_cast), &arguments)?;
             self.apply(primitive, name, &arguments, origin)
@@ -288,7 +304,13 @@ impl<'a> Parser<'a> {
         let domain = match gives {
             Gives::Same | Gives::Approximation => domain,
             Gives::Bool => Domain::Int,
-            Gives::Cast(to) => to,
+            Gives::Cast(Domain::Any) => self.domain(arguments[1]),
+            Gives::Cast(to) => match mismatch(to, self.domain(arguments[1])) {
+                Some((gives, asked)) => {
+                    return Err(SpecError::new(origin, format!("`{name}` gives {gives}, but is asked for {asked}")));
+                }
+                None => to,
+            },
         };
         let argument = |position: usize| *arguments.get(position).unwrap_or(&arguments[0]);
         self.add(ValueTerm::Apply(primitive, (argument(0), argument(1)), argument(2)), domain)
@@ -296,15 +318,10 @@ impl<'a> Parser<'a> {
 
     /// Fails if the term is known to be otherwise. An operand is taken to be what it is first used as.
     fn require(&mut self, id: Id, wanted: Domain, user: &str, origin: Origin) -> Result<(), SpecError> {
-        let (wanted, found) = match (wanted, self.domain(id)) {
-            (Domain::Int, Domain::Float) => ("integers or booleans", "a float"),
-            (Domain::Float, Domain::Int) => ("floats", "an integer"),
-            (_, Domain::Any) if matches!(self.terms[usize::from(id)], ValueTerm::Operand(_)) => {
-                self.domains[usize::from(id)] = wanted;
-                return Ok(());
-            }
-            _ => return Ok(()),
-        };
+        if self.domain(id) == Domain::Any && matches!(self.terms[usize::from(id)], ValueTerm::Operand(_)) {
+            self.domains[usize::from(id)] = wanted;
+        }
+        let Some((wanted, found)) = mismatch(wanted, self.domain(id)) else { return Ok(()) };
         let error = SpecError::new(origin, format!("`{user}` takes {wanted} here, but is given {found}"));
         Err(error.help("integers are compared and divided by name, as in `slt(a, b)` and `udiv(a, b)`"))
     }
@@ -320,5 +337,14 @@ impl<'a> Parser<'a> {
             self.terms.len() - 1
         });
         position.try_into().map_err(|_| SpecError::new(self.tokens.origin(), "a value may have at most 256 terms"))
+    }
+}
+
+/// Both in words, if nothing can be both.
+fn mismatch(wanted: Domain, found: Domain) -> Option<(&'static str, &'static str)> {
+    match (wanted, found) {
+        (Domain::Int, Domain::Float) => Some(("integers or booleans", "a float")),
+        (Domain::Float, Domain::Int) => Some(("floats", "an integer")),
+        _ => None,
     }
 }

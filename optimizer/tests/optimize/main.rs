@@ -2,11 +2,12 @@
 
 mod machine;
 mod shaders;
+mod workers;
 
 use fastrand::Rng;
-use opsmith_optimizer::{Transform, optimize, passes, transform};
-use opsmith_spirv::ir::Registry;
-use opsmith_spirv::ops::FunctionCall;
+use opsmith_optimizer::{Transform, optimize, optimize_with, passes, transform};
+use opsmith_spirv::ir::{Patterns, Registry};
+use opsmith_spirv::ops::{FunctionCall, IAdd, ISub};
 use opsmith_spirv::{Module, SpirvRegistry, TargetEnv};
 
 const SEEDS: u64 = 30;
@@ -76,4 +77,28 @@ fn inlining_stays_within_its_budget() {
     assert!(optimize(&mut small).unwrap());
     assert_eq!(small.to_string().matches("ControlBarrier").count(), 16);
     assert!(!optimize(&mut small).unwrap());
+}
+
+#[test]
+fn closures_and_declared_rewrites_feed_each_other() {
+    let mut module = parse(
+        "spirv.module Logical GLSL450 {
+           spirv.func @f(%x: i32) -> i32 \"None\" {
+             %one = spirv.Constant 1 : i32
+             %negated = spirv.SNegate %x : i32
+             %twice = spirv.ISub %x, %negated : i32
+             %same = spirv.IMul %twice, %one : i32
+             %result = spirv.IMul %same, %x : i32
+             spirv.ReturnValue %result : i32
+           }
+         }",
+    );
+    // Only a declared rewrite makes the sum, and only others turn its replacement into a constant.
+    let patterns = Patterns::new().on::<IAdd>(|b, sum| {
+        let (lhs, rhs) = (sum.lhs(b), sum.rhs(b));
+        Ok(ISub::build(b, lhs, rhs)?.into())
+    });
+    assert!(optimize_with(&mut module, &patterns).unwrap());
+    let text = module.to_string();
+    assert!(text.contains("spirv.Constant 0 : i32") && !text.contains("IMul"), "{text}");
 }

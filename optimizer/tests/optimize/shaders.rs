@@ -52,6 +52,20 @@ pub(super) fn random(rng: &mut Rng) -> String {
     )
 }
 
+/// The functions of `count` shaders, with no entry point, so that all of them stay.
+pub(super) fn many(rng: &mut Rng, count: usize) -> String {
+    let renamed =
+        |number: usize| function(rng, number % FUNCTIONS).replace("@f", &format!("@s{}_", number / FUNCTIONS));
+    format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {{
+           spirv.GlobalVariable @output {{location = 0 : i32}} : !spirv.ptr<i32, Output>
+           spirv.GlobalVariable @private : !spirv.ptr<i32, Private>
+           {}
+         }}",
+        String::from_iter((0..count * FUNCTIONS).map(renamed))
+    )
+}
+
 fn function(rng: &mut Rng, position: usize) -> String {
     let mut writer = Writer { rng, text: String::new(), names: 0, function: position, loops: 0 };
     let mut scope = Scope { values: vec!["%x".to_owned()], ..Scope::default() };

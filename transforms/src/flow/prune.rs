@@ -1,6 +1,6 @@
 //! Removes the blocks that cannot run. One that a header names stays, with nothing in it but an end.
 
-use opsmith_ir::flow::Node;
+use opsmith_ir::flow::{ControlFlow, Node, Search};
 use opsmith_ir::{Ir, Region};
 
 use super::Shape;
@@ -18,10 +18,16 @@ impl Transformer<'_> {
         if !ir.blocks(body).all(is_closed) {
             return None;
         }
-        let shape = Shape::new(self, ir, body);
-        let dead: Vec<Node> = (0..shape.places.len()).filter(|&node| !shape.tree.is_reachable(node)).collect();
+        let flow = ControlFlow::new(ir, body);
+        let mut search = Search::new(flow.graph());
+        search.run(0, &mut |_| {});
+        let dead: Vec<Node> = (0..flow.blocks().len()).filter(|&node| !search.has_reached(node)).collect();
+        if dead.is_empty() {
+            return Some(false);
+        }
+        let shape = Shape::of(self, ir, flow);
         let needs_new_ends = dead.iter().any(|&node| shape.is_named(node));
-        if !dead.is_empty() && !can_prune(&shape, &dead) || needs_new_ends && !self.is_imperative() {
+        if !can_prune(&shape, &dead) || needs_new_ends && !self.is_imperative() {
             return None;
         }
         let mut changed = false;

@@ -44,7 +44,10 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) fn new(transformer: &Transformer<'_>, ir: &Ir, body: Region) -> Shape {
-        let flow = ControlFlow::new(ir, body);
+        Shape::of(transformer, ir, ControlFlow::new(ir, body))
+    }
+
+    pub(super) fn of(transformer: &Transformer<'_>, ir: &Ir, flow: ControlFlow) -> Shape {
         let count = flow.blocks().len();
         let header = |&block: &Block| {
             let op = transformer.merge_op(ir, block)?;

@@ -1,9 +1,11 @@
 //! What the inliner knows of a function to copy, and of a call to replace.
 
+use opsmith_ir::__private::Copier;
 use opsmith_ir::flow::Node;
-use opsmith_ir::{Block, Ir, Op, Region, Trait, Value};
+use opsmith_ir::{Block, Ir, Op, Region, Trait, Value, ValueMap};
 
 use super::{callee_of, returns};
+use crate::debug::Markers;
 use crate::flow::Shape;
 use crate::{Role, Transformer};
 
@@ -17,6 +19,7 @@ pub(super) struct Callee {
     pub(super) size: usize,
     pub(super) depth: usize,
     pub(super) exit: Option<Op>,
+    pub(super) has_remarks: bool,
     /// Some path through it ends without a return.
     pub(super) stops: bool,
     /// For each of its blocks, in order.
@@ -37,8 +40,7 @@ pub(super) struct Site {
     pub(super) in_loop: bool,
     pub(super) in_continue: bool,
     pub(super) depth: usize,
-    /// The scope and the line that hold at the call.
-    pub(super) markers: [Option<Op>; 2],
+    pub(super) markers: Markers,
 }
 
 impl Callee {
@@ -75,12 +77,8 @@ impl Transformer<'_> {
         let in_continue = context.in_continue || outer.is_some_and(|outer| outer.in_continue);
         let (depth, mut markers) = (context.depth + outer.map_or(0, |outer| outer.depth), [None; 2]);
         for op in ir.ops(block).flat_map(|op| ir.walk(op)) {
-            match self.role(ir, op) {
-                Role::Scope => markers[0] = Some(op),
-                Role::Line => markers[1] = Some(op),
-                _ if callee_of(ir, op).is_some() => sites.push(Site { call: op, in_loop, in_continue, depth, markers }),
-                _ => {}
-            }
+            self.follow(ir, &mut markers, op);
+            sites.extend(callee_of(ir, op).map(|_| Site { call: op, in_loop, in_continue, depth, markers }));
         }
     }
 
@@ -101,7 +99,8 @@ impl Transformer<'_> {
         let mut shape = Shape::new(self, ir, body);
         if !returns::is_single(ir, &shape) {
             self.can_unify_returns(ir, &shape).then_some(())?;
-            body = self.copy_body(ir, function, body);
+            body = Copier::within(&ValueMap::default()).copy_region(ir, body);
+            self.disown(ir, function, body);
             self.unify_returns(ir, body);
             shape = Shape::new(self, ir, body);
         }
@@ -112,7 +111,9 @@ impl Transformer<'_> {
             ir.blocks(body).flat_map(|block| ir.ops(block)).flat_map(|op| ir.walk(op)).count(),
             contexts.iter().map(|context| context.depth).max()?,
         );
-        Some(Callee { function, body, size, depth, exit: exits.first().copied(), stops: !stops.is_empty(), contexts })
+        let has_remarks = ir.walk(function).any(|op| self.role(ir, op).is_debug());
+        let (exit, stops) = (exits.first().copied(), !stops.is_empty());
+        Some(Callee { function, body, size, depth, exit, has_remarks, stops, contexts })
     }
 
     pub(super) fn can_splice(&self, ir: &Ir, body: Region, site: &Site, callee: &Callee) -> bool {

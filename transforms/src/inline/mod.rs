@@ -2,6 +2,7 @@
 //!
 //! A function with several callers is finished first, so that its improved body is what gets copied. One with a single
 //! caller is copied as it is, and its own calls are dealt with there, so that a long chain of them takes linear time.
+//! Functions that do not need each other are finished together, so that workers can share them.
 
 mod callee;
 mod returns;
@@ -20,9 +21,11 @@ const BASE_BUDGET: usize = 50_000;
 const BUDGET_PER_OP: usize = 10;
 /// Half of the nesting that SPIR-V allows.
 const MAX_DEPTH: usize = 512;
+/// That of the functions that are copied as they are, or not at all.
+const LAST_WAVE: usize = usize::MAX;
 
-/// What to do with a function once its calls are inlined. It says whether it changed anything.
-pub(crate) type Finish<'a, 'b> = dyn FnMut(&mut Transformer<'a>, &mut Ir, Op) -> Result<bool, Error> + 'b;
+/// What to do with functions once their calls are inlined. It says whether it changed anything.
+pub(crate) type Finish<'a, 'b> = dyn FnMut(&mut Transformer<'a>, &mut Ir, &[Op]) -> Result<bool, Error> + 'b;
 
 struct Inliner {
     /// None for a function that cannot be inlined.
@@ -43,38 +46,51 @@ impl Inliner {
 }
 
 impl<'a> Transformer<'a> {
+    /// Says whether anything changed, and gives the functions that it has not finished since no copy waited for them.
     pub(crate) fn inline(
         &mut self,
         ir: &mut Ir,
         module: Op,
         budget: Option<usize>,
         finish: &mut Finish<'a, '_>,
-    ) -> Result<bool, Error> {
+    ) -> Result<(bool, Vec<Op>), Error> {
         let (order, recursive) = callees_first(ir, &functions(ir, module));
         if order.is_empty() {
-            return Ok(false);
+            return Ok((false, Vec::new()));
         }
         let named = self.names_in_attributes(ir, module);
         let mut inliner = Inliner {
             callees: recursive.into_iter().map(|function| (function, None)).collect(),
-            discardable: order.iter().copied().filter(|&op| self.can_discard(ir, op, &named)).collect(),
+            discardable: order.iter().map(|&(op, _)| op).filter(|&op| self.can_discard(ir, op, &named)).collect(),
             budget: budget.unwrap_or_else(|| BASE_BUDGET + BUDGET_PER_OP * ir.walk(module).count()),
             changed: false,
         };
-        let has_one_caller = |&function: &Op| {
+        let has_one_caller = |&(function, _): &(Op, usize)| {
             inliner.discardable.contains(&function) && self.outside_uses(ir, function).take(2).count() == 1
         };
-        let (postponed, first): (Vec<Op>, Vec<Op>) = order.into_iter().partition(has_one_caller);
-        for function in first.into_iter().chain(postponed.into_iter().rev()) {
-            if !ir.is_erased(function) {
-                self.inline_calls(ir, function, &mut inliner);
-                inliner.changed |= finish(self, ir, function)?;
-                // What was known of its body no longer holds.
-                inliner.forget(ir, function);
+        let (postponed, mut first): (Vec<_>, Vec<_>) = order.into_iter().partition(has_one_caller);
+        first.sort_by_key(|&(_, wave)| wave);
+        first.extend(postponed.into_iter().rev().map(|(function, _)| (function, LAST_WAVE)));
+        let mut unfinished = Vec::new();
+        for wave in first.chunk_by(|a, b| a.1 == b.1) {
+            let mut functions: Vec<Op> = wave.iter().map(|&(function, _)| function).collect();
+            for &function in &functions {
+                if !ir.is_erased(function) {
+                    self.inline_calls(ir, function, &mut inliner);
+                    // What was known of its body no longer holds.
+                    inliner.forget(ir, function);
+                }
+            }
+            functions.retain(|&function| !ir.is_erased(function));
+            functions.iter().for_each(|&function| inliner.forget(ir, function));
+            match wave[0].1 {
+                LAST_WAVE => unfinished = functions,
+                _ => inliner.changed |= finish(self, ir, &functions)?,
             }
         }
         inliner.callees.into_values().flatten().for_each(|callee| callee.release(ir));
-        Ok(inliner.changed)
+        unfinished.retain(|&function| !ir.is_erased(function));
+        Ok((inliner.changed, unfinished))
     }
 
     /// The ops that use `function`, but for its own debug instructions.
@@ -131,17 +147,22 @@ fn callee_of(ir: &Ir, call: Op) -> Option<Op> {
     ir.defining_op(callee).filter(|&callee| ir.has_trait(callee, Trait::FunctionLike))
 }
 
-/// The functions, each after those that it calls but for cycles, and one function of every cycle.
-fn callees_first(ir: &Ir, functions: &[Op]) -> (Vec<Op>, Vec<Op>) {
+/// The functions, each after those that it calls but for cycles, and one function of every cycle. Each of the first
+/// has a wave, which comes after those of its callees.
+fn callees_first(ir: &Ir, functions: &[Op]) -> (Vec<(Op, usize)>, Vec<Op>) {
     let nodes: FxHashMap<Op, usize> = functions.iter().copied().zip(0..).collect();
     let mut graph = Graph::default();
     for &function in functions {
         graph.add_node(ir.walk(function).filter_map(|op| nodes.get(&callee_of(ir, op)?).copied()));
     }
     let (mut search, mut order, mut recursive) = (Search::new(&graph), Vec::new(), Vec::new());
+    let mut heights = vec![0; functions.len()];
     for root in 0..functions.len() {
         search.run(root, &mut |visit| match visit {
-            Visit::Leave(node) => order.push(functions[node]),
+            Visit::Leave(node) => {
+                heights[node] = graph.successors(node).iter().map(|&callee| heights[callee] + 1).max().unwrap_or(0);
+                order.push((functions[node], if graph.incoming(node).is_empty() { LAST_WAVE } else { heights[node] }));
+            }
             Visit::Back(_, node) => recursive.push(functions[node]),
             Visit::Enter(..) => {}
         });

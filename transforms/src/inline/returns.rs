@@ -4,12 +4,15 @@
 //! loop or switch, so a return inside one sets a flag, and a test of the flag after each such construct breaks again.
 
 use opsmith_ir::flow::{ControlFlow, Dominators, Node};
+use opsmith_ir::semantics::{Scalar, leaves};
 use opsmith_ir::{Block, Ir, Op, Region, Trait, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{append, block_after, insert, terminator};
 use crate::flow::Shape;
 use crate::{Role, Transformer};
+
+const MOVES_NARROW_VALUES: Trait = Trait::named("MovesNarrowValues");
 
 /// The blocks that return.
 fn find(ir: &Ir, shape: &Shape) -> Vec<Node> {
@@ -35,7 +38,7 @@ impl Transformer<'_> {
     }
 
     pub(super) fn unify_returns(&self, ir: &mut Ir, body: Region) {
-        let shape = &Shape::new(self, ir, body);
+        let (shape, first_new) = (&Shape::new(self, ir, body), ir.op_bound());
         let returns = find(ir, shape);
         let (model, is_nested) = (shape.end(ir, returns[0]), is_any_in_breakable(shape, &returns));
         let (entry, exit) = (shape.block(0), ir.append_block(body));
@@ -67,6 +70,10 @@ impl Transformer<'_> {
         if is_nested {
             self.spill_stranded_values(ir, body);
         }
+        // A branch can pass what a variable may not hold, such as a struct with the layout of a buffer.
+        let mut variables = self.variables(ir, body);
+        variables.retain(|variable| variable.index() >= first_new);
+        self.promote(ir, body, variables, 0);
     }
 
     fn is_data(&self, ir: &Ir, value: Value) -> bool {
@@ -82,12 +89,20 @@ impl Transformer<'_> {
                 !shape.structure.dominates(merge, user) && shape.places[user].depth > shape.places[header].depth
             })
         };
+        // A module may be able to load, store and convert narrow numbers, and to do nothing else with them.
+        let is_wide = |value: Value| {
+            let is_narrow = |scalar: &Scalar| *scalar != Scalar::Opaque && (2..32).contains(&scalar.width());
+            leaves(ir, ir.value_type(value)).is_some_and(|scalars| !scalars.iter().any(is_narrow))
+        };
+        let can_leave = |value: Value| {
+            let is_only_moved = || ir.uses(value).all(|used| ir.has_trait(used.op, MOVES_NARROW_VALUES));
+            self.is_data(ir, value) && (is_wide(value) || !is_only_moved())
+        };
         shape.reachable().iter().all(|&node| {
             let passes_data = shape.merge_of[node].is_none()
                 || ir.arguments(shape.block(node)).iter().all(|&it| self.is_data(ir, it));
             let Some(header) = shape.places[node].breakable else { return passes_data };
-            passes_data
-                && values_of(ir, shape.block(node)).all(|value| self.is_data(ir, value) || stays_inside(value, header))
+            passes_data && values_of(ir, shape.block(node)).all(|value| stays_inside(value, header) || can_leave(value))
         })
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Slot {
     writers: Vec<Node>,
     /// The blocks that read what it held when they began.
     readers: Vec<Node>,
+    /// A debugger is told of what it holds.
+    is_declared: bool,
     pub(super) is_promoted: bool,
 }
 
@@ -26,17 +28,27 @@ pub(super) struct Plan {
     pub(super) slots: Vec<Slot>,
     /// The slot and the part of it that each load and store reaches.
     pub(super) accesses: FxHashMap<Op, (usize, Path)>,
+    /// The slot of each op that says which source variable lives in one.
+    pub(super) declarations: FxHashMap<Op, usize>,
     /// For each block, the slots that may need an argument there.
     pub(super) meetings: Vec<Vec<usize>>,
 }
 
 impl Transformer<'_> {
     pub(crate) fn promote_variables(&self, ir: &mut Ir, body: Region, max_parts: usize) -> bool {
+        self.promote(ir, body, self.variables(ir, body), max_parts)
+    }
+
+    /// The same for some of them, none of which is accessed in a block that cannot run.
+    pub(crate) fn promote(&self, ir: &mut Ir, body: Region, variables: Vec<Op>, max_parts: usize) -> bool {
         let (mut slots, mut accesses, mut changed) = (Vec::new(), FxHashMap::default(), false);
-        for variable in self.variables(ir, body) {
+        let mut declarations = FxHashMap::default();
+        for variable in variables {
             let Some(usage) = self.usage(ir, body, variable) else { continue };
             let ty = self.pointee(ir, ir.results(variable)[0]);
-            if usage.accesses.iter().all(|&(op, _)| self.role(ir, op) == Role::Store) {
+            let can_be_values = self.can_be_values(ir, ty, &usage, max_parts);
+            let is_declared = can_be_values && self.declarations(ir, ir.results(variable)[0]).next().is_some();
+            if !is_declared && usage.accesses.iter().all(|&(op, _)| self.role(ir, op) == Role::Store) {
                 usage
                     .accesses
                     .iter()
@@ -45,7 +57,10 @@ impl Transformer<'_> {
                     .chain([variable])
                     .for_each(|op| ir.erase(op));
                 changed = true;
-            } else if self.can_be_values(ir, ty, &usage, max_parts) {
+            } else if can_be_values {
+                if is_declared {
+                    declarations.extend(self.declarations(ir, ir.results(variable)[0]).map(|op| (op, slots.len())));
+                }
                 accesses
                     .extend(usage.accesses.into_iter().map(|(op, path)| (op, (slots.len(), path.unwrap_or_default()))));
                 let writers = Vec::from_iter(ir.operands(variable).first().map(|_| 0));
@@ -55,6 +70,7 @@ impl Transformer<'_> {
                     helpers: usage.helpers,
                     writers,
                     readers: Vec::new(),
+                    is_declared,
                     is_promoted: true,
                 });
             } else {
@@ -66,7 +82,7 @@ impl Transformer<'_> {
         }
         let flow = ControlFlow::new(ir, body);
         let (tree, meetings) = (Dominators::new(flow.graph(), 0), vec![Vec::new(); flow.blocks().len()]);
-        let mut plan = Plan { flow, tree, slots, accesses, meetings };
+        let mut plan = Plan { flow, tree, slots, accesses, declarations, meetings };
         self.find_readers_and_writers(ir, &mut plan);
         self.place_meetings(ir, &mut plan);
         self.rename(ir, &plan);
@@ -128,10 +144,12 @@ impl Transformer<'_> {
         let (tree, mut frontiers) = (&plan.tree, None);
         for (number, slot) in plan.slots.iter_mut().enumerate() {
             let follows = |writer: Node| slot.readers.iter().all(|&it| it != writer && tree.dominates(writer, it));
-            if slot.readers.is_empty() || matches!(slot.writers[..], [only] if follows(only)) {
+            let is_settled = slot.readers.is_empty() || matches!(slot.writers[..], [only] if follows(only));
+            let is_data = || self.imperative().is_data(ir, slot.ty);
+            if is_settled && !(slot.is_declared && is_data()) {
                 continue;
             }
-            slot.is_promoted = self.imperative().is_data(ir, slot.ty);
+            slot.is_promoted = is_data();
             let frontiers = frontiers.get_or_insert_with(|| dominance_frontiers(&plan.flow, tree));
             while let Some(writer) = slot.writers.pop().filter(|_| slot.is_promoted) {
                 for &node in &frontiers[writer] {

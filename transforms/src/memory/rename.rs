@@ -20,6 +20,9 @@ struct Renamer<'a> {
     candidates: Vec<Vec<Value>>,
     /// By candidate and the block that branches to its own.
     passed: FxHashMap<(Value, Node), Value>,
+    /// For a slot, the first and the latest of its declarations on the way here, with their blocks. One that is passed
+    /// to many inlined calls has more, and to tell them all of each store would take quadratic space.
+    declared: FxHashMap<usize, Vec<(Op, Node)>>,
 }
 
 impl Transformer<'_> {
@@ -27,8 +30,8 @@ impl Transformer<'_> {
         let reserve = |slots: &Vec<usize>| slots.iter().map(|&slot| ir.reserve_value(plan.slots[slot].ty)).collect();
         let candidates = plan.meetings.iter().map(reserve).collect();
         let current = plan.slots.iter().map(|slot| ir.operands(slot.variable).first().copied()).collect();
-        let (undo, passed) = Default::default();
-        let mut renamer = Renamer { transformer: self, plan, current, undo, candidates, passed };
+        let (undo, passed, declared) = Default::default();
+        let mut renamer = Renamer { transformer: self, plan, current, undo, candidates, passed, declared };
         let mut open: Vec<(Node, usize)> = Vec::new();
         for &node in plan.tree.subtree(0) {
             while let Some((_, length)) = open.pop_if(|&mut (above, _)| !plan.tree.dominates(above, node)) {
@@ -49,21 +52,37 @@ impl Renamer<'_> {
         self.current[slot].unwrap_or_else(|| self.transformer.imperative().undefined(ir, self.plan.slots[slot].ty))
     }
 
-    fn write(&mut self, slot: usize, value: Value) {
+    /// A debugger is told in front of `place`, which is in the block `node`.
+    fn write(&mut self, ir: &mut Ir, slot: usize, value: Value, (node, place): (Node, Op)) {
         self.undo.push((slot, self.current[slot].replace(value)));
+        for &(declaration, home) in self.declared.get(&slot).into_iter().flatten() {
+            if self.plan.tree.dominates(home, node) {
+                self.transformer.assign(ir, declaration, value, place);
+            }
+        }
+    }
+
+    fn declare(&mut self, ir: &mut Ir, slot: usize, declaration: Op, node: Node) {
+        let declared = self.declared.entry(slot).or_default();
+        declared.retain(|&(_, home)| self.plan.tree.dominates(home, node));
+        declared.truncate(1);
+        declared.push((declaration, node));
+        self.current[slot].into_iter().for_each(|value| self.transformer.assign(ir, declaration, value, declaration));
     }
 
     fn visit_block(&mut self, ir: &mut Ir, node: Node) {
         let plan = self.plan;
-        for (position, &slot) in plan.meetings[node].iter().enumerate() {
-            self.write(slot, self.candidates[node][position]);
+        let mut next = self.transformer.first_code(ir, plan.flow.blocks()[node]);
+        for (position, (&slot, first)) in plan.meetings[node].iter().zip(next.into_iter().cycle()).enumerate() {
+            self.write(ir, slot, self.candidates[node][position], (node, first));
         }
-        let mut next = ir.first_op(plan.flow.blocks()[node]);
         while let Some(op) = next {
             next = ir.next_op(op);
             if let Some((slot, path)) = plan.accesses.get(&op).filter(|(slot, _)| plan.slots[*slot].is_promoted) {
-                self.visit_access(ir, op, *slot, path);
+                self.visit_access(ir, (node, op), *slot, path);
                 ir.erase(op);
+            } else if let Some(&slot) = plan.declarations.get(&op).filter(|&&slot| plan.slots[slot].is_promoted) {
+                self.declare(ir, slot, op, node);
             }
         }
         for &target in plan.flow.graph().successors(node) {
@@ -74,7 +93,7 @@ impl Renamer<'_> {
         }
     }
 
-    fn visit_access(&mut self, ir: &mut Ir, op: Op, slot: usize, path: &[u32]) {
+    fn visit_access(&mut self, ir: &mut Ir, (node, op): (Node, Op), slot: usize, path: &[u32]) {
         let imperative = self.transformer.imperative();
         if self.transformer.role(ir, op) == Role::Load {
             let (result, mut value) = (ir.results(op)[0], self.read(ir, slot));
@@ -90,7 +109,7 @@ impl Renamer<'_> {
                 let draft = imperative.insert(ir, whole, path, value);
                 value = compute(ir, draft, op);
             }
-            self.write(slot, value);
+            self.write(ir, slot, value, (node, op));
         }
     }
 
@@ -99,7 +118,8 @@ impl Renamer<'_> {
         let all =
             self.candidates.iter().enumerate().flat_map(|(node, values)| values.iter().map(move |&it| (it, node)));
         let homes: FxHashMap<Value, Node> = all.collect();
-        let mut pending: Vec<Value> = homes.keys().copied().filter(|&candidate| ir.is_used(candidate)).collect();
+        let is_used = |&it: &Value| ir.uses(it).any(|used| !self.transformer.role(ir, used.op).is_debug());
+        let mut pending: Vec<Value> = homes.keys().copied().filter(is_used).collect();
         let mut needed = FxHashSet::default();
         while let Some(value) = pending.pop() {
             if let Some(&home) = homes.get(&value).filter(|_| needed.insert(value)) {
@@ -121,7 +141,9 @@ impl Renamer<'_> {
                     ir.set_attrs(argument, notes);
                 }
             }
-            self.candidates[node].retain(|candidate| needed.contains(candidate));
+            for candidate in self.candidates[node].extract_if(.., |candidate| !needed.contains(candidate)) {
+                self.transformer.drop_debug_users(ir, candidate);
+            }
         }
         for (node, &block) in plan.flow.blocks().iter().enumerate() {
             if plan.flow.graph().successors(node).iter().any(|&target| !self.candidates[target].is_empty()) {

@@ -6,7 +6,7 @@ use opsmith_ir::semantics::{part_count, part_type};
 use opsmith_ir::{Attr, Ir, Op, Region, Trait, Value};
 
 use super::usage::known_index;
-use crate::edit::compute;
+use crate::edit::{compute, insert};
 use crate::{Role, Transformer};
 
 const FOLLOWS_VALUE: Trait = Trait::named("FollowsValue");
@@ -47,7 +47,15 @@ impl Transformer<'_> {
         if indices.is_empty() || !self.imperative().is_data(ir, whole) || is_read_whole && count > max_parts as u64 {
             return None;
         }
-        self.usage(ir, body, variable)?;
+        let accesses = self.usage(ir, body, variable)?.accesses;
+        // An access that stays may count on the alignment that its part has within the whole.
+        let may_promise = |(op, _): &(Op, _)| ir.properties(*op).any(|property| property.is_some());
+        let loses_declaration = |op| self.dialect.debug_info().is_some_and(|it| !it.can_declare_parts(ir, op));
+        if accesses.iter().any(|(_, path)| path.is_none()) && accesses.iter().any(may_promise)
+            || self.declarations(ir, pointer).any(loses_declaration)
+        {
+            return None;
+        }
         indices.extend(0..if is_read_whole { count as u32 } else { 0 });
         indices.sort_unstable();
         indices.dedup();
@@ -61,11 +69,22 @@ impl Transformer<'_> {
         for &index in indices {
             let ty = part_type(ir, whole, index.into()).expect("the index is in range");
             let part = self.variable(ir, ty, variable);
-            ir.set_attrs(part, attrs);
+            if attrs != Attr::EMPTY {
+                let both = ir.dictionary([ir.entries(attrs), ir.entries(ir.attrs(part))].concat());
+                ir.set_attrs(part, both);
+            }
             parts.insert(index, part);
         }
         self.store_initializer(ir, variable, variable);
-        self.erase_debug_users(ir, pointer);
+        if let Some(debug_info) = self.dialect.debug_info() {
+            for declaration in self.declarations(ir, pointer).collect::<Vec<_>>() {
+                for (&index, &part) in &parts {
+                    let draft = debug_info.declare_part(ir, declaration, index, part);
+                    insert(ir, draft, declaration);
+                }
+            }
+        }
+        self.drop_debug_users(ir, pointer);
         for op in ir.uses(pointer).map(|used| used.op).collect::<Vec<_>>() {
             match self.role(ir, op) {
                 Role::Load => {
@@ -91,7 +110,7 @@ impl Transformer<'_> {
                         ir.update_op(op, &draft);
                         continue;
                     }
-                    self.erase_debug_users(ir, ir.results(op)[0]);
+                    self.drop_debug_users(ir, ir.results(op)[0]);
                     ir.replace_uses(ir.results(op)[0], parts[&index]);
                 }
             }

@@ -18,7 +18,7 @@ pub(super) struct Usage {
 
 impl Transformer<'_> {
     /// The variables in the entry block of `body`.
-    pub(super) fn variables(&self, ir: &Ir, body: Region) -> Vec<Op> {
+    pub(crate) fn variables(&self, ir: &Ir, body: Region) -> Vec<Op> {
         let ops = ir.entry_block(body).filter(|_| self.is_imperative()).into_iter().flat_map(|entry| ir.ops(entry));
         ops.filter(|&op| self.role(ir, op) == Role::Variable).collect()
     }

@@ -11,19 +11,28 @@ use smallvec::SmallVec;
 pub use self::check::check_rewrites;
 
 const MAKES_CONSTANTS: Trait = Trait::named("MakesConstants");
+const REINTERPRETS: Trait = Trait::named("Reinterprets");
 
 /// Folds and rewrites single ops.
 #[derive(Clone, Debug)]
 pub struct Simplifier {
     floats: Floats,
-    /// For each dialect that has been met, the op that makes its constants.
-    constant_ops: Vec<(&'static str, Option<&'static Descriptor>)>,
+    /// For each dialect that has been met.
+    helpers: Vec<Helpers>,
+}
+
+/// The ops of a dialect that a simplification may need beside those that it names.
+#[derive(Clone, Copy, Debug)]
+struct Helpers {
+    dialect: &'static str,
+    constant: Option<&'static Descriptor>,
+    cast: Option<&'static Descriptor>,
 }
 
 impl Simplifier {
     /// One for a program whose floats round in this way.
     pub fn new(floats: Floats) -> Self {
-        Simplifier { floats, constant_ops: Vec::new() }
+        Simplifier { floats, helpers: Vec::new() }
     }
 
     /// A simpler value that equals the one result of `op`, and has its type. Any ops that this takes are built in
@@ -71,7 +80,7 @@ impl Simplifier {
         let (ValueDef::Constant(attr), Some(block)) = (ir.value_def(value), ir.parent_block(user)) else {
             return value;
         };
-        let Some(descriptor) = self.constant_op(ir, ir.descriptor(user).dialect()) else { return value };
+        let Some(descriptor) = self.helpers(ir, user).constant else { return value };
         let mut draft = Draft::new(descriptor, ir.location(user));
         draft.set_property(0, attr);
         draft.result_types.push(ir.value_type(value));
@@ -80,18 +89,17 @@ impl Simplifier {
         ir.results(op)[0]
     }
 
-    fn constant_op(&mut self, ir: &Ir, dialect: &'static str) -> Option<&'static Descriptor> {
-        if let Some(&(_, known)) = self.constant_ops.iter().find(|(name, _)| *name == dialect) {
-            return known;
-        }
-        let makes_constants = |it: &&Descriptor| {
-            it.dialect() == dialect
-                && it.has(MAKES_CONSTANTS)
-                && it.has(Trait::ConstantLike)
-                && !it.attributes().is_empty()
-        };
-        let found = ir.registry().definitions().iter().copied().find(makes_constants);
-        self.constant_ops.push((dialect, found));
-        found
+    /// Those of the dialect of `op`.
+    fn helpers(&mut self, ir: &Ir, op: Op) -> Helpers {
+        let dialect = ir.descriptor(op).dialect();
+        self.helpers.iter().copied().find(|known| known.dialect == dialect).unwrap_or_else(|| {
+            let with = |wanted| {
+                ir.registry().definitions().iter().copied().filter(move |it| it.has(wanted) && it.dialect() == dialect)
+            };
+            let constant = with(MAKES_CONSTANTS).find(|it| it.has(Trait::ConstantLike) && !it.attributes().is_empty());
+            let helpers = Helpers { dialect, constant, cast: with(REINTERPRETS).find(|it| it.operands().len() == 1) };
+            self.helpers.push(helpers);
+            helpers
+        })
     }
 }

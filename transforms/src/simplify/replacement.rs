@@ -2,7 +2,7 @@
 
 use opsmith_ir::descriptor::Category;
 use opsmith_ir::semantics::{Literal, PatternTerm, RewriteRule, Scalar, ScalarOf, carried_decorations, literal_bits};
-use opsmith_ir::{Draft, Ir, Op, Type, Value};
+use opsmith_ir::{Draft, Ir, Op, Type, TypeData, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -18,7 +18,7 @@ pub(super) fn build(
 ) -> Option<Value> {
     let (ty, previous) = (ir.value_type(ir.results(root)[0]), ir.previous_op(root));
     let mut building = Building { simplifier, ir, root, ty, terms: rule.replacement.iter(), bindings };
-    let value = building.term(true).and_then(|part| building.typed(part, ty)).filter(|&it| ir.value_type(it) == ty);
+    let value = building.term(true).and_then(|part| building.typed(part, ty)).and_then(|it| building.as_result(it));
     while let Some(made) = ir.previous_op(root).filter(|&op| value.is_none() && Some(op) != previous) {
         ir.erase(made);
     }
@@ -68,6 +68,26 @@ impl Building<'_> {
                 Some(self.simplifier.materialize(self.ir, constant, self.root))
             }
         }
+    }
+
+    /// `value` with the type of the root's result, from which it may differ in signedness.
+    fn as_result(&mut self, value: Value) -> Option<Value> {
+        let (ir, from) = (&*self.ir, self.ir.value_type(value));
+        if from == self.ty {
+            return Some(value);
+        }
+        let width = |ty| match ir.type_data(ir.element_type(ty)) {
+            TypeData::Int { width, .. } => Some(width),
+            _ => None,
+        };
+        let is_alike = width(from)? == width(self.ty)? && ir.shape(from) == ir.shape(self.ty);
+        let cast =
+            self.simplifier.helpers(ir, self.root).cast.filter(|&it| is_alike && it != ir.descriptor(self.root))?;
+        let mut draft = Draft::new(cast, ir.location(self.root));
+        draft.add_operand(0, value);
+        draft.result_types.push(self.ty);
+        let op = self.ir.before(self.root).insert(&draft).ok()?;
+        self.ir.result(op)
     }
 
     /// A literal takes the type of the last operand that has one. So does an inner op's result if its rules allow

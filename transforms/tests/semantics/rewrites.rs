@@ -38,7 +38,9 @@ fn a_literal_matches_only_where_every_component_has_it() {
 
 #[test]
 fn types_must_allow_the_replacement() {
-    assert_eq!(after("%a: si32", "%z = spirv.Constant 0 : i32 %0 = spirv.IAdd(%a, %z) : (si32, i32) -> i32"), None);
+    let mixed = "%z = spirv.Constant 0 : i32 %0 = spirv.IAdd(%a, %z) : (si32, i32) -> i32";
+    assert_eq!(after("%a: si32", mixed).unwrap(), "Bitcast(a)");
+    assert_eq!(after("%a: si32", "%0 = spirv.Bitcast %a : si32 to i32"), None);
     let select = "%z = spirv.Constant 0 : i32 %o = spirv.Constant 1 : i32 %0 = spirv.Select %a, %z, %o : i1, i32";
     assert_eq!(after("%a: i1", select), None);
     let casts =

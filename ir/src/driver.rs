@@ -1,0 +1,95 @@
+//! The one greedy driver: it visits ops until none changes, and learns from the use lists what each edit touched.
+
+use crate::ir::Edits;
+use crate::{Error, Ir, Op};
+
+/// What a visit did to an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visited {
+    /// Nothing.
+    Unchanged,
+    /// It was dead, and has gone.
+    Erased,
+    /// Anything else.
+    Rewritten,
+}
+
+/// How a run ended.
+pub struct Driven {
+    /// Whether any visit did anything.
+    pub changed: bool,
+    /// The op that was being rewritten when the run gave up.
+    pub runaway: Option<Op>,
+}
+
+/// It keeps its tables from one run to the next.
+pub struct Driver {
+    rewrites_per_op: usize,
+    counts_uses: bool,
+    stack: Vec<Op>,
+    is_queued: Vec<bool>,
+}
+
+type Visit<'a> = dyn FnMut(&mut Ir, Op) -> Result<Visited, Error> + 'a;
+
+impl Driver {
+    /// Rewrites that undo each other would never stop, so each op that a run starts with buys only `rewrites_per_op`.
+    /// An op is visited again when it loses its last use or, if the rewrites `count_uses`, any.
+    pub fn new(rewrites_per_op: usize, counts_uses: bool) -> Self {
+        Driver { rewrites_per_op, counts_uses, stack: Vec::new(), is_queued: Vec::new() }
+    }
+
+    /// Visits `ops` in order, and then each op in a block that an edit may have given more to do.
+    pub fn run(&mut self, ir: &mut Ir, ops: &[Op], visit: &mut Visit<'_>) -> Result<Driven, Error> {
+        ops.iter().rev().for_each(|&op| self.queue(op));
+        let outer = ir.edits().replace(Edits::default());
+        let outcome = self.drain(ir, self.rewrites_per_op * ops.len(), visit);
+        *ir.edits() = outer;
+        while self.next().is_some() {}
+        outcome
+    }
+
+    fn drain(&mut self, ir: &mut Ir, mut rewrites_left: usize, visit: &mut Visit<'_>) -> Result<Driven, Error> {
+        let (mut changed, mut edits) = (false, Edits::default());
+        while let Some(op) = self.next() {
+            let first_new = ir.op_bound();
+            let outcome = if ir.parent_block(op).is_some() { visit(ir, op)? } else { Visited::Unchanged };
+            if outcome == Visited::Unchanged && ir.op_bound() == first_new {
+                continue;
+            }
+            changed |= outcome != Visited::Unchanged;
+            std::mem::swap(&mut edits, ir.edits().get_or_insert_default());
+            // The most urgent go on the stack last: users, the op, new ops, and then what may be dead.
+            edits.users.drain(..).filter(|&user| user != op && user.index() < first_new).for_each(|it| self.queue(it));
+            if outcome == Visited::Rewritten && !ir.is_erased(op) {
+                ir.results(op).iter().flat_map(|&result| ir.uses(result)).for_each(|used| self.queue(used.op));
+                self.queue(op);
+            }
+            let made = (first_new..ir.op_bound()).rev().map(Op::new).filter(|&new| !ir.is_erased(new));
+            let has_made = made.map(|new| self.queue(new)).count() > 0;
+            for value in edits.dropped.drain(..).filter(|_| outcome != Visited::Unchanged) {
+                if let Some(source) = ir.defining_op(value).filter(|_| self.counts_uses || !ir.is_used(value)) {
+                    self.queue(source);
+                }
+            }
+            if outcome == Visited::Rewritten || has_made {
+                let Some(rest) = rewrites_left.checked_sub(1) else { return Ok(Driven { changed, runaway: Some(op) }) };
+                rewrites_left = rest;
+            }
+        }
+        Ok(Driven { changed, runaway: None })
+    }
+
+    fn queue(&mut self, op: Op) {
+        if self.is_queued.len() <= op.index() {
+            self.is_queued.resize(op.index() + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_queued[op.index()], true) {
+            self.stack.push(op);
+        }
+    }
+
+    fn next(&mut self) -> Option<Op> {
+        self.stack.pop().inspect(|op| self.is_queued[op.index()] = false)
+    }
+}
