@@ -41,14 +41,7 @@ pub(crate) enum Content {
 impl Input {
     /// Reads the file at `path`, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Outcome<Input> {
-        let is_stdin = path.as_os_str() == "-";
-        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let bytes = if is_stdin {
-            read_all(io::stdin().lock(), 0)
-        } else {
-            File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()))
-        };
-        let bytes = bytes.map_err(|error| Failure::error(format_args!("cannot read {name}: {error}")))?;
+        let (name, bytes) = read_bytes(path)?;
         let content = Content::of(bytes, path, &name)?;
         Ok(Input { name, content, map: SourceMap::default() })
     }
@@ -181,6 +174,19 @@ impl Content {
         }
         into_text(bytes, name).map(Content::Text)
     }
+}
+
+/// What messages call the file at `path`, or standard input for `-`, and its bytes.
+pub(crate) fn read_bytes(path: &Path) -> Outcome<(String, Vec<u8>)> {
+    let is_stdin = path.as_os_str() == "-";
+    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+    let bytes = if is_stdin {
+        read_all(io::stdin().lock(), 0)
+    } else {
+        File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()))
+    };
+    let bytes = bytes.map_err(|error| Failure::error(format_args!("cannot read {name}: {error}")))?;
+    Ok((name, bytes))
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

@@ -32,6 +32,7 @@ mod opt;
 mod output;
 mod pipeline;
 mod reflect;
+mod run;
 mod rust_text;
 mod show;
 mod signals;
