@@ -48,12 +48,20 @@ pub(crate) enum Form {
     Rust,
     /// A Graphviz drawing of the control flow (.dot)
     Dot,
+    /// LLVM IR, after lowering any SPIR-V (.ll)
+    Llvm,
 }
 
 impl Form {
     pub(crate) fn by_extension(path: &Path) -> Option<Form> {
-        let forms =
-            [("spv", Form::Binary), ("spvasm", Form::Assembly), ("h", Form::C), ("rs", Form::Rust), ("dot", Form::Dot)];
+        let forms = [
+            ("spv", Form::Binary),
+            ("spvasm", Form::Assembly),
+            ("h", Form::C),
+            ("rs", Form::Rust),
+            ("dot", Form::Dot),
+            ("ll", Form::Llvm),
+        ];
         forms.into_iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, form)| form)
     }
 
@@ -123,6 +131,10 @@ impl Emit {
                 output::write_with(self.path(), &|writer| ir.write_text(writer, &options))?;
             }
             Form::Dot => output::write(self.path(), opsmith_spirv::to_dot(&ir).as_bytes())?,
+            Form::Llvm => {
+                let text = opsmith_llvm::convert_spirv_to_llvm(&mut ir).and_then(|()| opsmith_llvm::to_llvm_ir(&ir));
+                output::write(self.path(), text.map_err(fail)?.as_bytes())?;
+            }
             Form::Binary => {
                 let binary = binary::encode(&ir).map_err(fail)?;
                 output::write_with(self.path(), &|writer| binary.write_to(writer))?;

@@ -58,7 +58,7 @@ pub struct Tool {
 impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
-        let passes = [opsmith_optimizer::passes(), opsmith_spirv::passes::all()].concat();
+        let passes = [opsmith_optimizer::passes(), opsmith_spirv::passes::all(), vec![opsmith_llvm::pass()]].concat();
         Tool { name: name.into(), registry: registry.with_workers(workers::run), passes }
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args};
 use opsmith_ir::text::{Case, ParseOptions};
-use opsmith_ir::{Error, Ir, Severity};
+use opsmith_ir::{Error, Ir, Registry, Severity};
 use opsmith_spirv::binary;
 
 use crate::Tool;
@@ -72,8 +72,9 @@ impl Opt {
         (options.allow_unregistered, options.implicit_module) =
             (self.allow_unregistered_dialect, !self.no_implicit_module);
         options.verify = !self.no_verify;
+        let registry = self.registry_for(tool, &input).map_err(|error| input.fail(&error))?;
         if is_test && let Content::Text(text) = &input.content {
-            return self.run_cases(tool, &pipeline, &input, text, options);
+            return self.run_cases(&registry, &pipeline, &input, text, options);
         }
 
         if pipeline.is_empty()
@@ -85,7 +86,7 @@ impl Opt {
         }
 
         let mut warnings = Vec::new();
-        let ir = input.load(&tool.registry, &options).and_then(|ir| pipeline.run(ir, &mut warnings));
+        let ir = input.load(&registry, &options).and_then(|ir| pipeline.run(ir, &mut warnings));
         input.report(&warnings);
         self.emit.write(ir.map_err(|error| input.fail(&error))?, |error| input.fail(&error))
     }
@@ -99,10 +100,19 @@ impl Opt {
         output::write_with(self.emit.path(), &|writer| binary.write_to(writer))
     }
 
+    /// opsmith has only the part of `llvm` that it emits. So where other dialects may pass through, that one does too.
+    fn registry_for(&self, tool: &Tool, input: &Input) -> Result<Registry, Error> {
+        let may_hold_llvm = matches!(&input.content, Content::Text(text) if text.contains("llvm."));
+        if may_hold_llvm && !self.allow_unregistered_dialect && !tool.registry.has_dialect("llvm") {
+            return tool.registry.with_dialect(&opsmith_llvm::DIALECT);
+        }
+        Ok(tool.registry.clone())
+    }
+
     /// Runs on text that holds test cases.
     fn run_cases(
         &self,
-        tool: &Tool,
+        registry: &Registry,
         pipeline: &Pipeline,
         input: &Input,
         text: &str,
@@ -113,8 +123,7 @@ impl Opt {
         for case in cases {
             options.first_line = case.first_line;
             let mut diagnostics = Vec::new();
-            let ir =
-                Ir::parse_with(&tool.registry, case.text, &options).and_then(|ir| pipeline.run(ir, &mut diagnostics));
+            let ir = Ir::parse_with(registry, case.text, &options).and_then(|ir| pipeline.run(ir, &mut diagnostics));
             outputs.push(ir.as_ref().map(|ir| ir.to_text(&self.emit.print_options())).unwrap_or_default());
             diagnostics.extend(ir.err().into_iter().flat_map(Error::into_diagnostics));
             if self.verify_diagnostics {
@@ -137,7 +146,7 @@ impl Opt {
 mod tests {
     use std::sync::{Arc, Mutex};
 
-    use opsmith_ir::{Pass, Registry};
+    use opsmith_ir::Pass;
 
     use super::*;
 

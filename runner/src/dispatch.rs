@@ -12,7 +12,7 @@ use opsmith_spirv::enums::StorageClass;
 
 use crate::job::{Argument, Buffer, Job, refusal};
 use crate::shader::slot_of;
-use crate::{Contents, Shader, Slot, interpreter};
+use crate::{Contents, Shader, Slot, interpreter, llvm};
 
 const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 const MAX_INVOCATIONS: u64 = 16384;
@@ -24,6 +24,8 @@ pub enum Engine {
     /// It needs nothing installed, and reports undefined values too.
     #[default]
     Interpreter,
+    /// It compiles the shader with the `lli` or `llc` that `OPSMITH_LLVM` names, or else with one on PATH.
+    Llvm,
 }
 
 /// One run of a [`Shader`].
@@ -131,6 +133,7 @@ impl<'a> Dispatch<'a> {
         let mut job = self.job()?;
         let outcome = match self.engine {
             Engine::Interpreter => interpreter::run(&mut job),
+            Engine::Llvm => llvm::run(&mut job),
         };
         outcome.map_err(|error| add_sources(job.module, error))?;
         for Buffer { slot, bytes, .. } in { job }.buffers {

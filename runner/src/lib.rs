@@ -35,6 +35,7 @@
 mod dispatch;
 mod interpreter;
 mod job;
+mod llvm;
 mod shader;
 
 pub use dispatch::{Dispatch, Engine};

@@ -146,6 +146,12 @@ impl Ir {
         &self.registry
     }
 
+    /// Makes it know `dialect` too, as a pass does that lowers to one which its input need not have had.
+    pub fn add_dialect(&mut self, dialect: &'static crate::descriptor::DialectDescriptor) -> Result<(), crate::Error> {
+        self.registry = self.registry.with_dialect(dialect)?;
+        Ok(())
+    }
+
     /// The outermost op, which holds the whole program.
     pub fn root(&self) -> Option<Op> {
         self.root
