@@ -84,6 +84,8 @@ enum EngineName {
     /// Needs nothing installed, and reports undefined values too
     #[default]
     Interpreter,
+    /// Compiles the shader with an installed LLVM, and is faster on long runs
+    Llvm,
 }
 
 impl Run {
@@ -168,6 +170,7 @@ impl Run {
         let print = |text: &str| _ = bar.suspend(|| output::print(text)).map_err(|failure| failed_print.set(failure));
         let engine = match self.engine {
             EngineName::Interpreter => Engine::Interpreter,
+            EngineName::Llvm => Engine::Llvm,
         };
         let mut dispatch = shader.dispatch(self.groups).engine(engine).step_limit(self.step_limit);
         dispatch = dispatch.on_progress(|count| bar.inc(count)).on_print(print);

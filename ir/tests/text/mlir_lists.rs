@@ -180,7 +180,8 @@ fn the_types_of_other_dialects_are_known_by_name() {
 #[test]
 fn compatible_types_need_not_be_equal() {
     assert!(round_trip(&read("%n = m.negate %i : index").unwrap()).contains("m.negate %0#1 : index"));
-    let gives = |ty: &str| read(&format!("%n = \"m.negate\"(%b) : (memref<2x3xf32>) -> {ty}")).map(|ir| round_trip(&ir));
+    let gives =
+        |ty: &str| read(&format!("%n = \"m.negate\"(%b) : (memref<2x3xf32>) -> {ty}")).map(|ir| round_trip(&ir));
     assert_eq!(["memref<?x3xf32>", "memref<*xf32>"].map(|ty| gives(ty).unwrap().contains("\"m.negate\"")), [true; 2]);
     assert_eq!(["memref<3x3xf32>", "memref<2x3xi32>", "f32"].map(|ty| gives(ty).is_ok()), [false; 3]);
 }

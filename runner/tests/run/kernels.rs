@@ -29,10 +29,13 @@ fn kernel(bits: u32, decorations: &str, globals: &str, others: &[(&str, &str)], 
     Shader::new(&module(&text)).unwrap()
 }
 
+/// Two words each, and the words that they must become.
+type Cases<'a> = &'a [([u32; 2], &'a [u32])];
+
 /// Runs `body`, which gives `%r` from the words `%a` and `%b` or from the same bits as the floats `%x` and `%y`. It may
 /// also store to `%whole` or to `%part`, whose words come after the result.
 #[track_caller]
-fn check(decorations: &str, body: &str, cases: &[([u32; 2], &[u32])]) {
+fn check(decorations: &str, body: &str, cases: Cases<'_>) {
     let body = format!(
         "%whole = OpPtrAccessChain %global %data %u1 \n %part = OpBitcast %to_float %whole
         %a = OpLoad %uint %data \n %b = OpLoad %uint %whole \n %x = OpBitcast %float %a \n %y = OpBitcast %float %b
@@ -54,7 +57,8 @@ fn f(number: f32) -> u32 {
 
 #[test]
 fn conversions_round_and_saturate_as_decorated() {
-    let rounded = |mode: &str, body, cases: &[_]| check(&format!("OpDecorate %r FPRoundingMode {mode}"), body, cases);
+    let rounded =
+        |mode: &str, body, cases: Cases<'_>| check(&format!("OpDecorate %r FPRoundingMode {mode}"), body, cases);
     let (odd, big) = ((1 << 24) + 1, (1 << 24) as f32);
     rounded(
         "RTP",
@@ -95,7 +99,7 @@ fn conversions_round_and_saturate_as_decorated() {
 
 #[test]
 fn math_gives_what_c_does() {
-    let math = |call: &str, cases: &[_]| check("", &format!("%r = OpExtInst %float %cl {call}"), cases);
+    let math = |call: &str, cases: Cases<'_>| check("", &format!("%r = OpExtInst %float %cl {call}"), cases);
     math(
         "remainder %x %y",
         &[([f(5.0), f(2.0)], &[f(1.0)]), ([f(7.0), f(-2.0)], &[f(-1.0)]), ([f(-4.0), f(2.0)], &[f(-0.0)])],

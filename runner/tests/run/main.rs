@@ -2,6 +2,7 @@
 
 mod faults;
 mod kernels;
+mod llvm_peer;
 mod memory;
 mod subgroups;
 
@@ -24,7 +25,7 @@ const TYPES: &str = "
 %local = OpTypePointer Workgroup %uint";
 
 fn engines() -> Vec<Engine> {
-    vec![Engine::Interpreter]
+    [Engine::Interpreter].into_iter().chain(llvm_peer::is_installed().then_some(Engine::Llvm)).collect()
 }
 
 /// Reads assembly in which `TYPES` stands for the common types, and for each constant such as `%u7` that it names.

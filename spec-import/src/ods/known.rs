@@ -32,7 +32,10 @@ pub(super) const TYPES: [(&str, &str, bool); 10] = [
 /// Functions that test a type, each with constraints of which every type that passes meets one.
 pub(super) const TESTS: [(&str, &[&str]); 3] = [
     ("LLVM::isCompatibleFloatingPointType", &["AnyFloat", "TypeKind<dialect>"]),
-    ("LLVM::isCompatibleOuterType", &["AnyFloat", "TypeKind<signless>", "Vector", "TypeKind<scalable>", "TypeKind<dialect>"]),
+    (
+        "LLVM::isCompatibleOuterType",
+        &["AnyFloat", "TypeKind<signless>", "Vector", "TypeKind<scalable>", "TypeKind<dialect>"],
+    ),
     ("LLVM::isCompatibleVectorType", &["Vector", "TypeKind<scalable>"]),
 ];
 

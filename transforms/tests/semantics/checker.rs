@@ -40,8 +40,8 @@ struct Sum {
     result: Output,
 }
 
-#[spirv_op(name = "ACME.Root", opcode = 65002, traits = [SameOperandsAndResultType], value = "sqrt(operand)")]
-struct Root {
+#[spirv_op(name = "ACME.Uneven", opcode = 65002, traits = [SameOperandsAndResultType], value = "zext(operand, i16) + zext(operand, i64)")]
+struct Uneven {
     operand: Operand<Int>,
     result: Output,
 }
@@ -61,9 +61,9 @@ struct Less {
 
 #[test]
 fn each_fault_is_reported() {
-    let registry = Registry::spirv().with::<Sum>().unwrap().with::<Root>().unwrap().with::<Less>().unwrap();
+    let registry = Registry::spirv().with::<Sum>().unwrap().with::<Uneven>().unwrap().with::<Less>().unwrap();
     let error =
-        check_rewrites(&registry, &[Sum::DESCRIPTOR, Root::DESCRIPTOR, Less::DESCRIPTOR]).unwrap_err().to_string();
+        check_rewrites(&registry, &[Sum::DESCRIPTOR, Uneven::DESCRIPTOR, Less::DESCRIPTOR]).unwrap_err().to_string();
     for fault in [
         "`Sum(x, 0) -> x` is wrong: with x = -0.0 : f32, the pattern gives 0.0 : f32 and the replacement gives -0.0 : f32",
         "`Sum(FMul(x, 0.0), y) -> y` is wrong: with x = inf : f32, y = 0.0 : f32, the pattern gives NaN",
@@ -72,7 +72,7 @@ fn each_fault_is_reported() {
         "cannot be checked, since 'spirv.DPdx' has no value",
         "`Sum(x, FNegate(Not(y))) -> x` cannot be checked, since it applies to none",
         "once the operands of `Commutative` ops are swapped",
-        "the value of 'spirv.ACME.Root' fits none of the types",
+        "the value of 'spirv.ACME.Uneven' fits none of the types",
     ] {
         assert!(error.contains(fault), "{fault}\n{error}");
     }
