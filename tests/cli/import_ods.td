@@ -28,7 +28,8 @@ def Kit_Tile : TypeDef<Kit, "Tile", [ShapedTypeInterface]> {
   let hasCustomAssemblyFormat = 1;
 }
 
-def Kit_Quad : FixedVectorOfLengthAndType<[4], [F32]>, BuildableType<"VectorType::get({4}, " # F32.builderCall # ")">;
+def Kit_Quad : FixedVectorOfLengthAndType<[4], [F32]>,
+               BuildableType<!strconcat("VectorType::get({4}, ", F32.builderCall, ")")>;
 
 def Kit_SplitOp : Op<Kit, "split", [AttrSizedResultSegments]> {
   let results = (outs Variadic<I1>:$flags, Optional<Index>:$count);

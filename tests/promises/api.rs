@@ -9,15 +9,17 @@ use std::path::PathBuf;
 use crate::listing::Crate;
 
 /// The crates that users depend on. The rest are the generator's plumbing, which is pinned to its own version.
-const CRATES: [(&str, &str); 10] = [
+const CRATES: [(&str, &str); 12] = [
     ("opsmith", "src"),
     ("opsmith-assembly", "assembly/src"),
     ("opsmith-codegen", "codegen/src"),
     ("opsmith-ir", "ir/src"),
     ("opsmith-kernel", "dialect-kernel/src"),
+    ("opsmith-llvm", "dialect-llvm/src"),
     ("opsmith-loader", "loader/src"),
     ("opsmith-macros", "macros/src"),
     ("opsmith-optimizer", "optimizer/src"),
+    ("opsmith-runner", "runner/src"),
     ("opsmith-spirv", "dialect-spirv/src"),
     ("opsmith-transforms", "transforms/src"),
 ];

@@ -20,16 +20,15 @@ fn three_threads(job: &(dyn Fn() + Sync)) {
 fn workers_change_nothing_in_the_result() {
     let words = crate::parse(&shaders::many(&mut Rng::with_seed(1), 16)).to_words().unwrap();
     let registries = [Registry::spirv(), Registry::spirv().with_workers(three_threads)];
-    let mut modules = registries.map(|registry| Module::from_words(&registry, &words).unwrap());
-    for pass in [Transform::Inline { budget: None }, Transform::Canonicalize, Transform::Optimize { budget: None }] {
+    for pass in [Transform::Canonicalize, Transform::Optimize { budget: None }] {
+        let mut modules = registries.each_ref().map(|registry| Module::from_words(registry, &words).unwrap());
+        // This makes the functions large enough to share.
+        modules.iter_mut().for_each(|module| assert!(transform(module, Transform::Inline { budget: None }).unwrap()));
         JOBS.store(0, Ordering::Relaxed);
         assert_eq!(modules.each_mut().map(|module| transform(module, pass).unwrap()), [true; 2]);
         // The first job only counts the workers.
-        assert!(
-            JOBS.load(Ordering::Relaxed) > 1 || matches!(pass, Transform::Inline { .. }),
-            "{pass:?} was not shared"
-        );
+        assert!(JOBS.load(Ordering::Relaxed) > 1, "{pass:?} was not shared");
         assert!(modules[0].to_words().unwrap() == modules[1].to_words().unwrap(), "{pass:?}");
+        modules[1].verify_ops().unwrap();
     }
-    modules[1].verify_ops().unwrap();
 }

@@ -122,9 +122,9 @@ fn math_gives_what_c_does() {
 
 #[test]
 fn an_address_leads_back_into_its_own_buffer_and_no_other() {
-    for (bits, size) in [(32, "%uint"), (64, "%ulong")] {
+    for (bits, size, widen) in [(32, "%uint", "OpCopyObject"), (64, "%ulong", "OpSConvert")] {
         let body = format!(
-            "%start = OpConvertPtrToU {size} %data \n %bytes = OpSConvert {size} %offset \n %sum = OpIAdd {size} %start %bytes
+            "%start = OpConvertPtrToU {size} %data \n %bytes = {widen} {size} %offset \n %sum = OpIAdd {size} %start %bytes
             %p = OpConvertUToPtr %global %sum \n OpStore %p %u7"
         );
         let shader = kernel(bits, "", "", &[("%uint", "%offset"), ("%global", "%other")], &body);

@@ -143,7 +143,8 @@ impl Case {
         let is_approximate =
             |source| matches!(source, Source::Apply(it, _) if it.signature().2 == Gives::Approximation);
         let (x, y) = (to_f64(scalar, a), to_f64(scalar, b));
-        let is_near = a.abs_diff(b) <= 4 || (x - y).abs() < 1e-14;
+        // OpenCL allows its loosest functions, such as `tgamma`, 16 units in the last place.
+        let is_near = a.abs_diff(b) <= 16 || (x - y).abs() < 1e-14;
         let may_differ = self.instance.program.steps.iter().any(|step| is_approximate(step.source));
         a == b || scalar.is_float() && (x.is_nan() && y.is_nan() || may_differ && is_near)
     }
