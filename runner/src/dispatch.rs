@@ -18,7 +18,7 @@ const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 const MAX_INVOCATIONS: u64 = 16384;
 
 /// What carries a shader out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
     /// It needs nothing installed, and reports undefined values too.

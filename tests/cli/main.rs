@@ -14,6 +14,7 @@ mod output;
 mod pipeline;
 mod reference;
 mod reflect;
+mod run;
 mod saved_files;
 mod shortcuts;
 mod specialize;
@@ -130,7 +131,7 @@ fn a_wrong_call_has_status_two() {
 #[test]
 fn help_has_examples_and_completions_know_the_flags() {
     let shell = Shell::new();
-    for command in ["", "opt", "verify", "gen", "show", "spec-update"] {
+    for command in ["", "opt", "run", "verify", "gen", "show", "spec-update"] {
         assert_mentions(&shell.succeed(&format!("{command} --help")), &["Examples:", &format!("  opsmith {command}")]);
     }
     assert_mentions(&shell.succeed("completions bash"), &["spec-update", "--mlir-print-op-generic"]);

@@ -13,13 +13,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 #[test]
 fn sums_are_stored_only_where_the_whole_subgroup_agrees() {
-    let Some(mut gpu) = vulkan_runner::Gpu::open_or_skip() else { return };
-    let words = shader::shader().unwrap().to_words().unwrap();
+    let module = shader::shader().unwrap();
     // No subgroup spans two workgroups. In the second, every other word has too large a sum, so each vote fails.
     let small = (0..64).map(|index| index % 15);
     let mixed = (0..64).map(|index| if index % 2 == 0 { 5 } else { 15 });
-    let mut buffers = [small.clone().chain(mixed.clone()).collect()];
-    gpu.dispatch(&words, 2, &mut buffers).unwrap();
+    let given: Vec<u32> = small.clone().chain(mixed.clone()).collect();
     let expected: Vec<u32> = small.map(|n| (0..n).sum()).chain(mixed).collect();
+
+    let (shader, mut words) = (opsmith_runner::Shader::new(&module).unwrap(), given.clone());
+    shader.dispatch([2, 1, 1]).bind_mut((0, 0), &mut words).run().unwrap();
+    assert_eq!(words, expected);
+
+    let Some(mut gpu) = vulkan_runner::Gpu::open_or_skip() else { return };
+    let mut buffers = [given];
+    gpu.dispatch(&module.to_words().unwrap(), 2, &mut buffers).unwrap();
     assert_eq!(buffers[0], expected);
 }

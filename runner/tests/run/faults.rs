@@ -29,9 +29,7 @@ fn an_access_past_a_buffer_names_the_first_invocation_and_its_line() {
         "case.comp:12:3",
     ];
     Parts::new(2, body).fails(&words, &parts);
-    for (engine, index) in
-        engines().into_iter().flat_map(|engine| [2, 1 << 30, u32::MAX].map(|it| (engine.clone(), it)))
-    {
+    for (engine, index) in engines().into_iter().flat_map(|engine| [2, 1 << 30, u32::MAX].map(|it| (engine, it))) {
         assert_mentions(Parts::new(2, body).run(engine, &mut [0, index]), &["out of bounds"]);
     }
 }
@@ -119,7 +117,7 @@ fn data_must_be_there_and_long_enough_and_mutable_to_be_written() {
     let body = "%all = OpLoad %Push %push \n %r = OpCompositeExtract %uint %all 0 \n OpStore %slot %r";
     let shader = Parts { decorations, globals, ..Parts::new(1, body) }.shader().unwrap();
     for engine in engines() {
-        let dispatch = || shader.dispatch([1; 3]).engine(engine.clone());
+        let dispatch = || shader.dispatch([1; 3]).engine(engine);
         assert_mentions(
             dispatch().run(),
             &["binding 0.0 is missing", "4 more for each element", "block is missing: it needs 12 bytes"],

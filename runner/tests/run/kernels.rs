@@ -43,10 +43,10 @@ fn check(decorations: &str, body: &str, cases: Cases<'_>) {
     );
     let shader = kernel(64, decorations, "%to_float = OpTypePointer CrossWorkgroup %float", &[], &body);
     for (engine, &(inputs, wanted)) in
-        engines().into_iter().flat_map(|engine| cases.iter().map(move |case| (engine.clone(), case)))
+        engines().into_iter().flat_map(|engine| cases.iter().map(move |case| (engine, case)))
     {
         let mut words = inputs;
-        shader.dispatch([1; 3]).engine(engine.clone()).bind_mut(Slot::Argument(0), &mut words).run().unwrap();
+        shader.dispatch([1; 3]).engine(engine).bind_mut(Slot::Argument(0), &mut words).run().unwrap();
         assert_eq!(&words[..wanted.len()], wanted, "{engine:?}, {inputs:x?}: {decorations} {body}");
     }
 }
@@ -131,7 +131,7 @@ fn an_address_leads_back_into_its_own_buffer_and_no_other() {
         for engine in engines() {
             let (mut words, mut others) = ([0u32; 3], [0u32; 3]);
             let mut run = |offset: i32| {
-                let (dispatch, offset) = (shader.dispatch([1; 3]).engine(engine.clone()), [offset]);
+                let (dispatch, offset) = (shader.dispatch([1; 3]).engine(engine), [offset]);
                 let dispatch =
                     dispatch.bind_mut(Slot::Argument(0), &mut words).bind_mut(Slot::Argument(2), &mut others);
                 dispatch.bind(Slot::Argument(1), &offset).run()

@@ -106,7 +106,7 @@ impl<'a> Parts<'a> {
     fn gives(self, before: &[u32], after: &[u32]) {
         for engine in engines() {
             let mut words = before.to_vec();
-            self.run(engine.clone(), &mut words).unwrap();
+            self.run(engine, &mut words).unwrap();
             assert_eq!(words, after, "{engine:?}: {}", self.body);
         }
     }
