@@ -202,8 +202,8 @@ pub(crate) static FOR_EDITS: DialectDescriptor = DialectDescriptor::new(&[], &[E
 struct KeyReader;
 
 impl Payload for KeyReader {
-    fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
-        of_entry(ir, entry).map(|(decoration, _)| decoration)
+    fn decoration_reader(&self) -> Option<opsmith_ir::descriptor::DecorationReader> {
+        Some(|ir, entry| of_entry(ir, entry).map(|(decoration, _)| decoration))
     }
 }
 

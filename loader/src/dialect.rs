@@ -63,7 +63,7 @@ fn first_of<T: AsRef<str>>(items: &[(Origin, T)]) -> Option<(Origin, String, Str
 }
 
 fn compare(dialect: &Dialect, packed: &'static Packed, registry: &Registry) -> Result<Comparison, Vec<SpecError>> {
-    let (registered, mut found) = (Registered::new(registry), Comparison::default());
+    let (registered, mut found) = (Registered::new(registry, dialect), Comparison::default());
     let Descriptors { definitions, enums, added_enumerants, extensions } =
         Descriptors::link(dialect, packed, &registered)?;
 

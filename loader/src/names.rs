@@ -5,7 +5,7 @@ use opsmith_ir::{Descriptor, Registry};
 use opsmith_op_defs::model::{Definition, Dialect, Enum, RustPath};
 use opsmith_spirv::__private::Structure;
 use opsmith_tables::Code;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a registry holds, by name and by number.
 pub(crate) struct Registered {
@@ -16,15 +16,19 @@ pub(crate) struct Registered {
 }
 
 impl Registered {
-    pub(crate) fn new(registry: &Registry) -> Registered {
+    /// Of the ops, it holds only those that one of `dialect` may meet, by name or by opcode.
+    pub(crate) fn new(registry: &Registry, dialect: &Dialect) -> Registered {
         let (mut definitions, mut instructions) = (FxHashMap::default(), FxHashMap::default());
-        definitions.reserve(registry.definitions().len());
-        instructions.reserve(registry.definitions().len());
+        let names: FxHashSet<&str> = dialect.definitions.iter().map(|it| &*it.mnemonic).collect();
+        let encodings = dialect.definitions.iter().filter_map(|it| it.encoding.as_ref());
+        let opcodes: FxHashSet<u32> = encodings.map(|encoding| encoding.opcode).collect();
         let structures = registry.payloads::<Structure>().map(|structure| (true, structure.0));
         for (is_structure, it) in structures.chain(registry.definitions().iter().map(|&it| (false, it))) {
             let head = it.head();
-            definitions.insert((is_structure, head.category, head.name), it);
-            instructions.extend(head.code.map(|code| (code, it)));
+            if head.category != Category::Op || names.contains(head.name) {
+                definitions.insert((is_structure, head.category, head.name), it);
+            }
+            instructions.extend(head.code.filter(|code| opcodes.contains(&code.number)).map(|code| (code, it)));
         }
         Registered {
             definitions,

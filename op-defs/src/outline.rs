@@ -32,7 +32,7 @@ pub fn spirv_outline() -> Result<&'static Dialect, Report> {
 }
 
 fn outline() -> Result<Dialect, Report> {
-    let (mut tokens, mut files) = (Tokens { at: 0 }, Vec::new());
+    let (mut tokens, mut files) = (Tokens::default(), Vec::new());
     while let (Some(is_imported), Some(Node { value: Value::Table(table), .. })) = (tokens.node(), tokens.node()) {
         files.push((
             if matches!(is_imported.value, Value::Flag(true)) { Layer::Imported } else { Layer::Authored },
@@ -47,9 +47,12 @@ fn outline() -> Result<Dialect, Report> {
     Ok(dialect)
 }
 
-/// A place in [`TOKENS`].
+/// A place in [`TOKENS`], and what has been read of the lists and the tables that are open there.
+#[derive(Default)]
 struct Tokens {
     at: usize,
+    nodes: Vec<Node>,
+    items: Vec<(Spanned<String>, Node)>,
 }
 
 impl Tokens {
@@ -62,13 +65,21 @@ impl Tokens {
             b'\'' => Value::Text(TOKENS[start..end].to_owned()),
             b'#' => Value::Number(TOKENS[start..end].parse().ok()?),
             sign @ (b'+' | b'-') => Value::Flag(sign == b'+'),
-            b'[' => Value::List(std::iter::from_fn(|| self.node()).collect()),
-            b'{' => {
-                let mut table = Table::default();
-                while let Some(Node { value: Value::Text(key), origin }) = self.node() {
-                    table.items.push((Spanned { value: key, origin }, self.node()?));
+            // To start up costs mostly fresh pages, so each list is gathered elsewhere and gets no spare room.
+            b'[' => {
+                let first = self.nodes.len();
+                while let Some(node) = self.node() {
+                    self.nodes.push(node);
                 }
-                Value::Table(table)
+                Value::List(self.nodes.drain(first..).collect())
+            }
+            b'{' => {
+                let first = self.items.len();
+                while let Some(Node { value: Value::Text(key), origin }) = self.node() {
+                    let node = self.node()?;
+                    self.items.push((Spanned { value: key, origin }, node));
+                }
+                Value::Table(Table { items: self.items.drain(first..).collect() })
             }
             _ => return None,
         };
@@ -122,7 +133,25 @@ impl Enumerants {
         self.checked.iter().any(|enumerant| !enumerant.parameters.is_empty())
     }
 
-    fn listed(&self, Outlined { of, list, .. }: &Outlined) -> Vec<Enumerant> {
+    /// The first one with a value that passes `test`. Of an outline, no other is made.
+    pub(crate) fn with_value(&self, test: &dyn Fn(u32) -> bool) -> Option<Enumerant> {
+        match &self.outlined {
+            Some(outlined) => self.listed(outlined, &|item| test(item[0])).into_iter().next(),
+            None => self.checked.iter().find(|it| test(it.value)).cloned(),
+        }
+    }
+
+    /// The same for the one that has `name` as its key, or else among its spellings.
+    pub(crate) fn with_spelling(&self, name: &str) -> Option<Enumerant> {
+        // A spelling may have the enum's name in front of a key.
+        let may_match = |item: &[u32; 3]| names_of(item).0 == name || names_of(item).1.any(|key| name.ends_with(key));
+        let listed = self.outlined.as_ref().map(|outlined| self.listed(outlined, &may_match));
+        let all = listed.as_ref().unwrap_or(&self.checked);
+        let is_spelled = |it: &&Enumerant| it.spellings().any(|spelling| spelling == name);
+        all.iter().find(|it| it.name == name).or_else(|| all.iter().find(is_spelled)).cloned()
+    }
+
+    fn listed(&self, Outlined { of, list, .. }: &Outlined, wanted: &dyn Fn(&[u32; 3]) -> bool) -> Vec<Enumerant> {
         let prefix = names::type_name(of, "Enum");
         let enumerant = |item: &[u32; 3]| {
             let (value, (text, mut keys)) = (item[0], names_of(item));
@@ -137,7 +166,7 @@ impl Enumerants {
             let parameters = checked.map(|checked| checked.parameters.clone()).unwrap_or_default();
             Enumerant { name, value, text, aliases, parameters, ..Enumerant::default() }
         };
-        list.iter().map(enumerant).collect()
+        list.iter().filter(|item| wanted(item)).map(enumerant).collect()
     }
 }
 
@@ -151,7 +180,9 @@ impl Deref for Enumerants {
     type Target = [Enumerant];
 
     fn deref(&self) -> &[Enumerant] {
-        self.outlined.as_ref().map_or(&self.checked, |outlined| outlined.all.get_or_init(|| self.listed(outlined)))
+        self.outlined
+            .as_ref()
+            .map_or(&self.checked, |outlined| outlined.all.get_or_init(|| self.listed(outlined, &|_| true)))
     }
 }
 

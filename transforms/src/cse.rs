@@ -35,6 +35,7 @@ impl Transformer<'_> {
         // In this order, a block that does not dominate the current one dominates no later one. So one op for each
         // hash is enough, and nothing needs removing.
         let (mut latest, mut changed) = (FxHashMap::<u64, (Op, Node)>::default(), false);
+        latest.reserve(2 * flow.blocks().len());
         for &node in tree.subtree(0) {
             let mut next = ir.first_op(flow.blocks()[node]);
             while let Some(op) = next {

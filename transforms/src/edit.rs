@@ -28,6 +28,13 @@ pub(crate) fn terminator(ir: &Ir, block: Block) -> Op {
     ir.last_op(block).expect("a function's block has a terminator")
 }
 
+/// Visits the ops of `block` and all that they hold, in order.
+pub(crate) fn for_each_op(ir: &Ir, block: Block, mut visit: impl FnMut(Op)) {
+    for op in ir.ops(block) {
+        if ir.regions(op).is_empty() { visit(op) } else { ir.walk(op).for_each(&mut visit) }
+    }
+}
+
 /// A new empty block that follows `block`.
 pub(crate) fn block_after(ir: &mut Ir, block: Block) -> Block {
     let new = ir.create_block();

@@ -17,6 +17,17 @@ const MAX_ROUNDS: usize = 8;
 /// Each holds a copy of the module's tables, and the bodies are copied back by one.
 const MAX_WORKERS: usize = 8;
 
+const CANONICALIZE: [Transform; 3] = [Transform::Canonicalize, Transform::DeadCode, Transform::MergeBlocks];
+const OPTIMIZE: [Transform; 7] = [
+    Transform::Sroa { max_parts: None },
+    Transform::Mem2Reg,
+    Transform::Canonicalize,
+    Transform::Sccp,
+    Transform::Cse,
+    Transform::DeadCode,
+    Transform::MergeBlocks,
+];
+
 /// Runs [`Transform`]s on the modules of one [`Ir`], and keeps its tables from one function to the next.
 pub struct Transformer<'a> {
     pub(crate) dialect: &'a dyn Dialect,
@@ -104,19 +115,9 @@ impl<'a> Transformer<'a> {
         // A worker's copy has another history, which must not show in the result.
         ir.order_uses(&code(ir, function));
         let changed = match transform {
-            Transform::Canonicalize => repeat(|_| {
-                Ok(self.canonicalize(ir, function)?
-                    | self.remove_dead_code(ir, function)
-                    | self.simplify_flow(ir, body))
-            })?,
-            Transform::Cse => self.cse(ir, function) | self.forward_accesses(ir, body),
-            Transform::DeadCode => self.remove_dead_code(ir, function),
-            Transform::Sccp => self.propagate_constants(ir, body),
-            Transform::MergeBlocks => self.simplify_flow(ir, body),
-            Transform::Sroa { max_parts } => self.split_variables(ir, body, max_parts.unwrap_or(MAX_PARTS)),
-            Transform::Mem2Reg => self.promote_variables(ir, body, MAX_PARTS),
-            Transform::Optimize { .. } => repeat(|round| self.optimize_once(ir, function, body, round))?,
-            Transform::Inline { .. } | Transform::SymbolDce => false,
+            Transform::Canonicalize => self.repeat(ir, function, &CANONICALIZE)?,
+            Transform::Optimize { .. } => self.repeat(ir, function, &OPTIMIZE)?,
+            _ => self.step(ir, function, transform)?,
         };
         if changed {
             self.repeat_block_locals(ir, body);
@@ -124,16 +125,36 @@ impl<'a> Transformer<'a> {
         Ok(pruned | changed)
     }
 
-    fn optimize_once(&mut self, ir: &mut Ir, function: Op, body: Region, round: usize) -> Result<bool, Error> {
-        let mut changed = self.split_variables(ir, body, MAX_PARTS) | self.promote_variables(ir, body, MAX_PARTS);
-        changed |= self.canonicalize(ir, function)?;
-        // It finds what it can early, and with no block arguments no more than folding has.
-        if round < 2 && ir.blocks(body).skip(1).any(|block| !ir.arguments(block).is_empty()) {
-            changed |= self.propagate_constants(ir, body);
+    /// Goes round `steps` until each in a row has found nothing to do.
+    fn repeat(&mut self, ir: &mut Ir, function: Op, steps: &[Transform]) -> Result<bool, Error> {
+        let (body, mut last_change) = (ir.regions(function)[0], None);
+        for (turn, &step) in steps.iter().cycle().take(MAX_ROUNDS * steps.len()).enumerate() {
+            if turn == last_change.map_or(0, |last| last + 1) + steps.len() {
+                break;
+            }
+            // It finds what it can early, and with no block arguments no more than folding has.
+            let is_needless = step == Transform::Sccp
+                && (turn >= 2 * steps.len() || ir.blocks(body).skip(1).all(|block| ir.arguments(block).is_empty()));
+            if !is_needless && self.step(ir, function, step)? {
+                last_change = Some(turn);
+            }
         }
-        changed |= self.cse(ir, function) | self.forward_accesses(ir, body);
-        changed |= self.remove_dead_code(ir, function);
-        Ok(self.simplify_flow(ir, body) | changed)
+        Ok(last_change.is_some())
+    }
+
+    /// Goes over `function` once. Here `Canonicalize` only folds and rewrites.
+    fn step(&mut self, ir: &mut Ir, function: Op, step: Transform) -> Result<bool, Error> {
+        let body = ir.regions(function)[0];
+        Ok(match step {
+            Transform::Canonicalize => self.canonicalize(ir, function)?,
+            Transform::Cse => self.cse(ir, function) | self.forward_accesses(ir, body),
+            Transform::DeadCode => self.remove_dead_code(ir, function),
+            Transform::Sccp => self.propagate_constants(ir, body),
+            Transform::MergeBlocks => self.simplify_flow(ir, body),
+            Transform::Sroa { max_parts } => self.split_variables(ir, body, max_parts.unwrap_or(MAX_PARTS)),
+            Transform::Mem2Reg => self.promote_variables(ir, body, MAX_PARTS),
+            Transform::Optimize { .. } | Transform::Inline { .. } | Transform::SymbolDce => false,
+        })
     }
 
     /// The body of `function`, rid of the blocks that cannot run, and whether it had any. None if it must stay as it is.
@@ -143,13 +164,18 @@ impl<'a> Transformer<'a> {
         Some((body, self.prune(ir, body)?))
     }
 
+    #[inline]
     pub(crate) fn role(&self, ir: &Ir, op: Op) -> Role {
-        let (kind, mut roles) = (ir.kind_index(op), self.roles.borrow_mut());
-        if kind >= roles.len() {
-            let new = &ir.kinds()[roles.len()..];
-            roles.extend(new.iter().map(|&descriptor| self.dialect.role(descriptor)));
-        }
-        roles[kind]
+        let known = self.roles.borrow().get(ir.kind_index(op)).copied();
+        known.unwrap_or_else(|| self.new_role(ir, op))
+    }
+
+    #[cold]
+    fn new_role(&self, ir: &Ir, op: Op) -> Role {
+        let mut roles = self.roles.borrow_mut();
+        let new = &ir.kinds()[roles.len()..];
+        roles.extend(new.iter().map(|&descriptor| self.dialect.role(descriptor)));
+        roles[ir.kind_index(op)]
     }
 
     /// For the code that runs only once the dialect is known to have branches and variables.
@@ -169,12 +195,4 @@ pub(crate) fn members(ir: &Ir, module: Op) -> impl Iterator<Item = Op> {
 
 pub(crate) fn functions(ir: &Ir, module: Op) -> Vec<Op> {
     members(ir, module).filter(|&op| ir.has_trait(op, Trait::FunctionLike)).collect()
-}
-
-fn repeat(mut round: impl FnMut(usize) -> Result<bool, Error>) -> Result<bool, Error> {
-    let mut rounds = 0;
-    while rounds < MAX_ROUNDS && round(rounds)? {
-        rounds += 1;
-    }
-    Ok(rounds > 0)
 }

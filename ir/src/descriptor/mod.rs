@@ -30,6 +30,10 @@ use crate::{Diagnostic, Ir, NamedAttr, Op, Type};
 pub(crate) type Shape = opsmith_tables::Shape<Compiled>;
 type Facts = opsmith_tables::Facts<Compiled>;
 
+/// Gives the decoration that a dictionary's entry stands for.
+#[doc(hidden)]
+pub type DecorationReader = fn(&Ir, NamedAttr) -> Option<&'static EnumerantDescriptor>;
+
 /// What a dialect attaches to a descriptor for its own use: for SPIR-V, the opcode and availability.
 #[doc(hidden)]
 pub trait Payload: Any + Sync {
@@ -38,8 +42,8 @@ pub trait Payload: Any + Sync {
         None
     }
 
-    /// The decoration that a dictionary's entry stands for. Edits ask the payloads that were registered on their own.
-    fn decoration(&self, _ir: &Ir, _entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
+    /// Edits ask the payloads that were registered on their own.
+    fn decoration_reader(&self) -> Option<DecorationReader> {
         None
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 /// A node of a [`Graph`]. They are numbered from zero.
 pub type Node = usize;
 
@@ -24,14 +26,25 @@ pub struct Graph {
 impl Graph {
     /// The graph of the nodes `0..count` and the edges `(from, to)`.
     pub fn from_edges(count: usize, edges: &[(Node, Node)]) -> Graph {
-        Graph { successors: Lists::grouped(count, edges), incoming: OnceLock::new() }
+        let mut successors = Lists::with_room_for(count, &Vec::from_iter(edges.iter().map(|&(from, _)| from)));
+        edges.iter().for_each(|&(from, to)| successors.fill(from, to));
+        Graph { successors, incoming: OnceLock::new() }
+    }
+
+    /// An empty one with room for about `count` blocks of a function.
+    #[doc(hidden)]
+    pub fn for_blocks(count: usize) -> Graph {
+        let successors = Lists { ends: Vec::with_capacity(count), items: Vec::with_capacity(2 * count) };
+        Graph { successors, incoming: OnceLock::new() }
     }
 
     /// Adds the next node. Its successors may be nodes that are yet to be added.
     pub fn add_node(&mut self, successors: impl IntoIterator<Item = Node>) {
-        self.successors.items.extend(successors);
+        successors.into_iter().for_each(|to| self.successors.items.push(to));
         self.successors.ends.push(self.successors.items.len());
-        self.incoming.take();
+        if self.incoming.get_mut().is_some() {
+            self.incoming.take();
+        }
     }
 
     /// How many nodes it has.
@@ -46,16 +59,19 @@ impl Graph {
     }
 
     /// The edges that lead to `node`, in the order of the nodes that they leave.
+    #[inline]
     pub fn incoming(&self, node: Node) -> &[Edge] {
-        let incoming = self.incoming.get_or_init(|| {
-            let mut edges = Vec::with_capacity(self.successors.items.len());
-            for from in 0..self.node_count() {
-                edges
-                    .extend(self.successors(from).iter().zip(0..).map(|(&to, position)| (to, Edge { from, position })));
+        self.incoming.get_or_init(|| self.reversed()).of(node)
+    }
+
+    fn reversed(&self) -> Lists<Edge> {
+        let mut lists = Lists::with_room_for(self.node_count(), &self.successors.items);
+        for from in 0..self.node_count() {
+            for (position, &to) in self.successors(from).iter().enumerate() {
+                lists.fill(to, Edge { from, position });
             }
-            Lists::grouped(self.node_count(), &edges)
-        });
-        incoming.of(node)
+        }
+        lists
     }
 }
 
@@ -67,18 +83,20 @@ struct Lists<T> {
 }
 
 impl<T: Copy + Default> Lists<T> {
-    fn grouped(count: usize, pairs: &[(Node, T)]) -> Self {
-        let (mut ends, mut items, mut start) = (vec![0; count], vec![T::default(); pairs.len()], 0);
-        pairs.iter().for_each(|&(node, _)| ends[node] += 1);
+    /// Room for one item each time that a node is among the `owners`. All of it must be filled before any is read.
+    fn with_room_for(count: usize, owners: &[Node]) -> Self {
+        let (mut ends, mut start) = (vec![0; count], 0);
+        owners.iter().for_each(|&node| ends[node] += 1);
         // Each list is empty at its start, and grows to its end.
         for end in &mut ends {
             start += std::mem::replace(end, start);
         }
-        for &(node, item) in pairs {
-            items[ends[node]] = item;
-            ends[node] += 1;
-        }
-        Lists { ends, items }
+        Lists { ends, items: vec![T::default(); owners.len()] }
+    }
+
+    fn fill(&mut self, node: Node, item: T) {
+        self.items[self.ends[node]] = item;
+        self.ends[node] += 1;
     }
 
     #[inline]
@@ -123,28 +141,30 @@ impl<'a> Search<'a> {
     }
 
     /// Goes through all that `root` leads to and that it has not reached yet.
+    #[inline]
     pub fn run(&mut self, root: Node, visit: &mut dyn FnMut(Visit)) {
         if self.has_reached(root) {
             return;
         }
         self.states[root] = State::Open;
         visit(Visit::Enter(root, None));
-        let mut path = vec![Edge { from: root, position: 0 }];
-        while let Some(edge) = path.pop() {
+        let (mut edge, mut path) = (Edge { from: root, position: 0 }, SmallVec::<[Edge; 32]>::new());
+        loop {
             let Some(&to) = self.graph.successors(edge.from).get(edge.position) else {
                 self.states[edge.from] = State::Left;
                 visit(Visit::Leave(edge.from));
+                let Some(outer) = path.pop() else { return };
+                edge = outer;
                 continue;
             };
-            path.push(Edge { position: edge.position + 1, ..edge });
-            match self.states[to] {
-                State::Unseen => {
-                    self.states[to] = State::Open;
-                    visit(Visit::Enter(to, Some(edge.from)));
-                    path.push(Edge { from: to, position: 0 });
-                }
-                State::Open => visit(Visit::Back(edge, to)),
-                State::Left => {}
+            if self.states[to] == State::Open {
+                visit(Visit::Back(edge, to));
+            }
+            edge.position += 1;
+            if self.states[to] == State::Unseen {
+                self.states[to] = State::Open;
+                visit(Visit::Enter(to, Some(edge.from)));
+                path.push(std::mem::replace(&mut edge, Edge { from: to, position: 0 }));
             }
         }
     }

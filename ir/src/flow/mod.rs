@@ -22,7 +22,7 @@ impl ControlFlow {
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<Block> = ir.blocks(region).collect();
         let (nodes, mut graph): (FxHashMap<Block, Node>, _) =
-            (blocks.iter().copied().zip(0..).collect(), Graph::default());
+            (blocks.iter().copied().zip(0..).collect(), Graph::for_blocks(blocks.len()));
         for &block in &blocks {
             graph.add_node(ir.block_successors(block).iter().filter_map(|to| nodes.get(to).copied()));
         }

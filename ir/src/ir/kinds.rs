@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::descriptor::{Field, Spelling, TraitSet};
+use crate::descriptor::{Field, Quantifier, Spelling, TraitSet};
 use crate::{Descriptor, Ir, Op};
 
 #[derive(Clone, Default)]
@@ -18,6 +18,8 @@ pub(crate) struct Kind {
     pub(crate) descriptor: &'static Descriptor,
     pub(crate) traits: TraitSet,
     pub(super) operands: &'static [Field<Spelling>],
+    /// How many operand fields at the start hold one value each, whatever the others do.
+    pub(super) single_operands: usize,
     pub(super) stored_ends: usize,
     pub(super) property_count: usize,
 }
@@ -27,10 +29,12 @@ impl Kinds {
     fn add(&mut self, descriptor: &'static Descriptor) -> u16 {
         let number = u16::try_from(self.copies.len()).expect("too many kinds of op in one program");
         self.descriptors.push(descriptor);
+        let is_single = |field: &&Field<_>| field.quantifier == Quantifier::One && descriptor.shape.stored_ends == 0;
         self.copies.push(Kind {
             descriptor,
             traits: TraitSet::new(descriptor.traits()),
             operands: descriptor.operands(),
+            single_operands: descriptor.operands().iter().take_while(is_single).count(),
             stored_ends: descriptor.shape.stored_ends,
             property_count: descriptor.attributes().len(),
         });

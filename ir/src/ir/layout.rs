@@ -252,6 +252,19 @@ impl Iterator for Walk<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
+        match self.next {
+            Some(op) if self.ir.ops[op.index()].links == 0 => {
+                self.next = self.ir.next_op(op);
+                Some(op)
+            }
+            _ => self.next_across_blocks(),
+        }
+    }
+}
+
+impl Walk<'_> {
+    #[inline(never)]
+    fn next_across_blocks(&mut self) -> Option<Op> {
         let ir = self.ir;
         let op = loop {
             if let Some(op) = self.next {

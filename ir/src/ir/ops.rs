@@ -115,6 +115,15 @@ impl Ir {
     #[inline]
     pub fn operand_range(&self, op: Op, field: usize) -> Range<usize> {
         let kind = self.kind(op);
+        if field < kind.single_operands.min(self.ops[op.index()].operand_count as usize) && self.links(op).is_none() {
+            field..field + 1
+        } else {
+            self.flexible_range(op, field)
+        }
+    }
+
+    fn flexible_range(&self, op: Op, field: usize) -> Range<usize> {
+        let kind = self.kind(op);
         if kind.stored_ends == 0 {
             return Field::range(kind.operands, field, self.field_operands(op).len());
         }

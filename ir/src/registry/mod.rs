@@ -58,6 +58,7 @@ struct Contents {
     enums: Vec<&'static EnumDescriptor>,
     enumerants: Vec<(&'static EnumDescriptor, &'static EnumerantDescriptor)>,
     payloads: Vec<&'static dyn Payload>,
+    decoration_readers: Vec<crate::descriptor::DecorationReader>,
     /// What all that has taken, if it has been worked out.
     taken: Option<Arc<Taken>>,
     /// The dialects that loaded specs stand for.
@@ -251,7 +252,7 @@ impl Registry {
     /// The decoration that a dictionary's entry stands for, in any dialect.
     #[doc(hidden)]
     pub fn decoration(&self, ir: &Ir, entry: NamedAttr) -> Option<&'static EnumerantDescriptor> {
-        self.0.payloads.iter().rev().find_map(|payload| payload.decoration(ir, entry))
+        self.0.decoration_readers.iter().rev().find_map(|read| read(ir, entry))
     }
 
     /// A table that a dialect works out from this registry, made once and then shared.
@@ -300,6 +301,7 @@ impl Contents {
             enums: self.enums.clone(),
             enumerants: self.enumerants.clone(),
             payloads: self.payloads.clone(),
+            decoration_readers: self.decoration_readers.clone(),
             taken: self.taken.clone(),
             replaced: self.replaced.clone(),
             workers: self.workers,
@@ -319,7 +321,10 @@ impl Contents {
             Entry::Definition(descriptor) => self.definitions.push(descriptor),
             Entry::Enum(descriptor) => self.enums.push(descriptor),
             Entry::Enumerant(of, enumerant) => self.enumerants.push((of, enumerant)),
-            Entry::Payload(payload) => self.payloads.push(payload),
+            Entry::Payload(payload) => {
+                self.payloads.push(payload);
+                self.decoration_readers.extend(payload.decoration_reader());
+            }
             Entry::Needing(&entry, _) => self.push(entry),
         }
     }

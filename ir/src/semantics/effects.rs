@@ -89,7 +89,7 @@ pub fn effects(ir: &Ir, op: Op) -> Effects {
             }
         }
     }
-    let may_be_marked = !descriptor.attributes().is_empty() || ir.attrs(op) != Attr::EMPTY;
+    let may_be_marked = ir.attrs(op) != Attr::EMPTY || ir.properties(op).any(|property| property.is_some());
     all.observable |= descriptor.has(Trait::Terminator) || may_be_marked && ir.is_observable(op);
     all
 }

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
 use super::names::NameKind;
-use crate::model::{Availability, CapabilityRef, Category, Dialect, EnumRef, RustPath, Set};
+use crate::model::{Availability, CapabilityRef, Category, Dialect, EnumRef, Enumerant, RustPath, Set};
 use crate::origin::Suggestions;
+use crate::outline::Enumerants;
 use crate::{Spanned, SpecError};
 
 /// The enum whose enumerants availability names.
@@ -45,6 +46,7 @@ pub(crate) struct Scope {
     pub(crate) attributes: FxHashMap<String, RustPath>,
     /// By key or alias.
     capabilities: FxHashMap<String, CapabilityRef>,
+    inherited_capabilities: Enumerants,
     /// The execution models' numbers, by key or alias.
     pub(crate) models: FxHashMap<String, u32>,
     /// By a set's index, a second prefix that its mnemonics are read with.
@@ -69,13 +71,10 @@ impl Scope {
             for name in known.rust_aliases.iter().chain([&known.name]) {
                 self.add_enum(set.map(|set| set.name.as_str()), name, reference.clone());
             }
-            let all_of = |name| if known.name == name { &*known.enumerants } else { &[] };
-            self.capabilities.reserve(all_of(CAPABILITY).len() * 3 / 2);
-            for capability in all_of(CAPABILITY) {
-                let aliases = capability.spellings().filter(|alias| *alias != capability.name);
-                self.add_capability(&capability.name, aliases.collect(), capability.value);
+            if known.name == CAPABILITY {
+                self.inherited_capabilities = known.enumerants.clone();
             }
-            for model in all_of(EXECUTION_MODEL) {
+            for model in if known.name == EXECUTION_MODEL { &*known.enumerants } else { &[] } {
                 self.models.extend(model.aliases.iter().chain([&model.name]).map(|name| (name.clone(), model.value)));
             }
         }
@@ -87,7 +86,7 @@ impl Scope {
 
     pub(crate) fn add_capability(&mut self, name: &str, aliases: Vec<&str>, value: u32) {
         let reference = CapabilityRef::Known { name: name.to_owned(), value };
-        for alias in aliases {
+        for alias in aliases.into_iter().filter(|alias| self.inherited_capabilities.with_spelling(alias).is_none()) {
             self.capabilities.entry(alias.to_owned()).or_insert_with(|| reference.clone());
         }
         self.capabilities.insert(name.to_owned(), reference);
@@ -176,10 +175,13 @@ impl Scope {
         });
         let mut capabilities = Vec::new();
         for name in entry.texts(capabilities_key) {
-            match self.capabilities.get(&name.value) {
-                Some(known) => capabilities.push(known.clone()),
+            let inherited = || self.inherited_capabilities.with_spelling(&name.value);
+            let reference = |Enumerant { name, value, .. }| CapabilityRef::Known { name, value };
+            match self.capabilities.get(&name.value).cloned().or_else(|| inherited().map(reference)) {
+                Some(known) => capabilities.push(known),
                 None => {
-                    let known = self.capabilities.keys().map(String::as_str);
+                    let inherited = self.inherited_capabilities.iter().flat_map(Enumerant::spellings);
+                    let known = self.capabilities.keys().map(String::as_str).chain(inherited);
                     match self.require_rust_path(&name, "capability", known) {
                         Ok(()) => capabilities.push(CapabilityRef::Path(name.value)),
                         Err(error) => errors.push(error),

@@ -33,10 +33,9 @@ pub(super) fn check_opcodes(
 
 /// Checks the value of an enumerant that is added to the built-in enum `of`.
 pub(super) fn check_value(enumerant: &Enumerant, entry: &Entry, of: &Enum, errors: &mut Vec<SpecError>) {
-    let overlaps = |known: &&Enumerant| of.is_mask && known.value & enumerant.value != 0;
-    let exact = of.enumerants.iter().find(|known| known.value == enumerant.value);
-    let owner = exact.or_else(|| of.enumerants.iter().find(overlaps));
-    let owner: Vec<&str> = owner.into_iter().flat_map(Enumerant::spellings).collect();
+    let exact = of.enumerants.with_value(&|value| value == enumerant.value);
+    let owner = exact.or_else(|| of.enumerants.with_value(&|value| of.is_mask && value & enumerant.value != 0));
+    let owner: Vec<&str> = owner.iter().flat_map(Enumerant::spellings).collect();
     check(entry, "value", &owner, enumerant.spellings().any(|own| owner.contains(&own)), errors);
 }
 

@@ -16,13 +16,16 @@ impl Transformer<'_> {
     pub(super) fn forward_arguments(&self, ir: &mut Ir, body: Region, shape: &Shape) -> bool {
         let mut dead = FxHashSet::default();
         for &node in &shape.reachable()[1..] {
-            let mut earlier = FxHashMap::<Incoming, Value>::default();
-            for (position, argument) in ir.arguments(shape.block(node)).to_vec().into_iter().enumerate() {
+            let (count, mut earlier) = (ir.arguments(shape.block(node)).len(), FxHashMap::<Incoming, Value>::default());
+            earlier.reserve(if count > 1 { count } else { 0 });
+            for position in 0..count {
+                let argument = ir.arguments(shape.block(node))[position];
                 let edges = shape.incoming(node).iter();
                 let values: Incoming = edges
                     .map(|edge| ir.successor_arguments(shape.end(ir, edge.from), edge.position)[position])
                     .collect();
                 let same = self.only_value(ir, shape, node, argument, &values).or_else(|| {
+                    (count > 1).then_some(())?;
                     let twin = *earlier.entry(values).or_insert(argument);
                     (twin != argument && notes(ir, ir.attrs(twin)).eq(notes(ir, ir.attrs(argument)))).then_some(twin)
                 });

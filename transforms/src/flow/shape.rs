@@ -57,7 +57,7 @@ impl Shape {
             Some(Header { op, merge: named(0)?, continue_target, is_breakable: is_switch || continue_target.is_some() })
         };
         let headers: Vec<Option<Header>> = flow.blocks().iter().map(header).collect();
-        let mut graph = Graph::default();
+        let mut graph = Graph::for_blocks(count);
         for (node, header) in headers.iter().enumerate() {
             let named = header.iter().flat_map(|header| [Some(header.merge), header.continue_target]).flatten();
             graph.add_node(flow.graph().successors(node).iter().copied().chain(named));

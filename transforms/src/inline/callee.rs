@@ -6,6 +6,7 @@ use opsmith_ir::{Block, Ir, Op, Region, Trait, Value, ValueMap};
 
 use super::{callee_of, returns};
 use crate::debug::Markers;
+use crate::edit::for_each_op;
 use crate::flow::Shape;
 use crate::{Role, Transformer};
 
@@ -76,10 +77,10 @@ impl Transformer<'_> {
         let in_loop = context.in_loop || outer.is_some_and(|outer| outer.in_loop);
         let in_continue = context.in_continue || outer.is_some_and(|outer| outer.in_continue);
         let (depth, mut markers) = (context.depth + outer.map_or(0, |outer| outer.depth), [None; 2]);
-        for op in ir.ops(block).flat_map(|op| ir.walk(op)) {
+        for_each_op(ir, block, |op| {
             self.follow(ir, &mut markers, op);
             sites.extend(callee_of(ir, op).map(|_| Site { call: op, in_loop, in_continue, depth, markers }));
-        }
+        });
     }
 
     /// None if `function` cannot be inlined.
@@ -107,11 +108,10 @@ impl Transformer<'_> {
         let ends = (0..shape.places.len()).map(|node| shape.end(ir, node)).filter(|&end| ir.successors(end).is_empty());
         let (exits, stops): (Vec<Op>, Vec<Op>) = ends.partition(|&end| ir.has_trait(end, Trait::ReturnLike));
         let contexts: Vec<Context> = (0..shape.places.len()).map(|node| Site::context(&shape, node)).collect();
-        let (size, depth) = (
-            ir.blocks(body).flat_map(|block| ir.ops(block)).flat_map(|op| ir.walk(op)).count(),
-            contexts.iter().map(|context| context.depth).max()?,
-        );
-        let has_remarks = ir.walk(function).any(|op| self.role(ir, op).is_debug());
+        let (mut size, mut has_remarks, depth) = (0, false, contexts.iter().map(|context| context.depth).max()?);
+        for block in ir.blocks(body) {
+            for_each_op(ir, block, |op| (size, has_remarks) = (size + 1, has_remarks || self.role(ir, op).is_debug()));
+        }
         let (exit, stops) = (exits.first().copied(), !stops.is_empty());
         Some(Callee { function, body, size, depth, exit, has_remarks, stops, contexts })
     }

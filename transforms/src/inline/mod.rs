@@ -1,15 +1,16 @@
 //! Inlining: which calls are replaced, and in what order.
 //!
 //! A function with several callers is finished first, so that its improved body is what gets copied. One with a single
-//! caller is copied as it is, and its own calls are dealt with there, so that a long chain of them takes linear time.
+//! caller is moved there as it is, and its own calls are dealt with then, so that a long chain of them takes linear time.
 //! Functions that do not need each other are finished together, so that workers can share them.
 
 mod callee;
 mod returns;
 mod splice;
 
+use opsmith_ir::__private::Copier;
 use opsmith_ir::flow::{Graph, Search, Visit};
-use opsmith_ir::{Error, Ir, Op, Region, Trait};
+use opsmith_ir::{Error, Ir, Op, Region, Trait, ValueMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::callee::{Callee, Site};
@@ -119,9 +120,15 @@ impl<'a> Transformer<'a> {
             };
             let Some(callee) = callee.as_ref().filter(fits) else { continue };
             inliner.budget -= callee.size;
-            self.splice(ir, body, site, callee, &mut sites);
+            let is_last = inliner.discardable.contains(&target) && self.outside_uses(ir, target).nth(1).is_none();
+            // The last call of a function that then goes can have the body itself.
+            let code = match is_last {
+                true => callee.body,
+                false => Copier::within(&ValueMap::default()).copy_region(ir, callee.body),
+            };
+            self.splice(ir, body, site, (callee, code), &mut sites);
             has_inlined = true;
-            if inliner.discardable.contains(&target) && self.outside_uses(ir, target).next().is_none() {
+            if is_last {
                 inliner.forget(ir, target);
                 self.erase_symbol(ir, target);
             }

@@ -1,17 +1,22 @@
 //! Puts a copy of a function's body in place of one call.
 
-use opsmith_ir::__private::Copier;
-use opsmith_ir::{Block, Ir, Op, Region, Trait, ValueMap};
+use opsmith_ir::{Block, Ir, Op, Region, Trait};
 
 use super::callee::{Callee, Site};
 use crate::edit::{block_after, terminator};
 use crate::{Memory, Role, Transformer};
 
 impl Transformer<'_> {
-    /// Adds the calls in the copy to `sites`.
-    pub(super) fn splice(&self, ir: &mut Ir, body: Region, site: Site, callee: &Callee, sites: &mut Vec<Site>) {
+    /// Takes the blocks of `copy`, which has the callee's code, and adds the calls in them to `sites`.
+    pub(super) fn splice(
+        &self,
+        ir: &mut Ir,
+        body: Region,
+        site: Site,
+        (callee, copy): (&Callee, Region),
+        sites: &mut Vec<Site>,
+    ) {
         let call = site.call;
-        let copy = Copier::within(&ValueMap::default()).copy_region(ir, callee.body);
         let blocks: Vec<Block> = ir.blocks(copy).collect();
         for (position, parameter) in ir.arguments(blocks[0]).to_vec().into_iter().enumerate() {
             ir.forward(parameter, ir.operands(call)[position + 1]);

@@ -11,7 +11,7 @@ pub(super) type Path = SmallVec<[u32; 4]>;
 #[derive(Default)]
 pub(super) struct Usage {
     /// The loads and the stores, each with the part that it reaches if every index is known.
-    pub(super) accesses: Vec<(Op, Option<Path>)>,
+    pub(super) accesses: SmallVec<[(Op, Option<Path>); 4]>,
     /// The ops that derive pointers from it, and the debug instructions that tell of it.
     pub(super) helpers: Vec<Op>,
 }
@@ -29,7 +29,8 @@ impl Transformer<'_> {
         if self.imperative().memory(ir, Some(root)) != Memory::Own {
             return None;
         }
-        let (mut usage, mut pending) = (Usage::default(), vec![(root, Some(Path::new()))]);
+        let (mut usage, mut pending) = (Usage::default(), SmallVec::<[_; 4]>::new());
+        pending.push((root, Some(Path::new())));
         while let Some((pointer, path)) = pending.pop() {
             if ir.is_mentioned(pointer) {
                 return None;

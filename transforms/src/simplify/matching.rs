@@ -12,6 +12,7 @@ pub(super) type Bindings = [Option<Value>; RewriteRule::LIMIT];
 
 /// Matches `rule` at `root`, trying both orders of each commutative op's operands.
 pub(super) fn bind(ir: &Ir, root: Op, rule: &RewriteRule, floats: Floats) -> Option<Bindings> {
+    may_match(ir, root, rule.pattern).then_some(())?;
     let (mut swaps, mut most_met) = (0, 0);
     while swaps >> most_met == 0 {
         let (terms, bindings, ops) = (rule.pattern.iter(), Bindings::default(), SmallVec::new());
@@ -24,6 +25,28 @@ pub(super) fn bind(ir: &Ir, root: Op, rule: &RewriteRule, floats: Floats) -> Opt
         (swaps, most_met) = (swaps + 1, most_met.max(attempt.met));
     }
     None
+}
+
+/// A quick look at the operands of `root`, in any order, which rules out most patterns.
+fn may_match(ir: &Ir, root: Op, pattern: &[PatternTerm]) -> bool {
+    let (operands, mut deeper) = (ir.operands(root), 0);
+    pattern[1..].iter().all(|term| {
+        let is_direct = deeper == 0;
+        deeper += if let &PatternTerm::Op(_, count) = term { usize::from(count) } else { 0 };
+        deeper -= usize::from(!is_direct);
+        match *term {
+            _ if !is_direct => true,
+            PatternTerm::Variable(_) => true,
+            PatternTerm::Constant(_) | PatternTerm::Literal(_) => {
+                operands.iter().any(|&it| ir.constant_of(it).is_some())
+            }
+            PatternTerm::Op(name, _) => operands.iter().any(|&it| op_named(ir, it, name).is_some()),
+        }
+    })
+}
+
+fn op_named(ir: &Ir, value: Value, name: &str) -> Option<Op> {
+    ir.defining_op(value).filter(|&op| ir.descriptor(op).name() == name)
 }
 
 struct Attempt<'a> {
@@ -46,9 +69,7 @@ impl Attempt<'_> {
             }
             Some(&PatternTerm::Literal(literal)) => is_literal(ir, value, literal),
             Some(&PatternTerm::Op(name, count)) => {
-                let Some(op) = ir.defining_op(value).filter(|&op| ir.descriptor(op).name() == name) else {
-                    return false;
-                };
+                let Some(op) = op_named(ir, value, name) else { return false };
                 self.ops.push(op);
                 match *ir.operands(op) {
                     [a, b] if count == 2 && ir.has_trait(op, Trait::Commutative) => {
