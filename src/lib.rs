@@ -16,9 +16,6 @@
 //! }
 //! ```
 
-#[cfg(target_os = "linux")]
-#[doc(hidden)]
-pub mod allocator;
 mod assembly;
 mod command;
 mod emit;

@@ -3,10 +3,6 @@
 use opsmith_ir::Registry;
 use opsmith_spirv::SpirvRegistry;
 
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: opsmith::allocator::HugePages = opsmith::allocator::HugePages;
-
 fn main() -> std::process::ExitCode {
     let registry =
         opsmith_kernel::register(&Registry::spirv()).expect("the kernel dialects clash with none that is built in");

@@ -56,11 +56,7 @@ pub(crate) struct Opt {
 impl Opt {
     pub(crate) fn run(self, tool: &Tool, matches: &ArgMatches) -> Outcome {
         let is_test = self.split_input_file || self.verify_diagnostics;
-        if self.emit.form()? == Form::Text {
-            // Printing takes so long that huge pages would save an eighth at best.
-            #[cfg(target_os = "linux")]
-            crate::allocator::keep_to_small_pages();
-        } else if is_test {
+        if self.emit.form()? != Form::Text && is_test {
             return Err(Failure::usage("--split-input-file and --verify-diagnostics write text only"));
         }
         let pipeline = Pipeline::new(tool, matches, self.reports, self.emit.print_options())?;

@@ -96,15 +96,25 @@ impl Locations {
     }
 }
 
-fn line_starts(text: &str) -> Vec<u32> {
-    [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
+/// Lines are too short for a search per line to pay, so this looks at 32 bytes at once, which compiles to vector code.
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    let (mut starts, (chunks, rest)) = (vec![0], text.as_chunks::<32>());
+    for (chunk, offset) in chunks.iter().zip((1..).step_by(32)) {
+        let mut newlines = (0..32).fold(0u32, |bits, index| bits | u32::from(chunk[index] == b'\n') << index);
+        while newlines != 0 {
+            starts.push(offset + newlines.trailing_zeros());
+            newlines &= newlines - 1;
+        }
+    }
+    starts.extend((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
+    starts
 }
 
 impl Ir {
     /// Adds a text whose first line is line `first_line` of `file`.
     #[doc(hidden)]
     pub fn add_text_source(&mut self, file: &str, text: &str, first_line: u32) -> Source {
-        self.add_source(file, text.len(), first_line, Some(line_starts(text)))
+        self.add_source(file, text.len(), first_line, Some(line_starts(text.as_bytes())))
     }
 
     /// Adds a binary of `words` words.

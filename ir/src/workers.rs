@@ -42,6 +42,14 @@ impl Ir {
         self.workers().unwrap_or(|job| job())(&|| std::iter::from_fn(next).for_each(|job| job()));
     }
 
+    /// Calls `job` once with each number below `count`.
+    #[doc(hidden)]
+    pub fn for_each_in_parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        let claims = Claims::default();
+        let share = || (0..count).filter(|&piece| claims.take(piece)).for_each(job);
+        self.workers().filter(|_| count > 1).unwrap_or(|job| job())(&share);
+    }
+
     /// Whether `test` holds for any number below `count`.
     #[doc(hidden)]
     pub fn any_in_parallel(&self, count: usize, test: &(dyn Fn(usize) -> bool + Sync)) -> bool {

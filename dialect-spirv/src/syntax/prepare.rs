@@ -3,6 +3,8 @@
 //! In the IR an op uses constants and globals directly. In text it reaches them through `spirv.Constant`,
 //! `spirv.mlir.addressof` and `spirv.mlir.referenceof`, which this puts at the top of each function.
 
+use std::sync::OnceLock;
+
 use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::text::{DEBUG_NAMES, Staged};
@@ -14,6 +16,9 @@ use crate::ops::{
     AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf,
     SymbolAlias, Undef,
 };
+
+/// How many ops of the module a worker looks into at a time.
+const SHARE: usize = 64;
 
 impl Staged for ModuleOp {
     fn needs_preparing(&self, ir: &Ir) -> bool {
@@ -39,11 +44,15 @@ impl Staged for ModuleOp {
         for value in unspellable_mentions(ir, body) {
             aliases.symbol(ir, value);
         }
-        for top in ir.ops(body).collect::<Vec<_>>() {
-            if let Some(field) = repeats_name(ir, top) {
-                ir.set_property(top, field, None);
-            }
-            aliases.supply(ir, top);
+        let tops: Vec<Op> = ir.ops(body).collect();
+        for &top in &tops {
+            repeats_name(ir, top).into_iter().for_each(|field| ir.set_property(top, field, None));
+        }
+        let (shares, program) = (Vec::from_iter(tops.chunks(SHARE).map(|tops| (tops, OnceLock::new()))), &*ir);
+        program
+            .for_each_in_parallel(shares.len(), &|at| _ = shares[at].1.set(lacks_under(program, shares[at].0, body)));
+        for lacks in shares.into_iter().filter_map(|(_, lacks)| lacks.into_inner()) {
+            lacks.chunk_by(|a, b| a.top == b.top).for_each(|lacks| aliases.supply(ir, lacks));
         }
     }
 }
@@ -86,11 +95,35 @@ fn is_plain_global(ir: &Ir, op: Op, body: Block) -> bool {
 }
 
 /// What text needs before it can spell an operand.
+#[derive(Clone, Copy)]
 enum Lack {
     /// An op that gives the value a `%name` where it is used.
     Local,
     /// An op that gives the value an `@name`.
     Symbol,
+}
+
+/// An operand that text cannot spell yet.
+#[derive(Clone, Copy)]
+struct Lacking {
+    /// The op of the module that is or holds `op`.
+    top: Op,
+    op: Op,
+    position: u32,
+    lack: Lack,
+}
+
+fn lacks_under(ir: &Ir, tops: &[Op], body: Block) -> Vec<Lacking> {
+    let mut all = Vec::new();
+    for &top in tops {
+        let scope = Scope::of(ir, top, body);
+        for op in ir.walk(top) {
+            scope
+                .lacks(ir, op)
+                .for_each(|(position, lack)| all.push(Lacking { top, op, position: position as u32, lack }));
+        }
+    }
+    all
 }
 
 /// Where the ops under one op of the module find their `%names`.
@@ -159,8 +192,6 @@ struct Aliases {
     in_module: FxHashMap<Value, Value>,
     /// A value's latest alias in a function, with that function's entry block.
     in_function: FxHashMap<Value, (Block, Value)>,
-    /// The operands of one function that lack an alias.
-    pending: Vec<(Op, usize, Lack)>,
 }
 
 impl Aliases {
@@ -172,20 +203,15 @@ impl Aliases {
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).collect(),
             in_module: FxHashMap::default(),
             in_function: FxHashMap::default(),
-            pending: Vec::new(),
         }
     }
 
-    /// Supplies what `top`, an op of the module, and all that it holds lack.
-    fn supply(&mut self, ir: &mut Ir, top: Op) {
-        let scope = Scope::of(ir, top, self.body);
-        let mut pending = std::mem::take(&mut self.pending);
-        for op in ir.walk(top) {
-            scope.lacks(ir, op).for_each(|(position, lack)| pending.push((op, position, lack)));
-        }
+    /// Supplies what the ops under one op of the module lack.
+    fn supply(&mut self, ir: &mut Ir, lacks: &[Lacking]) {
+        let scope = Scope::of(ir, lacks[0].top, self.body);
         let first = scope.entry.and_then(|entry| ir.first_op(entry));
-        for (op, position, lack) in pending.drain(..) {
-            let value = ir.operands(op)[position];
+        for &Lacking { top, op, position, lack } in lacks {
+            let value = ir.operands(op)[position as usize];
             let alias = match (lack, scope.entry) {
                 (Lack::Symbol, _) => match ir.value_def(value) {
                     ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
@@ -205,9 +231,8 @@ impl Aliases {
                     alias
                 }),
             };
-            ir.set_operand(op, position, alias);
+            ir.set_operand(op, position as usize, alias);
         }
-        self.pending = pending;
     }
 
     /// A new `%name` for `value`, which `user` needs.

@@ -12,6 +12,8 @@ mod scopes;
 mod signature;
 mod traits;
 
+use std::sync::Mutex;
+
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::layout::result_sizes_fault;
@@ -22,7 +24,7 @@ use crate::descriptor::{Descriptor, VerifyHook};
 use crate::ir::Run;
 use crate::parts::Walk;
 use crate::sort::sort_by_key;
-use crate::workers::Claims;
+use crate::workers::{Claims, lock};
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, Value};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
@@ -60,7 +62,7 @@ impl Ir {
     /// Checks the whole program against its specs, and reports every independent fault.
     pub fn verify_ops(&self) -> Result<(), Error> {
         let Some(root) = self.root() else { return Ok(()) };
-        if self.workers().is_some_and(|workers| self.passes_in_parallel(root, workers)) {
+        if self.workers().is_some_and(|workers| self.passes_in_parallel(root, workers, &|| {})) {
             return Ok(());
         }
         self.verify_in_order(root)
@@ -70,14 +72,12 @@ impl Ir {
     /// bear with an invalid one.
     #[doc(hidden)]
     pub fn verify_ops_beside<T: Send>(&self, job: impl Fn() -> T + Sync) -> Result<T, Error> {
-        let (mut verdict, mut found) = (Ok(()), None);
-        match self.root().filter(|_| self.workers().is_some() && self.registry().takes_shortcuts()) {
-            Some(root) => {
-                self.side_by_side([&mut || found = Some(job()), &mut || verdict = self.verify_in_order(root)])
-            }
-            None => verdict = self.verify_ops(),
+        let found = Mutex::new(None);
+        match self.root().zip(self.workers()).filter(|_| self.registry().takes_shortcuts()) {
+            Some((root, workers)) if self.passes_in_parallel(root, workers, &|| *lock(&found) = Some(job())) => {}
+            _ => self.root().map_or(Ok(()), |root| self.verify_in_order(root))?,
         }
-        verdict.map(|()| found.unwrap_or_else(job))
+        Ok(lock(&found).take().unwrap_or_else(job))
     }
 
     fn verify_in_order(&self, root: Op) -> Result<(), Error> {

@@ -6,11 +6,19 @@ use super::{Verified, Verifier};
 use crate::workers::{Claims, Workers, lock};
 use crate::{Ir, Op};
 
+/// How many hooks a worker takes at a time.
+const HOOKS: usize = 2048;
+
 impl Ir {
     /// Whether the program has no fault. Faults are rare, and left for one thread to report in order.
-    pub(super) fn passes_in_parallel(&self, root: Op, workers: Workers) -> bool {
+    /// One of the workers does `errand` before it joins the others.
+    pub(super) fn passes_in_parallel(&self, root: Op, workers: Workers, errand: &(dyn Fn() + Sync)) -> bool {
         let (pieces, passes, hooks) = (Claims::default(), Mutex::new(true), Mutex::new(Vec::new()));
+        let errands = Claims::default();
         workers(&|| {
+            if errands.take(0) {
+                errand();
+            }
             let mut verified = Verified::for_program(self);
             let mut verifier = Verifier::new(self, &mut verified);
             verifier.walk(root, &pieces);
@@ -19,13 +27,16 @@ impl Ir {
         });
         // A hook may look at any op, so none runs until every walk has passed.
         if *lock(&passes) {
-            let next = || lock(&hooks).pop();
-            workers(&|| {
-                while let Some((hooked_ops, hooked_attrs)) = next() {
-                    let verified = &mut Verified::default();
-                    let verdict = Verifier { hooked_ops, hooked_attrs, ..Verifier::new(self, verified) }.finish();
-                    *lock(&passes) &= verdict.is_ok();
-                }
+            let (hooks, mut shares) = (std::mem::take(&mut *lock(&hooks)), Vec::new());
+            for (ops, attrs) in &hooks {
+                attrs.chunks(HOOKS).for_each(|attrs| shares.push((&ops[..0], attrs)));
+                ops.chunks(HOOKS).for_each(|ops| shares.push((ops, &attrs[..0])));
+            }
+            self.for_each_in_parallel(shares.len(), &|share| {
+                let (hooked_ops, hooked_attrs) = (shares[share].0.to_vec(), shares[share].1.to_vec());
+                let verified = &mut Verified::default();
+                let verdict = Verifier { hooked_ops, hooked_attrs, ..Verifier::new(self, verified) }.finish();
+                *lock(&passes) &= verdict.is_ok();
             });
         }
         *lock(&passes)

@@ -246,10 +246,16 @@ impl Decoder<'_> {
 
     /// Counts the current instruction among those that start its block, if only such came before, and says whether so.
     pub(super) fn extend_prologue(&mut self) -> bool {
-        let function = &mut self.function;
-        let is_in_prologue = function.prologue_end == self.start;
+        self.function.extend_prologue(self.start, self.end)
+    }
+}
+
+impl Function {
+    /// The same for the instruction between two words.
+    pub(super) fn extend_prologue(&mut self, start: usize, end: usize) -> bool {
+        let is_in_prologue = self.prologue_end == start;
         if is_in_prologue {
-            (function.prologue_end, function.prologue_ops) = (self.end, (function.prologue_ops.0 + 1, true));
+            (self.prologue_end, self.prologue_ops) = (end, (self.prologue_ops.0 + 1, true));
         }
         is_in_prologue
     }

@@ -21,10 +21,11 @@ use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
     Value, View,
 };
+use rustc_hash::FxHashMap;
 
 use self::ids::{Id, Ids};
 use super::table::{Entry, Placement, Section, Table};
-use super::{HEADER_WORDS, ID_BOUND, MAGIC, MAX_SIZE, Result, fault};
+use super::{HEADER_WORDS, ID_BOUND, MAGIC, MAX_SIZE, Result, fault, opcode};
 use crate::module::{Declaration, Module};
 use crate::ops::ModuleOp;
 use crate::types::VoidType;
@@ -116,6 +117,8 @@ pub struct Decoder<'a> {
     declarations: Vec<Declaration>,
     preamble: preamble::Preamble,
     notes: notes::Notes,
+    /// The dictionary that holds only the name which these words spell.
+    names: FxHashMap<&'a [Word], Attr>,
     types: types::Types,
     forward: forward::Forward,
     function: function::Function,
@@ -125,7 +128,7 @@ impl<'a> Decoder<'a> {
     fn new(registry: &Registry, table: &'a Table, file: &str, words: &'a [Word]) -> Self {
         let mut ir = Ir::empty(registry);
         ir.reserve(words.len() / 4);
-        let entry = table.core(super::opcode::CAPABILITY).expect("the registry lacks the SPIR-V dialect");
+        let entry = table.core(opcode::CAPABILITY).expect("the registry lacks the SPIR-V dialect");
         Decoder {
             source: ir.add_binary_source(file, words.len()),
             void: VoidType::get(&mut ir),
@@ -151,6 +154,7 @@ impl<'a> Decoder<'a> {
             declarations: Vec::new(),
             preamble: Default::default(),
             notes: Default::default(),
+            names: Default::default(),
             types: Default::default(),
             forward: Default::default(),
             function: Default::default(),
@@ -159,7 +163,10 @@ impl<'a> Decoder<'a> {
 
     fn run(&mut self) -> Result<ModuleOp> {
         loop {
-            let start = self.block.map_or(self.end, |block| self.read_plain(self.end, block));
+            let start = match self.block {
+                Some(block) => self.read_plain(self.end, block),
+                None => self.read_plain_notes(self.end),
+            };
             if start == self.words.len() {
                 break;
             }

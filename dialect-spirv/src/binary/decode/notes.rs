@@ -7,13 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::ids::Id;
-use super::{Decoder, set_field};
+use super::{Decoder, Word, set_field};
+use crate::binary::table::Section;
 use crate::binary::{Result, fault, opcode};
 use crate::decoration::{self, ALTERNATE_OPCODE, DECORATION, Form};
 use crate::ops::TypeAnnotation;
 
 /// The most decorations that the groups of one binary may hand out. Without it, a megabyte could ask for billions.
 const MAX_FROM_GROUPS: usize = 1 << 24;
+/// Names repeat mostly within the first few thousand.
+const MAX_KNOWN_NAMES: usize = 7000;
 
 #[derive(Default)]
 pub(super) struct Notes {
@@ -88,7 +91,7 @@ impl Notes {
         notes.next().filter(|note| note.is_name && note.member.is_none() && notes.next().is_none())
     }
 
-    fn forget(&mut self, id: u32) {
+    pub(super) fn forget(&mut self, id: u32) {
         self.last.get_mut(id as usize).into_iter().for_each(|last| *last = 0);
     }
 
@@ -143,7 +146,33 @@ pub(crate) fn group_member_decorate(cx: &mut Decoder<'_>) -> Result {
     cx.apply_group(true)
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
+    /// The short cut through a run of `OpName` or `OpDecorate` from `start` on. It says where the run ends.
+    #[inline]
+    pub(super) fn read_plain_notes(&mut self, mut start: usize) -> usize {
+        let (wanted, is_name) = match self.section {
+            Section::Name => (opcode::NAME, true),
+            Section::Annotation if self.notes.groups.is_empty() => (opcode::DECORATE, false),
+            _ => return start,
+        };
+        while let Some(&[first, target]) =
+            self.words[start..].first_chunk().filter(|_| self.ir.registry().takes_shortcuts())
+        {
+            let (first, target) = (u32::from_le_bytes(first), u32::from_le_bytes(target));
+            let end = start + (first >> 16) as usize;
+            if first & 0xFFFF != wanted || end < start + 2 || end > self.words.len() || self.ids.admit(target).is_err()
+            {
+                break;
+            }
+            self.add_note(
+                target,
+                Note { start: start as u32, at: start as u32 + 2, member: None, is_name, may_repeat: is_name },
+            );
+            start = end;
+        }
+        start
+    }
+
     fn record(&mut self, has_member: bool, is_name: bool) -> Result {
         let target = self.id()?;
         let member = if has_member { Some(self.word()?) } else { None };
@@ -193,10 +222,27 @@ impl Decoder<'_> {
     pub(super) fn notes_of(&mut self, id: u32) -> Result<Attr> {
         // Most have a name and no more.
         let Some(name) = self.notes.lone_name(id) else { return self.notes_with_members(id, &mut []) };
-        let value = self.revisit(name.start as usize, |cx| cx.read_note(name))?.value;
+        let mut dictionary = self.names.get(self.words_of(name)).copied().unwrap_or(Attr::EMPTY);
+        if dictionary == Attr::EMPTY {
+            let value = self.revisit(name.start as usize, |cx| cx.read_note(name))?.value;
+            let entry = NamedAttr { name: self.key(None).name, value };
+            dictionary = self.ir.intern_attr(AttrData::Dictionary(&[entry]));
+            if self.ir.registry().takes_shortcuts() && self.names.len() < MAX_KNOWN_NAMES {
+                self.names.insert(self.words_of(name), dictionary);
+            }
+        }
         self.notes.forget(id);
-        let entry = NamedAttr { name: self.key(None).name, value };
-        Ok(self.ir.intern_attr(AttrData::Dictionary(&[entry])))
+        Ok(dictionary)
+    }
+
+    /// The dictionary of `id`, if it has only a name that another id has had. The note stays until it is forgotten.
+    pub(super) fn known_name(&self, id: u32) -> Option<Attr> {
+        self.names.get(self.words_of(self.notes.lone_name(id)?)).copied()
+    }
+
+    /// Those after its target.
+    fn words_of(&self, note: Note) -> &'a [Word] {
+        &self.words[note.at as usize..note.start as usize + (self.word_at(note.start as usize) >> 16) as usize]
     }
 
     /// The name or names of `id`, which stay to be taken with its other notes.

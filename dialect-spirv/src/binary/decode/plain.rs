@@ -3,12 +3,14 @@
 
 use opsmith_ir::__private::PlainKind;
 use opsmith_ir::descriptor::Quantifier;
-use opsmith_ir::{Block, Ir, Trait, Value};
+use opsmith_ir::{Attr, Block, Ir, Trait, Type, Value, View};
 
-use super::Decoder;
 use super::ids::Id;
+use super::{Decoder, Word};
 use crate::binary::opcode;
 use crate::binary::table::{Entry, Placement};
+use crate::enums::StorageClass;
+use crate::ops::Variable;
 
 /// The opcodes, and the numbers in the first few imports, below this can take the short cut.
 const NUMBERS: usize = 512;
@@ -22,7 +24,28 @@ pub(super) struct Plans(Box<[Plan; NUMBERS * (1 + IMPORTS)]>);
 enum Plan {
     Unknown,
     Full,
-    Plain { kind: PlainKind, has_result: bool, least: u8, most: u8 },
+    Plain {
+        kind: PlainKind,
+        gives: Gives,
+        least: u8,
+        most: u8,
+    },
+    /// `OpVariable`, with the attribute of a function's own storage class.
+    Variable(PlainKind, Attr),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gives {
+    Nothing,
+    Value,
+    ValueUnlessVoid,
+}
+
+#[derive(Clone, Copy)]
+struct NewResult {
+    ty: Type,
+    id: u32,
+    notes: Attr,
 }
 
 impl Default for Plans {
@@ -33,16 +56,24 @@ impl Default for Plans {
 
 fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
     let &Entry { descriptor, instruction, plain: (least, most), .. } = entry?;
-    let has_result = matches!(descriptor.results(), [only] if only.quantifier == Quantifier::One);
-    let is_plain = ir.registry().takes_shortcuts()
-        && matches!(entry?.placement, Placement::Block | Placement::Any)
+    ir.registry().takes_shortcuts().then_some(())?;
+    if descriptor == Variable::DESCRIPTOR {
+        return Some(Plan::Variable(ir.plain_kind(descriptor)?, ir.enum_attr(StorageClass::Function)));
+    }
+    let gives = match descriptor.results() {
+        [only] if only.quantifier == Quantifier::One => Gives::Value,
+        [only] if only.quantifier == Quantifier::Optional => Gives::ValueUnlessVoid,
+        _ => Gives::Nothing,
+    };
+    let has_result = gives != Gives::Nothing;
+    let is_plain = matches!(entry?.placement, Placement::Block | Placement::Any)
         && !entry?.is_commentary()
         && !descriptor.has(Trait::Terminator)
         && instruction.extras.decode.is_none()
         && (instruction.has_type, instruction.has_result) == (has_result, has_result)
         && least <= most;
     let (least, most) = (u8::try_from(least).ok().filter(|_| is_plain)?, most.min(MAX_OPERANDS as u16) as u8);
-    Some(Plan::Plain { kind: ir.plain_kind(descriptor)?, has_result, least, most })
+    Some(Plan::Plain { kind: ir.plain_kind(descriptor)?, gives, least, most })
 }
 
 impl Decoder<'_> {
@@ -70,19 +101,18 @@ impl Decoder<'_> {
             _ => (0, opcode, 0),
         };
         let slot = ((number as usize) < NUMBERS).then_some(import * NUMBERS + number as usize)?;
-        let Plan::Plain { kind, has_result, least, most } = self.plans.0[slot] else {
-            if let Plan::Unknown = self.plans.0[slot] {
-                self.learn(slot, import, number);
-            }
-            return None;
+        let (kind, gives, least, most) = match self.plans.0[slot] {
+            Plan::Plain { kind, gives, least, most } => (kind, gives, least, most),
+            Plan::Variable(kind, class) => return self.read_variable((kind, block, class), start, words).map(|()| end),
+            Plan::Unknown => return self.learn(slot, import, number),
+            Plan::Full => return None,
         };
-        let (result_type, id, words) = match words {
-            [ty, id, rest @ ..] if has_result => match self.ids.get(word(ty)) {
-                Id::Type(ty) if self.ids.is_fresh(word(id)) => (Some(ty), word(id), rest.get(skipped..)?),
-                _ => return None,
-            },
-            _ if has_result || skipped != 0 => return None,
-            _ => (None, 0, words),
+        let (result, words) = match words {
+            [ty, id, rest @ ..] if gives != Gives::Nothing => {
+                (Some(self.new_result(word(ty), word(id))?), rest.get(skipped..)?)
+            }
+            _ if gives != Gives::Nothing || skipped != 0 => return None,
+            _ => (None, words),
         };
         let operands =
             operands.get_mut(..words.len()).filter(|_| (least.into()..=most.into()).contains(&words.len()))?;
@@ -90,18 +120,57 @@ impl Decoder<'_> {
             let Id::Value(value) = self.ids.get(word(id)) else { return None };
             *operand = value;
         }
-        if let Some(result) = self.ir.append_plain((kind, block, self.source.at(start)), result_type, operands) {
-            self.ids.set(id, Id::Value(result));
-        }
+        let ty = result.map(|result| result.ty).filter(|&ty| gives == Gives::Value || ty != self.void);
+        let value = self.ir.append_plain((kind, block, self.source.at(start)), ty, operands);
+        result.into_iter().for_each(|result| self.define_result(result, value, block));
         Some(end)
     }
 
+    /// One at the start of its function, with no initializer.
+    fn read_variable(
+        &mut self,
+        (kind, block, class): (PlainKind, Block, Attr),
+        start: usize,
+        words: &[Word],
+    ) -> Option<()> {
+        let [ty, id, written] = <[Word; 3]>::try_from(words).ok()?.map(u32::from_le_bytes);
+        let (result, function) = (self.new_result(ty, id)?, &mut self.function);
+        let is_local = written == StorageClass::Function.value() && function.block_count == 1;
+        (is_local && function.extend_prologue(start, start + 4)).then_some(())?;
+        let value = self.ir.append_plain((kind, block, self.source.at(start)), Some(result.ty), &[]);
+        self.ir.set_property(self.ir.last_op(block)?, 0, class);
+        self.define_result(result, value, block);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn new_result(&self, ty: u32, id: u32) -> Option<NewResult> {
+        let Id::Type(ty) = self.ids.get(ty) else { return None };
+        let notes = match self.ids.is_fresh(id) {
+            true => Attr::EMPTY,
+            false => self.known_name(id).filter(|_| self.ids.get(id) == Id::Noted)?,
+        };
+        Some(NewResult { ty, id, notes })
+    }
+
+    /// Gives its id and its notes to the last op of `block`.
+    #[inline(always)]
+    fn define_result(&mut self, NewResult { id, notes, .. }: NewResult, value: Option<Value>, block: Block) {
+        self.ids.set(id, value.map_or(Id::Void, Id::Value));
+        if notes != Attr::EMPTY {
+            self.notes.forget(id);
+            self.ir.last_op(block).into_iter().for_each(|op| self.ir.set_attrs(op, notes));
+        }
+    }
+
+    /// The first instruction of each kind is left to the full reader.
     #[cold]
-    fn learn(&mut self, slot: usize, import: usize, number: u32) {
+    fn learn(&mut self, slot: usize, import: usize, number: u32) -> Option<usize> {
         let entry = match import.checked_sub(1) {
             Some(import) => self.preamble.imports[import].set.and_then(|set| self.table.extended(set, number)),
             None => self.table.core(number),
         };
         self.plans.0[slot] = plan(&mut self.ir, entry).unwrap_or(Plan::Full);
+        None
     }
 }

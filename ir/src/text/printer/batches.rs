@@ -3,37 +3,44 @@
 use std::io;
 use std::sync::Mutex;
 
+use rustc_hash::FxHashMap;
+
 use super::{Output, Printer};
 use crate::Op;
 use crate::workers::{Claims, Workers, lock};
 
-/// Enough that the batches of a large program stay in a core's cache.
-const BATCHES: usize = 256;
+/// Few enough that each is a large write, and enough that those of a large program stay in a core's cache.
+const BATCHES: usize = 96;
+/// With more texts than this unwritten, a worker waits for the writer.
+const MOST_WAITING: usize = 4;
 
-struct Queue<'w> {
-    writer: Output<'w>,
-    /// The text of each batch that waits for an earlier one.
-    waiting: Vec<Option<Vec<u8>>>,
+#[derive(Default)]
+struct Queue {
+    /// The text of each batch that is yet to be written.
+    waiting: FxHashMap<usize, Vec<u8>>,
     written: usize,
     /// Buffers that have been written. Fresh memory costs more than the text that fills it.
     spare: Vec<Vec<u8>>,
     long_forms: Vec<Op>,
-    outcome: io::Result<()>,
+    error: Option<io::Error>,
 }
 
-impl Queue<'_> {
-    /// Takes the text of a batch, and gives an empty buffer for the next.
-    fn hand_in(&mut self, batch: usize, text: Vec<u8>) -> Vec<u8> {
-        self.waiting[batch] = Some(text);
-        while self.outcome.is_ok()
-            && let Some(mut text) = self.waiting.get_mut(self.written).and_then(Option::take)
-        {
-            self.outcome = self.writer.write_all(&text);
-            self.written += 1;
-            text.clear();
-            self.spare.push(text);
-        }
-        self.spare.pop().unwrap_or_default()
+impl Queue {
+    fn take_next(&mut self) -> Option<Vec<u8>> {
+        let text = self.waiting.remove(&self.written).filter(|_| self.error.is_none())?;
+        self.written += 1;
+        Some(text)
+    }
+}
+
+/// Writes the texts that are due. The other workers can hand theirs in meanwhile.
+fn drain(queue: &Mutex<Queue>, writer: &mut dyn io::Write) {
+    let next = || lock(queue).take_next();
+    while let Some(mut text) = next() {
+        let (outcome, mut queue) = (writer.write_all(&text), lock(queue));
+        text.clear();
+        queue.spare.push(text);
+        queue.error = outcome.err();
     }
 }
 
@@ -64,8 +71,7 @@ impl Printer<'_> {
     ) -> io::Result<()> {
         writer.write_all(&std::mem::take(&mut self.out))?;
         let (size, long_forms) = (ops.len().div_ceil(BATCHES), std::mem::take(&mut self.long_forms));
-        let (waiting, spare) = (vec![None; BATCHES], Vec::new());
-        let queue = Mutex::new(Queue { writer, waiting, written: 0, spare, long_forms, outcome: Ok(()) });
+        let (queue, writer) = (Mutex::new(Queue { long_forms, ..Queue::default() }), Mutex::new(writer));
         let claims = Claims::default();
         workers(&|| {
             let mut printer = self.for_worker();
@@ -76,16 +82,24 @@ impl Printer<'_> {
                 for &op in ops {
                     printer.tree(op, dialect, &mut io::sink()).expect("a sink takes all that is written");
                 }
-                let mut queue = lock(&queue);
-                queue.long_forms.append(&mut printer.long_forms);
-                printer.out = queue.hand_in(batch, std::mem::take(&mut printer.out));
-                if queue.outcome.is_err() {
+                let mut open = lock(&queue);
+                open.long_forms.append(&mut printer.long_forms);
+                open.waiting.insert(batch, std::mem::take(&mut printer.out));
+                let is_full = open.waiting.len() > MOST_WAITING;
+                drop(open);
+                if let Some(mut writer) = if is_full { Some(lock(&writer)) } else { writer.try_lock().ok() } {
+                    drain(&queue, *writer);
+                }
+                let mut open = lock(&queue);
+                printer.out = open.spare.pop().unwrap_or_default();
+                if open.error.is_some() {
                     return;
                 }
             }
         });
+        drain(&queue, *lock(&writer));
         let mut queue = lock(&queue);
         self.long_forms.append(&mut queue.long_forms);
-        std::mem::replace(&mut queue.outcome, Ok(()))
+        queue.error.take().map_or(Ok(()), Err)
     }
 }
