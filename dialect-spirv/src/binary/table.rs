@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use opsmith_ir::descriptor::{Argument, Category, Quantifier};
+use opsmith_ir::descriptor::{Argument, AttrKind, Category, Field, Quantifier};
 use opsmith_ir::{Descriptor, Registry, Trait, View};
 use opsmith_tables::Code;
 use rustc_hash::FxHashMap;
@@ -126,6 +126,8 @@ pub(super) struct Entry {
     pub(super) takes_any_ids: bool,
     /// The least and the most words after the result that are sure to be nothing but the op's operands, in order.
     pub(super) plain: (u16, u16),
+    /// Its only attribute field is a list of numbers, which follows those operands.
+    pub(super) ends_in_numbers: bool,
 }
 
 impl Entry {
@@ -140,6 +142,13 @@ impl Entry {
             takes_any_ids: instruction.extras.encoding.any_ids
                 || instruction.set.is_some_and(InstructionSet::is_commentary),
             plain: plain_range(descriptor).unwrap_or((1, 0)),
+            ends_in_numbers: matches!(
+                (descriptor.attributes(), descriptor.arguments().last()),
+                (
+                    [Field { kind: AttrKind::Integer(32), quantifier: Quantifier::Variadic, .. }],
+                    Some(Argument::Attribute(0))
+                )
+            ) && descriptor.operands().iter().all(|field| field.quantifier == Quantifier::One),
         })
     }
 

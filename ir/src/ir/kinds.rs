@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::descriptor::{Field, Quantifier, Spelling, TraitSet};
+use crate::descriptor::{AttrKind, Field, Quantifier, Spelling, TraitSet};
 use crate::{Descriptor, Ir, Op};
 
 #[derive(Clone, Default)]
@@ -20,6 +20,9 @@ pub(crate) struct Kind {
     pub(super) operands: &'static [Field<Spelling>],
     /// How many operand fields at the start hold one value each, whatever the others do.
     pub(super) single_operands: usize,
+    /// One more field follows those, and takes all the other values.
+    pub(super) ends_in_list: bool,
+    pub(super) names_blocks: bool,
     pub(super) stored_ends: usize,
     pub(super) property_count: usize,
 }
@@ -30,12 +33,16 @@ impl Kinds {
         let number = u16::try_from(self.copies.len()).expect("too many kinds of op in one program");
         self.descriptors.push(descriptor);
         let is_single = |field: &&Field<_>| field.quantifier == Quantifier::One && descriptor.shape.stored_ends == 0;
+        let (operands, stored_ends) = (descriptor.operands(), descriptor.shape.stored_ends);
+        let single_operands = operands.iter().take_while(is_single).count();
         self.copies.push(Kind {
             descriptor,
             traits: TraitSet::new(descriptor.traits()),
-            operands: descriptor.operands(),
-            single_operands: descriptor.operands().iter().take_while(is_single).count(),
-            stored_ends: descriptor.shape.stored_ends,
+            operands,
+            single_operands,
+            ends_in_list: stored_ends == 0 && operands.len() == single_operands + 1,
+            names_blocks: descriptor.attributes().iter().any(|field| field.kind == AttrKind::Block),
+            stored_ends,
             property_count: descriptor.attributes().len(),
         });
         self.numbers.insert(descriptor, number);

@@ -35,6 +35,8 @@ pub(crate) struct Run<'a> {
     pub(crate) result_count: usize,
     /// It has successors or regions.
     pub(crate) has_links: bool,
+    /// An attribute field may hold a block.
+    pub(crate) names_blocks: bool,
 }
 
 impl<'a> Run<'a> {
@@ -108,21 +110,17 @@ impl Ir {
     /// The values of the operand field at `field` in the op's descriptor.
     #[inline]
     pub fn operand_field(&self, op: Op, field: usize) -> &[Value] {
-        &self.operands(op)[self.operand_range(op, field)]
+        let (kind, all) = (self.kind(op), self.operands(op));
+        match all.get(field..).filter(|_| self.links(op).is_none()) {
+            Some(rest @ [_, ..]) if field < kind.single_operands => &rest[..1],
+            Some(rest) if field == kind.single_operands && kind.ends_in_list => rest,
+            _ => &all[self.operand_range(op, field)],
+        }
     }
 
     /// Which of [`Ir::operands`] belong to the operand field at `field`.
     #[inline]
     pub fn operand_range(&self, op: Op, field: usize) -> Range<usize> {
-        let kind = self.kind(op);
-        if field < kind.single_operands.min(self.ops[op.index()].operand_count as usize) && self.links(op).is_none() {
-            field..field + 1
-        } else {
-            self.flexible_range(op, field)
-        }
-    }
-
-    fn flexible_range(&self, op: Op, field: usize) -> Range<usize> {
         let kind = self.kind(op);
         if kind.stored_ends == 0 {
             return Field::range(kind.operands, field, self.field_operands(op).len());
@@ -146,6 +144,11 @@ impl Ir {
     /// The values of the result field at `field` in the op's descriptor.
     pub fn result_field(&self, op: Op, field: usize) -> &[Value] {
         let (descriptor, results) = (self.descriptor(op), self.results(op));
+        if let ([_], [_], 0) = (descriptor.results(), results, field)
+            && !descriptor.divides_results()
+        {
+            return results;
+        }
         let sizes = descriptor.result_sizes().and_then(|sizes| self.property(op, sizes));
         &results[descriptor.result_range(self, sizes, field, results.len())]
     }
@@ -200,6 +203,7 @@ impl Ir {
             fixed_count,
             result_count: data.result_count.into(),
             has_links: data.links != 0,
+            names_blocks: kind.names_blocks,
         }
     }
 

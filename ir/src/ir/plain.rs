@@ -13,7 +13,7 @@ pub struct PlainKind {
     property_count: u16,
 }
 
-/// The parts of an op that has no successors, regions or dictionary.
+/// The parts of an op that has no successors or regions.
 #[doc(hidden)]
 pub struct PlainParts<'a> {
     /// The ends of its operand fields, if they are stored, and its properties: words to compare, not values.
@@ -86,7 +86,7 @@ impl Ir {
     #[inline(always)]
     pub fn plain_parts(&self, op: Op, fixed_count: usize) -> Option<PlainParts<'_>> {
         let data = &self.ops[op.index()];
-        if data.links != 0 || data.attrs != Attr::EMPTY {
+        if data.links != 0 {
             return None;
         }
         let run = &self.slots[data.result_slots().start - fixed_count..data.operand_slots().end];

@@ -18,10 +18,23 @@ impl ShortKey {
     /// The signature of an op that has no successors or regions, and whose constants do not matter.
     #[inline]
     pub(super) fn of(ir: &Ir, run: &Run<'_>, is_in_function: bool) -> Option<ShortKey> {
-        if run.slots.len() > 7 || run.has_links {
+        if run.has_links { None } else { ShortKey::marked(ir, run, is_in_function.into()) }
+    }
+
+    /// One that stands only for the checks of fields and rules, of an op that passes no arguments.
+    #[inline]
+    pub(super) fn of_fields(ir: &Ir, op: Op, run: &Run<'_>) -> Option<ShortKey> {
+        let is_whole =
+            run.descriptor.rules.read_values.is_empty() && ir.field_operands(op).len() == run.operands().len();
+        is_whole.then(|| ShortKey::marked(ir, run, 2))?
+    }
+
+    #[inline(always)]
+    fn marked(ir: &Ir, run: &Run<'_>, mark: usize) -> Option<ShortKey> {
+        if run.slots.len() > 7 {
             return None;
         }
-        let shape = 1 << 15 | usize::from(is_in_function) << 14 | run.slots.len() << 4 | run.result_count;
+        let shape = 1 << 15 | mark << 13 | run.slots.len() << 4 | run.result_count;
         let mut key = [u64::from(run.kind) << 16 | shape as u64, 0, 0, 0];
         let mut push = |word: u32| {
             let [a, b, c, d] = key;

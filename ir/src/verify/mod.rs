@@ -197,7 +197,12 @@ impl<'a> Verifier<'a> {
     #[inline(never)]
     fn check_in_full(&mut self, op: Op, run: &Run<'_>, key: Option<ShortKey>, function: Option<Op>) {
         let (ir, descriptor, found_before) = (self.ir, run.descriptor, self.found.len());
-        let verdict = self.check_signature(op);
+        let fields = ShortKey::of_fields(ir, op, run);
+        let is_known = fields.is_some_and(|key| self.verified.signatures.is_recent(key));
+        let verdict = if is_known { Verdict::Known } else { self.check_signature(op) };
+        if let (Some(key), Verdict::Known, false) = (fields, verdict, is_known) {
+            self.verified.signatures.make_recent(key);
+        }
         if verdict != Verdict::Failed && traits::has_placement(descriptor) {
             self.check_placement(op, function);
             self.check_symbol_uses(op);
@@ -206,7 +211,9 @@ impl<'a> Verifier<'a> {
         if has_links {
             self.check_link_counts(op);
             self.check_successors(op, false);
-            self.check_regions(op);
+            if !descriptor.regions().is_empty() || !ir.regions(op).is_empty() {
+                self.check_regions(op);
+            }
         }
         let is_terminator = descriptor.has(Trait::Terminator) || !ir.successors(op).is_empty();
         if is_terminator && ir.next_op(op).is_some() {

@@ -133,6 +133,7 @@ impl Verifier<'_> {
             } else if home.is_some() && ir.previous_block(target).is_none() {
                 self.fault(op, format!("{} must not be the entry block of its region", name()));
             } else if (!is_building || !parameters.is_empty())
+                && !(parameters.is_empty() && passed.is_none() && ir.successor_arguments(op, position).is_empty())
                 && !ir.has_trait(op, Trait::Unregistered)
                 && let Some(given) =
                     passed.as_ref().map_or(Some(ir.successor_arguments(op, position)), |all| all[position])
@@ -146,6 +147,12 @@ impl Verifier<'_> {
     /// Checks how many successors and regions `op` has.
     pub(super) fn check_link_counts(&mut self, op: Op) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        // A field may hold one, whatever its quantifier.
+        if (descriptor.successors().len(), descriptor.regions().len())
+            == (ir.successors(op).len(), ir.regions(op).len())
+        {
+            return;
+        }
         let successors = count_fault(descriptor.successors(), ir.successors(op).len(), "successor");
         for fault in successors.into_iter().chain(count_fault(descriptor.regions(), ir.regions(op).len(), "region")) {
             self.is_malformed = true;

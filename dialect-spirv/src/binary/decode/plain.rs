@@ -4,6 +4,7 @@
 use opsmith_ir::__private::PlainKind;
 use opsmith_ir::descriptor::Quantifier;
 use opsmith_ir::{Attr, Block, Ir, Trait, Type, Value, View};
+use smallvec::SmallVec;
 
 use super::ids::Id;
 use super::{Decoder, Word};
@@ -29,6 +30,7 @@ enum Plan {
         gives: Gives,
         least: u8,
         most: u8,
+        ends_in_numbers: bool,
     },
     /// `OpVariable`, with the attribute of a function's own storage class.
     Variable(PlainKind, Attr),
@@ -55,7 +57,7 @@ impl Default for Plans {
 }
 
 fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
-    let &Entry { descriptor, instruction, plain: (least, most), .. } = entry?;
+    let &Entry { descriptor, instruction, plain: (least, most), ends_in_numbers, .. } = entry?;
     ir.registry().takes_shortcuts().then_some(())?;
     if descriptor == Variable::DESCRIPTOR {
         return Some(Plan::Variable(ir.plain_kind(descriptor)?, ir.enum_attr(StorageClass::Function)));
@@ -73,7 +75,7 @@ fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
         && (instruction.has_type, instruction.has_result) == (has_result, has_result)
         && least <= most;
     let (least, most) = (u8::try_from(least).ok().filter(|_| is_plain)?, most.min(MAX_OPERANDS as u16) as u8);
-    Some(Plan::Plain { kind: ir.plain_kind(descriptor)?, gives, least, most })
+    Some(Plan::Plain { kind: ir.plain_kind(descriptor)?, gives, least, most, ends_in_numbers })
 }
 
 impl Decoder<'_> {
@@ -101,8 +103,8 @@ impl Decoder<'_> {
             _ => (0, opcode, 0),
         };
         let slot = ((number as usize) < NUMBERS).then_some(import * NUMBERS + number as usize)?;
-        let (kind, gives, least, most) = match self.plans.0[slot] {
-            Plan::Plain { kind, gives, least, most } => (kind, gives, least, most),
+        let (kind, gives, least, most, ends_in_numbers) = match self.plans.0[slot] {
+            Plan::Plain { kind, gives, least, most, ends_in_numbers } => (kind, gives, least, most, ends_in_numbers),
             Plan::Variable(kind, class) => return self.read_variable((kind, block, class), start, words).map(|()| end),
             Plan::Unknown => return self.learn(slot, import, number),
             Plan::Full => return None,
@@ -114,6 +116,7 @@ impl Decoder<'_> {
             _ if gives != Gives::Nothing || skipped != 0 => return None,
             _ => (None, words),
         };
+        let (words, numbers) = if ends_in_numbers { words.split_at_checked(least.into())? } else { (words, &[][..]) };
         let operands =
             operands.get_mut(..words.len()).filter(|_| (least.into()..=most.into()).contains(&words.len()))?;
         for (operand, id) in operands.iter_mut().zip(words) {
@@ -122,8 +125,19 @@ impl Decoder<'_> {
         }
         let ty = result.map(|result| result.ty).filter(|&ty| gives == Gives::Value || ty != self.void);
         let value = self.ir.append_plain((kind, block, self.source.at(start)), ty, operands);
+        if !numbers.is_empty() {
+            self.give_numbers(block, numbers);
+        }
         result.into_iter().for_each(|result| self.define_result(result, value, block));
         Some(end)
+    }
+
+    /// Fills the one attribute field of the last op of `block`.
+    fn give_numbers(&mut self, block: Block, words: &[Word]) {
+        let numbers: SmallVec<[Attr; 8]> =
+            words.iter().map(|&word| self.ir.i32_attr(u32::from_le_bytes(word))).collect();
+        let list = self.ir.array_attr(&numbers);
+        self.ir.last_op(block).into_iter().for_each(|op| self.ir.set_property(op, 0, list));
     }
 
     /// One at the start of its function, with no initializer.

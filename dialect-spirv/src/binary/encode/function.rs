@@ -16,7 +16,7 @@ pub(super) struct Body {
     /// The label of the block that is being written. A block of the IR becomes several if it holds regions.
     pub(super) label: u32,
     /// Where the variables and lines that start the first block end, and the variables that belong there.
-    prologue_end: usize,
+    pub(super) prologue_end: usize,
     hoisted: Vec<u32>,
     /// Where each phi goes, with its block and its position among the block's arguments.
     phis: Vec<(usize, Block, usize)>,
@@ -201,6 +201,7 @@ impl<'a> Encoder<'a> {
                     self.write_instruction(op)?;
                     if is_in_prologue && self.entry(op).is_some_and(may_precede_variables) {
                         self.body.prologue_end = self.words.len();
+                        self.learn(op);
                     }
                 }
                 _ => {

@@ -52,7 +52,7 @@ impl Binary {
 
     /// Writes its bytes, in little-endian order, without holding a second copy of them.
     pub fn write_to(&self, output: &mut dyn io::Write) -> io::Result<()> {
-        const BATCH: usize = 1 << 14;
+        const BATCH: usize = 1 << 15;
         let mut batch: Vec<[u8; 4]> = Vec::new();
         for words in self.parts().flat_map(|part| part.chunks(BATCH)) {
             batch.extend(words.iter().map(|word| word.to_le_bytes()));
@@ -69,7 +69,6 @@ impl Binary {
 pub fn encode(ir: &Ir) -> std::result::Result<Binary, Error> {
     let module = crate::module::only_module(ir)?;
     let mut encoder = Encoder::new(ir, module);
-    // A vector that grows is moved, and loses its huge pages.
     encoder.section(Section::Function).reserve(5 * ir.op_bound());
     let version = encoder.write_module().map_err(|error| error.at(ir, encoder.op))?;
     // Zero is the generator number of a tool that has registered none.

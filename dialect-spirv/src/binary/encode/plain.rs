@@ -1,12 +1,13 @@
 //! The short cut through a block's plain ops: a result and operands, all of which have ids.
 //! It reports nothing. At the first doubt it leaves the op to the full writer.
 
-use opsmith_ir::{Ir, Op, Trait};
+use opsmith_ir::{Attr, Ir, Op, Trait, View};
 
 use super::Encoder;
 use super::operands::UNDEFINED;
 use crate::binary::opcode;
 use crate::binary::table::{Entry, Placement};
+use crate::ops::Variable;
 
 const MAX_OPERANDS: usize = 16;
 
@@ -18,8 +19,18 @@ pub(super) struct Plan {
     extended: Option<[u32; 2]>,
     fixed_count: u16,
     has_result: bool,
+    shape: Shape,
     least: u16,
     most: u16,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Operands,
+    /// A list of numbers follows its operands.
+    Numbers,
+    /// A variable with no initializer, which is plain only at the start of its function.
+    Variable,
 }
 
 impl Encoder<'_> {
@@ -35,8 +46,13 @@ impl Encoder<'_> {
     #[cold]
     fn plan(&mut self, entry: Entry) -> Option<Plan> {
         let Entry { descriptor, instruction, plain: (least, most), .. } = entry;
+        let (shape, least, most) = match entry.ends_in_numbers {
+            _ if descriptor == Variable::DESCRIPTOR => (Shape::Variable, 0, 0),
+            true => (Shape::Numbers, least, most),
+            false => (Shape::Operands, least, most),
+        };
         let is_plain = self.ir.registry().takes_shortcuts()
-            && entry.placement == Placement::Block
+            && (entry.placement == Placement::Block || shape == Shape::Variable)
             && !descriptor.has(Trait::Terminator)
             && instruction.extras.encode.is_none()
             && instruction.has_type == instruction.has_result;
@@ -47,6 +63,7 @@ impl Encoder<'_> {
             extended,
             fixed_count: u16::try_from(Ir::fixed_count(descriptor)).ok()?,
             has_result: instruction.has_result || extended.is_some(),
+            shape,
             least,
             most: most.min(MAX_OPERANDS as u16),
         })
@@ -75,14 +92,24 @@ impl Encoder<'_> {
     #[inline(always)]
     fn plain_words(&mut self, op: Op, words: &mut [u32; 5 + MAX_OPERANDS]) -> Option<usize> {
         let ir = self.ir;
-        let plan = self.plans[ir.kind_index(op)].as_ref()?.as_ref()?;
-        let parts = ir.plain_parts(op, plan.fixed_count.into()).filter(|parts| parts.has_no_properties())?;
+        let (plan, notes) = (self.plans[ir.kind_index(op)]??, ir.attrs(op));
+        let parts = ir.plain_parts(op, plan.fixed_count.into())?;
+        if notes != Attr::EMPTY && (!plan.has_result || plan.extended.is_some()) {
+            return None;
+        }
         if !(plan.least.into()..=plan.most.into()).contains(&parts.operands.len()) {
             return None;
         }
         let first_operand = 1 + 2 * usize::from(plan.has_result) + 2 * usize::from(plan.extended.is_some());
         for (word, operand) in words[first_operand..].iter_mut().zip(parts.operands) {
             *word = Some(self.value_ids[operand.index()]).filter(|id| (1..UNDEFINED).contains(id))?;
+        }
+        let mut count = first_operand + parts.operands.len();
+        match plan.shape {
+            Shape::Operands => parts.has_no_properties().then_some(())?,
+            Shape::Numbers => count += numbers(ir, ir.as_array(ir.property(op, 0)?)?, &mut words[count..])?,
+            Shape::Variable if self.words.len() != self.body.prologue_end => return None,
+            Shape::Variable => count += numbers(ir, &[ir.property(op, 0)?], &mut words[count..])?,
         }
         match *parts.results {
             [result] if plan.has_result && self.value_ids[result.index()] == 0 => {
@@ -96,8 +123,22 @@ impl Encoder<'_> {
         if let Some(extended) = plan.extended {
             [words[3], words[4]] = extended;
         }
-        let count = first_operand + parts.operands.len();
+        if notes != Attr::EMPTY {
+            self.op = op;
+            self.annotate(words[2], notes);
+        }
+        if plan.shape == Shape::Variable {
+            self.body.prologue_end += count;
+        }
         words[0] = (count as u32) << 16 | plan.opcode;
         Some(count)
     }
+}
+
+/// Writes integers or enumerants that are one word each, if there is room, and says how many.
+fn numbers(ir: &Ir, items: &[Attr], words: &mut [u32]) -> Option<usize> {
+    for (word, &item) in words.get_mut(..items.len())?.iter_mut().zip(items) {
+        *word = ir.as_unsigned(item)?.try_into().ok()?;
+    }
+    Some(items.len())
 }

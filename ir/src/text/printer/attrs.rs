@@ -220,13 +220,7 @@ impl Printer<'_> {
 
     /// Writes `^name`.
     pub fn block(&mut self, block: Block) -> &mut Self {
-        match self.names.block_name(block) {
-            Some(name) => self.names.write(&mut self.out, name),
-            None => {
-                self.text("^bb");
-                super::push_number(&mut self.out, self.names.block_number(block).into());
-            }
-        }
+        self.names.write_block(&mut self.out, block);
         self
     }
 }

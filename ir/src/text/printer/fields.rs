@@ -7,7 +7,7 @@ use crate::descriptor::storage::Form;
 use crate::descriptor::{AttrKind, Field, Quantifier, Spelling};
 use crate::text::Style;
 use crate::text::format::{Slot, SlotIn, bit, holds_literals};
-use crate::{Attr, AttrData, Signedness, Type, TypeData, Value, ValueDef};
+use crate::{Attr, AttrData, Block, Signedness, Type, TypeData, Value, ValueDef};
 
 impl<'a> Printer<'a> {
     /// Writes a field as `$name` in a format does. Declines if it is an attribute that is absent.
@@ -58,8 +58,16 @@ impl<'a> Printer<'a> {
         self.frame.values += 1;
         let start = self.out.len();
         if self.value_use(value).names.of(value).is_local() {
-            self.repeats.names.push((value, start..self.out.len()));
+            self.repeats.names.push((value.into(), start..self.out.len()));
         }
+        self
+    }
+
+    /// Writes a block that the op branches to, or that one of its fields holds.
+    fn own_block(&mut self, block: Block) -> &mut Self {
+        let start = self.out.len();
+        self.names.write_block(&mut self.out, block);
+        self.repeats.names.push((block.into(), start..self.out.len()));
         self
     }
 
@@ -76,7 +84,7 @@ impl<'a> Printer<'a> {
     pub fn successor(&mut self, position: usize) -> &mut Self {
         let (ir, op) = (self.ir, self.op());
         self.frame.successors += 1;
-        self.block(ir.successors(op)[position]);
+        self.own_block(ir.successors(op)[position]);
         match ir.successor_arguments(op, position) {
             [] => self,
             arguments => {
@@ -243,7 +251,7 @@ impl<'a> Printer<'a> {
                 self.constant(value).frame.values -= 1;
                 self
             }
-            (AttrKind::Block, AttrData::Block(block)) => self.block(block),
+            (AttrKind::Block, AttrData::Block(block)) => self.own_block(block),
             // A `:` after it would be read as its own.
             (AttrKind::Any, AttrData::Opaque { ty: None, .. }) if self.frame.op.is_some() => return Err(Declined),
             // Only in a dictionary or an array is a `:` read as a string's own.

@@ -220,6 +220,16 @@ impl Names {
         }
     }
 
+    pub(super) fn write_block(&self, out: &mut Vec<u8>, block: Block) {
+        match self.block_name(block) {
+            Some(name) => self.write(out, name),
+            None => {
+                out.extend_from_slice(b"^bb");
+                push_number(out, self.block_number(block).into());
+            }
+        }
+    }
+
     /// Makes a name of the text from `start` on.
     fn finish(&mut self, start: usize, flags: u32) -> Name {
         self.spans.push((start as u32, self.text.len() as u32));
@@ -274,10 +284,11 @@ impl Assigner<'_> {
         Name((*next - 1) | if is_entry_argument { Name::ARGUMENT } else { 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
         let (ir, run) = (self.ir, self.ir.run(op));
-        let has_more = run.has_links || run.traits.contains(Trait::Symbol) || run.descriptor.syntax.name.is_some();
+        let has_more =
+            !ir.regions(op).is_empty() || run.traits.contains(Trait::Symbol) || run.descriptor.syntax.name.is_some();
         match *run.results() {
             [] if !has_more => {}
             [only] if !has_more && ir.attrs(op) == Attr::EMPTY => self.names.values[only.index()] = self.number(false),

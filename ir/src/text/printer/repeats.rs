@@ -1,13 +1,14 @@
 //! Writes an op that is like an earlier one by filling in that one's text.
 //!
 //! An op's text, and the choice of its form, depend only on its kind, attributes and types, and on those operands
-//! that have no `%name`.
+//! that have no `%name`. Its other operands and its blocks only fill gaps.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::{Op, Value};
+use crate::ir::Run;
+use crate::{Attr, Block, Ir, Op, Value};
 
 const MAX_PATTERNS: usize = 1 << 13;
 const MAX_SLOTS: usize = 22;
@@ -17,21 +18,33 @@ const PIECE: usize = 32;
 #[derive(Default)]
 pub(super) struct Repeats {
     patterns: FxHashMap<Box<[u32]>, Pattern>,
-    key: [u32; 2 + MAX_SLOTS],
+    key: [u32; 3 + MAX_SLOTS],
     key_length: usize,
-    /// The operands that the current op has written by name, and where in the output.
-    pub(super) names: Vec<(Value, std::ops::Range<usize>)>,
+    /// The operands and the blocks that the current op has written by name, and where in the output.
+    pub(super) names: Vec<(Attr, std::ops::Range<usize>)>,
 }
 
 struct Pattern {
-    /// The text without the operands' names, and a [`PIECE`] of padding.
+    /// The text without those names, and a [`PIECE`] of padding.
     text: Box<[u8]>,
-    /// Where in it a name goes, and the position of that operand.
-    gaps: SmallVec<[(u16, u16); 4]>,
+    /// Where in it each name goes.
+    gaps: SmallVec<[(u16, Gap); 4]>,
+}
+
+/// Whose name goes in a gap, by position.
+#[derive(Clone, Copy)]
+enum Gap {
+    Operand(u8),
+    Block(u8),
+}
+
+/// Its successors, and then the blocks that its attribute fields hold.
+fn blocks_of(ir: &Ir, op: Op) -> impl Iterator<Item = Block> {
+    ir.successors(op).iter().copied().chain(ir.properties(op).flatten().filter_map(Attr::as_block))
 }
 
 impl Pattern {
-    #[inline]
+    #[inline(always)]
     fn write(&self, part: std::ops::Range<usize>, out: &mut Vec<u8>) {
         // Copying a fixed size and cutting back is much faster than a call.
         let end = out.len() + part.len();
@@ -48,7 +61,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn take_key(&mut self, op: Op, dialect: &str, implies_debug_name: bool) -> bool {
         let (ir, run, key) = (self.ir, self.ir.run(op), &mut self.repeats.key);
-        if run.has_links || run.slots.len() > MAX_SLOTS || self.options.generic {
+        if run.slots.len() > MAX_SLOTS || self.options.generic {
             return false;
         }
         // A name that stands in front of the `=` is no part of the text after it.
@@ -70,7 +83,24 @@ impl Printer<'_> {
             };
         }
         self.repeats.key_length = 2 + run.slots.len();
-        true
+        !(run.has_links || run.names_blocks) || self.leave_out_blocks(op, &run)
+    }
+
+    /// Makes the key say only how many blocks `op` has, and where. False if it has regions or passes arguments.
+    fn leave_out_blocks(&mut self, op: Op, run: &Run<'_>) -> bool {
+        const HAS_BLOCKS: u32 = 1 << 23;
+        let (ir, Repeats { key, key_length, .. }) = (self.ir, &mut self.repeats);
+        let successors = ir.successors(op).len();
+        let properties = &mut key[2 + run.fixed_count - ir.properties(op).len()..];
+        for (word, _) in
+            properties.iter_mut().zip(ir.properties(op)).filter(|(_, it)| it.and_then(Attr::as_block).is_some())
+        {
+            // No attribute is zero.
+            *word = 0;
+        }
+        (key[0], key[*key_length]) = (key[0] | HAS_BLOCKS, successors as u32);
+        *key_length += 1;
+        successors <= MAX_SLOTS && ir.regions(op).is_empty() && ir.field_operands(op).len() == run.operands().len()
     }
 
     /// Writes `op` after the pattern of its key, if there is one.
@@ -80,10 +110,18 @@ impl Printer<'_> {
             return false;
         };
         let (operands, mut written) = (self.ir.operands(op), 0);
-        for &(offset, position) in &pattern.gaps {
+        for &(offset, gap) in &pattern.gaps {
             pattern.write(written..offset as usize, &mut self.out);
-            let operand = operands[position as usize];
-            self.names.write_use(&mut self.out, self.names.of(operand), operand);
+            match gap {
+                Gap::Operand(position) => {
+                    let operand = operands[usize::from(position)];
+                    self.names.write_use(&mut self.out, self.names.of(operand), operand);
+                }
+                Gap::Block(position) => {
+                    let block = blocks_of(self.ir, op).nth(position.into()).expect("the key says that it has one");
+                    self.names.write_block(&mut self.out, block);
+                }
+            }
             written = offset as usize;
         }
         pattern.write(written..pattern.text.len() - PIECE, &mut self.out);
@@ -92,18 +130,24 @@ impl Printer<'_> {
 
     /// Makes the output from `start` on the pattern of the current key.
     pub(super) fn remember_pattern(&mut self, op: Op, start: usize) {
-        let operands = self.ir.operands(op);
-        let named = || operands.iter().filter(|&&operand| self.names.of(operand).is_local());
-        // With one value in two places, the text does not show which is which.
-        let are_distinct = named().all(|operand| operands.iter().filter(|&other| other == operand).count() == 1);
-        if !are_distinct || named().count() != self.repeats.names.len() || self.out.len() - start > MAX_LENGTH {
+        let operands = self.ir.operands(op).iter().copied().zip(0..);
+        let operands = operands.filter(|&(operand, _): &(Value, _)| self.names.of(operand).is_local());
+        let mut fillers: SmallVec<[(Attr, Gap); 8]> = operands.map(|(it, at)| (it.into(), Gap::Operand(at))).collect();
+        fillers.extend(blocks_of(self.ir, op).zip(0..).map(|(block, at)| (block.into(), Gap::Block(at))));
+        // With one thing in two places, the text does not show which is which.
+        let is_written_once = |&(filler, _): &(Attr, Gap)| {
+            fillers.iter().filter(|other| other.0 == filler).count() == 1
+                && self.repeats.names.iter().any(|written| written.0 == filler)
+        };
+        let is_clear = fillers.len() == self.repeats.names.len() && fillers.iter().all(is_written_once);
+        if !is_clear || self.out.len() - start > MAX_LENGTH {
             return;
         }
         let (mut text, mut gaps, mut copied) = (Vec::new(), SmallVec::new(), start);
-        for (value, place) in &self.repeats.names {
-            let Some(position) = operands.iter().position(|operand| operand == value) else { return };
+        for (written, place) in &self.repeats.names {
+            let Some(&(_, gap)) = fillers.iter().find(|filler| filler.0 == *written) else { return };
             text.extend_from_slice(&self.out[copied..place.start]);
-            gaps.push((text.len() as u16, position as u16));
+            gaps.push((text.len() as u16, gap));
             copied = place.end;
         }
         text.extend_from_slice(&self.out[copied..]);
