@@ -1,5 +1,6 @@
 //! Where an op came from.
 
+use crate::text::first_of;
 use crate::{Attr, Ir, Place};
 
 /// Where an op came from.
@@ -96,17 +97,19 @@ impl Locations {
     }
 }
 
-/// Lines are too short for a search per line to pay, so this looks at 32 bytes at once, which compiles to vector code.
+/// Lines are too short for a call that searches to pay, so this looks at eight bytes at once.
 fn line_starts(text: &[u8]) -> Vec<u32> {
-    let (mut starts, (chunks, rest)) = (vec![0], text.as_chunks::<32>());
-    for (chunk, offset) in chunks.iter().zip((1..).step_by(32)) {
-        let mut newlines = (0..32).fold(0u32, |bits, index| bits | u32::from(chunk[index] == b'\n') << index);
-        while newlines != 0 {
-            starts.push(offset + newlines.trailing_zeros());
-            newlines &= newlines - 1;
+    let (mut starts, mut at) = (vec![0], 0);
+    while let Some(&word) = text[at..].first_chunk() {
+        match first_of(b'\n', u64::from_le_bytes(word)) {
+            0 => at += 8,
+            found => {
+                at += found.trailing_zeros() as usize / 8 + 1;
+                starts.push(at as u32);
+            }
         }
     }
-    starts.extend((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
+    starts.extend((at..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
     starts
 }
 

@@ -40,6 +40,12 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
+    /// False only if every attribute field is absent.
+    #[inline]
+    pub(crate) fn has_properties(&self) -> bool {
+        self.slots[..self.fixed_count].iter().any(|&slot| slot != Slot::ABSENT)
+    }
+
     #[inline]
     pub(crate) fn results(&self) -> &'a [Value] {
         &self.slots[self.fixed_count..][..self.result_count]

@@ -21,7 +21,7 @@ pub use parser::{Argument, Operand, Parser, Signature};
 pub use printer::{Declined, Namer, Printer, RegionStyle};
 #[doc(hidden)]
 pub use words::DEBUG_NAMES;
-pub(crate) use words::{SYMBOL_NAME, number_after};
+pub(crate) use words::{SYMBOL_NAME, first_of, number_after};
 
 use crate::builtin::{ModuleOp, OPAQUE};
 use crate::descriptor::Category;

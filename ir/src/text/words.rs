@@ -49,7 +49,7 @@ pub(super) fn starts_word(byte: u8) -> bool {
 
 /// Bits whose lowest is the top one of the first byte of the little-endian `word` that is `byte`; zero if none is.
 #[inline]
-pub(super) fn first_of(byte: u8, word: u64) -> u64 {
+pub(crate) fn first_of(byte: u8, word: u64) -> u64 {
     let difference = word ^ u64::from_le_bytes([byte; 8]);
     difference.wrapping_sub(u64::from_le_bytes([1; 8])) & !difference & u64::from_le_bytes([0x80; 8])
 }

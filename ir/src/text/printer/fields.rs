@@ -180,7 +180,7 @@ impl<'a> Printer<'a> {
             }
             (Spelling::String, Some(attr)) => self.attribute(attr),
             _ => {
-                self.constant(value);
+                self.symbol_operand(value);
                 return;
             }
         };

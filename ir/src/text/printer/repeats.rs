@@ -1,18 +1,21 @@
 //! Writes an op that is like an earlier one by filling in that one's text.
 //!
 //! An op's text, and the choice of its form, depend only on its kind, attributes and types, and on those operands
-//! that have no `%name`. Its other operands and its blocks only fill gaps.
+//! that have no `%name` or are constants' symbols. Its other operands and its blocks only fill gaps.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
+use super::names::Names;
 use crate::ir::Run;
 use crate::{Attr, Block, Ir, Op, Value};
 
 const MAX_PATTERNS: usize = 1 << 13;
 const MAX_SLOTS: usize = 22;
 const MAX_LENGTH: usize = 1024;
+/// In a key, it marks the type of a symbol.
+const SYMBOL: u32 = 1 << 30;
 const PIECE: usize = 32;
 
 #[derive(Default)]
@@ -26,7 +29,7 @@ pub(super) struct Repeats {
 
 struct Pattern {
     /// The text without those names, and a [`PIECE`] of padding.
-    text: Box<[u8]>,
+    text: Vec<u8>,
     /// Where in it each name goes.
     gaps: SmallVec<[(u16, Gap); 4]>,
 }
@@ -36,6 +39,12 @@ struct Pattern {
 enum Gap {
     Operand(u8),
     Block(u8),
+}
+
+/// Whether `value` is a symbol that can only be written by its name.
+#[inline]
+fn is_plain_symbol(names: &Names, ir: &Ir, value: Value) -> bool {
+    names.of(value).is_symbol() && ir.constant_of(value).is_none()
 }
 
 /// Its successors, and then the blocks that its attribute fields hold.
@@ -79,6 +88,7 @@ impl Printer<'_> {
                 Some(value) if value < run.result_count || self.names.of(slot).is_local() => {
                     ir.value_type(slot).0.get()
                 }
+                Some(_) if is_plain_symbol(&self.names, ir, slot) => ir.value_type(slot).0.get() | SYMBOL,
                 Some(_) => !slot.0.get(),
             };
         }
@@ -128,10 +138,21 @@ impl Printer<'_> {
         true
     }
 
+    /// Writes an operand that a format spells as a symbol.
+    pub(super) fn symbol_operand(&mut self, value: Value) {
+        let start = self.out.len();
+        self.constant(value);
+        if is_plain_symbol(&self.names, self.ir, value) {
+            self.repeats.names.push((value.into(), start..self.out.len()));
+        }
+    }
+
     /// Makes the output from `start` on the pattern of the current key.
     pub(super) fn remember_pattern(&mut self, op: Op, start: usize) {
         let operands = self.ir.operands(op).iter().copied().zip(0..);
-        let operands = operands.filter(|&(operand, _): &(Value, _)| self.names.of(operand).is_local());
+        let operands = operands.filter(|&(operand, _): &(Value, _)| {
+            self.names.of(operand).is_local() || is_plain_symbol(&self.names, self.ir, operand)
+        });
         let mut fillers: SmallVec<[(Attr, Gap); 8]> = operands.map(|(it, at)| (it.into(), Gap::Operand(at))).collect();
         fillers.extend(blocks_of(self.ir, op).zip(0..).map(|(block, at)| (block.into(), Gap::Block(at))));
         // With one thing in two places, the text does not show which is which.
@@ -143,7 +164,8 @@ impl Printer<'_> {
         if !is_clear || self.out.len() - start > MAX_LENGTH {
             return;
         }
-        let (mut text, mut gaps, mut copied) = (Vec::new(), SmallVec::new(), start);
+        let (mut text, mut gaps, mut copied) =
+            (Vec::with_capacity(self.out.len() - start + PIECE), SmallVec::new(), start);
         for (written, place) in &self.repeats.names {
             let Some(&(_, gap)) = fillers.iter().find(|filler| filler.0 == *written) else { return };
             text.extend_from_slice(&self.out[copied..place.start]);
@@ -155,8 +177,6 @@ impl Printer<'_> {
         if self.repeats.patterns.len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
         }
-        self.repeats
-            .patterns
-            .insert(self.repeats.key[..self.repeats.key_length].into(), Pattern { text: text.into(), gaps });
+        self.repeats.patterns.insert(self.repeats.key[..self.repeats.key_length].into(), Pattern { text, gaps });
     }
 }

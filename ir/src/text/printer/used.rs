@@ -32,7 +32,7 @@ impl Used {
                 }
                 for op in ir.ops(block) {
                     used.op(ir, op);
-                    pending.extend(ir.regions(op));
+                    ir.regions(op).iter().for_each(|&region| pending.push(region));
                 }
             }
             pending[siblings..].reverse();
@@ -43,7 +43,7 @@ impl Used {
     #[inline(always)]
     fn op(&mut self, ir: &Ir, op: Op) {
         let run = ir.run(op);
-        if run.fixed_count > 0 {
+        if run.has_properties() {
             ir.properties(op).flatten().for_each(|attr| self.attr(attr));
         }
         self.dictionary(ir, ir.attrs(op));
