@@ -26,6 +26,9 @@ pub(crate) const ON_BINARY: &[Job] = &[
     job("strip", "opt first.spv --strip-debuginfo --emit binary"),
     job("optimize", "opt first.spv -O --emit binary"),
     job("export", "opt first.spv --export-mlir"),
+    job("reflect", "reflect first.spv"),
+    job("llvm", "opt first.spv --emit llvm"),
+    job("run", "run first.spv --step-limit 100000"),
 ];
 
 /// Text has what a binary lacks: regions, aliases, ABI attributes, and places that are lines and columns.
@@ -72,6 +75,7 @@ pub(crate) const ON_SPECS: &[Job] = &[
     job("gen rust", "gen first.toml --emit rust"),
     job("gen markdown", "gen first.toml --emit markdown"),
     job("gen json", "gen first.toml --emit json"),
+    job("load", "opt /dev/null --specs first.toml"),
 ];
 
 pub(crate) const ON_GRAMMAR: &[Job] = &[job("spec-update", "spec-update first.json --specs out")];

@@ -99,17 +99,15 @@ impl Locations {
 
 /// Lines are too short for a call that searches to pay, so this looks at eight bytes at once.
 fn line_starts(text: &[u8]) -> Vec<u32> {
-    let (mut starts, mut at) = (vec![0], 0);
-    while let Some(&word) = text[at..].first_chunk() {
-        match first_of(b'\n', u64::from_le_bytes(word)) {
-            0 => at += 8,
-            found => {
-                at += found.trailing_zeros() as usize / 8 + 1;
-                starts.push(at as u32);
-            }
+    let (mut starts, (words, rest)) = (vec![0], text.as_chunks::<8>());
+    for (index, &word) in words.iter().enumerate() {
+        let mut word = u64::from_le_bytes(word);
+        while let found @ 1.. = first_of(b'\n', word) {
+            starts.push(8 * index as u32 + found.trailing_zeros() / 8 + 1);
+            word |= 1 << found.trailing_zeros();
         }
     }
-    starts.extend((at..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
+    starts.extend((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
     starts
 }
 

@@ -52,7 +52,8 @@ impl Transformer<'_> {
 
 /// The ops of `function` in order, without those that only spell a specialization constant.
 pub(crate) fn code(ir: &Ir, function: Op) -> Vec<Op> {
-    let (mut ops, mut walk) = (Vec::new(), ir.walk(function).skip(1));
+    let (mut ops, mut walk) = (Vec::new(), ir.walk(function));
+    walk.next();
     while let Some(op) = walk.next() {
         ops.push(op);
         if ir.has_trait(op, Trait::SpecConstantLike) {

@@ -15,6 +15,7 @@ impl Transformer<'_> {
     }
 
     /// Whether only its own block may use the result of `op`, and a copy gives the same.
+    #[inline]
     pub(crate) fn is_block_local(&self, ir: &Ir, op: Op) -> bool {
         match (self.role(ir, op), self.dialect.imperative()) {
             (Role::Load, Some(it)) => {
@@ -27,9 +28,10 @@ impl Transformer<'_> {
     /// Gives each block its own copy of the block-local ops that it uses. Inlining parts them from their users, and so
     /// does the removal of a copy or a variable that stood between.
     pub(crate) fn repeat_block_locals(&self, ir: &mut Ir, body: Region) {
-        let blocks = ir.blocks(body).filter(|_| ir.entry_block(body) != ir.last_block(body));
-        let locals: Vec<Op> =
-            blocks.flat_map(|block| ir.ops(block)).filter(|&op| self.is_block_local(ir, op)).collect();
+        let mut locals = Vec::new();
+        for block in ir.blocks(body).filter(|_| ir.entry_block(body) != ir.last_block(body)) {
+            locals.extend(ir.ops(block).filter(|&op| self.is_block_local(ir, op)));
+        }
         // The copy of one may be a new user of an earlier one.
         for op in locals.into_iter().rev() {
             let (result, mut copies) = (ir.results(op)[0], FxHashMap::<Block, Value>::default());

@@ -22,10 +22,10 @@ const OPTIMIZE: [Transform; 7] = [
     Transform::Sroa { max_parts: None },
     Transform::Mem2Reg,
     Transform::Canonicalize,
-    Transform::Sccp,
     Transform::Cse,
     Transform::DeadCode,
     Transform::MergeBlocks,
+    Transform::Sccp,
 ];
 
 /// Runs [`Transform`]s on the modules of one [`Ir`], and keeps its tables from one function to the next.
@@ -132,9 +132,9 @@ impl<'a> Transformer<'a> {
             if turn == last_change.map_or(0, |last| last + 1) + steps.len() {
                 break;
             }
-            // It finds what it can early, and with no block arguments no more than folding has.
+            // It finds what it can the first time, and with no block arguments no more than folding has.
             let is_needless = step == Transform::Sccp
-                && (turn >= 2 * steps.len() || ir.blocks(body).skip(1).all(|block| ir.arguments(block).is_empty()));
+                && (turn >= steps.len() || ir.blocks(body).skip(1).all(|block| ir.arguments(block).is_empty()));
             if !is_needless && self.step(ir, function, step)? {
                 last_change = Some(turn);
             }

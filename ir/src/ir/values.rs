@@ -82,7 +82,11 @@ impl Ir {
     /// What `value` holds, if it is an interned constant or the result of a [constant op](Trait::ConstantLike).
     #[inline]
     pub fn constant_of(&self, value: Value) -> Option<Attr> {
-        match self.value_def(self.resolve(value)) {
+        let def = match self.value_def(value) {
+            ValueDef::Result(op) if self.has_trait(op, Trait::Alias) => self.value_def(self.resolve(value)),
+            def => def,
+        };
+        match def {
             ValueDef::Constant(attr) => Some(attr),
             ValueDef::Result(op) if self.has_trait(op, Trait::ConstantLike) => self.properties(op).next()?,
             _ => None,

@@ -62,7 +62,18 @@ impl Effects {
 /// The effects of `op` itself. One whose spec says nothing may do anything, though a `Pure` one is removable.
 ///
 /// Decorations on what its operands point to, such as a variable's `Volatile`, are for the dialect to follow.
+#[inline]
 pub fn effects(ir: &Ir, op: Op) -> Effects {
+    let is_plain = matches!(declared(ir.descriptor(op)).effects, Some([])) && !ir.has_trait(op, Trait::Terminator);
+    if is_plain && !may_be_marked(ir, op) { Effects::NONE } else { listed_effects(ir, op) }
+}
+
+#[inline]
+fn may_be_marked(ir: &Ir, op: Op) -> bool {
+    ir.attrs(op) != Attr::EMPTY || ir.properties(op).any(|property| property.is_some())
+}
+
+fn listed_effects(ir: &Ir, op: Op) -> Effects {
     let descriptor = ir.descriptor(op);
     let mut all = Effects::NONE;
     match declared(descriptor).effects {
@@ -89,7 +100,6 @@ pub fn effects(ir: &Ir, op: Op) -> Effects {
             }
         }
     }
-    let may_be_marked = ir.attrs(op) != Attr::EMPTY || ir.properties(op).any(|property| property.is_some());
-    all.observable |= descriptor.has(Trait::Terminator) || may_be_marked && ir.is_observable(op);
+    all.observable |= descriptor.has(Trait::Terminator) || may_be_marked(ir, op) && ir.is_observable(op);
     all
 }

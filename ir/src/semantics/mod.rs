@@ -40,6 +40,7 @@ pub struct Hooks {
     pub canonicalize: Option<CanonicalizeHook>,
 }
 
+#[inline]
 fn declared(descriptor: &Descriptor) -> &'static Semantics {
     descriptor.facts().semantics.unwrap_or(&Semantics::BLANK)
 }

@@ -40,7 +40,11 @@ pub(super) struct Steps {
 
 impl Steps {
     pub(super) fn new(fallback: Scalar) -> Self {
-        Steps { list: Vec::new(), positions: FxHashMap::default(), fallback }
+        Steps {
+            list: Vec::with_capacity(14),
+            positions: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            fallback,
+        }
     }
 
     pub(super) fn add(&mut self, scalar: Scalar, source: Source) -> u32 {

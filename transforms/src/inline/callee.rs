@@ -15,7 +15,7 @@ const DECLARES_VARIABLE: Trait = Trait::named("DeclaresVariable");
 /// A function to copy.
 pub(super) struct Callee {
     pub(super) function: Op,
-    /// It has at most one return, outside all constructs. If the function's own has more, this is a changed copy.
+    /// It has at most one return, outside all constructs. If the function's own has more, this may be a changed copy.
     pub(super) body: Region,
     pub(super) size: usize,
     pub(super) depth: usize,
@@ -83,8 +83,14 @@ impl Transformer<'_> {
         });
     }
 
-    /// None if `function` cannot be inlined.
-    pub(super) fn study(&self, ir: &mut Ir, function: Op, changed: &mut bool) -> Option<Callee> {
+    /// None if `function` cannot be inlined. It may be edited if that `is_sure` to happen, at its size and depth.
+    pub(super) fn study(
+        &self,
+        ir: &mut Ir,
+        function: Op,
+        is_sure: &dyn Fn(usize, usize) -> bool,
+        changed: &mut bool,
+    ) -> Option<Callee> {
         let (mut body, pruned) = self.open(ir, function)?;
         *changed |= pruned;
         let entry = ir.entry_block(body)?;
@@ -100,7 +106,9 @@ impl Transformer<'_> {
         let mut shape = Shape::new(self, ir, body);
         if !returns::is_single(ir, &shape) {
             self.can_unify_returns(ir, &shape).then_some(())?;
-            body = Copier::within(&ValueMap::default()).copy_region(ir, body);
+            if !is_sure(ir.walk(function).count(), shape.places.iter().map(|place| place.depth).max()?) {
+                body = Copier::within(&ValueMap::default()).copy_region(ir, body);
+            }
             self.disown(ir, function, body);
             self.unify_returns(ir, body);
             shape = Shape::new(self, ir, body);
@@ -126,6 +134,14 @@ impl Transformer<'_> {
             // Every path through a continue construct must reach its back edge.
             && !(site.in_continue && callee.stops)
             && (is_straight || block.is_some_and(|block| self.can_split(ir, block)))
+    }
+
+    /// Whether [`Transformer::can_splice`] holds for every callee that returns.
+    pub(super) fn takes_any_body(&self, ir: &Ir, body: Region, site: &Site) -> bool {
+        let block = ir.parent_block(site.call).filter(|&block| ir.parent_region(block) == Some(body));
+        !site.in_continue
+            && !ir.results(site.call).iter().any(|&result| ir.is_mentioned(result))
+            && block.is_some_and(|block| self.can_split(ir, block))
     }
 
     /// The branch of a loop's header needs no merge op of its own, but would in another block if it chose in the loop.

@@ -112,7 +112,13 @@ impl<'a> Transformer<'a> {
             if ir.parent_op(target) != ir.parent_op(function) || !self.dialect.may_inline(ir, site.call, target) {
                 continue;
             }
-            let callee = inliner.callees.entry(target).or_insert_with(|| self.study(ir, target, &mut inliner.changed));
+            let is_last = inliner.discardable.contains(&target) && self.outside_uses(ir, target).nth(1).is_none();
+            // What is sure to be moved here need not be copied to change its returns, which adds a few ops for each.
+            let (is_welcome, budget) = (is_last && self.takes_any_body(ir, body, &site), inliner.budget);
+            let is_sure =
+                |size: usize, depth: usize| is_welcome && 16 * size <= budget && site.depth + depth < MAX_DEPTH / 2;
+            let callee =
+                inliner.callees.entry(target).or_insert_with(|| self.study(ir, target, &is_sure, &mut inliner.changed));
             let fits = |callee: &&Callee| {
                 callee.size <= inliner.budget
                     && site.depth + callee.depth <= MAX_DEPTH
@@ -120,7 +126,6 @@ impl<'a> Transformer<'a> {
             };
             let Some(callee) = callee.as_ref().filter(fits) else { continue };
             inliner.budget -= callee.size;
-            let is_last = inliner.discardable.contains(&target) && self.outside_uses(ir, target).nth(1).is_none();
             // The last call of a function that then goes can have the body itself.
             let code = match is_last {
                 true => callee.body,

@@ -4,6 +4,7 @@ use opsmith_ir::flow::{ControlFlow, Dominators, Node};
 use opsmith_ir::semantics::{part_count, part_type};
 use opsmith_ir::{Ir, Op, Region, Type, ValueDef};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::usage::{Path, Usage};
 use crate::{Role, Transformer};
@@ -14,9 +15,9 @@ pub(super) struct Slot {
     pub(super) ty: Type,
     pub(super) helpers: Vec<Op>,
     /// The blocks that write it.
-    writers: Vec<Node>,
+    writers: SmallVec<[Node; 4]>,
     /// The blocks that read what it held when they began.
-    readers: Vec<Node>,
+    readers: SmallVec<[Node; 4]>,
     /// A debugger is told of what it holds.
     is_declared: bool,
     pub(super) is_promoted: bool,
@@ -43,6 +44,7 @@ impl Transformer<'_> {
     pub(crate) fn promote(&self, ir: &mut Ir, body: Region, variables: Vec<Op>, max_parts: usize) -> bool {
         let (mut slots, mut accesses, mut changed) = (Vec::new(), FxHashMap::default(), false);
         let mut declarations = FxHashMap::default();
+        accesses.reserve(3 * variables.len());
         for variable in variables {
             let Some(usage) = self.usage(ir, body, variable) else { continue };
             let ty = self.pointee(ir, ir.results(variable)[0]);
@@ -63,13 +65,13 @@ impl Transformer<'_> {
                 }
                 accesses
                     .extend(usage.accesses.into_iter().map(|(op, path)| (op, (slots.len(), path.unwrap_or_default()))));
-                let writers = Vec::from_iter(ir.operands(variable).first().map(|_| 0));
+                let writers = SmallVec::from_iter(ir.operands(variable).first().map(|_| 0));
                 slots.push(Slot {
                     variable,
                     ty,
                     helpers: usage.helpers,
                     writers,
-                    readers: Vec::new(),
+                    readers: SmallVec::new(),
                     is_declared,
                     is_promoted: true,
                 });
@@ -164,8 +166,8 @@ impl Transformer<'_> {
 }
 
 /// Cooper, Harvey and Kennedy's method.
-fn dominance_frontiers(flow: &ControlFlow, tree: &Dominators) -> Vec<Vec<Node>> {
-    let mut frontiers = vec![Vec::new(); flow.blocks().len()];
+fn dominance_frontiers(flow: &ControlFlow, tree: &Dominators) -> Vec<SmallVec<[Node; 2]>> {
+    let mut frontiers = vec![SmallVec::new(); flow.blocks().len()];
     for &join in tree.subtree(0) {
         for edge in flow.graph().incoming(join) {
             let mut next = Some(edge.from).filter(|&from| tree.is_reachable(from));
