@@ -29,6 +29,13 @@ pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Runs both jobs. The first starts first.
+pub(crate) fn side_by_side(workers: Workers, jobs: [&mut (dyn FnMut() + Send); 2]) {
+    let jobs = Mutex::new(jobs.into_iter());
+    let next = || lock(&jobs).next();
+    workers(&|| std::iter::from_fn(next).for_each(|job| job()));
+}
+
 impl Ir {
     /// The registry's workers, if the program is large enough for them.
     pub(crate) fn workers(&self) -> Option<Workers> {
@@ -37,9 +44,7 @@ impl Ir {
 
     /// Runs both jobs, at once if there are workers.
     pub(crate) fn side_by_side(&self, jobs: [&mut (dyn FnMut() + Send); 2]) {
-        let jobs = Mutex::new(jobs.into_iter());
-        let next = || lock(&jobs).next();
-        self.workers().unwrap_or(|job| job())(&|| std::iter::from_fn(next).for_each(|job| job()));
+        side_by_side(self.workers().unwrap_or(|job| job()), jobs);
     }
 
     /// Calls `job` once with each number below `count`.

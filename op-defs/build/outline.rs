@@ -45,6 +45,8 @@ struct Numbered {
 pub(crate) struct Outline {
     /// For each file that has anything left, whether it is imported and then its table, as tokens.
     files: String,
+    /// The traits that have nothing but a name, with a space after each.
+    markers: String,
     /// The set, the noun and the key of each entry in those.
     entries: Vec<String>,
     /// By set and enum, either of which may be empty.
@@ -65,6 +67,10 @@ impl Outline {
             for (name, entry) in entries(&file, noun) {
                 let key = format!("{set} {noun} {name}");
                 let (is_new, mut items) = (!self.entries.contains(&key), item_tokens(entry, keys));
+                if noun == "trait" && items.is_empty() {
+                    self.markers += &format!("{name} ");
+                    continue;
+                }
                 let enumerant = first_with_parameters(entry);
                 if noun == "enum" && (is_new || !enumerant.is_empty()) {
                     items += &table_item("enumerant", &enumerant);
@@ -115,7 +121,7 @@ impl Outline {
         }
     }
 
-    /// Writes the tokens, the names, and the statics `NUMBERED` and `LISTS` that lead to the names.
+    /// Writes the tokens, the markers, the names, and the statics `NUMBERED` and `LISTS` that lead to the names.
     pub(crate) fn write(self, folder: &Path) -> io::Result<()> {
         let (mut names, mut numbered, mut lists) = (String::new(), String::new(), String::new());
         let mut count = 0;
@@ -132,6 +138,7 @@ impl Outline {
         let numbered = format!("static NUMBERED: &[u32] = &[{numbered}];");
         let lists = format!("static LISTS: &[(&str, &str, Range<usize>)] = &[{lists}];");
         fs::write(folder.join("outline.tokens"), self.files)?;
+        fs::write(folder.join("outline.markers"), self.markers)?;
         fs::write(folder.join("outline.names"), names)?;
         fs::write(folder.join("outline.rs"), format!("{numbered}\n{lists}\n"))
     }

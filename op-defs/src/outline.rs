@@ -8,13 +8,16 @@ use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
 use crate::check::names;
-use crate::model::{Dialect, Enumerant};
+use crate::model::{Dialect, Enumerant, TraitSource};
 use crate::raw::{Node, Table, Value};
 use crate::{Layer, Origin, Report, Spanned, Specs};
 
 /// Raw specs. A token ends in a zero, and starts with its kind: `'` for text, `#` for a number, `+` or `-` for a flag,
 /// and `[` or `{` for a list or a table, which goes on to a `.`.
 static TOKENS: &str = include_str!(concat!(env!("OUT_DIR"), "/outline.tokens"));
+
+/// The traits that only mark, which need no checking.
+static MARKERS: &str = include_str!(concat!(env!("OUT_DIR"), "/outline.markers"));
 
 /// For each instruction and enumerant: what the printer writes, or nothing if that follows from the key; and then its key
 /// and its aliases, each after a space.
@@ -40,6 +43,10 @@ fn outline() -> Result<Dialect, Report> {
         ));
     }
     let mut dialect = Specs::outline(files)?;
+    dialect.traits.extend(MARKERS.split_ascii_whitespace().zip(TOKENS.len() as u32..).map(|(name, start)| {
+        let origin = Origin { source: Specs::OUTLINE, start, end: start };
+        TraitSource { name: Spanned { value: name.to_owned(), origin }, ..TraitSource::default() }
+    }));
     for of in &mut dialect.enums {
         let list = list(of.set.map_or("", |set| &dialect.sets[set].name), &of.name);
         of.enumerants.outlined = Some(Outlined { of: of.name.clone(), list, all: OnceLock::new() });
@@ -227,7 +234,9 @@ mod tests {
             let is = texts(it.is.as_slice());
             lines.push(format!("{:?}", (&it.name.value, texts(&it.parameters), is, texts(&it.rules), &it.summary)));
         }
-        for it in &dialect.traits {
+        let mut traits: Vec<_> = dialect.traits.iter().collect();
+        traits.sort_by_key(|it| &it.name.value);
+        for it in traits {
             let message = texts(it.message.as_slice());
             lines.push(format!("{:?}", (&it.name.value, texts(&it.parameters), texts(&it.rules), message)));
         }

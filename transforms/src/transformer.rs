@@ -23,9 +23,9 @@ const OPTIMIZE: [Transform; 7] = [
     Transform::Mem2Reg,
     Transform::Canonicalize,
     Transform::Cse,
+    Transform::Sccp,
     Transform::DeadCode,
     Transform::MergeBlocks,
-    Transform::Sccp,
 ];
 
 /// Runs [`Transform`]s on the modules of one [`Ir`], and keeps its tables from one function to the next.

@@ -11,6 +11,7 @@ mod notes;
 mod ops;
 mod plain;
 mod replace;
+mod room;
 mod uses;
 mod values;
 
@@ -23,6 +24,7 @@ pub use fork::Share;
 pub use notes::Holder;
 pub(crate) use ops::Run;
 pub use plain::PlainKind;
+pub use room::Room;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use uses::Edits;

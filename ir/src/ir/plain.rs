@@ -94,14 +94,4 @@ impl Ir {
         let (results, operands) = values.split_at(data.result_count.into());
         Some(PlainParts { fixed, results, operands })
     }
-
-    /// Makes room for about this many more ops, so that a reader that knows its input's size copies nothing.
-    #[doc(hidden)]
-    pub fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.slots.reserve(4 * ops);
-        self.links.reserve(ops / 8);
-        self.blocks.reserve(ops / 8);
-    }
 }

@@ -81,20 +81,22 @@ pub(crate) fn declarations(
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
     let (mut lowered, mut used) = (Vec::new(), FxHashSet::default());
+    // A definition is large, so the list is not left to grow.
+    lowered.reserve(documents.iter().flat_map(|it| CATEGORIES.map(|(_, noun)| it.table.items_of(noun).len())).sum());
     for (category, noun) in CATEGORIES {
         let mut entries = gather(documents, noun, true, errors);
         entries.apply_classes(&classes, errors);
         used.extend(entries.tables());
         let strays = report_strays(&entries, noun, &["opcode", "operands", "result", "results", "regions"], errors);
         entries.list.retain(|entry| !strays.contains(&entry.key.origin));
-        let mut definitions: Vec<_> =
-            entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)).collect();
+        let first = lowered.len();
+        lowered.extend(entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)));
+        let definitions = &mut lowered[first..];
         let enums = if category == Category::Attribute { &mut dialect.enums[..] } else { &mut [] };
-        settle_names(&mut definitions, &entries, enums, &enum_entries, errors);
+        settle_names(definitions, &entries, enums, &enum_entries, errors);
         if let Some(base) = base {
-            shadows::check_opcodes(&definitions, &entries, &scope.sets, base, errors);
+            shadows::check_opcodes(definitions, &entries, &scope.sets, base, errors);
         }
-        lowered.append(&mut definitions);
     }
     let unused_classes =
         classes.unused(&used).map(|class| definition::lower_unused_class(&scope, class, errors)).collect();

@@ -85,7 +85,22 @@ pub(crate) fn snake_case(key: &str, prefix: &str) -> String {
     // Most fields are written so already.
     let is_word =
         |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    if key.split('_').all(is_word) { lettered(key, prefix) } else { lettered(&word(key).to_snake_case(), prefix) }
+    if key.split('_').all(is_word) {
+        return lettered(key, prefix);
+    }
+    plain_words(key).unwrap_or_else(|| lettered(&word(key).to_snake_case(), prefix))
+}
+
+/// `storage_class` for `StorageClass`, and nothing for a key with a digit or an acronym. `heck` is far slower.
+fn plain_words(key: &str) -> Option<String> {
+    let mut name = String::with_capacity(key.len() + 4);
+    for (position, letter) in key.char_indices() {
+        let starts_word = letter.is_ascii_uppercase() && key.as_bytes().get(position + 1)?.is_ascii_lowercase();
+        (starts_word || letter.is_ascii_lowercase()).then_some(())?;
+        name.extend((starts_word && position > 0).then_some('_'));
+        name.push(letter.to_ascii_lowercase());
+    }
+    Some(name).filter(|name| !name.is_empty())
 }
 
 /// `AtomicFAddEXT` gives `EXT.AtomicFAdd`.

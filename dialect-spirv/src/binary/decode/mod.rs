@@ -15,7 +15,7 @@ pub(crate) mod strings;
 pub(crate) mod types;
 mod unused;
 
-use opsmith_ir::__private::Source;
+use opsmith_ir::__private::{Room, Source};
 use opsmith_ir::descriptor::{Category, Quantifier};
 use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
@@ -56,12 +56,24 @@ pub fn decode(registry: &Registry, file: &str, bytes: &[u8]) -> std::result::Res
     }
     check_header(registry, words).map_err(|(word, error)| at(word, error))?;
 
-    let table = Table::of(registry);
-    let mut decoder = Decoder::new(registry, &table, file, words);
-    match decoder.run() {
+    let (table, room, mut outcome) = (Table::of(registry), Room::default(), None);
+    let mut decoder = Decoder::new(registry, &table, &room, file, words);
+    room.beside(registry, words.len() / 4, &|| count_code(words), &mut || outcome = Some(decoder.run()));
+    match outcome.expect("the decoder has run") {
         Ok(op) => Ok(Module::decoded(decoder.ir, op, decoder.declarations).with_id_bound(u32::from_le_bytes(words[3]))),
         Err(error) => Err(decoder.locate(file, error).into()),
     }
+}
+
+/// About how many ops and blocks the functions have.
+fn count_code(words: &[Word]) -> (usize, usize) {
+    let (mut at, mut instructions, mut labels) = (HEADER_WORDS, 0, 0);
+    while let Some(first) = words.get(at).map(|&word| u32::from_le_bytes(word)) {
+        labels += usize::from(first & 0xFFFF == opcode::LABEL);
+        instructions += usize::from(labels > 0);
+        at += (first as usize >> 16).max(1);
+    }
+    (instructions - labels, labels)
 }
 
 fn check_header(registry: &Registry, words: &[Word]) -> std::result::Result<(), (usize, Diagnostic)> {
@@ -88,6 +100,7 @@ fn check_header(registry: &Registry, words: &[Word]) -> std::result::Result<(), 
 pub struct Decoder<'a> {
     ir: Ir,
     table: &'a Table,
+    room: &'a Room,
     source: Source,
     words: &'a [Word],
     /// The instruction's first word, its next word, and the word after it.
@@ -125,7 +138,7 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn new(registry: &Registry, table: &'a Table, file: &str, words: &'a [Word]) -> Self {
+    fn new(registry: &Registry, table: &'a Table, room: &'a Room, file: &str, words: &'a [Word]) -> Self {
         let mut ir = Ir::empty(registry);
         ir.reserve(words.len() / 4);
         let entry = table.core(opcode::CAPABILITY).expect("the registry lacks the SPIR-V dialect");
@@ -136,6 +149,7 @@ impl<'a> Decoder<'a> {
             any_value: ir.intern_constant(Type::BOOL, Attr::FALSE),
             ir,
             table,
+            room,
             words,
             start: 0,
             at: 0,
