@@ -1,5 +1,7 @@
 //! Brings a module to the one form that engines take.
 
+use std::collections::hash_map::Entry;
+
 use opsmith_ir::{Block, Draft, Error, Ir, Op, Trait, Value, View};
 use opsmith_spirv::enums::{Decoration, FunctionParameterAttribute, StorageClass};
 use opsmith_spirv::ops::{
@@ -93,8 +95,8 @@ fn compute(ir: &mut Ir, root: Value, entry: Block, before: Op, computed: &mut Fx
             let op = ir.create_op(&draft);
             ir.move_op(op, entry, Some(before));
             computed.insert(value, ir.results(op)[0]);
-        } else if !computed.contains_key(&value) {
-            computed.insert(value, value);
+        } else if let Entry::Vacant(unseen) = computed.entry(value) {
+            unseen.insert(value);
             pending.push((value, true));
             pending.extend(draft.operands().iter().map(|&operand| (ir.resolve(operand), false)));
         }

@@ -335,7 +335,8 @@ impl Translation<'_, '_> {
         let values = self.operand(0)?;
         let (start, cells) = self.elements(values.len())?;
         let mode = self.ir.properties(self.op).find_map(|attr| self.ir.as_enum(attr?)).unwrap_or(FPRoundingMode::RTE);
-        let narrow = |(&value, cell): (_, &Cell)| self.out.to_float(Primitive::FConvert, value, cell.scalar, mode);
+        let narrow =
+            |(&value, cell): (_, &Cell)| self.out.round_to_float(Primitive::FConvert, value, cell.scalar, mode);
         let values: Vec<Register> = values.iter().zip(&cells).map(narrow).collect();
         self.store_cells(start, &cells, &values);
         Ok(Vec::new())

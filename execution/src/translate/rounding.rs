@@ -33,7 +33,7 @@ impl Translation<'_, '_> {
                 }
                 Source::Apply(cast @ (Primitive::FConvert | Primitive::SToF | Primitive::UToF), _) => {
                     let mode = mode.unwrap_or(FPRoundingMode::RTE);
-                    values.into_iter().map(|it| self.out.to_float(cast, it, last.scalar, mode)).collect()
+                    values.into_iter().map(|it| self.out.round_to_float(cast, it, last.scalar, mode)).collect()
                 }
                 Source::Apply(cast, _) if is_resize && saturates => {
                     values.into_iter().map(|it| self.out.saturate(cast, it, last.scalar)).collect()
@@ -70,7 +70,13 @@ impl Writer {
     }
 
     /// Converts to the nearest float, and then takes its neighbour if that is on the wrong side.
-    pub(super) fn to_float(&mut self, cast: Primitive, value: Register, to: Scalar, mode: FPRoundingMode) -> Register {
+    pub(super) fn round_to_float(
+        &mut self,
+        cast: Primitive,
+        value: Register,
+        to: Scalar,
+        mode: FPRoundingMode,
+    ) -> Register {
         let (from, nearest) = (self.scalar(value), self.cast(cast, value, to));
         if mode == FPRoundingMode::RTE || from == to {
             return nearest;

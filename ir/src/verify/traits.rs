@@ -128,12 +128,12 @@ impl Verifier<'_> {
                 None => format!("successor #{position}"),
             };
             let (home, parameters) = (ir.parent_region(target), ir.arguments(target));
+            let passes_nothing = || passed.is_none() && ir.successor_arguments(op, position).is_empty();
             if home != region && !(is_building && (home.is_none() || region.is_none())) {
                 self.fault(op, format!("{} must be a block of the op's own region", name()));
             } else if home.is_some() && ir.previous_block(target).is_none() {
                 self.fault(op, format!("{} must not be the entry block of its region", name()));
-            } else if (!is_building || !parameters.is_empty())
-                && !(parameters.is_empty() && passed.is_none() && ir.successor_arguments(op, position).is_empty())
+            } else if (!parameters.is_empty() || !(is_building || passes_nothing()))
                 && !ir.has_trait(op, Trait::Unregistered)
                 && let Some(given) =
                     passed.as_ref().map_or(Some(ir.successor_arguments(op, position)), |all| all[position])

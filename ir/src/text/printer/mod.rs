@@ -250,7 +250,7 @@ fn push_number(out: &mut Vec<u8>, number: u64) {
         push_leading_digits(out, number / WORD);
     }
     // Eight digits fit in a word. It is split in halves three times, each time in all its parts at once.
-    let fours = number % WORD / 10_000 | (number % 10_000) << 32;
+    let fours = (number % WORD / 10_000) | (number % 10_000) << 32;
     let high = (fours * 10_486) >> 20 & 0x7F_0000_007F;
     let twos = high | (fours - 100 * high) << 16;
     let high = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
