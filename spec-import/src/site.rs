@@ -22,15 +22,20 @@ pub(crate) struct Source {
     lines: Vec<usize>,
 }
 
+/// The text of a JSON file, without a byte-order mark. Errors call the file `what`.
+pub(crate) fn read_json(path: &Path, what: &str) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let size = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if size.map_err(|error| Error::in_file(path, error))? as u64 > MAX_FILE_BYTES {
+        return Err(Error::in_file(path, format!("{what} may hold at most {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    let text = str::from_utf8(&bytes).map_err(|_| Error::in_file(path, format!("{what} must be saved as UTF-8")))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
 impl Source {
     pub(crate) fn read(path: &Path) -> Result<Arc<Source>, Error> {
-        let mut bytes = Vec::new();
-        let size = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        if size.map_err(|error| Error::in_file(path, error))? as u64 > MAX_FILE_BYTES {
-            return Err(Error::in_file(path, format!("a grammar may hold at most {} MiB", MAX_FILE_BYTES >> 20)));
-        }
-        let text = str::from_utf8(&bytes).map_err(|_| Error::in_file(path, "a grammar must be saved as UTF-8"))?;
-        let text = text.trim_start_matches('\u{feff}').to_owned();
+        let text = read_json(path, "a grammar")?;
         let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect();
         Ok(Arc::new(Source { name: path.display().to_string(), text, lines }))
     }

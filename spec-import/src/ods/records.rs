@@ -1,11 +1,11 @@
 //! The records of `llvm-tblgen --dump-json`. A field that is absent or of another shape reads as unset.
 
-use std::fs;
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
 use crate::Error;
+use crate::site::read_json;
 
 /// A whole dump.
 pub(super) struct Records(Map<String, Value>);
@@ -27,7 +27,7 @@ pub(super) struct DagArgument<'a> {
 
 impl Records {
     pub(super) fn read(path: &Path) -> Result<Records, Error> {
-        let text = fs::read_to_string(path).map_err(|error| Error::in_file(path, error))?;
+        let text = read_json(path, "a dump of records")?;
         let refuse = |cause: String| {
             let help = "help: make one with `llvm-tblgen --dump-json`";
             Error::in_file(
@@ -35,7 +35,7 @@ impl Records {
                 format_args!("this is no dump of TableGen records, so it has no dialects: {cause}\n{help}"),
             )
         };
-        match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+        match serde_json::from_str(&text) {
             Ok(Value::Object(all)) if all.get("!instanceof").is_some_and(Value::is_object) => Ok(Records(all)),
             Ok(_) => Err(refuse("it lacks the key `!instanceof`".to_owned())),
             Err(error) => Err(refuse(error.to_string())),
