@@ -42,11 +42,6 @@ impl Ir {
         self.registry().workers().filter(|_| self.op_bound() >= LARGE)
     }
 
-    /// Runs both jobs, at once if there are workers.
-    pub(crate) fn side_by_side(&self, jobs: [&mut (dyn FnMut() + Send); 2]) {
-        side_by_side(self.workers().unwrap_or(|job| job()), jobs);
-    }
-
     /// Calls `job` once with each number below `count`.
     #[doc(hidden)]
     pub fn for_each_in_parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {

@@ -67,6 +67,8 @@ fn bad_input_says_which_dialects_it_has() {
         shell.write("sound.json", text);
         assert_mentions(&shell.fail(IMPORT, 1), &["sound.json", "no dialects", "--dump-json"]);
     }
+    std::fs::File::create(shell.path("sound.json")).unwrap().set_len((64 << 20) + 1).unwrap();
+    assert_mentions(&shell.fail(IMPORT, 1), &["sound.json", "at most 64 MiB"]);
     assert!(!shell.path("specs").exists());
 }
 

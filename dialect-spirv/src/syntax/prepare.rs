@@ -219,8 +219,11 @@ impl Aliases {
                 },
                 (Lack::Local, Some(entry)) => match self.in_function.get(&value) {
                     Some(&(block, alias)) if block == entry => alias,
-                    _ => {
-                        let alias = self.local(ir, value, op, entry, first);
+                    earlier => {
+                        let alias = match earlier.and_then(|&(_, alias)| ir.defining_op(alias)) {
+                            Some(model) => repeat(ir, model, op, entry, first),
+                            None => self.local(ir, value, op, entry, first),
+                        };
                         self.in_function.insert(value, (entry, alias));
                         alias
                     }
@@ -290,4 +293,12 @@ impl Aliases {
         ir.move_op(op, block, before);
         ir.results(op)[0]
     }
+}
+
+/// Another alias like `model`, which `user` needs.
+fn repeat(ir: &mut Ir, model: Op, user: Op, block: Block, before: Option<Op>) -> Value {
+    let named = ir.operands(model).first().copied();
+    let op = ir.repeat_op(model, named.as_slice(), ir.location(user));
+    ir.move_op(op, block, before);
+    ir.results(op)[0]
 }

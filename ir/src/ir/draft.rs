@@ -192,8 +192,9 @@ impl Ir {
     }
 
     /// Another op like `model`, which has no regions or successors, with as many other operands.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn repeat_op(&mut self, model: Op, operands: &[Value], location: Location) -> Op {
+    pub fn repeat_op(&mut self, model: Op, operands: &[Value], location: Location) -> Op {
         let (op, data) = (Op::new(self.ops.len()), self.ops[model.index()].clone());
         for slot in self.fixed_slots(model) {
             self.slots.push(self.slots[slot]);

@@ -23,6 +23,7 @@ pub(crate) struct Kind {
     /// One more field follows those, and takes all the other values.
     pub(super) ends_in_list: bool,
     pub(super) names_blocks: bool,
+    pub(crate) has_name_hook: bool,
     pub(super) stored_ends: usize,
     pub(super) property_count: usize,
 }
@@ -37,6 +38,7 @@ impl Kinds {
         let single_operands = operands.iter().take_while(is_single).count();
         self.copies.push(Kind {
             descriptor,
+            has_name_hook: descriptor.syntax.name.is_some(),
             traits: TraitSet::new(descriptor.traits()),
             operands,
             single_operands,
@@ -65,7 +67,7 @@ impl Ir {
     }
 
     #[inline]
-    pub(super) fn kind(&self, op: Op) -> &Kind {
+    pub(crate) fn kind(&self, op: Op) -> &Kind {
         &self.kinds.copies[self.kind_index(op)]
     }
 

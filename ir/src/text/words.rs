@@ -68,10 +68,12 @@ pub(crate) fn number_after(prefix: &str, name: &str) -> Option<u32> {
 
 /// The debug name that an SSA or block name stands for. The printer's own names, `7` and `prefix7`, stand for none,
 /// and `$7` at the end only tells two of one name apart.
+#[inline]
 pub(super) fn debug_name_in<'a>(prefix: &str, name: &'a str) -> Option<&'a str> {
     if name.starts_with(|first: char| first.is_ascii_digit()) || number_after(prefix, name).is_some() {
         return None;
     }
-    let numbered = name.rsplit_once('$').filter(|(_, suffix)| number_after("", suffix).is_some());
-    Some(numbered.map_or(name, |(stem, _)| stem))
+    let last = name.bytes().rposition(|byte| !byte.is_ascii_digit());
+    let sign = last.filter(|&at| name.as_bytes()[at] == b'$' && number_after("$", &name[at..]).is_some());
+    Some(sign.map_or(name, |at| &name[..at]))
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, thread};
 
-use opsmith_ir::text::PrintOptions;
+use opsmith_ir::text::{ParseOptions, PrintOptions};
 use opsmith_ir::{Ir, Registry};
 
 static JOBS: AtomicUsize = AtomicUsize::new(0);
@@ -40,6 +40,24 @@ fn the_text_is_the_same() {
     }
     let full = shared.write_text(&mut &mut [0; 100_000][..], &options);
     assert_eq!(full.unwrap_err().kind(), io::ErrorKind::WriteZero);
+}
+
+#[test]
+fn names_are_the_same() {
+    let named = |_, text: String| text.replace("%v1", "%sum").replace("%v2", "%sum$");
+    let with_debug_names = format!("module attributes {{debug_names}} {{ {} }}", program(named));
+    // These stand in no table of their own, so the names that they take depend on the functions before them.
+    let with_inner_symbols = program(|number, text| {
+        let twin = format!("func.func private @t{number}() attributes {{debug_name = \"twin\"}}\nreturn %v30");
+        text.replace("return %v30", &twin)
+    });
+    for (text, sign) in [(with_debug_names, "%sum0"), (with_inner_symbols, "@twin_0")] {
+        let mut options = ParseOptions::default();
+        options.verify = false;
+        let print = |registry| Ir::parse_with(&registry, &text, &options).unwrap().to_string();
+        let [alone, shared] = [Registry::new(), threaded()].map(print);
+        assert!(alone == shared && alone.contains(sign));
+    }
 }
 
 #[test]

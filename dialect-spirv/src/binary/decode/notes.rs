@@ -28,6 +28,8 @@ pub(super) struct Notes {
     from_groups: usize,
     /// The dictionary key of each decoration met, and of names.
     keys: FxHashMap<Option<u32>, Key>,
+    /// What each decoration with at most one literal word has been found to say.
+    facts: FxHashMap<(Word, Option<Word>), Fact>,
     spare_notes: Vec<Note>,
     spare_facts: Vec<Fact>,
 }
@@ -266,7 +268,7 @@ impl<'a> Decoder<'a> {
                 let message = format!("%{id} is not a struct that has a member {member}");
                 return Err(self.fault_at(note.start as usize, message));
             }
-            facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
+            facts.push(self.fact(note)?);
         }
         // They stay until here, since a definition that has to be postponed reads them again.
         self.notes.forget(id);
@@ -278,6 +280,23 @@ impl<'a> Decoder<'a> {
         }
         (self.notes.spare_notes, self.notes.spare_facts) = (notes, facts);
         Ok(own)
+    }
+
+    /// What `note` says. A few decorations of one number, such as offsets and bindings, make up most of a module's.
+    fn fact(&mut self, note: Note) -> Result<Fact> {
+        let opcode = self.word_at(note.start as usize) & 0xFFFF;
+        let is_literal = matches!(opcode, opcode::DECORATE | opcode::MEMBER_DECORATE);
+        let key = match self.words_of(note) {
+            &[decoration] if is_literal => Some((decoration, None)),
+            &[decoration, number] if is_literal => Some((decoration, Some(number))),
+            _ => None,
+        };
+        if let Some(&known) = key.and_then(|key| self.notes.facts.get(&key)) {
+            return Ok(Fact { member: note.member, may_repeat: note.may_repeat, ..known });
+        }
+        let fact = self.revisit(note.start as usize, |cx| cx.read_note(note))?;
+        self.notes.facts.extend(key.filter(|_| self.ir.registry().takes_shortcuts()).map(|key| (key, fact)));
+        Ok(fact)
     }
 
     fn read_note(&mut self, note: Note) -> Result<Fact> {

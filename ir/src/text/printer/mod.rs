@@ -1,6 +1,6 @@
 //! IR to text.
 //!
-//! One walk names every value, block and symbol, another finds what may need an alias, and a third prints. An op is
+//! One walk names every value, block and symbol and finds what may need an alias, and another prints. An op is
 //! printed whole before any of its regions is, with only their places noted. So a short form can still be taken back at
 //! its very end, and deep nesting needs no stack.
 
@@ -17,6 +17,8 @@ mod functions;
 mod generic;
 mod locations;
 mod names;
+mod naming;
+mod numbers;
 mod ops;
 mod repeats;
 mod storage;
@@ -28,6 +30,7 @@ use std::{fmt, io};
 
 use frame::Frame;
 pub use names::Namer;
+use numbers::push_number;
 pub use ops::RegionStyle;
 use rustc_hash::FxHashMap;
 
@@ -92,10 +95,7 @@ pub struct Printer<'a> {
 /// Returns the ops that went without their short form.
 pub(super) fn print(ir: &Ir, root: Op, options: &PrintOptions, writer: Output<'_>) -> io::Result<Vec<Op>> {
     let mut printer = Printer::new(ir, options.clone());
-    let (mut names, mut used) = Default::default();
-    ir.side_by_side([&mut || names = names::Names::assign(ir, root, options.generic), &mut || {
-        used = used::Used::under(ir, root)
-    }]);
+    let (names, mut used) = naming::survey(ir, root, options.generic);
     printer.names = Arc::new(names);
     if options.locations {
         printer.locations = Arc::new(locations::Aliases::assign(ir, root, &mut used));
@@ -243,27 +243,18 @@ impl<'a> Printer<'a> {
     }
 }
 
-#[inline]
-fn push_number(out: &mut Vec<u8>, number: u64) {
-    const WORD: u64 = 100_000_000;
-    if number >= WORD {
-        push_leading_digits(out, number / WORD);
-    }
-    // Eight digits fit in a word. It is split in halves three times, each time in all its parts at once.
-    let fours = (number % WORD / 10_000) | (number % 10_000) << 32;
-    let high = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let twos = high | (fours - 100 * high) << 16;
-    let high = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
-    let digits = high | (twos - 10 * high) << 8;
-    let zeros = if number >= WORD { 0 } else { (digits.trailing_zeros() / 8).min(7) };
-    let end = out.len() + 8 - zeros as usize;
-    out.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
-    out.truncate(end);
-}
+/// How many bytes [`push_part`] copies at once, where the text has that many.
+const PIECE: usize = 32;
 
-#[cold]
-fn push_leading_digits(out: &mut Vec<u8>, number: u64) {
-    push_number(out, number);
+/// Copying a fixed size and cutting back is much faster than a call.
+#[inline(always)]
+fn push_part(out: &mut Vec<u8>, text: &[u8], part: std::ops::Range<usize>) {
+    let end = out.len() + part.len();
+    match text[part.start..].first_chunk::<PIECE>() {
+        Some(piece) if part.len() <= PIECE => out.extend_from_slice(piece),
+        _ => out.extend_from_slice(&text[part]),
+    }
+    out.truncate(end);
 }
 
 fn push_hexadecimal(out: &mut Vec<u8>, byte: u8) {
@@ -295,18 +286,5 @@ fn bytes_of(ir: &Ir, attr: Attr) -> Option<&[u8]> {
         crate::AttrData::String(text) => Some(text.as_bytes()),
         crate::AttrData::Bytes(bytes) => Some(bytes),
         _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn numbers_are_spelled_as_std_spells_them() {
-        let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power), 10u64.pow(power) + 1]);
-        for number in (0..20_000).map(|it| it * 10_001).chain(edges).chain([u64::MAX]) {
-            let mut text = Vec::new();
-            super::push_number(&mut text, number);
-            assert_eq!(text, number.to_string().as_bytes());
-        }
     }
 }

@@ -1,13 +1,13 @@
-//! Names every value, block and symbol, as MLIR would.
+//! The names of values, blocks and symbols, and how each is written.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Span, bytes_of, push_number, push_word_or_string};
-use crate::interner::hash_of;
-use crate::text::words::{DEBUG_NAMES, SYMBOL_NAME, continues_suffix, debug_name_in, number_after};
-use crate::{Attr, Block, Ir, Op, Region, Trait, Type, Value};
+use super::numbers::{push_after, push_number};
+use super::{Span, push_part};
+use crate::{Block, Ir, Op, Type, Value};
 
 /// What a name hook writes a name with: the SSA name of an op's result, or a type's alias.
 ///
@@ -22,6 +22,10 @@ pub struct Namer<'a> {
 impl<'a> Namer<'a> {
     pub(super) fn for_type(ir: &'a Ir, ty: Type, name: &'a mut Vec<u8>) -> Self {
         Namer { ir, op: None, ty: Some(ty), name }
+    }
+
+    pub(super) fn for_op(ir: &'a Ir, op: Op, name: &'a mut Vec<u8>) -> Self {
+        Namer { ir, op: Some(op), ty: None, name }
     }
 
     /// The IR that is being printed.
@@ -44,15 +48,19 @@ impl<'a> Namer<'a> {
     }
 
     /// Appends to the name.
+    #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.name.extend_from_slice(text.as_bytes());
         self
     }
 
     /// Appends an integer.
+    #[inline]
     pub fn integer(&mut self, value: impl Into<i128>) -> &mut Self {
         let value = value.into();
-        self.name.extend((value < 0).then_some(b'-'));
+        if value < 0 {
+            self.name.push(b'-');
+        }
         push_number(self.name, value.unsigned_abs() as u64);
         self
     }
@@ -63,20 +71,20 @@ impl<'a> Namer<'a> {
     }
 }
 
-/// A number, or an index into `Names::spans`, under some flags.
+/// A number, or the index of a text, under some flags.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Name(u32);
+pub(super) struct Name(pub(super) u32);
 
 impl Name {
-    const NONE: Name = Name(Self::INDEX);
-    const INDEX: u32 = (1 << 27) - 1;
-    const ARGUMENT: u32 = 1 << 27;
-    const TEXT: u32 = 1 << 28;
-    const SYMBOL: u32 = 1 << 29;
+    pub(super) const NONE: Name = Name(Self::INDEX);
+    pub(super) const INDEX: u32 = (1 << 27) - 1;
+    pub(super) const ARGUMENT: u32 = 1 << 27;
+    pub(super) const TEXT: u32 = 1 << 28;
+    pub(super) const SYMBOL: u32 = 1 << 29;
     /// The parser will make the debug name of it.
-    const IMPLIES: u32 = 1 << 30;
+    pub(super) const IMPLIES: u32 = 1 << 30;
     /// It stands for several results.
-    const GROUP: u32 = 1 << 31;
+    pub(super) const GROUP: u32 = 1 << 31;
 
     #[inline]
     pub(super) fn is_symbol(self) -> bool {
@@ -95,89 +103,53 @@ impl Name {
     }
 }
 
+/// A word for each value or block. Workers fill one at once, each for its own regions.
+#[derive(Default)]
+pub(super) struct Words(Vec<AtomicU32>);
+
+impl Words {
+    pub(super) fn new(count: usize, word: u32) -> Words {
+        Words((0..count).map(|_| AtomicU32::new(word)).collect())
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<u32> {
+        self.0.get(index).map(|word| word.load(Ordering::Relaxed))
+    }
+
+    #[inline]
+    pub(super) fn set(&self, index: usize, word: u32) {
+        self.0[index].store(word, Ordering::Relaxed);
+    }
+}
+
+/// The names of one share of the program that are no numbers, each with its sign.
+#[derive(Default)]
+pub(super) struct Pool {
+    pub(super) text: Vec<u8>,
+    pub(super) spans: Vec<Span>,
+}
+
 #[derive(Default)]
 pub(super) struct Names {
-    values: Vec<Name>,
+    pub(super) values: Words,
     /// Each block's position in its region.
-    block_numbers: Vec<u32>,
-    block_names: FxHashMap<Block, Name>,
-    result_numbers: FxHashMap<Value, u32>,
+    pub(super) block_numbers: Words,
+    pub(super) block_names: FxHashMap<Block, Name>,
+    pub(super) result_numbers: FxHashMap<Value, u32>,
     /// The symbols that stand for values that are not symbols themselves.
-    lent: FxHashMap<Value, Name>,
-    text: Vec<u8>,
-    spans: Vec<Span>,
+    pub(super) lent: FxHashMap<Value, Name>,
+    pub(super) pools: Vec<Pool>,
+    /// So many bits of a text's index are its position in its pool, and those above say which pool.
+    pub(super) pool_bits: u32,
     pub(super) has_debug_names: bool,
     pub(super) tables_with_symbols: usize,
 }
 
-/// What a region inherits from the one around it.
-#[derive(Clone, Copy, Default)]
-struct Context {
-    next_value: u32,
-    next_argument: u32,
-    next_conflict: u32,
-    /// How much of `Assigner::log` is in scope.
-    visible: usize,
-    table: usize,
-    debug_names: bool,
-}
-
-#[derive(Clone, Default)]
-struct Table {
-    next_unnamed: u32,
-    next_conflict: u32,
-}
-
-/// Names are remembered by their hashes. A collision only adds a suffix that was not needed.
-struct Assigner<'a> {
-    ir: &'a Ir,
-    is_generic: bool,
-    names: Names,
-    context: Context,
-    taken: FxHashSet<u64>,
-    log: Vec<u64>,
-    symbols: FxHashSet<u64>,
-    tables: Vec<Table>,
-    hint: Vec<u8>,
-}
-
 impl Names {
-    pub(super) fn assign(ir: &Ir, root: Op, is_generic: bool) -> Names {
-        let (values, block_numbers) = (vec![Name::NONE; ir.value_bound()], vec![0; ir.block_bound()]);
-        let mut assigner = Assigner {
-            ir,
-            is_generic,
-            names: Names { values, block_numbers, ..Names::default() },
-            context: Context::default(),
-            taken: FxHashSet::default(),
-            log: Vec::new(),
-            symbols: FxHashSet::default(),
-            tables: vec![Table::default()],
-            hint: Vec::new(),
-        };
-        let (mut pending, mut parents, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
-        assigner.op(root, &mut parents, &mut symbols);
-        loop {
-            assigner.name_symbols(&symbols);
-            symbols.clear();
-            let siblings = pending.len();
-            for op in parents.drain(..) {
-                let context = assigner.context_inside(op);
-                pending.extend(ir.regions(op).iter().map(|&region| (region, context)));
-            }
-            // MLIR takes the last region first, which shows only in the generic form, where numbers never repeat.
-            if !is_generic {
-                pending[siblings..].reverse();
-            }
-            let Some((region, context)) = pending.pop() else { return assigner.names };
-            assigner.enter(context);
-            assigner.region(region, &mut parents, &mut symbols);
-        }
-    }
-
     #[inline]
     pub(super) fn of(&self, value: Value) -> Name {
-        self.values.get(value.index()).copied().unwrap_or(Name::NONE)
+        self.values.get(value.index()).map_or(Name::NONE, Name)
     }
 
     /// The name of the symbol that is `value` or stands for it.
@@ -186,29 +158,24 @@ impl Names {
     }
 
     pub(super) fn block_number(&self, block: Block) -> u32 {
-        self.block_numbers.get(block.index()).copied().unwrap_or_default()
+        self.block_numbers.get(block.index()).unwrap_or_default()
     }
 
     pub(super) fn block_name(&self, block: Block) -> Option<Name> {
         self.block_names.get(&block).copied()
     }
 
-    /// The text of a name that is not a number, with its sign.
-    pub(super) fn text(&self, name: Name) -> &[u8] {
-        let (start, end) = self.spans[(name.0 & Name::INDEX) as usize];
-        &self.text[start as usize..end as usize]
-    }
-
     #[inline(always)]
     pub(super) fn write(&self, out: &mut Vec<u8>, name: Name) {
-        if name.0 & Name::TEXT != 0 {
-            return out.extend_from_slice(self.text(name));
+        match name.0 & (Name::TEXT | Name::ARGUMENT) {
+            0 => push_after(out, *b"%", (name.0 & Name::INDEX).into()),
+            Name::ARGUMENT => push_after(out, *b"%arg", (name.0 & Name::INDEX).into()),
+            _ => {
+                let pool = &self.pools[((name.0 & Name::INDEX) >> self.pool_bits) as usize];
+                let (start, end) = pool.spans[(name.0 & ((1 << self.pool_bits) - 1)) as usize];
+                push_part(out, &pool.text, start as usize..end as usize);
+            }
         }
-        out.push(b'%');
-        if name.0 & Name::ARGUMENT != 0 {
-            out.extend_from_slice(b"arg");
-        }
-        push_number(out, (name.0 & Name::INDEX).into());
     }
 
     #[inline(always)]
@@ -223,222 +190,7 @@ impl Names {
     pub(super) fn write_block(&self, out: &mut Vec<u8>, block: Block) {
         match self.block_name(block) {
             Some(name) => self.write(out, name),
-            None => {
-                out.extend_from_slice(b"^bb");
-                push_number(out, self.block_number(block).into());
-            }
-        }
-    }
-
-    /// Makes a name of the text from `start` on.
-    fn finish(&mut self, start: usize, flags: u32) -> Name {
-        self.spans.push((start as u32, self.text.len() as u32));
-        Name(Name::TEXT | flags | (self.spans.len() as u32 - 1))
-    }
-}
-
-impl Assigner<'_> {
-    fn context_inside(&mut self, op: Op) -> Context {
-        let mut context = Context { visible: self.log.len(), ..self.context };
-        if self.ir.has_trait(op, Trait::SymbolTable) {
-            context.table = self.tables.len();
-            self.tables.push(Table::default());
-        }
-        if self.ir.attr(op, DEBUG_NAMES).is_some() {
-            self.names.has_debug_names = true;
-            context.debug_names |= !self.is_generic && !super::generic::is_required(self.ir, op);
-        }
-        context
-    }
-
-    fn enter(&mut self, context: Context) {
-        for hash in self.log.drain(context.visible..) {
-            self.taken.remove(&hash);
-        }
-        let Context { next_value, next_argument, .. } = if self.is_generic { self.context } else { context };
-        self.context = Context { next_value, next_argument, ..context };
-    }
-
-    fn region(&mut self, region: Region, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
-        let ir = self.ir;
-        let has_names = !super::functions::is_declaration(ir, region);
-        for (number, block) in ir.blocks(region).enumerate() {
-            self.names.block_numbers[block.index()] = number as u32;
-            if let Some(name) = self.debug_name(b'^', "bb", ir.attrs(block)) {
-                self.names.block_names.insert(block, name);
-            }
-            for &argument in if has_names { ir.arguments(block) } else { &[] } {
-                let name = self.debug_name(b'%', "arg", ir.attrs(argument));
-                self.names.values[argument.index()] = name.unwrap_or_else(|| self.number(number == 0));
-            }
-            for op in ir.ops(block) {
-                self.op(op, parents, symbols);
-            }
-        }
-    }
-
-    #[inline]
-    fn number(&mut self, is_entry_argument: bool) -> Name {
-        let next = if is_entry_argument { &mut self.context.next_argument } else { &mut self.context.next_value };
-        *next += 1;
-        Name((*next - 1) | if is_entry_argument { Name::ARGUMENT } else { 0 })
-    }
-
-    #[inline(always)]
-    fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
-        let (ir, run) = (self.ir, self.ir.run(op));
-        let has_more =
-            !ir.regions(op).is_empty() || run.traits.contains(Trait::Symbol) || run.descriptor.syntax.name.is_some();
-        match *run.results() {
-            [] if !has_more => {}
-            [only] if !has_more && ir.attrs(op) == Attr::EMPTY => self.names.values[only.index()] = self.number(false),
-            _ => self.uncommon_op(op, parents, symbols),
-        }
-    }
-
-    #[inline(never)]
-    fn uncommon_op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
-        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
-        if !descriptor.regions().is_empty() {
-            parents.push(op);
-            // A module's name is taken, though no value stands behind it.
-            let name = descriptor.attribute_index(SYMBOL_NAME).and_then(|field| bytes_of(ir, ir.property(op, field)?));
-            self.symbols.extend(name.map(|name| hash_of((self.context.table, name))));
-        }
-        let results = ir.results(op);
-        let Some(first) = results.first() else { return };
-        if descriptor.has(Trait::Symbol) {
-            return symbols.push(op);
-        }
-        let name = match descriptor.syntax.name {
-            Some(_) if self.is_generic => None,
-            Some(hook) => {
-                self.hint.clear();
-                hook(&mut Namer { ir, op: Some(op), ty: None, name: &mut self.hint });
-                self.hinted()
-            }
-            None => self.debug_name(b'%', "arg", ir.attrs(op)),
-        };
-        let name = name.unwrap_or_else(|| self.number(false));
-        self.names.values[first.index()] = name;
-        if results.len() > 1 {
-            for (number, &result) in results.iter().enumerate() {
-                self.names.values[result.index()] = Name(name.0 | Name::GROUP);
-                self.names.result_numbers.insert(result, number as u32);
-            }
-        }
-    }
-
-    fn hinted(&mut self) -> Option<Name> {
-        let (first, text) = (*self.hint.first()?, &mut self.names.text);
-        let start = text.len();
-        text.push(b'%');
-        // A byte that needs escaping is written in hexadecimal, and so may start with a digit too.
-        text.extend((first.is_ascii_digit() || !continues_suffix(first) && first != b' ').then_some(b'_'));
-        for &byte in &self.hint {
-            match byte {
-                _ if continues_suffix(byte) => text.push(byte),
-                b' ' => text.push(b'_'),
-                _ => text.extend(format!("{byte:X}").bytes()),
-            }
-        }
-        let looks_like_argument = text[start..]
-            .strip_prefix(b"%arg")
-            .is_some_and(|rest| rest.iter().all(u8::is_ascii_digit) && !rest.is_empty());
-        Some(self.unique(start, b'_', looks_like_argument, 0))
-    }
-
-    /// The name that stands for the debug name in `attrs`, if names do that here and that one can be written so.
-    #[inline]
-    fn debug_name(&mut self, sign: u8, prefix: &str, attrs: Attr) -> Option<Name> {
-        if !self.context.debug_names || attrs == Attr::EMPTY {
-            return None;
-        }
-        let name = self.ir.as_str(self.ir.entry(attrs, Ir::NAME)?)?;
-        if name.bytes().next()?.is_ascii_digit() || !name.bytes().all(continues_suffix) {
-            return None;
-        }
-        let start = self.names.text.len();
-        self.names.text.push(sign);
-        self.names.text.extend_from_slice(name.as_bytes());
-        Some(self.unique(start, b'$', debug_name_in(prefix, name) != Some(name), Name::IMPLIES))
-    }
-
-    /// Makes a name of the text from `start` on, with a number after it if it must have one or is taken.
-    fn unique(&mut self, start: usize, separator: u8, mut needs_suffix: bool, flags: u32) -> Name {
-        let text = &mut self.names.text;
-        let stem = text.len();
-        loop {
-            if needs_suffix {
-                text.truncate(stem);
-                text.push(separator);
-                push_number(text, self.context.next_conflict.into());
-                self.context.next_conflict += 1;
-            }
-            let hash = hash_of(&text[start..]);
-            if self.taken.insert(hash) {
-                self.log.push(hash);
-                return self.names.finish(start, flags);
-            }
-            needs_suffix = true;
-        }
-    }
-
-    fn name_symbols(&mut self, symbols: &[Op]) {
-        let (ir, table) = (self.ir, self.context.table);
-        self.names.tables_with_symbols += usize::from(!symbols.is_empty());
-        let wanted = |op: Op| {
-            let names = ir.attr(op, Ir::NAME)?;
-            let first = ir.as_array(names).map_or(Some(names), |names| names.first().copied())?;
-            bytes_of(ir, first).filter(|name| !name.is_empty()).map(|name| (name, first == names))
-        };
-        // A real name such as `_7` is kept only where the parser will not take it for a placeholder.
-        let number_in = |name: &[u8]| number_after("_", std::str::from_utf8(name).ok()?);
-        let unnamed =
-            self.tables[table].next_unnamed + symbols.iter().filter(|&&op| wanted(op).is_none()).count() as u32;
-        let keeps_numbers = !self.context.debug_names
-            && symbols.iter().filter_map(|&op| number_in(wanted(op)?.0)).all(|number| number > unnamed);
-        let (mut renamed, mut name) = (Vec::new(), Vec::new());
-        for &op in symbols {
-            match wanted(op) {
-                Some((name, is_only))
-                    if (keeps_numbers || number_in(name).is_none()) && self.symbols.insert(hash_of((table, name))) =>
-                {
-                    self.name_symbol(op, name, if is_only { Name::IMPLIES } else { 0 });
-                }
-                Some((name, _)) => renamed.push((op, name)),
-                None => {
-                    name.clear();
-                    name.push(b'_');
-                    push_number(&mut name, self.tables[table].next_unnamed.into());
-                    self.name_symbol(op, &name, 0);
-                    self.tables[table].next_unnamed += 1;
-                }
-            }
-        }
-        for (op, stem) in renamed {
-            loop {
-                name.clear();
-                name.extend_from_slice(stem);
-                name.push(b'_');
-                push_number(&mut name, self.tables[table].next_conflict.into());
-                self.tables[table].next_conflict += 1;
-                if self.symbols.insert(hash_of((table, &name[..]))) {
-                    break;
-                }
-            }
-            self.name_symbol(op, &name, 0);
-        }
-    }
-
-    fn name_symbol(&mut self, op: Op, text: &[u8], flags: u32) {
-        let (ir, start) = (self.ir, self.names.text.len());
-        self.names.text.push(b'@');
-        push_word_or_string(&mut self.names.text, text);
-        let name = self.names.finish(start, Name::SYMBOL | flags);
-        ir.results(op).iter().for_each(|result| self.names.values[result.index()] = name);
-        if let (true, Some(&operand)) = (ir.has_trait(op, Trait::Alias), ir.operands(op).first()) {
-            self.names.lent.entry(operand).or_insert(name);
+            None => push_after(out, *b"^bb", self.block_number(block).into()),
         }
     }
 }

@@ -3,11 +3,11 @@
 //! An op's text, and the choice of its form, depend only on its kind, attributes and types, and on those operands
 //! that have no `%name` or are constants' symbols. Its other operands and its blocks only fill gaps.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::Printer;
 use super::names::Names;
+use super::{PIECE, Printer, push_part};
 use crate::ir::Run;
 use crate::{Attr, Block, Ir, Op, Value};
 
@@ -16,18 +16,20 @@ const MAX_SLOTS: usize = 22;
 const MAX_LENGTH: usize = 1024;
 /// In a key, it marks the type of a symbol.
 const SYMBOL: u32 = 1 << 30;
-const PIECE: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    patterns: FxHashMap<Box<[u32]>, Pattern>,
+    patterns: HashTable<Pattern>,
     key: [u32; 3 + MAX_SLOTS],
     key_length: usize,
+    hash: u64,
     /// The operands and the blocks that the current op has written by name, and where in the output.
     pub(super) names: Vec<(Attr, std::ops::Range<usize>)>,
 }
 
 struct Pattern {
+    key: SmallVec<[u32; 8]>,
+    hash: u64,
     /// The text without those names, and a [`PIECE`] of padding.
     text: Vec<u8>,
     /// Where in it each name goes.
@@ -41,6 +43,12 @@ enum Gap {
     Block(u8),
 }
 
+/// Keys are hashed and compared a word at a time, as they are written. Wider loads would wait for those stores.
+#[inline]
+fn mix(hash: u64, word: u32) -> u64 {
+    (hash ^ u64::from(word)).wrapping_mul(0xF135_7AEA_2E62_A9C5).rotate_left(26)
+}
+
 /// Whether `value` is a symbol that can only be written by its name.
 #[inline]
 fn is_plain_symbol(names: &Names, ir: &Ir, value: Value) -> bool {
@@ -50,19 +58,6 @@ fn is_plain_symbol(names: &Names, ir: &Ir, value: Value) -> bool {
 /// Its successors, and then the blocks that its attribute fields hold.
 fn blocks_of(ir: &Ir, op: Op) -> impl Iterator<Item = Block> {
     ir.successors(op).iter().copied().chain(ir.properties(op).flatten().filter_map(Attr::as_block))
-}
-
-impl Pattern {
-    #[inline(always)]
-    fn write(&self, part: std::ops::Range<usize>, out: &mut Vec<u8>) {
-        // Copying a fixed size and cutting back is much faster than a call.
-        let end = out.len() + part.len();
-        match self.text[part.start..].first_chunk::<PIECE>() {
-            Some(piece) if part.len() <= PIECE => out.extend_from_slice(piece),
-            _ => out.extend_from_slice(&self.text[part]),
-        }
-        out.truncate(end);
-    }
 }
 
 impl Printer<'_> {
@@ -82,6 +77,7 @@ impl Printer<'_> {
         let (head, words) = key.split_at_mut(2);
         head[0] = u32::from(run.kind) | (dialect.len() as u32) << 16 | (run.result_count as u32) << 24;
         head[1] = attrs;
+        let mut hash = mix(mix(0, head[0]), attrs);
         for (position, (word, &slot)) in words.iter_mut().zip(run.slots).enumerate() {
             *word = match position.checked_sub(run.fixed_count) {
                 None => slot.0.get(),
@@ -91,15 +87,16 @@ impl Printer<'_> {
                 Some(_) if is_plain_symbol(&self.names, ir, slot) => ir.value_type(slot).0.get() | SYMBOL,
                 Some(_) => !slot.0.get(),
             };
+            hash = mix(hash, *word);
         }
-        self.repeats.key_length = 2 + run.slots.len();
+        (self.repeats.key_length, self.repeats.hash) = (2 + run.slots.len(), hash);
         !(run.has_links || run.names_blocks) || self.leave_out_blocks(op, &run)
     }
 
     /// Makes the key say only how many blocks `op` has, and where. False if it has regions or passes arguments.
     fn leave_out_blocks(&mut self, op: Op, run: &Run<'_>) -> bool {
         const HAS_BLOCKS: u32 = 1 << 23;
-        let (ir, Repeats { key, key_length, .. }) = (self.ir, &mut self.repeats);
+        let (ir, Repeats { key, key_length, hash, .. }) = (self.ir, &mut self.repeats);
         let successors = ir.successors(op).len();
         let properties = &mut key[2 + run.fixed_count - ir.properties(op).len()..];
         for (word, _) in
@@ -110,18 +107,19 @@ impl Printer<'_> {
         }
         (key[0], key[*key_length]) = (key[0] | HAS_BLOCKS, successors as u32);
         *key_length += 1;
+        *hash = key[..*key_length].iter().copied().fold(0, mix);
         successors <= MAX_SLOTS && ir.regions(op).is_empty() && ir.field_operands(op).len() == run.operands().len()
     }
 
     /// Writes `op` after the pattern of its key, if there is one.
     #[inline]
     pub(super) fn repeat(&mut self, op: Op) -> bool {
-        let Some(pattern) = self.repeats.patterns.get(&self.repeats.key[..self.repeats.key_length]) else {
-            return false;
-        };
+        let (key, hash) = (&self.repeats.key[..self.repeats.key_length], self.repeats.hash);
+        let is_same = |other: &[u32]| other.len() == key.len() && other.iter().zip(key).all(|(a, b)| a == b);
+        let Some(pattern) = self.repeats.patterns.find(hash, |pattern| is_same(&pattern.key)) else { return false };
         let (operands, mut written) = (self.ir.operands(op), 0);
         for &(offset, gap) in &pattern.gaps {
-            pattern.write(written..offset as usize, &mut self.out);
+            push_part(&mut self.out, &pattern.text, written..offset as usize);
             match gap {
                 Gap::Operand(position) => {
                     let operand = operands[usize::from(position)];
@@ -134,7 +132,7 @@ impl Printer<'_> {
             }
             written = offset as usize;
         }
-        pattern.write(written..pattern.text.len() - PIECE, &mut self.out);
+        push_part(&mut self.out, &pattern.text, written..pattern.text.len() - PIECE);
         true
     }
 
@@ -177,6 +175,7 @@ impl Printer<'_> {
         if self.repeats.patterns.len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
         }
-        self.repeats.patterns.insert(self.repeats.key[..self.repeats.key_length].into(), Pattern { text, gaps });
+        let (key, hash) = (SmallVec::from_slice(&self.repeats.key[..self.repeats.key_length]), self.repeats.hash);
+        self.repeats.patterns.insert_unique(hash, Pattern { key, hash, text, gaps }, |pattern| pattern.hash);
     }
 }

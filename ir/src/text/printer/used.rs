@@ -5,7 +5,6 @@ use crate::parts::{Step, Walk};
 use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, ValueDef};
 
 /// The types and attributes that ops mention, in the order first met.
-#[derive(Default)]
 pub(super) struct Used {
     types: Vec<bool>,
     /// How often each is mentioned.
@@ -16,32 +15,50 @@ pub(super) struct Used {
 }
 
 impl Used {
+    pub(super) fn new(ir: &Ir) -> Self {
+        let (types, attrs) = (vec![false; ir.types().len()], vec![0; ir.attrs.items().len()]);
+        Used { types, attrs, roots: Vec::new(), blocks: Vec::new() }
+    }
+
     /// What `root` and the ops in it mention. The ops of a region come before the regions that they hold.
     pub(super) fn under(ir: &Ir, root: Op) -> Self {
-        let (types, attrs) = (vec![false; ir.types().len()], vec![0; ir.attrs.items().len()]);
-        let mut used = Used { types, attrs, ..Used::default() };
+        let mut used = Used::new(ir);
         used.op(ir, root);
         let mut pending: Vec<Region> = ir.regions(root).iter().rev().copied().collect();
         while let Some(region) = pending.pop() {
             let siblings = pending.len();
-            for block in ir.blocks(region) {
-                used.dictionary(ir, ir.attrs(block));
-                for &argument in ir.arguments(block) {
-                    used.ty(ir.value_type(argument));
-                    used.dictionary(ir, ir.attrs(argument));
-                }
-                for op in ir.ops(block) {
-                    used.op(ir, op);
-                    ir.regions(op).iter().for_each(|&region| pending.push(region));
-                }
-            }
+            used.region(ir, region);
+            pending.extend(ir.blocks(region).flat_map(|block| ir.ops(block)).flat_map(|op| ir.regions(op)));
             pending[siblings..].reverse();
         }
         used
     }
 
+    /// Adds what the blocks and the ops of `region` mention, but not what their own regions do.
+    pub(super) fn region(&mut self, ir: &Ir, region: Region) {
+        for block in ir.blocks(region) {
+            self.dictionary(ir, ir.attrs(block));
+            for &argument in ir.arguments(block) {
+                self.ty(ir.value_type(argument));
+                self.dictionary(ir, ir.attrs(argument));
+            }
+            ir.ops(block).for_each(|op| self.op(ir, op));
+        }
+    }
+
+    /// Adds what a later part of the program mentions.
+    pub(super) fn append(&mut self, mut later: Used) {
+        for root in later.roots {
+            self.attr(root);
+            if let Unpacked::Interned(index) = root.unpack() {
+                self.attrs[index] += later.attrs[index] - 1;
+            }
+        }
+        self.blocks.append(&mut later.blocks);
+    }
+
     #[inline(always)]
-    fn op(&mut self, ir: &Ir, op: Op) {
+    pub(super) fn op(&mut self, ir: &Ir, op: Op) {
         let run = ir.run(op);
         if run.has_properties() {
             ir.properties(op).flatten().for_each(|attr| self.attr(attr));
