@@ -1,6 +1,5 @@
 //! `opsmith as`, `dis` and `diff`.
 
-use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -126,8 +125,8 @@ impl Dis {
             // Standard output cannot be taken back, so it gets all or nothing.
             return output::write(None, &disassemble(registry, &words, &options).map_err(|error| input.fail(&error))?);
         }
-        let fault = Cell::new(None);
-        let outcome = output::write_with(path, &|file| {
+        let mut fault = None;
+        let outcome = output::write_with(path, |file| {
             let mut written = Ok(());
             let mut take = |piece: &[u8]| {
                 if written.is_ok() {
@@ -135,12 +134,12 @@ impl Dis {
                 }
             };
             disassemble_in_pieces(registry, &words, &options, &mut take).map_err(|error| {
-                fault.set(Some(error));
+                fault = Some(error);
                 io::ErrorKind::InvalidData
             })?;
             written
         });
-        fault.take().map_or(outcome, |error| Err(input.fail(&error)))
+        fault.map_or(outcome, |error| Err(input.fail(&error)))
     }
 }
 

@@ -12,7 +12,7 @@ use opsmith_spirv::binary;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::has_extension;
-use crate::output;
+use crate::{output, workers};
 
 /// The flags that say where and how a program is written.
 #[derive(Args)]
@@ -128,24 +128,22 @@ impl Emit {
                 ir.prepare_text();
                 let mut options = self.print_options();
                 options.as_is = true;
-                output::write_with(self.path(), &|writer| ir.write_text(writer, &options))?;
+                output::write_with(self.path(), |writer| ir.write_text(writer, &options).map(|()| workers::discard(ir)))
             }
-            Form::Dot => output::write(self.path(), opsmith_spirv::to_dot(&ir).as_bytes())?,
+            Form::Dot => output::write(self.path(), opsmith_spirv::to_dot(&ir).as_bytes()),
             Form::Llvm => {
                 let text = opsmith_llvm::convert_spirv_to_llvm(&mut ir).and_then(|()| opsmith_llvm::to_llvm_ir(&ir));
-                output::write(self.path(), text.map_err(fail)?.as_bytes())?;
+                output::write(self.path(), text.map_err(fail)?.as_bytes())
             }
             Form::Binary => {
                 let binary = binary::encode(&ir).map_err(fail)?;
-                output::write_with(self.path(), &|writer| binary.write_to(writer))?;
+                workers::discard(ir);
+                output::write_with(self.path(), |writer| binary.write_to(writer))
             }
             form @ (Form::Assembly | Form::C | Form::Rust) => {
                 let spelled = binary::encode(&ir).and_then(|it| form.spell(ir.registry(), &it.to_words(), self.path()));
-                output::write(self.path(), &spelled.map_err(fail)?)?;
+                output::write(self.path(), &spelled.map_err(fail)?)
             }
         }
-        // The process is about to end, which frees it sooner.
-        std::mem::forget(ir);
-        Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -131,9 +130,8 @@ fn write_pages(folder: &Path, pages: &[(String, String)]) -> Outcome {
         )));
     }
     fs::create_dir_all(folder).map_err(|error| output::cannot_write(folder, error))?;
-    let marked = |text| move |writer: &mut (dyn Write + Send)| writeln!(writer, "{text}\n{PAGE_MARK}");
-    let contents: Vec<_> = pages.iter().map(|(path, text)| (path.as_path(), marked(text))).collect();
-    output::write_files(&contents.iter().map(|(path, content)| (*path, content as Content)).collect::<Vec<_>>())
+    let marked = |text| -> Content { Box::new(move |writer| writeln!(writer, "{text}\n{PAGE_MARK}")) };
+    output::write_files(pages.iter().map(|(path, text)| (path.as_path(), marked(text))).collect())
 }
 
 /// Whether writing the page `text` to `path` would lose something that `gen` did not write.

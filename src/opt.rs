@@ -11,8 +11,8 @@ use crate::Tool;
 use crate::emit::{Emit, Form};
 use crate::failure::{Failure, Outcome};
 use crate::input::{Content, Input};
-use crate::output;
 use crate::pipeline::{Pipeline, Reports};
+use crate::{output, workers};
 
 const EXAMPLES: &str = "\
 Flags and passes take one dash or two.
@@ -91,9 +91,8 @@ impl Opt {
     fn rewrite_binary(&self, tool: &Tool, mut input: Input) -> Outcome {
         let module = input.decode(&tool.registry, None).map_err(|error| input.fail(&error))?;
         let binary = module.verify_ops_beside(|| binary::encode(&module)).flatten().map_err(|it| input.fail(&it))?;
-        // The process is about to end, which frees it sooner.
-        std::mem::forget(module);
-        output::write_with(self.emit.path(), &|writer| binary.write_to(writer))
+        workers::discard(module.into_ir());
+        output::write_with(self.emit.path(), |writer| binary.write_to(writer))
     }
 
     /// opsmith has only the part of `llvm` that it emits. So where other dialects may pass through, that one does too.

@@ -13,7 +13,7 @@ use crate::signals;
 const MAX_LINKS: usize = 40;
 
 /// Writes an output's content.
-pub(crate) type Content<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+pub(crate) type Content<'a> = Box<dyn FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + 'a>;
 
 /// The file that `-o` names; `None` for standard output.
 pub(crate) fn file(path: Option<&Path>) -> Option<&Path> {
@@ -27,23 +27,26 @@ pub(crate) fn print(text: &str) -> Outcome {
 
 /// Writes to the file at `path`, or to standard output for `-` or no path.
 pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Outcome {
-    write_with(path, &|writer| writer.write_all(bytes))
+    write_with(path, |writer| writer.write_all(bytes))
 }
 
 /// The same for content that comes in large pieces, so that it is never all in memory.
-pub(crate) fn write_with(path: Option<&Path>, content: Content) -> Outcome {
+pub(crate) fn write_with(
+    path: Option<&Path>,
+    content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> Outcome {
     let Some(path) = file(path) else {
         let mut stdout = io::stdout();
         let written = content(&mut stdout).and_then(|()| stdout.flush());
         return ignore_closed_pipe(written).map_err(|error| cannot_write(Path::new("standard output"), error));
     };
-    write_files(&[(path, content)])
+    write_files(vec![(path, Box::new(content))])
 }
 
 /// Writes several files. None is replaced until all have been written beside their places.
-pub(crate) fn write_files(files: &[(&Path, Content)]) -> Outcome {
+pub(crate) fn write_files(files: Vec<(&Path, Content)>) -> Outcome {
     let mut replacements = Vec::new();
-    for &(path, content) in files {
+    for (path, content) in files {
         let fail = |error| cannot_write(path, error);
         match Target::of(path).map_err(fail)? {
             Target::Stream(mut stream) => ignore_closed_pipe(content(&mut stream)).map_err(fail)?,
@@ -51,11 +54,11 @@ pub(crate) fn write_files(files: &[(&Path, Content)]) -> Outcome {
         }
     }
     signals::held_during(|| {
-        let drafts = replacements.iter().map(|(path, permissions, content)| {
-            Ok((draft(path, permissions.clone(), content).map_err(|error| cannot_write(path, error))?, path))
+        let drafts = replacements.into_iter().map(|(path, permissions, content)| {
+            Ok((draft(&path, permissions, content).map_err(|error| cannot_write(&path, error))?, path))
         });
         let mut drafts = drafts.collect::<Outcome<Vec<_>>>()?.into_iter();
-        drafts.try_for_each(|(draft, path)| draft.persist(path).map_err(|failure| cannot_write(path, failure.error)))
+        drafts.try_for_each(|(draft, path)| draft.persist(&path).map_err(|failure| cannot_write(&path, failure.error)))
     })
 }
 

@@ -4,6 +4,8 @@ use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 use std::thread;
 
+use opsmith_ir::Ir;
+
 /// Reading is done by one, so more gain little.
 const MOST: usize = 4;
 
@@ -13,12 +15,14 @@ static COUNT: LazyLock<usize> =
 
 /// Calls `job` on this thread and on one more for each other core.
 pub(crate) fn run(job: &(dyn Fn() + Sync)) {
-    #[cfg(target_os = "linux")]
-    let job = &elsewhere(job);
+    let move_away = mover();
     thread::scope(|scope| {
         for _ in 1..*COUNT {
             // The share of a thread that cannot start falls to the others.
-            let _ = thread::Builder::new().spawn_scoped(scope, job);
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                move_away();
+                job();
+            });
         }
         // One that was put on this core must run before it can leave.
         thread::yield_now();
@@ -26,13 +30,28 @@ pub(crate) fn run(job: &(dyn Fn() + Sync)) {
     });
 }
 
-/// `job`, before which any other thread leaves the core of this one. A virtual machine's kernel may start a thread
-/// beside its parent and move it only some milliseconds later, when most of the job is done.
+/// Gets rid of a program when only its output is left to finish. A large one is freed while that waits for the disk.
+pub(crate) fn discard(ir: Ir) {
+    const LARGE: usize = 20_000;
+    if ir.op_bound() < LARGE {
+        // The process is about to end, which frees it sooner.
+        return std::mem::forget(ir);
+    }
+    let move_away = mover();
+    let _ = thread::Builder::new().spawn(move || {
+        move_away();
+        drop(ir);
+    });
+    thread::yield_now();
+}
+
+/// What takes a new thread off the core of this one. A virtual machine's kernel may start a thread beside its parent
+/// and move it only some milliseconds later, when most of its job is done.
 #[cfg(target_os = "linux")]
-fn elsewhere(job: &(dyn Fn() + Sync)) -> impl Fn() + Sync {
+fn mover() -> impl Fn() + Copy + Send {
     use nix::sched::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 
-    let (parent, taken, caller) = (thread::current().id(), sched_getcpu(), nix::unistd::Pid::from_raw(0));
+    let (taken, caller) = (sched_getcpu(), nix::unistd::Pid::from_raw(0));
     let leave = move || {
         let (all, core) = (sched_getaffinity(caller)?, taken?);
         let mut others = all;
@@ -40,9 +59,13 @@ fn elsewhere(job: &(dyn Fn() + Sync)) -> impl Fn() + Sync {
         sched_setaffinity(caller, &others).and_then(|()| sched_setaffinity(caller, &all))
     };
     move || {
-        if thread::current().id() != parent && sched_getcpu() == taken {
+        if sched_getcpu() == taken {
             let _ = leave();
         }
-        job();
     }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn mover() -> impl Fn() + Copy + Send {
+    || {}
 }

@@ -111,7 +111,7 @@ fn listen() -> mpsc::Receiver<Message> {
 
 fn send(message: impl Into<Message>) -> Outcome {
     let message = message.into();
-    output::write_with(None, &|mut writer| message.write(&mut writer))
+    output::write_with(None, |mut writer| message.write(&mut writer))
 }
 
 fn notify(method: &str, params: Value) -> Outcome {

@@ -3,7 +3,6 @@
 mod flags;
 mod numbers;
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -100,18 +99,18 @@ impl Run {
         self.dispatch(&shader, &mut data)?.map_err(|error| input.fail(&error))?;
 
         let bytes_of = |slot: Slot| data.iter().find(|it| it.0 == slot).map_or(&[][..], |it| &it.1);
-        let writer = |slot| move |out: &mut (dyn Write + Send)| out.write_all(bytes_of(slot));
-        let (mut files, contents) = (Vec::new(), self.save.iter().map(|&(slot, _)| writer(slot)).collect::<Vec<_>>());
-        for ((_, path), content) in self.save.iter().zip(&contents) {
+        let mut files: Vec<(_, output::Content)> = Vec::new();
+        for (slot, path) in &self.save {
+            let bytes = bytes_of(*slot);
             match output::file(Some(path)) {
-                Some(path) => files.push((path, content as output::Content)),
-                None => output::write_with(None, content)?,
+                Some(path) => files.push((path, Box::new(|out| out.write_all(bytes)))),
+                None => output::write(None, bytes)?,
             }
         }
         for (typed, layout) in self.print.iter().zip(layouts) {
-            output::write_with(None, &|out| layout.print(out, bytes_of(typed.slot)))?;
+            output::write_with(None, |out| layout.print(out, bytes_of(typed.slot)))?;
         }
-        output::write_files(&files)
+        output::write_files(files)
     }
 
     fn check_slots(&self) -> Outcome {

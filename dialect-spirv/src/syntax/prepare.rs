@@ -95,7 +95,7 @@ fn is_plain_global(ir: &Ir, op: Op, body: Block) -> bool {
 }
 
 /// What text needs before it can spell an operand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Lack {
     /// An op that gives the value a `%name` where it is used.
     Local,
@@ -110,17 +110,23 @@ struct Lacking {
     top: Op,
     op: Op,
     position: u32,
+    value: Value,
     lack: Lack,
+    /// How many places before it another one under `top` lacks the same; else zero.
+    distance: u32,
 }
 
 fn lacks_under(ir: &Ir, tops: &[Op], body: Block) -> Vec<Lacking> {
-    let mut all = Vec::new();
+    let (mut all, mut latest) = (Vec::new(), FxHashMap::default());
     for &top in tops {
-        let scope = Scope::of(ir, top, body);
+        let (scope, first) = (Scope::of(ir, top, body), all.len() as u32);
         for op in ir.walk(top) {
-            scope
-                .lacks(ir, op)
-                .for_each(|(position, lack)| all.push(Lacking { top, op, position: position as u32, lack }));
+            for (position, value, lack) in scope.lacks(ir, op) {
+                let at = all.len() as u32;
+                let earlier = latest.insert((value, lack), at).filter(|&earlier| earlier >= first);
+                let distance = earlier.map_or(0, |earlier| at - earlier);
+                all.push(Lacking { top, op, position: position as u32, value, lack, distance });
+            }
         }
     }
     all
@@ -139,16 +145,16 @@ impl Scope {
         Scope { body, entry: ir.body_block(top).filter(|_| ir.has_trait(top, Trait::IsolatedFromAbove)) }
     }
 
-    /// The positions of the operands of `op` that text cannot spell yet, and what each needs.
+    /// The operands of `op` that text cannot spell yet, each with its position and what it needs.
     #[inline]
-    fn lacks(self, ir: &Ir, op: Op) -> impl Iterator<Item = (usize, Lack)> {
+    fn lacks(self, ir: &Ir, op: Op) -> impl Iterator<Item = (usize, Value, Lack)> {
         // Most operands are local, and are passed over here.
         let is_outer = move |&(_, &value): &(usize, &Value)| match ir.value_def(value) {
             ValueDef::Result(source) => ir.parent_block(source) == Some(self.body),
             def => matches!(def, ValueDef::Constant(_)),
         };
         let outer = ir.operands(op).iter().enumerate().filter(is_outer);
-        outer.filter_map(move |(position, &value)| Some((position, self.lack(ir, op, position, value)?)))
+        outer.filter_map(move |(position, &value)| Some((position, value, self.lack(ir, op, position, value)?)))
     }
 
     /// What `value`, a constant or a result at module scope, needs at `position` among the operands of `op`.
@@ -190,8 +196,10 @@ struct Aliases {
     draft: Draft,
     symbols: FxHashMap<Value, Value>,
     in_module: FxHashMap<Value, Value>,
-    /// A value's latest alias in a function, with that function's entry block.
-    in_function: FxHashMap<Value, (Block, Value)>,
+    /// A value's first alias in any function.
+    models: FxHashMap<Value, Op>,
+    /// What each lack under the current op of the module has been given.
+    supplied: Vec<Value>,
 }
 
 impl Aliases {
@@ -202,7 +210,8 @@ impl Aliases {
             draft: Draft::new(Constant::DESCRIPTOR, Default::default()),
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).collect(),
             in_module: FxHashMap::default(),
-            in_function: FxHashMap::default(),
+            models: FxHashMap::default(),
+            supplied: Vec::new(),
         }
     }
 
@@ -210,21 +219,19 @@ impl Aliases {
     fn supply(&mut self, ir: &mut Ir, lacks: &[Lacking]) {
         let scope = Scope::of(ir, lacks[0].top, self.body);
         let first = scope.entry.and_then(|entry| ir.first_op(entry));
-        for &Lacking { top, op, position, lack } in lacks {
-            let value = ir.operands(op)[position as usize];
+        self.supplied.clear();
+        for (at, &Lacking { top, op, position, value, lack, distance }) in lacks.iter().enumerate() {
             let alias = match (lack, scope.entry) {
+                _ if distance > 0 => self.supplied[at - distance as usize],
                 (Lack::Symbol, _) => match ir.value_def(value) {
                     ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
                     _ => self.symbol(ir, value),
                 },
-                (Lack::Local, Some(entry)) => match self.in_function.get(&value) {
-                    Some(&(block, alias)) if block == entry => alias,
-                    earlier => {
-                        let alias = match earlier.and_then(|&(_, alias)| ir.defining_op(alias)) {
-                            Some(model) => repeat(ir, model, op, entry, first),
-                            None => self.local(ir, value, op, entry, first),
-                        };
-                        self.in_function.insert(value, (entry, alias));
+                (Lack::Local, Some(entry)) => match self.models.get(&value) {
+                    Some(&model) => repeat(ir, model, op, entry, first),
+                    None => {
+                        let alias = self.local(ir, value, op, entry, first);
+                        self.models.extend(ir.defining_op(alias).map(|model| (value, model)));
                         alias
                     }
                 },
@@ -235,6 +242,7 @@ impl Aliases {
                 }),
             };
             ir.set_operand(op, position as usize, alias);
+            self.supplied.push(alias);
         }
     }
 

@@ -22,10 +22,14 @@ pub(crate) struct Kind {
     pub(super) single_operands: usize,
     /// One more field follows those, and takes all the other values.
     pub(super) ends_in_list: bool,
-    pub(super) names_blocks: bool,
+    /// An attribute field may hold a block.
+    pub(crate) names_blocks: bool,
+    pub(crate) has_verify_hook: bool,
     pub(crate) has_name_hook: bool,
     pub(super) stored_ends: usize,
     pub(super) property_count: usize,
+    /// Those two together.
+    pub(super) fixed_count: u16,
 }
 
 impl Kinds {
@@ -38,6 +42,7 @@ impl Kinds {
         let single_operands = operands.iter().take_while(is_single).count();
         self.copies.push(Kind {
             descriptor,
+            has_verify_hook: descriptor.extras.verify.is_some(),
             has_name_hook: descriptor.syntax.name.is_some(),
             traits: TraitSet::new(descriptor.traits()),
             operands,
@@ -46,6 +51,7 @@ impl Kinds {
             names_blocks: descriptor.attributes().iter().any(|field| field.kind == AttrKind::Block),
             stored_ends,
             property_count: descriptor.attributes().len(),
+            fixed_count: u16::try_from(Ir::fixed_count(descriptor)).expect("too many fields for one op"),
         });
         self.numbers.insert(descriptor, number);
         number

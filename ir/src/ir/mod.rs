@@ -21,6 +21,7 @@ pub use copy::{Copier, ValueMap};
 pub use draft::Draft;
 #[cfg(feature = "forks")]
 pub use fork::Share;
+pub(crate) use kinds::Kind;
 pub use notes::Holder;
 pub(crate) use ops::Run;
 pub use plain::PlainKind;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{ERASED, Links, OpData};
-use crate::descriptor::{Field, TraitSet};
+use super::{ERASED, Kind, Links, OpData};
+use crate::descriptor::Field;
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Region, Trait, Value};
 
 /// Packs properties and counts as values, so that one vector holds all of an op's run and lends out its operands.
@@ -25,35 +25,26 @@ impl Slot {
 
 /// An op's slots as they are stored, for the innermost loops of the verifier and the printer.
 pub(crate) struct Run<'a> {
-    pub(crate) descriptor: &'static Descriptor,
-    pub(crate) traits: &'a TraitSet,
-    /// A small number that stands for its descriptor in this arena.
-    pub(crate) kind: u16,
-    pub(crate) slots: &'a [Value],
-    /// How many slots come before the results. Those are words to compare, not values.
-    pub(crate) fixed_count: usize,
-    pub(crate) result_count: usize,
+    pub(crate) kind: &'a Kind,
+    /// A small number that stands for its kind in this arena.
+    pub(crate) kind_number: u16,
+    /// The ends of its operand fields, if they are stored, and its properties: words to compare, not values.
+    pub(crate) fixed: &'a [Value],
+    pub(crate) results: &'a [Value],
+    pub(crate) operands: &'a [Value],
+    /// How many those three are together.
+    pub(crate) slot_count: usize,
+    pub(crate) attrs: Attr,
+    pub(crate) next: Option<Op>,
     /// It has successors or regions.
     pub(crate) has_links: bool,
-    /// An attribute field may hold a block.
-    pub(crate) names_blocks: bool,
 }
 
-impl<'a> Run<'a> {
+impl Run<'_> {
     /// False only if every attribute field is absent.
     #[inline]
     pub(crate) fn has_properties(&self) -> bool {
-        self.slots[..self.fixed_count].iter().any(|&slot| slot != Slot::ABSENT)
-    }
-
-    #[inline]
-    pub(crate) fn results(&self) -> &'a [Value] {
-        &self.slots[self.fixed_count..][..self.result_count]
-    }
-
-    #[inline]
-    pub(crate) fn operands(&self) -> &'a [Value] {
-        &self.slots[self.fixed_count + self.result_count..]
+        self.fixed.iter().any(|&slot| slot != Slot::ABSENT)
     }
 }
 
@@ -200,17 +191,13 @@ impl Ir {
     #[inline]
     pub(crate) fn run(&self, op: Op) -> Run<'_> {
         let (data, kind) = (&self.ops[op.index()], self.kind(op));
-        let fixed_count = kind.stored_ends + kind.property_count;
-        Run {
-            descriptor: kind.descriptor,
-            traits: &kind.traits,
-            kind: data.kind,
-            slots: &self.slots[data.result_slots().start - fixed_count..data.operand_slots().end],
-            fixed_count,
-            result_count: data.result_count.into(),
-            has_links: data.links != 0,
-            names_blocks: kind.names_blocks,
-        }
+        let (fixed_count, result_count) = (usize::from(kind.fixed_count), usize::from(data.result_count));
+        let slot_count = fixed_count + result_count + data.operand_count as usize;
+        let slots = &self.slots[data.operands as usize - result_count - fixed_count..][..slot_count];
+        let (fixed, values) = slots.split_at(fixed_count);
+        let (results, operands) = values.split_at(result_count);
+        let (kind_number, attrs, next, has_links) = (data.kind, data.attrs, data.next, data.links != 0);
+        Run { kind, kind_number, fixed, results, operands, slot_count, attrs, next, has_links }
     }
 
     #[inline]

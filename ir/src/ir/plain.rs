@@ -2,7 +2,7 @@
 //! readers and writers of large programs spend their time here.
 
 use super::ops::Slot;
-use super::{OpData, ValueDef};
+use super::{Links, OpData, ValueDef};
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Type, Value};
 
 /// A kind of op, as one [`Ir`] knows it.
@@ -73,6 +73,14 @@ impl Ir {
         });
         self.link_uses(op);
         result
+    }
+
+    /// Gives a plain op successors, to which it passes nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn give_successors(&mut self, op: Op, blocks: &[Block]) {
+        self.ops[op.index()].links = self.links.len() as u32;
+        self.links.push(Links { successors: blocks.iter().copied().collect(), ..Links::default() });
     }
 
     /// How many slots come before the results in each op of a kind.

@@ -25,24 +25,27 @@ impl ShortKey {
     #[inline]
     pub(super) fn of_fields(ir: &Ir, op: Op, run: &Run<'_>) -> Option<ShortKey> {
         let is_whole =
-            run.descriptor.rules.read_values.is_empty() && ir.field_operands(op).len() == run.operands().len();
+            run.kind.descriptor.rules.read_values.is_empty() && ir.field_operands(op).len() == run.operands.len();
         is_whole.then(|| ShortKey::marked(ir, run, 2))?
     }
 
     #[inline(always)]
     fn marked(ir: &Ir, run: &Run<'_>, mark: usize) -> Option<ShortKey> {
-        if run.slots.len() > 7 {
+        if run.slot_count > 7 {
             return None;
         }
-        let shape = 1 << 15 | mark << 13 | run.slots.len() << 4 | run.result_count;
-        let mut key = [u64::from(run.kind) << 16 | shape as u64, 0, 0, 0];
+        let shape = 1 << 15 | mark << 13 | run.slot_count << 4 | run.results.len();
+        let mut key = [u64::from(run.kind_number) << 16 | shape as u64, 0, 0, 0];
         let mut push = |word: u32| {
             let [a, b, c, d] = key;
             key = [a << 32 | u64::from(word), b << 32 | a >> 32, c << 32 | b >> 32, d << 32 | c >> 32];
         };
-        let (fixed, values) = run.slots.split_at(run.fixed_count);
-        fixed.iter().for_each(|slot| push(slot.0.get()));
-        values.iter().for_each(|&value| push(ir.value_type(value).0.get()));
+        run.fixed.iter().for_each(|slot| push(slot.0.get()));
+        for values in [run.results, run.operands] {
+            for &value in values {
+                push(ir.value_type(value).0.get());
+            }
+        }
         Some(ShortKey(key))
     }
 
@@ -88,10 +91,10 @@ impl Memo {
     pub(super) fn look_up(&mut self, ir: &Ir, op: Op) -> bool {
         let (run, operands, words) = (ir.run(op), ir.field_operands(op), &mut self.words);
         words.clear();
-        words.extend([u32::from(run.kind) << 16 | run.result_count as u32, operands.len() as u32]);
-        words.extend(run.slots[..run.fixed_count].iter().map(|slot| slot.0.get()));
-        words.extend(run.results().iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
-        for &field in run.descriptor.rules.read_values {
+        words.extend([u32::from(run.kind_number) << 16 | run.results.len() as u32, operands.len() as u32]);
+        words.extend(run.fixed.iter().map(|slot| slot.0.get()));
+        words.extend(run.results.iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
+        for &field in run.kind.descriptor.rules.read_values {
             words.extend(ir.operand_field(op, field).iter().map(|&value| match ir.constant_of(value) {
                 Some(attr) => attr.0.get(),
                 None => u32::MAX - u32::from(ir.is_constant(value)),

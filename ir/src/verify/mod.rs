@@ -20,8 +20,8 @@ pub(crate) use self::layout::result_sizes_fault;
 use self::memo::{Memo, ShortKey};
 use self::scopes::Scopes;
 use self::signature::Verdict;
-use crate::descriptor::{Descriptor, VerifyHook};
-use crate::ir::Run;
+use crate::descriptor::VerifyHook;
+use crate::ir::{Kind, Run};
 use crate::parts::Walk;
 use crate::sort::sort_by_key;
 use crate::workers::{Claims, lock};
@@ -111,15 +111,15 @@ impl Ir {
     pub(crate) fn verify_new_op(&mut self, op: Op) -> Result<(), Error> {
         let run = self.run(op);
         let is_erased = |&value: &Value| self.defining_op(value).is_some_and(|source| self.is_erased(source));
-        let is_in_function = run.traits.contains(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
+        let is_in_function = run.kind.traits.contains(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
         let key = ShortKey::of(self, &run, is_in_function);
         let is_known = key.is_some_and(|key| self.building.verified.signatures.is_recent(key));
-        if is_known && !run.operands().iter().any(is_erased) {
+        if is_known && !run.operands.iter().any(is_erased) {
             return Ok(());
         }
         // With no function around it, an op that needs one passes only for now.
-        let runs_hook = run.descriptor.extras.verify.is_some() && !run.traits.contains(Trait::VerifiedByTypes);
-        let is_settled = is_in_function || !run.traits.contains(Trait::InFunctionScope);
+        let runs_hook = run.kind.has_verify_hook && !run.kind.traits.contains(Trait::VerifiedByTypes);
+        let is_settled = is_in_function || !run.kind.traits.contains(Trait::InFunctionScope);
         self.verify_new_in_full(op, key.filter(|_| is_settled && !runs_hook))
     }
 
@@ -183,11 +183,11 @@ impl<'a> Verifier<'a> {
         let key = ShortKey::of(self.ir, run, scopes.function().is_some());
         if !key.is_some_and(|key| self.verified.signatures.is_recent(key)) {
             self.check_in_full(op, run, key, scopes.function());
-        } else if self.needs_hook(run.descriptor, Verdict::Known) {
+        } else if self.needs_hook(run.kind, Verdict::Known) {
             self.hooked_ops.push((self.step, op));
         }
-        self.check_interned(op, self.ir.attrs(op));
-        for (position, &value) in run.operands().iter().enumerate() {
+        self.check_interned(op, run.attrs);
+        for (position, &value) in run.operands.iter().enumerate() {
             if let Err(reason) = scopes.check_use(value) {
                 self.report_use(op, position, reason);
             }
@@ -196,14 +196,14 @@ impl<'a> Verifier<'a> {
 
     #[inline(never)]
     fn check_in_full(&mut self, op: Op, run: &Run<'_>, key: Option<ShortKey>, function: Option<Op>) {
-        let (ir, descriptor, found_before) = (self.ir, run.descriptor, self.found.len());
+        let (ir, kind, descriptor, found_before) = (self.ir, run.kind, run.kind.descriptor, self.found.len());
         let fields = ShortKey::of_fields(ir, op, run);
         let is_known = fields.is_some_and(|key| self.verified.signatures.is_recent(key));
         let verdict = if is_known { Verdict::Known } else { self.check_signature(op) };
         if let (Some(key), Verdict::Known, false) = (fields, verdict, is_known) {
             self.verified.signatures.make_recent(key);
         }
-        if verdict != Verdict::Failed && traits::has_placement(descriptor) {
+        if verdict != Verdict::Failed && traits::has_placement(kind) {
             self.check_placement(op, function);
             self.check_symbol_uses(op);
         }
@@ -215,16 +215,16 @@ impl<'a> Verifier<'a> {
                 self.check_regions(op);
             }
         }
-        let is_terminator = descriptor.has(Trait::Terminator) || !ir.successors(op).is_empty();
-        if is_terminator && ir.next_op(op).is_some() {
+        let is_terminator = kind.traits.contains(Trait::Terminator) || !ir.successors(op).is_empty();
+        if is_terminator && run.next.is_some() {
             self.fault(op, "must be the last op in its block".to_owned());
         }
         // The first op with a signature runs its hook for all, even if it is in the wrong place.
-        let stands_for_all = verdict == Verdict::Passed && descriptor.has(Trait::VerifiedByTypes);
+        let stands_for_all = verdict == Verdict::Passed && kind.traits.contains(Trait::VerifiedByTypes);
         if self.found.len() > found_before && !stands_for_all {
             return;
         }
-        if self.needs_hook(descriptor, verdict) {
+        if self.needs_hook(kind, verdict) {
             self.hooked_ops.push((self.step, op));
         }
         // An op that has failed stands only for the hook.
@@ -234,10 +234,10 @@ impl<'a> Verifier<'a> {
     /// Lets later ops with the same `key` as `op` pass, unless their checks read more than it holds.
     #[inline]
     fn make_recent(&mut self, op: Op, key: Option<ShortKey>) {
-        let descriptor = self.ir.descriptor(op);
+        let (kind, descriptor) = (self.ir.kind(op), self.ir.descriptor(op));
         let is_plain = || {
-            !traits::reads_surroundings(descriptor)
-                && !descriptor.has(Trait::Terminator)
+            !traits::reads_surroundings(kind)
+                && !kind.traits.contains(Trait::Terminator)
                 && descriptor.successors().is_empty()
                 && descriptor.regions().is_empty()
                 && descriptor.rules.read_values.is_empty()
@@ -248,13 +248,13 @@ impl<'a> Verifier<'a> {
     }
 
     #[inline]
-    fn needs_hook(&self, descriptor: &Descriptor, verdict: Verdict) -> bool {
-        let is_spared = self.spares_hooks && verdict == Verdict::Known && descriptor.has(Trait::VerifiedByTypes);
-        descriptor.extras.verify.is_some() && !is_spared
+    fn needs_hook(&self, kind: &Kind, verdict: Verdict) -> bool {
+        let is_spared = self.spares_hooks && verdict == Verdict::Known && kind.traits.contains(Trait::VerifiedByTypes);
+        kind.has_verify_hook && !is_spared
     }
 
     fn check_new(&mut self, op: Op) {
-        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        let (ir, kind) = (self.ir, self.ir.kind(op));
         for (position, &value) in ir.operands(op).iter().enumerate() {
             if ir.defining_op(value).is_some_and(|definition| ir.is_erased(definition)) {
                 self.report_use(op, position, scopes::Hidden::Erased);
@@ -262,14 +262,14 @@ impl<'a> Verifier<'a> {
         }
         let verdict = self.check_signature(op);
         if verdict != Verdict::Failed
-            && traits::has_placement(descriptor)
+            && traits::has_placement(kind)
             && let Some(function) = ir.scope_of(op)
         {
             self.check_placement(op, function);
         }
         self.check_link_counts(op);
         self.check_successors(op, true);
-        if self.needs_hook(descriptor, verdict) && self.found.is_empty() && ir.regions(op).is_empty() {
+        if self.needs_hook(kind, verdict) && self.found.is_empty() && ir.regions(op).is_empty() {
             self.hooked_ops.push((self.step, op));
         }
     }

@@ -112,9 +112,9 @@ impl<'a> Scopes<'a> {
     /// The op to check after `op`: the first in its regions, else the next in the program.
     #[inline]
     pub(super) fn advance(&mut self, op: Op, run: &Run<'_>, verifier: &mut Verifier<'_>) -> Option<Op> {
-        match self.ir.next_op(op) {
+        match run.next {
             Some(next) if !run.has_links && self.home != UNSEEN => {
-                self.define(run.results());
+                self.define(run.results);
                 Some(next)
             }
             _ => self.advance_across_blocks(op, verifier),
@@ -183,7 +183,7 @@ impl<'a> Scopes<'a> {
                 (self.is_own_piece, self.piece_room) = (self.pieces.take(self.next_piece), PIECE_OPS);
                 self.next_piece += 1;
             }
-            self.piece_room = if run.traits.contains(Trait::FunctionLike) { 0 } else { self.piece_room - 1 };
+            self.piece_room = if run.kind.traits.contains(Trait::FunctionLike) { 0 } else { self.piece_room - 1 };
         }
         self.is_own_piece
     }

@@ -2,8 +2,8 @@
 
 use super::fields::count_fault;
 use super::{Verifier, counted, layout};
-use crate::descriptor::Descriptor;
 use crate::descriptor::storage::{FIELDS_BRANCH, STRICT_MLIR};
+use crate::ir::Kind;
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type, TypeData, Value};
 
@@ -19,27 +19,27 @@ const PLACEMENT: [Trait; 7] = [
 
 /// Whether [`Verifier::check_placement`] has anything to check.
 #[inline]
-pub(super) fn has_placement(descriptor: &Descriptor) -> bool {
-    descriptor.has(Trait::InFunctionScope) || reads_surroundings(descriptor)
+pub(super) fn has_placement(kind: &Kind) -> bool {
+    kind.traits.contains(Trait::InFunctionScope) || reads_surroundings(kind)
 }
 
 /// Whether it then reads more than that the op is in a function.
 #[inline]
-pub(super) fn reads_surroundings(descriptor: &Descriptor) -> bool {
-    PLACEMENT.iter().any(|&wanted| descriptor.has(wanted))
-        || !descriptor.rules.parents.is_empty()
-        || descriptor.shape.has_references
+pub(super) fn reads_surroundings(kind: &Kind) -> bool {
+    PLACEMENT.into_iter().any(|wanted| kind.traits.contains(wanted))
+        || !kind.descriptor.rules.parents.is_empty()
+        || kind.descriptor.shape.has_references
 }
 
 impl Verifier<'_> {
     /// Checks how `op` fits with the ops around it. `function` is the one that it is in.
     pub(super) fn check_placement(&mut self, op: Op, function: Option<Op>) {
-        let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
+        let (ir, &Kind { descriptor, ref traits, .. }) = (self.ir, self.ir.kind(op));
         if descriptor.shape.has_references {
             self.check_references(op, descriptor);
         }
         let parents = descriptor.rules.parents;
-        let needs_table = descriptor.has(Trait::InModuleScope) || descriptor.has(Trait::Symbol);
+        let needs_table = traits.contains(Trait::InModuleScope) || traits.contains(Trait::Symbol);
         if let Some(parent) = ir.parent_op(op).filter(|_| needs_table || !parents.is_empty()) {
             let found = ir.descriptor(parent);
             let name = ir.opaque_name(parent).unwrap_or(found.name());
@@ -52,8 +52,8 @@ impl Verifier<'_> {
                 );
             }
         }
-        let returns = descriptor.has(Trait::ReturnLike) && leaves_function(ir, op);
-        if function.is_none() && (descriptor.has(Trait::InFunctionScope) || returns) {
+        let returns = traits.contains(Trait::ReturnLike) && leaves_function(ir, op);
+        if function.is_none() && (traits.contains(Trait::InFunctionScope) || returns) {
             self.fault(op, "must be inside a function".to_owned());
         }
         if returns
@@ -64,13 +64,14 @@ impl Verifier<'_> {
                 format!("{} returns", callee(ir, function))
             });
         }
-        if descriptor.has(Trait::CallLike) {
+        if traits.contains(Trait::CallLike) {
             self.check_call(op);
         }
-        if descriptor.has(Trait::FunctionLike) && ir.result(op).and_then(|result| function_type(ir, result)).is_none() {
+        if traits.contains(Trait::FunctionLike) && ir.result(op).and_then(|result| function_type(ir, result)).is_none()
+        {
             self.report(op, Diagnostic::error("must have a function type"));
         }
-        if descriptor.has(Trait::Alias)
+        if traits.contains(Trait::Alias)
             && let (Some(&named), Some(result)) = (ir.operands(op).first(), ir.result(op))
             && ir.value_type(named) != ir.value_type(result)
         {

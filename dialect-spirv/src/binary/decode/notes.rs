@@ -286,9 +286,9 @@ impl<'a> Decoder<'a> {
     fn fact(&mut self, note: Note) -> Result<Fact> {
         let opcode = self.word_at(note.start as usize) & 0xFFFF;
         let is_literal = matches!(opcode, opcode::DECORATE | opcode::MEMBER_DECORATE);
-        let key = match self.words_of(note) {
-            &[decoration] if is_literal => Some((decoration, None)),
-            &[decoration, number] if is_literal => Some((decoration, Some(number))),
+        let key = match *self.words_of(note) {
+            [decoration] if is_literal => Some((decoration, None)),
+            [decoration, number] if is_literal => Some((decoration, Some(number))),
             _ => None,
         };
         if let Some(&known) = key.and_then(|key| self.notes.facts.get(&key)) {

@@ -2,7 +2,7 @@
 //! It reports nothing. At the first doubt it leaves the instruction to the full reader.
 
 use opsmith_ir::__private::PlainKind;
-use opsmith_ir::descriptor::Quantifier;
+use opsmith_ir::descriptor::{Argument, Quantifier};
 use opsmith_ir::{Attr, Block, Ir, Trait, Type, Value, View};
 use smallvec::SmallVec;
 
@@ -17,6 +17,8 @@ use crate::ops::Variable;
 const NUMBERS: usize = 512;
 const IMPORTS: usize = 3;
 const MAX_OPERANDS: usize = 16;
+/// The most values, and the most labels, of a terminator.
+const MOST_AT_EXIT: usize = 2;
 
 /// How to read each instruction that has been met. The core set comes first, then each import.
 pub(super) struct Plans(Box<[Plan; NUMBERS * (1 + IMPORTS)]>);
@@ -34,6 +36,8 @@ enum Plan {
     },
     /// `OpVariable`, with the attribute of a function's own storage class.
     Variable(PlainKind, Attr),
+    /// A terminator that takes so many values and then so many labels.
+    Exit(PlainKind, [u8; 2]),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +66,9 @@ fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
     if descriptor == Variable::DESCRIPTOR {
         return Some(Plan::Variable(ir.plain_kind(descriptor)?, ir.enum_attr(StorageClass::Function)));
     }
+    if descriptor.has(Trait::Terminator) {
+        return Some(Plan::Exit(ir.plain_kind(descriptor)?, exit_counts(entry?)?));
+    }
     let gives = match descriptor.results() {
         [only] if only.quantifier == Quantifier::One => Gives::Value,
         [only] if only.quantifier == Quantifier::Optional => Gives::ValueUnlessVoid,
@@ -70,7 +77,6 @@ fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
     let has_result = gives != Gives::Nothing;
     let is_plain = matches!(entry?.placement, Placement::Block | Placement::Any)
         && !entry?.is_commentary()
-        && !descriptor.has(Trait::Terminator)
         && instruction.extras.decode.is_none()
         && (instruction.has_type, instruction.has_result) == (has_result, has_result)
         && least <= most;
@@ -78,12 +84,33 @@ fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
     Some(Plan::Plain { kind: ir.plain_kind(descriptor)?, gives, least, most, ends_in_numbers })
 }
 
+/// How many values and labels a terminator takes, if all that can follow those may be left out.
+fn exit_counts(&Entry { descriptor, instruction, placement, .. }: &Entry) -> Option<[u8; 2]> {
+    let (values, labels) = (descriptor.operands(), descriptor.successors());
+    let due = (0..values.len()).map(Argument::Operand).chain((0..labels.len()).map(Argument::Successor));
+    let arguments = due.chain((0..descriptor.attributes().len()).map(Argument::Attribute));
+    let is_plain = placement == Placement::Block
+        && instruction.extras.decode.is_none()
+        && !(instruction.has_type || instruction.has_result || instruction.set.is_some())
+        && arguments.eq(descriptor.arguments().iter().copied())
+        && values
+            .iter()
+            .map(|it| it.quantifier)
+            .chain(labels.iter().map(|it| it.quantifier))
+            .all(|it| it == Quantifier::One)
+        && descriptor.attributes().iter().all(|field| field.quantifier != Quantifier::One);
+    (is_plain && values.len() <= MOST_AT_EXIT && labels.len() <= MOST_AT_EXIT)
+        .then_some([values.len() as u8, labels.len() as u8])
+}
+
 impl Decoder<'_> {
     /// Reads plain instructions into `block` from `start` on, and says where the first other one starts.
     #[inline(never)]
     pub(super) fn read_plain(&mut self, mut start: usize, block: Block) -> usize {
         let mut operands = [self.any_value; MAX_OPERANDS];
-        while let Some(end) = self.read_one_plain(start, block, &mut operands) {
+        while self.block.is_some()
+            && let Some(end) = self.read_one_plain(start, block, &mut operands)
+        {
             start = end;
         }
         start
@@ -106,6 +133,7 @@ impl Decoder<'_> {
         let (kind, gives, least, most, ends_in_numbers) = match self.plans.0[slot] {
             Plan::Plain { kind, gives, least, most, ends_in_numbers } => (kind, gives, least, most, ends_in_numbers),
             Plan::Variable(kind, class) => return self.read_variable((kind, block, class), start, words).map(|()| end),
+            Plan::Exit(kind, counts) => return self.read_exit((kind, block, counts), start, words).map(|()| end),
             Plan::Unknown => return self.learn(slot, import, number),
             Plan::Full => return None,
         };
@@ -154,6 +182,33 @@ impl Decoder<'_> {
         let value = self.ir.append_plain((kind, block, self.source.at(start)), Some(result.ty), &[]);
         self.ir.set_property(self.ir.last_op(block)?, 0, class);
         self.define_result(result, value, block);
+        Some(())
+    }
+
+    /// Ends the block. A label that this reserves before it gives up is one that the full reader would reserve.
+    #[inline(never)]
+    fn read_exit(
+        &mut self,
+        (kind, block, counts): (PlainKind, Block, [u8; 2]),
+        start: usize,
+        words: &[Word],
+    ) -> Option<()> {
+        let (ids, labels) =
+            words.split_at_checked(counts[0].into()).filter(|(_, rest)| rest.len() == counts[1].into())?;
+        let (mut values, mut targets) = ([self.any_value; MOST_AT_EXIT], [block; MOST_AT_EXIT]);
+        for (value, &id) in values.iter_mut().zip(ids) {
+            let Id::Value(known) = self.ids.get(u32::from_le_bytes(id)) else { return None };
+            *value = known;
+        }
+        self.start = start;
+        for (target, &id) in targets.iter_mut().zip(labels) {
+            *target = self.ids.admit(u32::from_le_bytes(id)).and_then(|id| self.label_of(id)).ok()?;
+        }
+        self.ir.append_plain((kind, block, self.source.at(start)), None, &values[..ids.len()]);
+        if !labels.is_empty() {
+            self.ir.give_successors(self.ir.last_op(block)?, &targets[..labels.len()]);
+        }
+        self.block = None;
         Some(())
     }
 

@@ -243,18 +243,23 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// How many bytes [`push_part`] copies at once, where the text has that many.
+/// How many bytes are copied at once.
 const PIECE: usize = 32;
 
-/// Copying a fixed size and cutting back is much faster than a call.
+/// Writes the first `length` bytes of `piece`. Copying a fixed size and cutting back is much faster than a call.
+#[inline(always)]
+fn push_start(out: &mut Vec<u8>, piece: &[u8; PIECE], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(piece);
+    out.truncate(end);
+}
+
 #[inline(always)]
 fn push_part(out: &mut Vec<u8>, text: &[u8], part: std::ops::Range<usize>) {
-    let end = out.len() + part.len();
-    match text[part.start..].first_chunk::<PIECE>() {
-        Some(piece) if part.len() <= PIECE => out.extend_from_slice(piece),
+    match text[part.start..].first_chunk() {
+        Some(piece) if part.len() <= PIECE => push_start(out, piece, part.len()),
         _ => out.extend_from_slice(&text[part]),
     }
-    out.truncate(end);
 }
 
 fn push_hexadecimal(out: &mut Vec<u8>, byte: u8) {

@@ -74,7 +74,6 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
     let mut first = Assigner::new(ir, is_generic, &values, &block_numbers);
     let (mut parents, mut symbols) = (Vec::new(), Vec::new());
     first.op(root, &mut parents, &mut symbols);
-    first.used.op(ir, root);
     first.close_region(&mut parents, &mut symbols);
     first.run(pool_bits.map_or(usize::MAX, |_| FEWEST_SHARED));
 
@@ -144,9 +143,6 @@ impl<'a> Assigner<'a> {
         {
             self.enter(context);
             self.region(region, &mut parents, &mut symbols);
-            if !self.is_generic {
-                self.used.region(self.ir, region);
-            }
             self.close_region(&mut parents, &mut symbols);
         }
     }
@@ -202,8 +198,10 @@ impl<'a> Assigner<'a> {
                 let name = name.unwrap_or_else(|| self.number(number == 0));
                 self.values.set(argument.index(), name.0);
             }
-            for op in ir.ops(block) {
-                self.op(op, parents, symbols);
+            self.used.block(ir, block);
+            let mut next = ir.first_op(block);
+            while let Some(op) = next {
+                next = self.op(op, parents, symbols);
             }
         }
     }
@@ -215,15 +213,19 @@ impl<'a> Assigner<'a> {
         Name((*next - 1) | if is_entry_argument { Name::ARGUMENT } else { 0 })
     }
 
+    /// Takes in `op`, and gives the one after it.
     #[inline(always)]
-    fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) {
-        let (ir, kind) = (self.ir, self.ir.kind(op));
-        let has_more = !ir.regions(op).is_empty() || kind.traits.contains(Trait::Symbol) || kind.has_name_hook;
-        match *ir.results(op) {
+    fn op(&mut self, op: Op, parents: &mut Vec<Op>, symbols: &mut Vec<Op>) -> Option<Op> {
+        let (ir, run) = (self.ir, self.ir.run(op));
+        self.used.op(ir, op, &run);
+        let has_regions = run.has_links && !ir.regions(op).is_empty();
+        let has_more = has_regions || run.kind.traits.contains(Trait::Symbol) || run.kind.has_name_hook;
+        match *run.results {
             [] if !has_more => {}
-            [only] if !has_more && ir.attrs(op) == Attr::EMPTY => self.values.set(only.index(), self.number(false).0),
+            [only] if !has_more && run.attrs == Attr::EMPTY => self.values.set(only.index(), self.number(false).0),
             _ => self.uncommon_op(op, parents, symbols),
         }
+        run.next
     }
 
     #[inline(never)]

@@ -227,7 +227,8 @@ impl Printer<'_> {
     fn line(&mut self, op: Op, dialect: &str) {
         let (mut implies_debug_name, mut is_symbol) = (false, false);
         self.pad(self.indent);
-        if let results @ &[first, ..] = self.ir.results(op) {
+        let run = self.ir.run(op);
+        if let results @ &[first, ..] = run.results {
             let name = self.names.of(first);
             (implies_debug_name, is_symbol) = (name.implies_debug_name(), name.is_symbol());
             if !is_symbol {
@@ -239,8 +240,8 @@ impl Printer<'_> {
             }
         }
         let has_key =
-            !is_symbol && self.ir.registry().takes_shortcuts() && self.take_key(op, dialect, implies_debug_name);
-        if !has_key || !self.repeat(op) {
+            !is_symbol && self.ir.registry().takes_shortcuts() && self.take_key(op, &run, dialect, implies_debug_name);
+        if !has_key || !self.repeat(op, run.operands) {
             self.new_op(op, dialect, implies_debug_name, has_key);
         }
         if self.options.locations {

@@ -7,12 +7,14 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::names::Names;
-use super::{PIECE, Printer, push_part};
+use super::{PIECE, Printer, push_start};
 use crate::ir::Run;
 use crate::{Attr, Block, Ir, Op, Value};
 
 const MAX_PATTERNS: usize = 1 << 13;
-const MAX_SLOTS: usize = 22;
+/// A key has a word for each slot, and up to three more.
+const KEY_ROOM: usize = 32;
+const MAX_SLOTS: usize = KEY_ROOM - 3;
 const MAX_LENGTH: usize = 1024;
 /// In a key, it marks the type of a symbol.
 const SYMBOL: u32 = 1 << 30;
@@ -20,7 +22,7 @@ const SYMBOL: u32 = 1 << 30;
 #[derive(Default)]
 pub(super) struct Repeats {
     patterns: HashTable<Pattern>,
-    key: [u32; 3 + MAX_SLOTS],
+    key: [u32; KEY_ROOM],
     key_length: usize,
     hash: u64,
     /// The operands and the blocks that the current op has written by name, and where in the output.
@@ -30,15 +32,20 @@ pub(super) struct Repeats {
 struct Pattern {
     key: SmallVec<[u32; 8]>,
     hash: u64,
-    /// The text without those names, and a [`PIECE`] of padding.
-    text: Vec<u8>,
-    /// Where in it each name goes.
-    gaps: SmallVec<[(u16, Gap); 4]>,
+    pieces: Vec<Piece>,
+}
+
+/// Some of a pattern's text, and the name that follows it.
+struct Piece {
+    text: [u8; PIECE],
+    length: u8,
+    gap: Gap,
 }
 
 /// Whose name goes in a gap, by position.
 #[derive(Clone, Copy)]
 enum Gap {
+    None,
     Operand(u8),
     Block(u8),
 }
@@ -60,45 +67,58 @@ fn blocks_of(ir: &Ir, op: Op) -> impl Iterator<Item = Block> {
     ir.successors(op).iter().copied().chain(ir.properties(op).flatten().filter_map(Attr::as_block))
 }
 
+fn add_pieces(pieces: &mut Vec<Piece>, mut text: &[u8], gap: Gap) {
+    while let Some((&whole, rest @ [_, ..])) = text.split_first_chunk() {
+        pieces.push(Piece { text: whole, length: PIECE as u8, gap: Gap::None });
+        text = rest;
+    }
+    if !text.is_empty() || !matches!(gap, Gap::None) {
+        let mut last = Piece { text: [0; PIECE], length: text.len() as u8, gap };
+        last.text[..text.len()].copy_from_slice(text);
+        pieces.push(last);
+    }
+}
+
 impl Printer<'_> {
     /// Takes the key of `op`, unless its text is unlikely to come again or depends on more than a key holds.
-    #[inline]
-    pub(super) fn take_key(&mut self, op: Op, dialect: &str, implies_debug_name: bool) -> bool {
-        let (ir, run, key) = (self.ir, self.ir.run(op), &mut self.repeats.key);
-        if run.slots.len() > MAX_SLOTS || self.options.generic {
+    #[inline(always)]
+    pub(super) fn take_key(&mut self, op: Op, run: &Run<'_>, dialect: &str, implies_debug_name: bool) -> bool {
+        let (ir, names, key) = (self.ir, &*self.names, &mut self.repeats.key);
+        if run.slot_count > MAX_SLOTS || self.options.generic {
             return false;
         }
         // A name that stands in front of the `=` is no part of the text after it.
         let attrs = match implies_debug_name {
-            true if ir.entries(ir.attrs(op)).len() > 1 => return false,
+            true if ir.entries(run.attrs).len() > 1 => return false,
             true => 0,
-            false => ir.attrs(op).0.get(),
+            false => run.attrs.0.get(),
         };
-        let (head, words) = key.split_at_mut(2);
-        head[0] = u32::from(run.kind) | (dialect.len() as u32) << 16 | (run.result_count as u32) << 24;
-        head[1] = attrs;
-        let mut hash = mix(mix(0, head[0]), attrs);
-        for (position, (word, &slot)) in words.iter_mut().zip(run.slots).enumerate() {
-            *word = match position.checked_sub(run.fixed_count) {
-                None => slot.0.get(),
-                Some(value) if value < run.result_count || self.names.of(slot).is_local() => {
-                    ir.value_type(slot).0.get()
-                }
-                Some(_) if is_plain_symbol(&self.names, ir, slot) => ir.value_type(slot).0.get() | SYMBOL,
-                Some(_) => !slot.0.get(),
-            };
-            hash = mix(hash, *word);
+        let (mut length, mut hash) = (0, 0);
+        let mut push = |word: u32| {
+            key[length % KEY_ROOM] = word;
+            (length, hash) = (length + 1, mix(hash, word));
+        };
+        push(u32::from(run.kind_number) | (dialect.len() as u32) << 16 | (run.results.len() as u32) << 24);
+        push(attrs);
+        run.fixed.iter().for_each(|slot| push(slot.0.get()));
+        run.results.iter().for_each(|&result| push(ir.value_type(result).0.get()));
+        for &operand in run.operands {
+            push(match ir.value_type(operand).0.get() {
+                ty if names.of(operand).is_local() => ty,
+                ty if is_plain_symbol(names, ir, operand) => ty | SYMBOL,
+                _ => !operand.0.get(),
+            });
         }
-        (self.repeats.key_length, self.repeats.hash) = (2 + run.slots.len(), hash);
-        !(run.has_links || run.names_blocks) || self.leave_out_blocks(op, &run)
+        (self.repeats.key_length, self.repeats.hash) = (length, hash);
+        !(run.has_links || run.kind.names_blocks) || self.leave_out_blocks(op, run.fixed.len())
     }
 
     /// Makes the key say only how many blocks `op` has, and where. False if it has regions or passes arguments.
-    fn leave_out_blocks(&mut self, op: Op, run: &Run<'_>) -> bool {
+    fn leave_out_blocks(&mut self, op: Op, fixed_count: usize) -> bool {
         const HAS_BLOCKS: u32 = 1 << 23;
         let (ir, Repeats { key, key_length, hash, .. }) = (self.ir, &mut self.repeats);
         let successors = ir.successors(op).len();
-        let properties = &mut key[2 + run.fixed_count - ir.properties(op).len()..];
+        let properties = &mut key[2 + fixed_count - ir.properties(op).len()..];
         for (word, _) in
             properties.iter_mut().zip(ir.properties(op)).filter(|(_, it)| it.and_then(Attr::as_block).is_some())
         {
@@ -108,31 +128,30 @@ impl Printer<'_> {
         (key[0], key[*key_length]) = (key[0] | HAS_BLOCKS, successors as u32);
         *key_length += 1;
         *hash = key[..*key_length].iter().copied().fold(0, mix);
-        successors <= MAX_SLOTS && ir.regions(op).is_empty() && ir.field_operands(op).len() == run.operands().len()
+        successors <= MAX_SLOTS && ir.regions(op).is_empty() && ir.field_operands(op).len() == ir.operands(op).len()
     }
 
     /// Writes `op` after the pattern of its key, if there is one.
-    #[inline]
-    pub(super) fn repeat(&mut self, op: Op) -> bool {
+    #[inline(always)]
+    pub(super) fn repeat(&mut self, op: Op, operands: &[Value]) -> bool {
         let (key, hash) = (&self.repeats.key[..self.repeats.key_length], self.repeats.hash);
         let is_same = |other: &[u32]| other.len() == key.len() && other.iter().zip(key).all(|(a, b)| a == b);
         let Some(pattern) = self.repeats.patterns.find(hash, |pattern| is_same(&pattern.key)) else { return false };
-        let (operands, mut written) = (self.ir.operands(op), 0);
-        for &(offset, gap) in &pattern.gaps {
-            push_part(&mut self.out, &pattern.text, written..offset as usize);
-            match gap {
+        let (names, out) = (&*self.names, &mut self.out);
+        for piece in &pattern.pieces {
+            push_start(out, &piece.text, piece.length.into());
+            match piece.gap {
+                Gap::None => {}
                 Gap::Operand(position) => {
                     let operand = operands[usize::from(position)];
-                    self.names.write_use(&mut self.out, self.names.of(operand), operand);
+                    names.write_use(out, names.of(operand), operand);
                 }
                 Gap::Block(position) => {
                     let block = blocks_of(self.ir, op).nth(position.into()).expect("the key says that it has one");
-                    self.names.write_block(&mut self.out, block);
+                    names.write_block(out, block);
                 }
             }
-            written = offset as usize;
         }
-        push_part(&mut self.out, &pattern.text, written..pattern.text.len() - PIECE);
         true
     }
 
@@ -162,20 +181,17 @@ impl Printer<'_> {
         if !is_clear || self.out.len() - start > MAX_LENGTH {
             return;
         }
-        let (mut text, mut gaps, mut copied) =
-            (Vec::with_capacity(self.out.len() - start + PIECE), SmallVec::new(), start);
+        let (mut pieces, mut copied) = (Vec::with_capacity(fillers.len() + 1), start);
         for (written, place) in &self.repeats.names {
             let Some(&(_, gap)) = fillers.iter().find(|filler| filler.0 == *written) else { return };
-            text.extend_from_slice(&self.out[copied..place.start]);
-            gaps.push((text.len() as u16, gap));
+            add_pieces(&mut pieces, &self.out[copied..place.start], gap);
             copied = place.end;
         }
-        text.extend_from_slice(&self.out[copied..]);
-        text.extend_from_slice(&[0; PIECE]);
+        add_pieces(&mut pieces, &self.out[copied..], Gap::None);
         if self.repeats.patterns.len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
         }
         let (key, hash) = (SmallVec::from_slice(&self.repeats.key[..self.repeats.key_length]), self.repeats.hash);
-        self.repeats.patterns.insert_unique(hash, Pattern { key, hash, text, gaps }, |pattern| pattern.hash);
+        self.repeats.patterns.insert_unique(hash, Pattern { key, hash, pieces }, |pattern| pattern.hash);
     }
 }

@@ -1,6 +1,7 @@
 //! Gathers the types and attributes that a program mentions, and all their parts.
 
 use crate::id::Unpacked;
+use crate::ir::Run;
 use crate::parts::{Step, Walk};
 use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, ValueDef};
 
@@ -23,26 +24,26 @@ impl Used {
     /// What `root` and the ops in it mention. The ops of a region come before the regions that they hold.
     pub(super) fn under(ir: &Ir, root: Op) -> Self {
         let mut used = Used::new(ir);
-        used.op(ir, root);
+        used.op(ir, root, &ir.run(root));
         let mut pending: Vec<Region> = ir.regions(root).iter().rev().copied().collect();
         while let Some(region) = pending.pop() {
             let siblings = pending.len();
-            used.region(ir, region);
+            for block in ir.blocks(region) {
+                used.block(ir, block);
+                ir.ops(block).for_each(|op| used.op(ir, op, &ir.run(op)));
+            }
             pending.extend(ir.blocks(region).flat_map(|block| ir.ops(block)).flat_map(|op| ir.regions(op)));
             pending[siblings..].reverse();
         }
         used
     }
 
-    /// Adds what the blocks and the ops of `region` mention, but not what their own regions do.
-    pub(super) fn region(&mut self, ir: &Ir, region: Region) {
-        for block in ir.blocks(region) {
-            self.dictionary(ir, ir.attrs(block));
-            for &argument in ir.arguments(block) {
-                self.ty(ir.value_type(argument));
-                self.dictionary(ir, ir.attrs(argument));
-            }
-            ir.ops(block).for_each(|op| self.op(ir, op));
+    /// Adds what `block` and its arguments mention, but not what its ops do.
+    pub(super) fn block(&mut self, ir: &Ir, block: Block) {
+        self.dictionary(ir, ir.attrs(block));
+        for &argument in ir.arguments(block) {
+            self.ty(ir.value_type(argument));
+            self.dictionary(ir, ir.attrs(argument));
         }
     }
 
@@ -58,14 +59,13 @@ impl Used {
     }
 
     #[inline(always)]
-    pub(super) fn op(&mut self, ir: &Ir, op: Op) {
-        let run = ir.run(op);
+    pub(super) fn op(&mut self, ir: &Ir, op: Op, run: &Run<'_>) {
         if run.has_properties() {
             ir.properties(op).flatten().for_each(|attr| self.attr(attr));
         }
-        self.dictionary(ir, ir.attrs(op));
-        run.results().iter().for_each(|&result| self.ty(ir.value_type(result)));
-        for &operand in run.operands() {
+        self.dictionary(ir, run.attrs);
+        run.results.iter().for_each(|&result| self.ty(ir.value_type(result)));
+        for &operand in run.operands {
             if let ValueDef::Constant(attr) = ir.value_def(operand) {
                 self.attr(attr);
                 self.ty(ir.value_type(operand));
