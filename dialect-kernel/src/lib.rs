@@ -18,7 +18,7 @@ macro_rules! dialects {
 
         /// `registry` with the five dialects of this crate.
         pub fn register(registry: &Registry) -> Result<Registry, Error> {
-            [$(&$name::DIALECT),*].into_iter().try_fold(registry.clone(), |registry, dialect| registry.with_dialect(dialect))
+            registry.with_dialects(&[$(&$name::DIALECT),*])
         }
     };
 }

@@ -24,11 +24,11 @@ impl Registered {
         let opcodes: FxHashSet<u32> = encodings.map(|encoding| encoding.opcode).collect();
         let structures = registry.payloads::<Structure>().map(|structure| (true, structure.0));
         for (is_structure, it) in structures.chain(registry.definitions().iter().map(|&it| (false, it))) {
-            let head = it.head();
-            if head.category != Category::Op || names.contains(head.name) {
-                definitions.insert((is_structure, head.category, head.name), it);
+            let (code, category, name) = it.key();
+            if category != Category::Op || names.contains(name) {
+                definitions.insert((is_structure, category, name), it);
             }
-            instructions.extend(head.code.filter(|code| opcodes.contains(&code.number)).map(|code| (code, it)));
+            instructions.extend(code.filter(|code| opcodes.contains(&code.number)).map(|code| (code, it)));
         }
         Registered {
             definitions,

@@ -80,8 +80,8 @@ impl Dialect {
 /// The path of the generated item `name`, from the root of its dialect.
 pub(crate) fn path_in(module: &str, set: Option<&Set>, name: &str) -> String {
     match set {
-        Some(set) => format!("{module}::{}::{name}", set.module),
-        None => format!("{module}::{name}"),
+        Some(set) => [module, &set.module, name].join("::"),
+        None => [module, name].join("::"),
     }
 }
 

@@ -9,7 +9,7 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 table! {
     /// What finds an op, a type or an attribute by its name or by its number.
     pub struct DefinitionHead {
-        /// Its number in a binary. It comes first, so that it can be read alone.
+        /// Its number in a binary. It comes first, and the next two follow, so that they can be read alone.
         pub code: Option<Code>,
         /// Op, type or attribute.
         pub category: Category,

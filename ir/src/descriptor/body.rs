@@ -80,7 +80,7 @@ impl Descriptor {
             facts: &Facts::BLANK,
             extras: &Extras::NONE,
         };
-        Descriptor { pack: None, place: 0, body: body.into(), payload: None.into() }
+        Descriptor { pack: None, place: 0, body: Box::new(body).into(), payload: None.into() }
     }
 
     /// All its tables, unless no spec defines it.
@@ -92,6 +92,13 @@ impl Descriptor {
     #[inline]
     pub fn code(&self) -> Option<Code> {
         Unpack::unpack(&mut self.pack?.at(self.place))
+    }
+
+    /// Its number, its category and its name, which are the start of its head.
+    pub fn key(&self) -> (Option<Code>, Category, &'static str) {
+        let Some(pack) = self.pack else { return (None, self.category, self.name) };
+        let reader = &mut pack.at(self.place);
+        (Unpack::unpack(reader), Unpack::unpack(reader), Unpack::unpack(reader))
     }
 
     /// Its names and its number.
@@ -137,7 +144,7 @@ impl Descriptor {
             let extras = pack.extras(self.place);
             let Extras { parse, print, name: namer, .. } = *extras;
             let syntax = Box::leak(Box::new(Syntax { format: format.cloned(), parse, print, name: namer }));
-            Body {
+            Box::new(Body {
                 category,
                 name,
                 dialect_end: dialect_of(name).len() as u32,
@@ -147,7 +154,7 @@ impl Descriptor {
                 syntax,
                 facts,
                 extras,
-            }
+            })
         })
     }
 

@@ -102,7 +102,8 @@ pub struct Descriptor {
     pack: Option<&'static Pack>,
     /// That of its head.
     place: usize,
-    body: OnceLock<Body>,
+    /// Boxed, since a program pays at start-up for each page of descriptors, and unpacks few of them.
+    body: OnceLock<Box<Body>>,
     payload: OnceLock<Option<&'static dyn Payload>>,
 }
 

@@ -113,8 +113,18 @@ impl Registry {
 
     /// This registry with everything that a set of specs defines.
     pub fn with_dialect(&self, dialect: &'static DialectDescriptor) -> Result<Registry, Error> {
-        let definitions = dialect.definitions().map(Entry::Definition);
-        self.with_entries(definitions.chain(dialect.entries.iter().copied()).collect())
+        self.with_dialects(&[dialect])
+    }
+
+    /// The same for several sets, with one copy of the registry.
+    #[doc(hidden)]
+    pub fn with_dialects(&self, dialects: &[&'static DialectDescriptor]) -> Result<Registry, Error> {
+        let mut entries = Vec::new();
+        for dialect in dialects {
+            entries.extend(dialect.definitions().map(Entry::Definition));
+            entries.extend_from_slice(dialect.entries);
+        }
+        self.with_entries(entries)
     }
 
     /// This registry with a way to use several threads, which verifying and printing take for a large program.

@@ -153,7 +153,7 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
         Category::Attribute => names::attribute_name(key),
     };
     let set = definition.set.map(|index| &scope.sets[index]);
-    let qualified = |name: &str| format!("{}.{name}", scope.dialect);
+    let qualified = |name: &str| [&*scope.dialect, name].join(".");
     let mnemonic = |key: &str| match (category, set) {
         (Category::Op, Some(set)) => qualified(&format!("{}.{}", set.prefix, names::lettered(key, "Op"))),
         (Category::Op, None) if scope.dialect == "spirv" => {

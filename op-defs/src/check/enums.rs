@@ -165,7 +165,7 @@ fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
         rust_name: (written("rust_name", NameKind::RustItem).pop())
             .unwrap_or_else(|| names::type_name(entry.name(), "Enum")),
         rust_aliases,
-        mnemonic: format!("{}.{mnemonic}", scope.dialect),
+        mnemonic: [&*scope.dialect, &mnemonic].join("."),
         is_mask: entry.flag("mask"),
         separator,
         is_bare: entry.flag("bare"),
