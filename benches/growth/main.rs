@@ -96,7 +96,7 @@ impl Row {
         if self.small.ending == Ending::Killed || self.large.ending == Ending::Killed {
             Some("KILLED")
         } else {
-            (self.time_growth().max(self.memory_growth()) > MOST_GROWTH).then_some("TOO FAST")
+            (self.time_growth().max(self.memory_growth()) > MOST_GROWTH).then_some("TOO STEEP")
         }
     }
 

@@ -45,10 +45,11 @@ impl Folder {
         let folder =
             Folder(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}-{size}", shape.name.replace(' ', "-"))));
         fs::create_dir_all(&folder.0).expect("a folder for the inputs");
-        let mentions = |file: &str| shape.jobs.iter().copied().flatten().any(|job| job.arguments.contains(file));
+        let arguments = || shape.jobs.iter().copied().flatten().flat_map(|job| job.arguments.split_whitespace());
+        let mentions = |file: &str| arguments().any(|argument| argument == file);
         for (side, stem) in [(Side::First, "first"), (Side::Second, "second")] {
             let (text, binary) = (format!("{stem}.{}", shape.extension), format!("{stem}.spv"));
-            if mentions(&text) {
+            if mentions(&text) || mentions(&binary) {
                 (shape.write)(&mut Source::create(&folder.0.join(&text), side), size);
             }
             if mentions(&binary)

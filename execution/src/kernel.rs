@@ -46,7 +46,7 @@ impl Kernel {
             named.retain(|&entry| Kernel::can_start_at(module, entry));
         }
         let message = match (&named[..], name) {
-            (&[entry], _) => return Kernel::of(module, entry),
+            (&[entry], _) => return Ok(Kernel::each_of(module, &[entry])?.remove(0)),
             ([], None) => "the module has no entry point".to_owned(),
             ([], Some(name)) => format!("no entry point has the name {name:?}"),
             _ => "the module has several entry points; name the one to run".to_owned(),
@@ -60,31 +60,38 @@ impl Kernel {
         Err(error.into())
     }
 
-    /// One entry point of a prepared module.
-    pub fn of(module: &Module, entry: EntryPoint) -> Result<Kernel, Error> {
-        let function = module.defined_by::<Func>(module.resolve(entry.function(module)));
-        let Some(function) = function.filter(|_| Kernel::can_start_at(module, entry)) else {
-            return Err(unsupported(format_args!("a {:?} shader", entry.execution_model(module)))
-                .at(module, entry)
-                .into());
-        };
-        let mut subgroup_size = None;
+    /// Some entry points of a prepared module, in their order.
+    pub fn each_of(module: &Module, entries: &[EntryPoint]) -> Result<Vec<Kernel>, Error> {
+        let functions = entries.iter().map(|&entry| {
+            let function = module.defined_by::<Func>(module.resolve(entry.function(module)));
+            function.filter(|_| Kernel::can_start_at(module, entry)).ok_or_else(|| {
+                unsupported(format_args!("a {:?} shader", entry.execution_model(module))).at(module, entry)
+            })
+        });
+        let functions = functions.collect::<Result<Vec<Func>, _>>()?;
+        if functions.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut subgroup_sizes: FxHashMap<Op, Option<u32>> = functions.iter().map(|it| (it.id(), None)).collect();
         for op in module.collect::<ExecutionMode>() {
-            let mode = op.execution_mode(module);
-            if module.resolve(op.r#fn(module)) != module.resolve(entry.function(module)) {
-                continue;
-            } else if module.registry().marks(mode.kind(), CONTROLS_FLOATS) {
+            let (mode, function) = (op.execution_mode(module), module.defining_op(module.resolve(op.r#fn(module))));
+            let Some(subgroup_size) = function.and_then(|function| subgroup_sizes.get_mut(&function)) else { continue };
+            if module.registry().marks(mode.kind(), CONTROLS_FLOATS) {
                 return Err(unsupported(format_args!("the execution mode {:?}", mode.kind())).at(module, op).into());
             } else if mode.kind() == ExecutionModeKind::SubgroupSize {
-                subgroup_size = mode.parameters().next().and_then(|size| size.number());
+                *subgroup_size = mode.parameters().next().and_then(|size| size.number());
             }
         }
-        let (name, stage) = (entry.entry_name(module), entry.execution_model(module));
-        let described = module.reflect()?.entry_points.into_iter().find(|it| it.name == name && it.stage == stage);
-        let sizes = described.and_then(|it| it.workgroup_size);
-        let workgroup_size =
-            sizes.map(|sizes| sizes.map(|size| size.value.map_or(0, |it| it.try_into().unwrap_or(u32::MAX))));
-        Ok(Kernel { entry, function, workgroup_size, subgroup_size, reach: Reach::of(module, &[function])? })
+        let described = module.reflect()?.entry_points;
+        let sizes: FxHashMap<_, _> = described.iter().map(|it| ((&*it.name, it.stage), it.workgroup_size)).collect();
+        let kernel = |(&entry, function): (&EntryPoint, Func)| {
+            let sizes = sizes.get(&(entry.entry_name(module), entry.execution_model(module))).copied().flatten();
+            let workgroup_size =
+                sizes.map(|sizes| sizes.map(|size| size.value.map_or(0, |it| it.try_into().unwrap_or(u32::MAX))));
+            let subgroup_size = subgroup_sizes[&function.id()];
+            Ok(Kernel { entry, function, workgroup_size, subgroup_size, reach: Reach::of(module, &[function])? })
+        };
+        entries.iter().zip(functions).map(kernel).collect()
     }
 
     /// Whether `entry` is that of a compute shader or an OpenCL kernel.

@@ -35,14 +35,14 @@ pub(crate) struct Spirv {
 }
 
 impl Spirv {
-    pub(crate) fn new(ir: &Ir, module: ModuleOp) -> Self {
+    pub(crate) fn new(ir: &Ir, module: ModuleOp, types: facts::AllTypes) -> Self {
         let controls_floats = members(ir, module).any(|op| controls_floats(ir, op));
         let is_root = |op| {
             ir.has_trait(op, DECLARES_ENTRY_POINT)
                 || ir.is::<Func>(op) && facts::has_decoration(ir, ir.attrs(op), OBSERVABLE)
         };
         Spirv {
-            facts: Facts::new(ir, module),
+            facts: Facts::new(ir, module, types),
             floats: if controls_floats { Floats::Controlled } else { Floats::Default },
             is_whole: members(ir, module).any(is_root),
             relatives: RefCell::default(),

@@ -42,10 +42,10 @@ struct TypeNotes {
 }
 
 impl Facts {
-    pub(crate) fn new(ir: &Ir, module: ModuleOp) -> Self {
+    pub(crate) fn new(ir: &Ir, module: ModuleOp, types: AllTypes) -> Self {
         Facts {
             has_logical_pointers: ir.registry().marks(module.addressing_model(ir), HAS_LOGICAL_POINTERS),
-            has_volatile_memory: has_volatile_memory(ir, module),
+            has_volatile_memory: types.0.is_volatile || has_volatile_value(ir, module),
             is_data: RefCell::default(),
             type_notes: RefCell::default(),
         }
@@ -100,13 +100,24 @@ impl Facts {
     }
 }
 
-fn has_volatile_memory(ir: &Ir, module: ModuleOp) -> bool {
-    let (mut types, mut seen) = (Walk::default(), FxHashSet::default());
-    ir.types().for_each(|ty| types.add_root(ty));
+/// What holds of all the types of a program, and so is found once for all its modules.
+#[derive(Clone, Copy)]
+pub(crate) struct AllTypes(TypeNotes);
+
+impl AllTypes {
+    pub(crate) fn of(ir: &Ir) -> AllTypes {
+        let mut types = Walk::default();
+        ir.types().for_each(|ty| types.add_root(ty));
+        AllTypes(notes_within(ir, types))
+    }
+}
+
+fn has_volatile_value(ir: &Ir, module: ModuleOp) -> bool {
+    let mut seen = FxHashSet::default();
     let parameters = |op| ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
     let values = ir.walk(module).flat_map(|op| ir.results(op).iter().chain(parameters(op)));
     let mut decorated = values.filter(|&&it| ir.attrs(it) != Attr::EMPTY && seen.insert(ir.attrs(it)));
-    notes_within(ir, types).is_volatile || decorated.any(|&it| is_volatile(ir, it))
+    decorated.any(|&it| is_volatile(ir, it))
 }
 
 fn notes_within(ir: &Ir, mut walk: Walk) -> TypeNotes {

@@ -35,6 +35,7 @@ pub use opsmith_transforms::Transform;
 use opsmith_transforms::{Dialect, Plain, Transformer};
 
 use crate::dialect::Spirv;
+use crate::facts::AllTypes;
 
 /// Runs all the optimizations, as `opsmith opt -O` does, and says whether anything changed.
 pub fn optimize(module: &mut Module) -> Result<bool, Error> {
@@ -55,11 +56,11 @@ pub fn transform(ir: &mut Ir, transform: Transform) -> Result<bool, Error> {
 }
 
 fn transform_with(ir: &mut Ir, transform: Transform, patterns: Option<&Patterns<'_>>) -> Result<bool, Error> {
-    let (mut pending, mut changed) = (Vec::from_iter(ir.root()), false);
+    let (mut pending, mut changed, types) = (Vec::from_iter(ir.root()), false, AllTypes::of(ir));
     let original = plain_form::is_needed(ir).then(|| ir.clone());
     while let Some(table) = pending.pop() {
         if let Some(module) = ir.cast::<ModuleOp>(table) {
-            changed |= transform_module(ir, module, transform, patterns)?;
+            changed |= transform_module(ir, module, types, transform, patterns)?;
         } else if ir.has_trait(table, Trait::SymbolTable) {
             changed |= transformer(&Plain, patterns).run(ir, table, transform)?;
             pending.extend(members(ir, table));
@@ -80,7 +81,7 @@ pub fn passes() -> Vec<Pass> {
 #[doc(hidden)]
 pub fn flatten(ir: &mut Ir, module: ModuleOp) -> Result<(), Error> {
     if plain_form::is_needed(ir) {
-        plain_form::enter(ir, module, &Transformer::new(&Spirv::new(ir, module)))?;
+        plain_form::enter(ir, module, &Transformer::new(&Spirv::new(ir, module, AllTypes::of(ir))))?;
     }
     Ok(())
 }
@@ -92,10 +93,11 @@ fn transformer<'a>(dialect: &'a dyn Dialect, patterns: Option<&'a Patterns<'a>>)
 fn transform_module(
     ir: &mut Ir,
     module: ModuleOp,
+    types: AllTypes,
     transform: Transform,
     patterns: Option<&Patterns<'_>>,
 ) -> Result<bool, Error> {
-    let dialect = Spirv::new(ir, module);
+    let dialect = Spirv::new(ir, module, types);
     let mut transformer = transformer(&dialect, patterns);
     let had_regions = if plain_form::is_needed(ir) { plain_form::enter(ir, module, &transformer)? } else { Vec::new() };
     let changed = transformer.run(ir, module.id(), transform)?;

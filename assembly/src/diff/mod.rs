@@ -2,18 +2,17 @@
 //!
 //! Ids are paired one to one by a guess, and then every word is compared under that pairing. So "the same" is a proof.
 
+mod hunks;
 mod pairing;
 mod side;
 
-use std::hash::Hash;
 use std::io::Write;
-use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use opsmith_ir::{Diagnostic, Error, Registry};
 use opsmith_spirv::Version;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::hunks::hunks;
 use self::side::Side;
 use crate::disassemble::{DisassembleOptions, Names, Printer};
 use crate::grammar::Grammar;
@@ -37,17 +36,6 @@ pub fn diff(registry: &Registry, old: (&str, &[u32]), new: (&str, &[u32])) -> Re
     report.units()?;
     let text = String::from_utf8_lossy(&report.out);
     Ok((!text.is_empty()).then(|| format!("--- {}\n+++ {}\n{text}", old.0, new.0)))
-}
-
-/// The parts of two ranges that differ in their keys.
-fn hunks<K: Default + Eq + Hash>(ranges: [Range<usize>; 2], key: impl Fn(usize, usize) -> K) -> Vec<[Range<usize>; 2]> {
-    let mut input = InternedInput::default();
-    input.update_before(ranges[0].clone().map(|line| key(0, line)));
-    input.update_after(ranges[1].clone().map(|line| key(1, line)));
-    let shift = |side: usize, part: Range<u32>| {
-        ranges[side].start + part.start as usize..ranges[side].start + part.end as usize
-    };
-    Diff::compute(Algorithm::Myers, &input).hunks().map(|hunk| [shift(0, hunk.before), shift(1, hunk.after)]).collect()
 }
 
 /// A paired id has its old name on both sides. Any other new one has a name that no old one has.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use opsmith_spirv::__private::opcode;
 use rustc_hash::FxHashMap;
 
-use super::hunks;
+use super::hunks::hunks;
 use super::side::{Side, hash};
 
 /// What two units must share to be paired, from the most to the least.

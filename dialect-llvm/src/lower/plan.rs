@@ -40,7 +40,7 @@ impl Plan {
             all.iter().copied().filter(|&entry| Kernel::can_start_at(module, entry)).collect();
         // With only other stages, the first is refused by name.
         let entries = if compute.is_empty() { &all } else { &compute };
-        let kernels = entries.iter().map(|&entry| Kernel::of(module, entry)).collect::<Result<Vec<_>, _>>()?;
+        let kernels = Kernel::each_of(module, entries)?;
         let starts: FxHashSet<Op> = kernels.iter().map(|kernel| kernel.function.id()).collect();
         let mut roots = module.collect::<Func>();
         roots.retain(|&func| {

@@ -33,7 +33,15 @@ impl Module {
         let mut types = Types::new(survey);
         let roles = survey.globals.iter().map(|global| role_of(survey, global, &mut types));
         let roles = roles.collect::<Result<Vec<Role>, Diagnostic>>()?;
-        let (sizes, mut uses) = (WorkgroupSizes::new(survey, &mut types), survey.global_uses(&|_| true));
+        // An entry point may reach many private variables, which are not described.
+        let mut described = Vec::new();
+        for (global, role) in survey.globals.iter().zip(&roles) {
+            if !matches!(role, Role::None) && !described.contains(&global.class) {
+                described.push(global.class);
+            }
+        }
+        let (sizes, mut uses) =
+            (WorkgroupSizes::new(survey, &mut types), survey.global_uses(&|class| described.contains(&class)));
 
         let (mut entry_points, mut is_used) = (Vec::new(), vec![false; roles.len()]);
         for entry in survey.all::<ops::EntryPoint>() {

@@ -2,6 +2,7 @@
 
 use opsmith_ir::__private::Circumstance;
 use opsmith_ir::{Diagnostic, Trait, Type};
+use rustc_hash::FxHashMap;
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel, StorageClass};
 use crate::target::survey::{Global, Mark};
@@ -32,7 +33,13 @@ impl Checker<'_> {
                 self.vulkan_fault(op, rule.code(), format!("{} {}", self.op_name(op), rule.message()));
             }
         }
-        self.variables().for_each(|variable| self.check_marks_of(&variable));
+        // Many variables may share a wide struct.
+        let mut bindings = FxHashMap::default();
+        for variable in self.variables() {
+            let inherited =
+                variable.data.and_then(|data| *bindings.entry(data).or_insert_with(|| self.member_binding(data)));
+            self.check_marks_of(&variable, inherited);
+        }
         for entry in &self.entries.list {
             for global in self.interface(entry) {
                 let judge = |mark, model| self.judge(mark, global.data, Some(global.class), model);
@@ -48,14 +55,16 @@ impl Checker<'_> {
         }
     }
 
-    fn check_marks_of(&self, variable: &Global) {
+    /// The first decoration on a member of `data` that binds a variable.
+    fn member_binding(&self, data: Type) -> Option<Mark> {
+        let mut marks = self.survey.members(data).flat_map(|(position, _)| self.survey.member_marks(data, position).0);
+        marks.find(|mark| mark.enumerant.has(Trait::named("BindsVariable"))).copied()
+    }
+
+    fn check_marks_of(&self, variable: &Global, inherited: Option<Mark>) {
         let (survey, marks) = (self.survey, self.survey.marks(variable.op));
-        let members =
-            variable.data.into_iter().flat_map(|data| survey.members(data).map(move |(position, _)| (data, position)));
-        let inherited = members.flat_map(|(data, position)| survey.member_marks(data, position).0);
-        let inherited = inherited.filter(|mark| mark.enumerant.has(Trait::named("BindsVariable"))).take(1);
         for rule in
-            marks.0.iter().chain(inherited).filter_map(|&it| self.judge(it, variable.data, Some(variable.class), None))
+            marks.0.iter().chain(&inherited).filter_map(|&it| self.judge(it, variable.data, Some(variable.class), None))
         {
             self.variable_fault(variable.op, rule.code(), rule.message());
         }
