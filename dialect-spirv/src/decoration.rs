@@ -11,8 +11,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use opsmith_ir::__private::stepwise;
-use opsmith_ir::__private::{Entry, sort_by_key};
+use opsmith_ir::__private::Entry;
 use opsmith_ir::descriptor::{
     AttrKind, Category, Compiled, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, Quantifier,
 };
@@ -21,8 +20,8 @@ use opsmith_ir::{
     Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, NamedAttr, Parameter, Registry, Trait, Type,
     TypeData, View,
 };
+use opsmith_lean::{Gather, LeanMap, sort_by_key, stepwise};
 use opsmith_tables::Availability;
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::enums::{BuiltIn, Decoration, DecorationKind};
@@ -121,7 +120,7 @@ impl Decorations for Ir {
 
     fn decorate(&mut self, target: impl Into<Holder>, decorations: impl IntoIterator<Item = Decoration>) {
         let target = target.into();
-        let dictionary = with(self, self.attrs(target), decorations.into_iter().collect());
+        let dictionary = with(self, self.attrs(target), decorations.into_iter().gather());
         self.set_attrs(target, dictionary);
     }
 
@@ -134,7 +133,7 @@ impl Decorations for Ir {
     }
 
     fn decorated_type(&mut self, ty: Type, decorations: impl IntoIterator<Item = Decoration>) -> Option<Type> {
-        redecorated(self, ty, None, decorations.into_iter().collect())
+        redecorated(self, ty, None, decorations.into_iter().gather())
     }
 
     fn decorated_member(
@@ -216,7 +215,7 @@ pub(crate) fn all(ir: &Ir, dictionary: Attr) -> Vec<Decoration> {
     let instances = |(enumerant, value)| {
         unpack(ir, enumerant, value).into_iter().filter_map(move |parameters| typed(ir, enumerant, &parameters))
     };
-    entries(ir, dictionary).flat_map(instances).collect()
+    entries(ir, dictionary).flat_map(instances).gather()
 }
 
 /// `dictionary` with these decorations, in place of any of the same kinds.
@@ -225,13 +224,13 @@ pub(crate) fn with(ir: &mut Ir, mut dictionary: Attr, mut decorations: Vec<Decor
     for same in decorations.chunk_by(|a, b| a.value() == b.value()) {
         let number = same[0].value();
         let instance = |decoration: &Decoration| {
-            let parameters: Parameters = decoration.parameters().map(|parameter| parameter.to_attr(ir)).collect();
+            let parameters: Parameters = decoration.parameters().map(|parameter| parameter.to_attr(ir)).gather();
             match ir.registry().enumerant(DECORATION, number) {
                 Some(enumerant) => pack(ir, enumerant, &parameters),
                 None => ir.array_attr(&parameters),
             }
         };
-        let instances: Vec<Attr> = same.iter().map(instance).collect();
+        let instances: Vec<Attr> = same.iter().map(instance).gather();
         let value = gather(ir, Some(number), &instances);
         // One that the registry lacks is kept under a key that the encoder will refuse by name.
         let key = key_of(ir, number).unwrap_or_else(|| format!("unregistered_decoration_{number}").into());
@@ -254,7 +253,7 @@ pub(crate) fn without(ir: &mut Ir, dictionary: Attr, kind: DecorationKind) -> At
 fn typed(ir: &Ir, enumerant: &EnumerantDescriptor, given: &[Attr]) -> Option<Decoration> {
     let fields = enumerant.parameters();
     let kinds = fields.iter().chain(fields.last().into_iter().cycle()).map(|field| field.kind);
-    let parameters = kinds.zip(given).map(|(kind, &attr)| parameter(ir, kind, attr)).collect::<Option<Vec<_>>>()?;
+    let parameters = kinds.zip(given).map(|(kind, &attr)| parameter(ir, kind, attr)).gather::<Option<Vec<_>>>()?;
     Some(Enumerant::new(enumerant.value(), parameters).into())
 }
 
@@ -298,7 +297,7 @@ impl Form {
 }
 
 /// The attributes that hold the parameters of decorations, by the decoration's number.
-struct Holders(FxHashMap<u32, &'static Descriptor>);
+struct Holders(LeanMap<u32, &'static Descriptor>);
 
 impl Holders {
     fn new(registry: &Registry) -> Holders {
@@ -307,7 +306,7 @@ impl Holders {
             let mut all = registry.definitions().iter().rev();
             Some((enumerant.value(), *all.find(|it| it.category() == Category::Attribute && it.name() == name)?))
         };
-        Holders(registry.enumerants(DECORATION).filter(|it| it.has(HELD_IN_ATTRIBUTE)).filter_map(holder).collect())
+        Holders(registry.enumerants(DECORATION).filter(|it| it.has(HELD_IN_ATTRIBUTE)).filter_map(holder).gather())
     }
 }
 
@@ -320,7 +319,7 @@ pub(crate) fn pack(ir: &mut Ir, enumerant: &EnumerantDescriptor, parameters: &[A
     if enumerant.has(HELD_IN_ATTRIBUTE)
         && let Some(&descriptor) = ir.registry().derived(Holders::new).0.get(&enumerant.value())
     {
-        let parameters: SmallVec<[_; 2]> = parameters.iter().copied().map(Some).collect();
+        let parameters: SmallVec<[_; 2]> = parameters.iter().copied().map(Some).gather();
         return ir.intern_attr(AttrData::Dialect { descriptor, parameters: &parameters });
     }
     match *parameters {
@@ -352,14 +351,14 @@ pub(crate) fn unpack(ir: &Ir, enumerant: &EnumerantDescriptor, value: Attr) -> S
     let parameters = |instance: Attr| match ir.attr_data(instance) {
         AttrData::Unit => Parameters::new(),
         AttrData::Array(items) => items.into(),
-        AttrData::Dialect { parameters, .. } => parameters.iter().flatten().copied().collect(),
+        AttrData::Dialect { parameters, .. } => parameters.iter().flatten().copied().gather(),
         _ => smallvec![instance],
     };
     let is_instance =
         |&item: &Attr| matches!(ir.attr_data(item), AttrData::Unit | AttrData::Array(_) | AttrData::Dialect { .. });
     match ir.as_array(value) {
         Some(items) if takes_one(enumerant) || items.first().is_some_and(is_instance) => {
-            items.iter().map(|&item| parameters(item)).collect()
+            items.iter().map(|&item| parameters(item)).gather()
         }
         _ => smallvec![parameters(value)],
     }
@@ -367,8 +366,8 @@ pub(crate) fn unpack(ir: &Ir, enumerant: &EnumerantDescriptor, value: Attr) -> S
 
 /// The built-in decorations' keys.
 struct Keys {
-    by_number: FxHashMap<u32, &'static str>,
-    by_key: FxHashMap<&'static str, &'static EnumerantDescriptor>,
+    by_number: LeanMap<u32, &'static str>,
+    by_key: LeanMap<&'static str, &'static EnumerantDescriptor>,
 }
 
 fn keys() -> &'static Keys {
@@ -376,10 +375,10 @@ fn keys() -> &'static Keys {
     static KEYS: OnceLock<Keys> = OnceLock::new();
     KEYS.get_or_init(|| {
         let key = |enumerant: &'static EnumerantDescriptor| (snake_case(enumerant.text()), enumerant);
-        let text = TEXT.get_or_init(|| Registry::new().enumerants(DECORATION).map(key).collect());
+        let text = TEXT.get_or_init(|| Registry::new().enumerants(DECORATION).map(key).gather());
         Keys {
-            by_number: text.iter().map(|(key, enumerant)| (enumerant.value(), key.as_str())).collect(),
-            by_key: text.iter().map(|(key, enumerant)| (key.as_str(), *enumerant)).collect(),
+            by_number: text.iter().map(|(key, enumerant)| (enumerant.value(), key.as_str())).gather(),
+            by_key: text.iter().map(|(key, enumerant)| (key.as_str(), *enumerant)).gather(),
         }
     })
 }

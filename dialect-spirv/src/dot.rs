@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use opsmith_ir::{Attr, Block, Ir, Op, Trait};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use crate::ops::{Loop, LoopMerge, Selection, SelectionMerge};
 
@@ -20,7 +20,7 @@ pub fn to_dot(ir: &Ir) -> String {
         let blocks = ir.walk(function).flat_map(|op| ir.regions(op)).flat_map(|&region| ir.blocks(region));
         let blocks: Vec<Block> = blocks.collect();
         let mut drawing =
-            Drawing { ir, out: &mut out, function: number, numbers: blocks.iter().copied().zip(0..).collect() };
+            Drawing { ir, out: &mut out, function: number, numbers: blocks.iter().copied().zip(0..).gather() };
         blocks.iter().for_each(|&block| drawing.block(block));
         out += "  }\n";
     }
@@ -31,7 +31,7 @@ struct Drawing<'a> {
     ir: &'a Ir,
     out: &'a mut String,
     function: usize,
-    numbers: FxHashMap<Block, usize>,
+    numbers: LeanMap<Block, usize>,
 }
 
 impl Drawing<'_> {

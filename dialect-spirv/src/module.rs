@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
 use opsmith_ir::{Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Registry, Trait, Type, Value, View, builtin};
+use opsmith_lean::{Collection, Gather};
 
 use crate::binary;
 use crate::ops::ModuleOp;
@@ -50,7 +51,7 @@ impl Module {
 
     /// Reads a binary, and checks its ops.
     pub fn from_words(registry: &Registry, words: &[u32]) -> Result<Module, Error> {
-        let words: Vec<[u8; 4]> = words.iter().map(|word| word.to_le_bytes()).collect();
+        let words: Vec<[u8; 4]> = words.iter().map(|word| word.to_le_bytes()).gather();
         Module::from_bytes(registry, words.as_flattened())
     }
 
@@ -138,7 +139,8 @@ pub(crate) fn all_modules(ir: &Ir) -> Vec<ModuleOp> {
             found.push(module);
         } else if !ir.has_trait(op, Trait::FunctionLike) {
             let first = pending.len();
-            pending.extend(ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)));
+            pending
+                .add_all(ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)));
             pending[first..].reverse();
         }
     }

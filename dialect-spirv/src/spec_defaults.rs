@@ -1,10 +1,8 @@
 //! Works out constants, taking each specialization constant at its default.
 
-use std::collections::hash_map::Entry;
-
 use opsmith_ir::semantics::{Program, leaves, literal_leaves};
 use opsmith_ir::{Ir, Op, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap};
 
 use crate::ops::{SpecConstant, SpecConstantComposite, SpecConstantOperation};
 
@@ -12,7 +10,7 @@ use crate::ops::{SpecConstant, SpecConstantComposite, SpecConstantOperation};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpecDefaults {
     /// The bits of each leaf that is defined.
-    known: FxHashMap<Value, Vec<Option<u64>>>,
+    known: LeanMap<Value, Vec<Option<u64>>>,
 }
 
 impl SpecDefaults {
@@ -25,10 +23,10 @@ impl SpecDefaults {
             if has_inputs {
                 let bits = self.compute(ir, value).unwrap_or_default();
                 self.known.insert(value, bits);
-            } else if let Entry::Vacant(unknown) = self.known.entry(value) {
-                unknown.insert(Vec::new());
+            } else if !self.known.contains_key(&value) {
+                self.known.insert(value, Vec::new());
                 pending.push((value, true));
-                pending.extend(inputs(ir, value).iter().map(|&input| (ir.resolve(input), false)));
+                pending.add_all(inputs(ir, value).iter().map(|&input| (ir.resolve(input), false)));
             }
         }
         *self.known[&root].first()?
@@ -37,18 +35,18 @@ impl SpecDefaults {
     fn compute(&self, ir: &Ir, value: Value) -> Option<Vec<Option<u64>>> {
         let default = || Some(ir.defined_by::<SpecConstant>(value)?.default_value(ir));
         if let Some(held) = ir.constant_of(value).or_else(default) {
-            return Some(literal_leaves(ir, held, ir.value_type(value))?.into_iter().map(Some).collect());
+            return Some(literal_leaves(ir, held, ir.value_type(value))?.into_iter().map(Some).gather());
         }
         let inputs = inputs(ir, value);
         let leaf = |input: usize, leaf: usize| *self.known[&ir.resolve(inputs[input])].get(leaf)?;
         if let Some(op) = wrapped_op(ir, value) {
             let (program, mut registers) = (Program::of(ir, op)?, Vec::new());
             program.fill(&mut registers, &leaf);
-            return Some(program.outputs(&registers).collect());
+            return Some(program.outputs(&registers).gather());
         }
         let mut all = Vec::with_capacity(leaves(ir, ir.value_type(value))?.len());
         for (position, &input) in inputs.iter().enumerate() {
-            all.extend((0..leaves(ir, ir.value_type(input))?.len()).map(|at| leaf(position, at)));
+            all.add_all((0..leaves(ir, ir.value_type(input))?.len()).map(|at| leaf(position, at)));
         }
         Some(all)
     }

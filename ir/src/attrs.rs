@@ -1,11 +1,11 @@
 //! Attributes: interned compile-time data, and the dictionaries that hold them by name.
 
+use opsmith_lean::{Collection, Gather, hash_of, sort_by_key};
 use smallvec::SmallVec;
 
 use crate::descriptor::EnumDescriptor;
 use crate::id::Unpacked;
-use crate::interner::{Interner, hash_of};
-use crate::sort::sort_by_key;
+use crate::interner::Interner;
 use crate::{AffineStep, Attr, Block, Descriptor, Ir, LocationKind, Signedness, Type, TypeData, Value};
 
 /// One entry of a dictionary.
@@ -213,7 +213,7 @@ pub(crate) fn new_table() -> Interner<StoredAttr> {
     let boolean = |bits| AttrData::Int { ty: Type::BOOL, bits };
     let mut table = Interner::new();
     for data in [AttrData::Dictionary(&[]), AttrData::Unit, boolean(0), boolean(1)] {
-        table.insert(hash_of(data), StoredAttr::new(data));
+        table.insert(hash_of(&data), StoredAttr::new(data));
     }
     table
 }
@@ -231,7 +231,7 @@ impl Ir {
             }
             data => data,
         };
-        let hash = hash_of(data);
+        let hash = hash_of(&data);
         let found = self.attrs.find(hash, |stored| stored.holds(data));
         found.map(Attr::interned).unwrap_or_else(|| self.add_attr(hash, data))
     }
@@ -247,7 +247,7 @@ impl Ir {
     pub(crate) fn find_attr(&self, data: AttrData<'_>) -> Option<Attr> {
         match data {
             AttrData::Int { ty: Type::I32, bits } if bits < Attr::SMALL_LIMIT => Some(Attr::small_i32(bits as u32)),
-            _ => self.attrs.find(hash_of(data), |stored| stored.data() == data).map(Attr::interned),
+            _ => self.attrs.find(hash_of(&data), |stored| stored.data() == data).map(Attr::interned),
         }
     }
 
@@ -359,7 +359,7 @@ impl Ir {
 
     /// A dictionary of `entries`, given in any order. Of two with one name, the later is kept.
     pub fn dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
-        self.dictionary_of(entries.into_iter().collect())
+        self.dictionary_of(entries.into_iter().gather())
     }
 
     fn dictionary_of(&mut self, mut entries: Entries) -> Attr {
@@ -394,7 +394,7 @@ impl Ir {
     pub fn with_entry(&mut self, dictionary: Attr, name: &str, value: Option<Attr>) -> Attr {
         let mut entries = Entries::from_slice(self.entries(dictionary));
         entries.retain(|entry| self.as_str(entry.name) != Some(name));
-        entries.extend(value.map(|value| NamedAttr { name: self.string_attr(name), value }));
+        entries.add_all(value.map(|value| NamedAttr { name: self.string_attr(name), value }));
         self.dictionary_of(entries)
     }
 }

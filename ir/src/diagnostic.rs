@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use opsmith_lean::Gather;
+
 use crate::{Ir, Location, Op};
 
 /// How much a [`Diagnostic`] matters.
@@ -236,7 +238,7 @@ impl Error {
 
     /// The same error with each diagnostic changed.
     pub fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Error {
-        Error(self.0.into_iter().map(change).collect())
+        Error(self.0.into_iter().map(change).gather())
     }
 }
 

@@ -1,7 +1,8 @@
 //! Enum values as Rust code handles them, apart from any [`Ir`].
 
+use opsmith_lean::{Gather, sort_by_key};
+
 use crate::descriptor::{AttrKind, EnumDescriptor};
-use crate::sort::sort_by_key;
 use crate::{Attr, AttrData, Ir, Type, Value};
 
 /// A generated enum or mask: an open set of numbers with named constants.
@@ -94,7 +95,7 @@ impl Enumerant {
 
     /// One enumerant with its parameters.
     pub fn new(value: u32, parameters: Vec<Parameter>) -> Self {
-        Enumerant { value, parameters: parameters.into_iter().map(|parameter| (value, parameter)).collect() }
+        Enumerant { value, parameters: parameters.into_iter().map(|parameter| (value, parameter)).gather() }
     }
 
     #[doc(hidden)]

@@ -32,8 +32,6 @@ mod rewrite;
 mod rules;
 #[doc(hidden)]
 pub mod semantics;
-mod sort;
-mod stepwise;
 mod symbols;
 pub mod text;
 mod types;
@@ -77,8 +75,6 @@ pub mod __private {
     pub use crate::rules::{Check, FieldRead, Probe};
     pub use crate::rules::{Checked, Circumstance};
     pub use crate::semantics::Hooks as SemanticHooks;
-    pub use crate::sort::sort_by_key;
-    pub use crate::stepwise::stepwise;
     pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;
     pub use crate::view::{FromId, Property, has_part};

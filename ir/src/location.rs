@@ -1,5 +1,7 @@
 //! Where an op came from.
 
+use opsmith_lean::{Collection, LeanSet};
+
 use crate::text::first_of;
 use crate::{Attr, Ir, Place};
 
@@ -107,7 +109,7 @@ fn line_starts(text: &[u8]) -> Vec<u32> {
             word |= 1 << found.trailing_zeros();
         }
     }
-    starts.extend((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
+    starts.add_all((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
     starts
 }
 
@@ -170,7 +172,7 @@ impl Ir {
     pub fn place(&self, location: Location) -> Option<Place> {
         let name = |file| self.as_str(file).unwrap_or_default().to_owned();
         // Parts may be shared, so a search that forgot where it had been could take exponential time.
-        let (mut pending, mut seen) = (vec![location], rustc_hash::FxHashSet::default());
+        let (mut pending, mut seen) = (vec![location], LeanSet::default());
         while let Some(location) = pending.pop() {
             match self.location_data(location) {
                 LocationData::File { file, line, column, .. } => {
@@ -182,7 +184,7 @@ impl Ir {
                 _ if !seen.insert(location) => {}
                 LocationData::Name { child, .. } => pending.push(child),
                 LocationData::CallSite { callee, caller } => pending.extend([caller, callee]),
-                LocationData::Fused { locations, .. } => pending.extend(locations.iter().rev()),
+                LocationData::Fused { locations, .. } => pending.add_all(locations.iter().rev().copied()),
                 LocationData::Unknown => {}
             }
         }

@@ -1,6 +1,8 @@
 //! Types: the builtin ones, and those that a dialect describes.
 
-use crate::interner::{Interner, hash_of};
+use opsmith_lean::{Collection, hash_of};
+
+use crate::interner::Interner;
 use crate::{Attr, Descriptor, Ir, Type};
 
 /// How an integer type reads its top bit.
@@ -206,7 +208,7 @@ pub(crate) fn new_table() -> Interner<StoredType> {
     let (f32, f64) = (TypeData::Float(FloatKind::F32), TypeData::Float(FloatKind::F64));
     let mut table = Interner::new();
     for data in [int(1), int(32), int(64), f32, f64, TypeData::Index, TypeData::None] {
-        table.insert(hash_of(data), StoredType::Plain(data));
+        table.insert(hash_of(&data), StoredType::Plain(data));
     }
     table
 }
@@ -215,7 +217,7 @@ impl Ir {
     /// The type that `data` describes.
     pub fn intern_type(&mut self, data: TypeData<'_>) -> Type {
         self.find_type(data).unwrap_or_else(|| {
-            let ty = Type::new(self.types.insert(hash_of(data), StoredType::new(data)));
+            let ty = Type::new(self.types.insert(hash_of(&data), StoredType::new(data)));
             self.note_mentions(ty.into());
             ty
         })
@@ -224,7 +226,7 @@ impl Ir {
     /// The type that `data` describes, if anything has used it yet.
     pub fn find_type(&self, data: TypeData<'_>) -> Option<Type> {
         let is_match = |stored: &StoredType| !matches!(stored, StoredType::Declared(..)) && stored.data() == data;
-        self.types.find(hash_of(data), is_match).map(Type::new)
+        self.types.find(hash_of(&data), is_match).map(Type::new)
     }
 
     /// What `ty` is. A type that is declared but not yet defined has no parameters.
@@ -241,7 +243,7 @@ impl Ir {
     /// The type known by `descriptor` and the dictionary `attrs` alone, which can therefore refer to itself.
     /// Give it its parameters with [`Ir::define_type`].
     pub fn declare_type(&mut self, descriptor: &'static Descriptor, attrs: Attr) -> Type {
-        let hash = hash_of((descriptor, attrs));
+        let hash = hash_of(&(descriptor, attrs));
         let is_match =
             |stored: &StoredType| matches!(*stored, StoredType::Declared(d, _, a) if d == descriptor && a == attrs);
         let found = self.types.find(hash, is_match);
@@ -251,7 +253,7 @@ impl Ir {
     /// Gives a declared type its parameters. Returns false, and changes nothing, if it already has different ones.
     #[must_use]
     pub fn define_type(&mut self, ty: Type, parameters: &[Option<Attr>]) -> bool {
-        self.mentioned.extend(parameters.iter().filter_map(|parameter| parameter.and_then(Attr::as_value)));
+        self.mentioned.add_all(parameters.iter().filter_map(|parameter| parameter.and_then(Attr::as_value)));
         match self.types.item_mut(ty.index()) {
             StoredType::Declared(_, body, _) => **body.get_or_insert_with(|| parameters.into()) == *parameters,
             _ => false,

@@ -1,5 +1,7 @@
 //! Integers of more than 64 bits: their one stored form, and their digits. Words come lowest first.
 
+use opsmith_lean::{Collection, Gather};
+
 use crate::{Attr, AttrData, Ir, Signedness, Type, TypeData};
 
 /// Decimal takes quadratic time to read and to write, so a longer number is hexadecimal.
@@ -58,7 +60,7 @@ pub(crate) fn parse(digits: &[u8], hexadecimal: bool) -> Vec<u64> {
         digits.fold(0, |value, digit| value * u64::from(radix) + u64::from(digit))
     };
     if hexadecimal {
-        return digits.rchunks(16).map(|digits| value(digits, 16)).collect();
+        return digits.rchunks(16).map(|digits| value(digits, 16)).gather();
     }
     let mut words = vec![0];
     for digits in digits.chunks(DIGITS_IN_WORD) {
@@ -67,7 +69,7 @@ pub(crate) fn parse(digits: &[u8], hexadecimal: bool) -> Vec<u64> {
             let product = u128::from(*word) * 10u128.pow(digits.len() as u32) + u128::from(carry);
             (*word, carry) = (product as u64, (product >> 64) as u64);
         }
-        words.extend((carry != 0).then_some(carry));
+        words.add_all((carry != 0).then_some(carry));
     }
     words
 }
@@ -82,7 +84,7 @@ pub(crate) fn show(words: &[u64], is_unsigned: bool) -> String {
     let mut groups = Vec::new();
     if words.len() > MOST_DECIMAL_WORDS {
         text += "0x";
-        groups.extend(words.iter().map(|word| format!("{word:016X}")));
+        groups.add_all(words.iter().map(|word| format!("{word:016X}")));
     } else {
         let divisor = 10u128.pow(DIGITS_IN_WORD as u32);
         while bit_length(&words) > 0 {

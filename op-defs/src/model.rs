@@ -1,5 +1,6 @@
 //! Checked specs: classes applied, authored entries merged over imported ones, and every name resolved.
 
+use opsmith_lean::Gather;
 use opsmith_tables::named::Named;
 pub use opsmith_tables::named::{EnumRef, RustPath};
 pub use opsmith_tables::{Argument, Category, Quantifier, Situation};
@@ -65,7 +66,7 @@ impl Dialect {
                 self.sets.len() - 1
             })
         };
-        let sets: Vec<usize> = other.sets.into_iter().map(place).collect();
+        let sets: Vec<usize> = other.sets.into_iter().map(place).gather();
         let members = other.definitions.iter_mut().map(|it| &mut it.set);
         members.chain(other.enums.iter_mut().map(|it| &mut it.set)).flatten().for_each(|set| *set = sets[*set]);
         self.definitions.append(&mut other.definitions);

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use opsmith_lean::Gather;
+
 /// A range of bytes in one source: a TOML file, or one token of a macro's input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
@@ -62,12 +64,9 @@ impl SpecError {
         if name.contains("::") {
             return None;
         }
-        let (lowercase, most) = (name.to_lowercase(), if name.len() < 12 { 1 } else { 2 });
         let is_variant = |other: &str| name.starts_with(other) || name.ends_with(other) || other.starts_with(name);
-        let candidates =
-            candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most && !is_variant(other));
-        let distances = candidates.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
-        let (_, nearest) = distances.min().filter(|(distance, _)| *distance <= most)?;
+        let most_edits = if name.len() < 12 { 1 } else { 2 };
+        let nearest = nearest(name, candidates.into_iter().gather(), most_edits, &|other| !is_variant(other))?;
         Some(self.help(format!("did you mean `{nearest}`? For one of your own, write `self::{name}`")))
     }
 
@@ -76,13 +75,24 @@ impl SpecError {
         if name.len() > LONGEST_MISSPELLING {
             return self;
         }
-        let (lowercase, most) = (name.to_lowercase(), name.len().div_ceil(4));
-        let candidates = candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most);
-        match candidates.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other)).min() {
-            Some((distance, nearest)) if distance <= most => self.help(format!("did you mean `{nearest}`?")),
-            _ => self,
+        match nearest(name, candidates.into_iter().gather(), name.len().div_ceil(4), &|_| true) {
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            None => self,
         }
     }
+}
+
+/// The candidate that the fewest edits make of `name`, in any letter case.
+fn nearest<'a>(
+    name: &str,
+    candidates: Vec<&'a str>,
+    most_edits: usize,
+    counts: &dyn Fn(&str) -> bool,
+) -> Option<&'a str> {
+    let lowercase = name.to_lowercase();
+    let close = candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most_edits && counts(other));
+    let (edits, nearest) = close.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other)).min()?;
+    (edits <= most_edits).then_some(nearest)
 }
 
 /// To compare two names costs the product of their lengths.

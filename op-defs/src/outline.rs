@@ -7,6 +7,8 @@
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
+use opsmith_lean::{Collection, Gather};
+
 use crate::check::names;
 use crate::model::{Dialect, Enumerant, TraitSource};
 use crate::raw::{Node, Table, Value};
@@ -43,7 +45,7 @@ fn outline() -> Result<Dialect, Report> {
         ));
     }
     let mut dialect = Specs::outline(files)?;
-    dialect.traits.extend(MARKERS.split_ascii_whitespace().zip(TOKENS.len() as u32..).map(|(name, start)| {
+    dialect.traits.add_all(MARKERS.split_ascii_whitespace().zip(TOKENS.len() as u32..).map(|(name, start)| {
         let origin = Origin { source: Specs::OUTLINE, start, end: start };
         TraitSource { name: Spanned { value: name.to_owned(), origin }, ..TraitSource::default() }
     }));
@@ -78,7 +80,7 @@ impl Tokens {
                 while let Some(node) = self.node() {
                     self.nodes.push(node);
                 }
-                Value::List(self.nodes.drain(first..).collect())
+                Value::List(self.nodes.drain(first..).gather())
             }
             b'{' => {
                 let first = self.items.len();
@@ -86,7 +88,7 @@ impl Tokens {
                     let node = self.node()?;
                     self.items.push((Spanned { value: key, origin }, node));
                 }
-                Value::Table(Table { items: self.items.drain(first..).collect() })
+                Value::Table(Table { items: self.items.drain(first..).gather() })
             }
             _ => return None,
         };
@@ -110,13 +112,13 @@ fn names_of(&[_, start, end]: &[u32; 3]) -> (&'static str, std::str::SplitAsciiW
 pub(crate) fn instruction(set: Option<&str>, opcode: u32) -> Vec<&'static str> {
     let all = list(set.unwrap_or_default(), "");
     let found = all.get(all.partition_point(|item| item[0] < opcode)).filter(|item| item[0] == opcode);
-    found.map_or(Vec::new(), |item| names_of(item).1.collect())
+    found.map_or(Vec::new(), |item| names_of(item).1.gather())
 }
 
 /// Adds the key of each built-in instruction in `set`, or else in the core.
 pub(crate) fn add_instruction_keys(set: Option<&str>, keys: &mut Vec<&str>) {
     for item in list(set.unwrap_or_default(), "") {
-        keys.extend(names_of(item).1.next());
+        keys.add_all(names_of(item).1.next());
     }
 }
 
@@ -168,12 +170,12 @@ impl Enumerants {
             } else {
                 text.to_owned()
             };
-            let aliases = keys.map(|key| names::lettered(key, &prefix)).filter(|alias| *alias != text).collect();
+            let aliases = keys.map(|key| names::lettered(key, &prefix)).filter(|alias| *alias != text).gather();
             let checked = self.checked.iter().find(|checked| checked.value == value);
             let parameters = checked.map(|checked| checked.parameters.clone()).unwrap_or_default();
             Enumerant { name, value, text, aliases, parameters, ..Enumerant::default() }
         };
-        list.iter().filter(|item| wanted(item)).map(enumerant).collect()
+        list.iter().filter(|item| wanted(item)).map(enumerant).gather()
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A TOML file and a macro's attribute both become one [`Table`] with the same keys.
 
+use opsmith_lean::Gather;
+
 use crate::{Origin, Spanned};
 
 /// A value and its place.
@@ -90,7 +92,7 @@ impl Node {
     }
 
     pub(crate) fn texts(&self) -> Vec<Spanned<String>> {
-        self.list().iter().filter_map(Node::text).collect()
+        self.list().iter().filter_map(Node::text).gather()
     }
 
     /// Whether both say the same, wherever they were written.

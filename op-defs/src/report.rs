@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use opsmith_lean::Gather;
+
 use crate::SpecError;
 
 /// Every mistake that a check found. It prints as a compiler's errors do.
@@ -88,7 +90,7 @@ impl fmt::Display for Mistake {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.mistakes.iter().map(Mistake::to_string).collect::<Vec<_>>().join("\n"))
+        f.write_str(&self.mistakes.iter().map(Mistake::to_string).gather::<Vec<_>>().join("\n"))
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::fmt::Write;
 
+use opsmith_lean::Gather;
+
 use crate::raw::{Node, Table, Value};
 use crate::specs::{Document, Layer};
 use crate::{FORMAT_VERSION, SpecError, toml_file};
@@ -31,7 +33,7 @@ pub(crate) fn read(text: &str, errors: &mut Vec<SpecError>) -> Option<(Vec<Docum
         Some(Document { table, layer, family, origin: node.origin })
     };
     let whole = toml_file::parse(text, 0, errors)?;
-    Some((whole.get("document")?.list().iter().filter_map(document).collect(), is_set(&whole, "from_macro")))
+    Some((whole.get("document")?.list().iter().filter_map(document).gather(), is_set(&whole, "from_macro")))
 }
 
 fn write_table(out: &mut String, table: &Table) {

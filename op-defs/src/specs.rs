@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap};
 
 use crate::model::Dialect;
 use crate::raw::Table;
@@ -67,7 +67,7 @@ pub struct Specs {
     /// The name and text of each file, by source number.
     files: Vec<(String, String)>,
     /// For each generated file, by source number.
-    locators: FxHashMap<u32, Locate>,
+    locators: LeanMap<u32, Locate>,
     paths: Vec<PathBuf>,
     /// The folder that messages name files from.
     root: PathBuf,
@@ -143,7 +143,7 @@ impl Specs {
     pub fn add_generated(&mut self, name: &str, text: &str, locate: Locate) {
         let source = self.files.len();
         self.add_toml(name, text, Layer::Imported);
-        self.locators.extend(self.files.get(source).map(|_| (source as u32, locate)));
+        self.locators.add_all(self.files.get(source).map(|_| (source as u32, locate)));
     }
 
     /// Adds a TOML file, or those in a folder and in its `imported` and `authored` folders.
@@ -194,7 +194,7 @@ impl Specs {
         }
         self.documents.sort_by(|a, b| dialect_of(a).cmp(&dialect_of(b)));
         let groups = self.documents.chunk_by(|a, b| dialect_of(a) == dialect_of(b));
-        self.check_groups(groups.map(|group| Ok((group, base_of(group)?))).collect::<Result<_, Report>>()?)
+        self.check_groups(groups.map(|group| Ok((group, base_of(group)?))).gather::<Result<_, Report>>()?)
     }
 
     /// Checks the specs, which may use what `base` defines.
@@ -230,7 +230,7 @@ impl Specs {
     pub fn report(&self, mut errors: Vec<SpecError>) -> Report {
         errors.sort_by(|a, b| (a.origin, &a.message).cmp(&(b.origin, &b.message)));
         errors.dedup();
-        let mut sources = FxHashMap::default();
+        let mut sources = LeanMap::default();
         let place = |error: SpecError| {
             let Origin { source, start, end } = error.origin;
             if let Some(place) = self.locators.get(&source).and_then(|locate| locate(start as usize..end as usize)) {
@@ -240,7 +240,7 @@ impl Specs {
             let place = file.as_ref().map(|(name, text, lines)| Place::new(name, text, lines, start as _, end as _));
             Mistake { error, place }
         };
-        Report { mistakes: errors.into_iter().map(place).collect() }
+        Report { mistakes: errors.into_iter().map(place).gather() }
     }
 
     /// A source's name, its text, and the byte at which each line starts.
@@ -249,7 +249,7 @@ impl Specs {
             Some(index) => SPIRV_FILES.get(index as usize).map(|&(name, text)| (name, clean(text)))?,
             None => self.files.get(source as usize).map(|(name, text)| (name.as_str(), text.clone()))?,
         };
-        let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect();
+        let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).gather();
         Some((name, text, lines))
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use opsmith_lean::{Gather, sort_by_key};
 use toml::de::{DeTable, DeValue};
 
 use crate::raw::{Node, Table, Value};
@@ -15,8 +16,8 @@ pub(crate) fn parse(text: &str, source: u32, errors: &mut Vec<SpecError>) -> Opt
     let (document, faults) = DeTable::parse_recoverable(text);
     let mut reader = Reader { text, source, errors };
     if !faults.is_empty() {
-        let mut places: Vec<_> = faults.iter().map(|fault| (fault.span().unwrap_or(0..0), fault.message())).collect();
-        places.sort_by_key(|(span, _)| span.start);
+        let mut places: Vec<_> = faults.iter().map(|fault| (fault.span().unwrap_or(0..0), fault.message())).gather();
+        sort_by_key(&mut places, |(span, _)| span.start);
         // What follows a fault on its line is mostly the parser finding its way back.
         places.dedup_by(|(next, _), (first, _)| text.get(first.start..next.start).is_some_and(|s| !s.contains('\n')));
         for (span, message) in places {
@@ -69,7 +70,7 @@ impl Reader<'_> {
                 items.push((Spanned { value: key.into_inner().into_owned(), origin }, node));
             }
         }
-        items.sort_by_key(|(key, _)| key.origin.start);
+        sort_by_key(&mut items, |(key, _)| key.origin.start);
         Table { items }
     }
 
@@ -86,7 +87,7 @@ impl Reader<'_> {
                 Value::Number(i64::from_str_radix(number.as_str(), number.radix()).unwrap_or(i64::MAX))
             }
             DeValue::Boolean(flag) => Value::Flag(flag),
-            DeValue::Array(nodes) => Value::List(nodes.into_iter().filter_map(|node| self.node(node)).collect()),
+            DeValue::Array(nodes) => Value::List(nodes.into_iter().filter_map(|node| self.node(node)).gather()),
             DeValue::Table(table) => Value::Table(self.table(table)),
             other @ (DeValue::Float(_) | DeValue::Datetime(_)) => {
                 let written = self.text.get(span).unwrap_or_default();

@@ -1,17 +1,17 @@
 //! Emits the Rust that a definition's spec names, which packed tables cannot hold.
 
+use opsmith_lean::LeanMap;
 use opsmith_op_defs::Spanned;
 use opsmith_op_defs::model::{Category, Definition, Hooks};
 use proc_macro2::TokenStream;
 use quote::quote;
-use rustc_hash::FxHashMap;
 
 use super::emitter::Emitter;
 use super::names::identifier;
 
 /// The static of each `Extras` so far, by its code. Many definitions name the same hooks.
 #[derive(Default)]
-pub(super) struct SharedExtras(FxHashMap<String, TokenStream>);
+pub(super) struct SharedExtras(LeanMap<String, TokenStream>);
 
 impl SharedExtras {
     /// The static with the extras of `definition`, which is the emitter's current one, if it has any.

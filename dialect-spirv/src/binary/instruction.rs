@@ -5,9 +5,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use opsmith_ir::descriptor::{Compiled, Extras, Pack, Payload};
 use opsmith_ir::{Descriptor, Diagnostic, Trait};
+use opsmith_lean::LeanMap;
 pub use opsmith_tables::Version;
 use opsmith_tables::{Encoding, Extension, Set, Unpack};
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Decoder, Encoder};
 
@@ -31,7 +31,7 @@ pub struct InstructionSet {
 impl InstructionSet {
     /// The one for `table`. All instructions of a set share it, so that its address stands for the set.
     fn of(table: &'static Set<Compiled>) -> &'static InstructionSet {
-        static KNOWN: Mutex<FxHashMap<usize, &InstructionSet>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        static KNOWN: Mutex<LeanMap<usize, &InstructionSet>> = Mutex::new(LeanMap::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         known.entry(std::ptr::from_ref(table).addr()).or_insert_with(|| {
             Box::leak(Box::new(InstructionSet { import: table.import, import_version: table.import_version, table }))

@@ -1,6 +1,7 @@
 //! A binary must list each block after those that dominate it. The IR may hold them in any order.
 
 use opsmith_ir::{Block, DominatorTree, Ir, Region};
+use opsmith_lean::Gather;
 
 #[derive(Default)]
 pub(super) struct BlockOrder {
@@ -41,6 +42,6 @@ impl BlockOrder {
             return ir.blocks(region).collect();
         };
         let tree = DominatorTree::new(ir, region);
-        tree.subtree(entry).chain(ir.blocks(region).filter(|&block| !tree.is_reachable(block))).collect()
+        tree.subtree(entry).chain(ir.blocks(region).filter(|&block| !tree.is_reachable(block))).gather()
     }
 }

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use opsmith_ir::descriptor::{Argument, AttrKind, Category, Field, Quantifier};
 use opsmith_ir::{Descriptor, Registry, Trait, View};
+use opsmith_lean::{Collection, LeanMap};
 use opsmith_tables::Code;
-use rustc_hash::FxHashMap;
 
 use crate::binary::instruction::{
     Availability, Instruction, InstructionExtras, InstructionSet, Structure, is_non_semantic,
@@ -211,7 +211,7 @@ pub(crate) struct Table {
     core: Vec<u16>,
     sets: Vec<&'static InstructionSet>,
     /// By the index of the set and the number in it.
-    extended: FxHashMap<(u32, u32), u16>,
+    extended: LeanMap<(u32, u32), u16>,
 }
 
 impl Table {
@@ -241,7 +241,7 @@ impl Table {
             self.core[number as usize] = slot;
         } else {
             let index = self.sets.iter().rposition(|known| known.import == space).unwrap_or_else(|| {
-                self.sets.extend(descriptor.payload().and_then(Instruction::set));
+                self.sets.add_all(descriptor.payload().and_then(Instruction::set));
                 self.sets.len() - 1
             });
             self.extended.insert((index as u32, number), slot);

@@ -2,6 +2,7 @@
 
 use opsmith_ir::__private::Breakable;
 use opsmith_ir::{Block, Builder, Diagnostic, Error, ErrorKind, Type, Value};
+use opsmith_lean::Gather;
 
 use crate::ops::Unreachable;
 
@@ -48,12 +49,12 @@ pub(super) fn add_arguments(builder: &mut Builder<'_>, block: Block, values: &[V
 /// Fails unless `values` have the types of the arguments of `block`.
 #[track_caller]
 pub(super) fn check_values(builder: &mut Builder<'_>, block: Block, values: &[Value], what: &str) -> Result<(), Error> {
-    let types = |values: &[Value]| values.iter().map(|&value| builder.value_type(value)).collect::<Vec<_>>();
+    let types = |values: &[Value]| values.iter().map(|&value| builder.value_type(value)).gather::<Vec<_>>();
     let (wanted, found) = (types(builder.arguments(block)), types(values));
     if wanted == found {
         return Ok(());
     }
-    let show = |types: Vec<Type>| types.into_iter().map(|ty| builder.show_type(ty)).collect::<Vec<_>>().join(", ");
+    let show = |types: Vec<Type>| types.into_iter().map(|ty| builder.show_type(ty)).gather::<Vec<_>>().join(", ");
     let message = format!("{what} carries values of the types ({}), but is given ({})", show(wanted), show(found));
     Err(fault(builder, &message))
 }

@@ -1,7 +1,7 @@
 //! Composite constants and specialization constants.
 
 use opsmith_ir::{Attr, AttrData, Block, Builder, Diagnostic, Error, ErrorKind, Input, Ir, Op, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::blocks::fault;
 use crate::Decorations;
@@ -33,7 +33,7 @@ pub trait SpirvConstants: crate::sealed::Sealed {
 impl SpirvConstants for Ir {
     fn constant_composite(&mut self, ty: Type, constituents: &[Value]) -> Result<Value, Error> {
         if constituents.iter().any(|&value| self.constant_of(value).is_none()) {
-            let symbols: Vec<Value> = constituents.iter().map(|&value| at_module_scope(self, value)).collect();
+            let symbols: Vec<Value> = constituents.iter().map(|&value| at_module_scope(self, value)).gather();
             return SpecConstantComposite::build_as(&mut module_scope(self)?, ty, &symbols);
         }
         if let Err(error) = check_constituents(self, ty, constituents) {
@@ -42,7 +42,7 @@ impl SpirvConstants for Ir {
         // Where the type does not say what its parts are, each must say so itself.
         let is_typed = Parts::of(self, ty).is_some();
         let item = |&value: &Value| self.constant_of(value).filter(|_| is_typed).unwrap_or(value.into());
-        let items: Vec<Attr> = constituents.iter().map(item).collect();
+        let items: Vec<Attr> = constituents.iter().map(item).gather();
         let held = composite_attr(self, ty, &items);
         Ok(self.intern_constant(ty, held))
     }
@@ -75,7 +75,7 @@ pub(crate) fn composite_attr(ir: &mut Ir, ty: Type, items: &[Attr]) -> Attr {
         _ => None,
     };
     let is_builtin = ir.type_descriptor(ir.element_type(ty)).is_none();
-    match (ir.shape(ty).filter(|_| is_builtin), items.iter().map(bits_of).collect::<Option<Vec<u64>>>()) {
+    match (ir.shape(ty).filter(|_| is_builtin), items.iter().map(bits_of).gather::<Option<Vec<u64>>>()) {
         (Some(_), Some(bits)) => ir.intern_attr(AttrData::Dense { ty, bits: &bits }),
         _ => ir.array_attr(items),
     }
@@ -109,7 +109,7 @@ fn spec_constant(builder: &mut Builder<'_>, name: &str, id: u32, default: Value)
 
 /// Moves each op of `scratch` into a specialization constant, which it adds to `made`, and returns that for `result`.
 fn wrap_all(ir: &mut Ir, scratch: Block, result: Value, made: &mut Vec<Op>) -> Result<Value, Error> {
-    let mut wrapped = FxHashMap::<Value, Value>::default();
+    let mut wrapped = LeanMap::<Value, Value>::default();
     while let Some(op) = ir.first_op(scratch) {
         let &[inner] = ir.results(op) else {
             let message = format!("'{}' op gives no value to specialize", ir.descriptor(op).name());

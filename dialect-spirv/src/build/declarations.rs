@@ -1,6 +1,7 @@
 //! A new module, and its globals, functions and entry points.
 
 use opsmith_ir::{Attr, Builder, Draft, Error, Ir, Location, Parameter, Registry, Type, Value, View};
+use opsmith_lean::Gather;
 
 use crate::attrs::VceAttr;
 use crate::enums::{
@@ -122,7 +123,7 @@ impl EntryPoint {
         let survey = Survey::new(ir, module);
         let Some(function) = survey.function_position(self.function(ir)) else { return Vec::new() };
         let mut uses = survey.global_uses(&|_| true);
-        uses.of(function).iter().map(|&position| GlobalVariable::wrap(survey.globals[position].op)).collect()
+        uses.of(function).iter().map(|&position| GlobalVariable::wrap(survey.globals[position].op)).gather()
     }
 }
 

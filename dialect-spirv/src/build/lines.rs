@@ -1,7 +1,7 @@
 //! Turns the locations of ops into `OpLine`, which is all that a binary can hold of them.
 
 use opsmith_ir::{Block, Error, Ir, Location, Op, Place, Trait, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use crate::ops::{Func, Line, LoopMerge, NoLine, SelectionMerge, SpecConstantOperation};
 use crate::types::StringType;
@@ -13,19 +13,19 @@ const STARTS_LINE: Trait = Trait::named("StartsLine");
 type Position = (Value, u32, u32);
 
 /// The position that each location stands for, if any.
-struct Positions(FxHashMap<Location, Option<Position>>);
+struct Positions(LeanMap<Location, Option<Position>>);
 
 impl Module {
     /// Gives each instruction in a function the `OpLine` of its location, so that debuggers and drivers can name it.
     ///
     /// An op that has only the location of the Rust call that built it gets none. A block that has lines is left alone.
     pub fn insert_lines(&mut self) -> Result<(), Error> {
-        let mut positions = Positions(self.caller_locations().map(|location| (location, None)).collect());
+        let mut positions = Positions(self.caller_locations().map(|location| (location, None)).gather());
         let in_functions = self.collect::<Func>().into_iter().flat_map(|function| self.walk(function));
         let owners = in_functions.filter(|&op| !self.is::<SpecConstantOperation>(op));
         let blocks = owners.flat_map(|op| self.regions(op)).flat_map(|&region| self.blocks(region));
         let has_lines = |block| self.ops(block).any(|op| self.has_trait(op, STARTS_LINE));
-        let plain: Vec<Block> = blocks.filter(|&block| !has_lines(block)).collect();
+        let plain: Vec<Block> = blocks.filter(|&block| !has_lines(block)).gather();
         plain.into_iter().try_for_each(|block| insert_in(self, block, &mut positions))
     }
 }

@@ -2,7 +2,7 @@
 
 use opsmith_ir::__private::Breakable;
 use opsmith_ir::{Attr, Block, Builder, Error, Input, Successor, Value};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::blocks::{fault, open, position_of, resume, start_arm};
 use super::loops::Jump;
@@ -24,12 +24,12 @@ pub struct OpenSwitch {
 struct Cases<T> {
     literals: Vec<u64>,
     targets: Vec<T>,
-    seen: FxHashSet<u64>,
+    seen: LeanSet<u64>,
 }
 
 impl<T> Cases<T> {
     fn new() -> Self {
-        Cases { literals: Vec::new(), targets: Vec::new(), seen: FxHashSet::default() }
+        Cases { literals: Vec::new(), targets: Vec::new(), seen: LeanSet::default() }
     }
 
     /// Adds a case. It may be given as signed or as unsigned, since a switch only compares bits.
@@ -50,7 +50,7 @@ impl<T> Cases<T> {
 
     fn literals(&self, builder: &mut Builder<'_>, selector: Value) -> Option<Attr> {
         let ty = builder.value_type(selector);
-        let literals: Vec<_> = self.literals.iter().map(|&bits| builder.int_attr(ty, bits)).collect();
+        let literals: Vec<_> = self.literals.iter().map(|&bits| builder.int_attr(ty, bits)).gather();
         Switch::literals_of(builder, ty, &literals)
     }
 }
@@ -134,7 +134,7 @@ impl OpenSwitch {
         }
         let selector = self.op.selector(builder);
         let literals = self.cases.literals(builder, selector);
-        let targets: Vec<Successor<'_>> = self.cases.targets.iter().map(|&arm| arm.into()).collect();
+        let targets: Vec<Successor<'_>> = self.cases.targets.iter().map(|&arm| arm.into()).gather();
         self.op.set_literals(builder, literals);
         self.op.set_targets(builder, &targets);
         resume(builder, self.merge, is_left || !self.has_default)?;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use opsmith_ir::{Attr, Diagnostic, Infer, Ir, Op, Type, Value};
+use opsmith_lean::Collection;
 
 use crate::ops::{
     CompositeConstruct, CompositeConstructReplicateEXT, CompositeExtract, CompositeInsert, CopyLogical, VectorShuffle,
@@ -148,7 +149,7 @@ pub(crate) fn logical_mismatch(ir: &Ir, left: Type, right: Type) -> Option<(Type
         let is_array = |ty| ir.cast_type::<crate::types::ArrayType>(ty).is_some();
         match Parts::of(ir, left).zip(Parts::of(ir, right)) {
             Some((Parts::Members(left), Parts::Members(right))) if left.len() == right.len() => {
-                pending.extend(left.iter().zip(right).filter_map(|(left, right)| left.as_type().zip(right.as_type())));
+                pending.add_all(left.iter().zip(right).filter_map(|(left, right)| left.as_type().zip(right.as_type())));
             }
             Some((Parts::Elements(from, from_count), Parts::Elements(to, to_count)))
                 if is_array(left) && is_array(right) && from_count == to_count =>

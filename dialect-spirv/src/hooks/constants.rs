@@ -1,7 +1,7 @@
 //! Checks that constants and specialization constants fit their types.
 
 use opsmith_ir::{Attr, AttrData, Diagnostic, Infer, Ir, Op, Trait, Type, TypeData, Value};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet};
 
 use crate::attrs::{DecorationGroupAttr, ImportAttr, NullAttr, ReplicateAttr, UndefAttr};
 use crate::ops::{
@@ -80,7 +80,7 @@ pub(crate) fn spec_composite(op: SpecConstantComposite, ir: &Ir) -> Result<(), D
 }
 
 pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), Diagnostic> {
-    let body: Vec<Op> = ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)).take(3).collect();
+    let body: Vec<Op> = ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)).take(3).gather();
     let (inner, yielded) = match body[..] {
         [inner, last] if ir.is::<Yield>(last) && ir.operands(last) == ir.results(inner) => {
             (inner, ir.operands(last)[0])
@@ -103,7 +103,7 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
         return Ok(());
     }
     // Constants share their parts, so each is looked at once.
-    let (mut pending, mut seen) = (vec![(value, ty)], FxHashSet::default());
+    let (mut pending, mut seen) = (vec![(value, ty)], LeanSet::default());
     while let Some((value, ty)) = pending.pop() {
         match ir.attr_data(value) {
             _ if !seen.insert((value, ty)) => {}
@@ -111,7 +111,7 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             AttrData::Array(items) => {
                 let parts = parts_of(ir, ty)?;
                 check_count(ir, ty, parts, items.len())?;
-                pending.extend(items.iter().enumerate().filter_map(|(at, &item)| Some((item, parts.get(at as u64)?))));
+                pending.add_all(items.iter().enumerate().filter_map(|(at, &item)| Some((item, parts.get(at as u64)?))));
             }
             AttrData::Dense { ty: given, .. } if matches!(ir.type_data(given), TypeData::Tensor { .. }) => {
                 check_flattened(ir, given, ty)?
@@ -126,7 +126,7 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             _ => match (ir.cast_attr::<ReplicateAttr>(value), ir.attr_type(value)) {
                 (Some(_), _) if ir.cast_type::<TensorARMType>(ty).is_some() => {}
                 (Some(replicate), _) => {
-                    pending.extend(parts_of(ir, ty)?.get(0).map(|part| (replicate.value(ir), part)))
+                    pending.add_all(parts_of(ir, ty)?.get(0).map(|part| (replicate.value(ir), part)))
                 }
                 (None, Some(given)) => check_type(ir, "the value", ty, given)?,
                 (None, None) => return Err(Diagnostic::error(format!("the value is no {}", ir.show_type(ty)))),

@@ -1,6 +1,7 @@
 //! Checks on branches, merge instructions, and the regions of `spirv.mlir.selection` and `spirv.mlir.loop`.
 
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Ir, Op, Region, Type};
+use opsmith_lean::Gather;
 
 use super::function::check_values;
 use crate::ops::{Branch, BranchConditional, Loop, LoopMerge, Merge, Selection, SelectionMerge, Switch};
@@ -84,6 +85,6 @@ fn check_merge_block(ir: &Ir, op: Op, body: Region) -> Result<(), Diagnostic> {
 pub(crate) fn merge(op: Merge, ir: &Ir) -> Result<(), Diagnostic> {
     let (Some(block), Some(parent)) = (ir.parent_block(op.into()), ir.parent_op(op.into())) else { return Ok(()) };
     require(ir.next_block(block).is_none(), "may only end the last block of its region")?;
-    let wanted: Vec<Type> = ir.results(parent).iter().map(|&result| ir.value_type(result)).collect();
+    let wanted: Vec<Type> = ir.results(parent).iter().map(|&result| ir.value_type(result)).gather();
     check_values(ir, "value", "the op around it gives", &wanted, op.values(ir))
 }

@@ -4,7 +4,7 @@
 //! array, or computes an index, has an op for each input and output instead: a port.
 
 use opsmith_ir::{Diagnostic, Ir, Op, Trait, Type, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::constants::INDETERMINATE;
 use super::function::{check_values, signature};
@@ -64,7 +64,7 @@ pub(crate) fn outputs(op: GraphOutputs, ir: &Ir) -> Result<(), Diagnostic> {
 
 fn check_ports(ir: &Ir, graph: Op, inputs: &[Type], outputs: &[Type]) -> Result<(), Diagnostic> {
     let arguments = ir.body_block(graph).map_or(&[][..], |block| ir.arguments(block));
-    let arguments: FxHashSet<Value> = arguments.iter().copied().collect();
+    let arguments: LeanSet<Value> = arguments.iter().copied().gather();
     let (mut inputs, mut outputs) = (Ports::new("input", inputs), Ports::new("output", outputs));
     let (mut is_past_inputs, mut is_at_outputs) = (false, false);
     for op in
@@ -92,14 +92,14 @@ struct Ports<'a> {
     noun: &'static str,
     types: &'a [Type],
     /// Each index with its element, or with none where the whole is meant.
-    named: FxHashSet<(u64, Option<u64>)>,
+    named: LeanSet<(u64, Option<u64>)>,
     /// The indices that are named in any way.
-    touched: FxHashSet<u64>,
+    touched: LeanSet<u64>,
 }
 
 impl<'a> Ports<'a> {
     fn new(noun: &'static str, types: &'a [Type]) -> Self {
-        Ports { noun, types, named: FxHashSet::default(), touched: FxHashSet::default() }
+        Ports { noun, types, named: LeanSet::default(), touched: LeanSet::default() }
     }
 
     fn add(&mut self, ir: &Ir, value: Value, index: Value, element: &[Value]) -> Result<(), Diagnostic> {

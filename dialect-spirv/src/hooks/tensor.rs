@@ -1,6 +1,7 @@
 //! The shapes of tensors, and the constants that fill them.
 
 use opsmith_ir::{Attr, Diagnostic, Ir, Type, Value};
+use opsmith_lean::Gather;
 
 use crate::attrs::NullAttr;
 use crate::type_model::check_type;
@@ -12,7 +13,7 @@ pub(crate) fn sizes(ir: &Ir, tensor: TensorARMType) -> Option<Vec<Option<u64>>> 
         let held = item.as_value().map_or(Some(item), |value| ir.constant_of(value))?;
         ir.as_unsigned(held).or_else(|| ir.cast_attr::<NullAttr>(held).map(|_| 0))
     };
-    Some(ir.as_array(ir.constant_of(tensor.shape(ir)?)?)?.iter().map(size).collect())
+    Some(ir.as_array(ir.constant_of(tensor.shape(ir)?)?)?.iter().map(size).gather())
 }
 
 /// If `ty` is a tensor, checks that `constituents` are its slices along the first dimension.
@@ -23,7 +24,7 @@ pub(crate) fn check_constituents(ir: &Ir, ty: Type, constituents: &[Value]) -> R
         let ty = ir.show_type(ty);
         return Err(Diagnostic::error(format!("a {ty} needs {needed} constituents, but {found} are given")));
     }
-    let mut types: Vec<Type> = constituents.iter().map(|&value| ir.value_type(value)).collect();
+    let mut types: Vec<Type> = constituents.iter().map(|&value| ir.value_type(value)).gather();
     types.dedup();
     types.into_iter().try_for_each(|slice| check_slice(ir, ty, slice))
 }

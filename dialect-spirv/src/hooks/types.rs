@@ -1,7 +1,7 @@
 //! Checks on types.
 
 use opsmith_ir::{Diagnostic, Ir, Trait, Type, TypeData, Value};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet};
 
 use crate::attrs::NullAttr;
 use crate::type_model::Parts;
@@ -22,12 +22,12 @@ pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
 
 /// Only text can make a struct that holds itself other than through a pointer.
 pub(crate) fn structure(ty: Type, ir: &Ir) -> Result<(), Diagnostic> {
-    let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), FxHashSet::default());
+    let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), LeanSet::default());
     while let Some(whole) = pending.pop() {
         // Only the oldest struct of a cycle has to find it, which keeps a long chain linear.
         match Parts::of(ir, whole).filter(|_| whole >= ty) {
             Some(Parts::Members(members)) => {
-                pending.extend(members.iter().filter_map(|member| member.as_type()).filter(|&part| seen.insert(part)));
+                pending.add_all(members.iter().filter_map(|member| member.as_type()).filter(|&part| seen.insert(part)));
             }
             Some(Parts::Elements(part, _)) if seen.insert(part) => pending.push(part),
             _ => {}

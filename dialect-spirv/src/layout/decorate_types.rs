@@ -2,7 +2,7 @@
 
 use opsmith_ir::parts::{Head, Rebuilder, Rules, with_attrs};
 use opsmith_ir::{Attr, Diagnostic, Ir, Trait, Type, TypeData};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap, sort_by_key};
 
 use super::measure::{Placed, array_element, fault, fit};
 use crate::enums::{Decoration, DecorationKind, StorageClass};
@@ -43,11 +43,11 @@ pub(crate) struct TypeDecorator(Rebuilder<Decorator>);
 
 struct Decorator {
     goal: Goal,
-    tables: FxHashMap<Layout, Layouts>,
+    tables: LeanMap<Layout, Layouts>,
     /// For each array that has been asked about, what is inside all its dimensions.
-    innermost: FxHashMap<Type, Type>,
+    innermost: LeanMap<Type, Type>,
     /// The pointer types that need a stride, with that of the array which they point into, if it has one.
-    stepped: FxHashMap<Type, Option<u32>>,
+    stepped: LeanMap<Type, Option<u32>>,
 }
 
 impl TypeDecorator {
@@ -57,7 +57,7 @@ impl TypeDecorator {
     }
 
     /// Also gives a stride to each of these pointer types: the one that is given, or else that of a new array.
-    pub(super) fn with_strides(mut self, stepped: FxHashMap<Type, Option<u32>>) -> Self {
+    pub(super) fn with_strides(mut self, stepped: LeanMap<Type, Option<u32>>) -> Self {
         self.0.rules.stepped = stepped;
         self
     }
@@ -152,7 +152,7 @@ impl Decorator {
         layout: Layout,
         members: &[Type],
     ) -> Result<Vec<Attr>, Diagnostic> {
-        let (table, own) = (self.table(layout), Placed::members(ir, ty).collect::<Vec<_>>());
+        let (table, own) = (self.table(layout), Placed::members(ir, ty).gather::<Vec<_>>());
         let (offsets, mut dictionaries, mut spans) = (table.of(ir, ty)?.offsets.clone(), Vec::new(), Vec::new());
         for (index, ((member, given), offset)) in own.into_iter().zip(offsets).enumerate() {
             let (part, lacks) = (table.of_placed(ir, member)?, |key| ir.entry(given, key).is_none());
@@ -161,7 +161,7 @@ impl Decorator {
                 part.matrix_stride.map(Decoration::MatrixStride).filter(|_| lacks("matrix_stride")),
                 part.matrix_stride.map(|_| Decoration::ColMajor).filter(|_| lacks("row_major") && lacks("col_major")),
             ];
-            let attrs = decoration::with(ir, given, added.into_iter().flatten().collect());
+            let attrs = decoration::with(ir, given, added.into_iter().flatten().gather());
             let is_new = attrs != given || members[index] != member.ty;
             let size = if layout == Layout::Scalar { part.extent } else { part.size };
             let end = if part.is_sized { u64::from(offset) + u64::from(size) } else { u64::MAX };
@@ -201,7 +201,7 @@ struct Span {
 
 /// Two members that share bytes, unless they came that way.
 fn overlap(mut spans: Vec<Span>) -> Option<[usize; 2]> {
-    spans.sort_by_key(|span| (span.start, span.end));
+    sort_by_key(&mut spans, |span| (span.start, span.end));
     let mut neighbours = spans.iter().zip(spans.iter().skip(1));
     let (first, second) =
         neighbours.find(|(first, second)| first.end > second.start && (first.is_new || second.is_new))?;
@@ -210,7 +210,7 @@ fn overlap(mut spans: Vec<Span>) -> Option<[usize; 2]> {
 
 fn without_layout(ir: &mut Ir, dictionary: Attr) -> Attr {
     let kinds = decoration::entries(ir, dictionary).filter(|(kind, _)| kind.has(GIVES_LAYOUT));
-    let kinds: Vec<DecorationKind> = kinds.map(|(kind, _)| DecorationKind::from_value(kind.value())).collect();
+    let kinds: Vec<DecorationKind> = kinds.map(|(kind, _)| DecorationKind::from_value(kind.value())).gather();
     kinds.into_iter().fold(dictionary, |rest, kind| decoration::without(ir, rest, kind))
 }
 
@@ -222,19 +222,19 @@ impl Rules for Decorator {
             vec![(element, role)]
         } else if let Some(structure) = ir.cast_type(placed.ty) {
             let role = if let Role::Descriptors(layout) = role { Role::Data(layout) } else { role };
-            Placed::members(ir, structure).map(|(member, _)| (member, role)).collect()
+            Placed::members(ir, structure).map(|(member, _)| (member, role)).gather()
         } else if let Some(pointer) = ir.cast_type::<PointerType>(placed.ty) {
             let pointee = pointer.pointee(ir);
             vec![(Placed::alone(pointee), self.role(ir, pointer.storage_class(ir), pointee, false))]
         } else if let TypeData::Function { inputs, results } = ir.type_data(placed.ty) {
-            inputs.iter().chain(results).map(|&ty| (Placed::alone(ty), Role::Plain)).collect()
+            inputs.iter().chain(results).map(|&ty| (Placed::alone(ty), Role::Plain)).gather()
         } else {
             Vec::new()
         }
     }
 
     fn rebuild(&mut self, ir: &mut Ir, (placed, role): Self::Node, attrs: &[Attr]) -> Result<Attr, Diagnostic> {
-        let (ty, parts) = (placed.ty, attrs.iter().filter_map(|part| part.as_type()).collect::<Vec<_>>());
+        let (ty, parts) = (placed.ty, attrs.iter().filter_map(|part| part.as_type()).gather::<Vec<_>>());
         if matches!(role, Role::Data(_) | Role::Descriptors(_)) && ir.element_type(ty) == Type::BOOL {
             let fault = fault("a boolean has no size, so it cannot be in a buffer".into());
             return Err(fault.with_note("store an integer in its place"));

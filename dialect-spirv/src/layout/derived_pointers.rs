@@ -4,7 +4,7 @@
 
 use opsmith_ir::parts::with_attrs;
 use opsmith_ir::{Ir, Op, Trait, Type, TypeData, Use, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet, sort_by_key};
 
 use super::storage_of;
 use crate::enums::StorageClass;
@@ -20,11 +20,11 @@ pub(crate) const STEPS_BY_ELEMENTS: Trait = Trait::named("StepsByElements");
 #[derive(Default)]
 struct Met {
     /// The functions that have been passed a pointer.
-    called: FxHashSet<Op>,
+    called: LeanSet<Op>,
     /// The functions whose calls have been followed.
-    returning: FxHashSet<Op>,
+    returning: LeanSet<Op>,
     /// For each branch, the arguments of all its successors in a row.
-    receivers: FxHashMap<Op, Vec<Value>>,
+    receivers: LeanMap<Op, Vec<Value>>,
 }
 
 /// Puts `variables`, and every pointer into them, in another storage class.
@@ -49,8 +49,8 @@ fn retargeted(ir: &mut Ir, pointer: Value, storage: StorageClass, part: Option<T
 /// if another disagrees, the verifier says so.
 pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
     retyped.retain(|&value| storage_of(ir, ir.value_type(value)).is_some());
-    retyped.sort_by_key(|&value| !ir.defining_op(value).is_some_and(|op| ir.is::<GlobalVariable>(op)));
-    let (mut settled, mut met) = (FxHashSet::default(), Met::default());
+    sort_by_key(&mut retyped, |&value| !ir.defining_op(value).is_some_and(|op| ir.is::<GlobalVariable>(op)));
+    let (mut settled, mut met) = (LeanSet::default(), Met::default());
     for root in retyped {
         let mut pending = Vec::from_iter(settled.insert(root).then_some(root));
         while let Some(base) = pending.pop() {

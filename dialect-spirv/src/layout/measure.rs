@@ -1,8 +1,7 @@
 //! The sizes, alignments, offsets and strides of types, by Vulkan's rules.
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Ir, Type, TypeData};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet, stepwise};
 
 use crate::enums::StorageClass;
 use crate::spec_defaults::SpecDefaults;
@@ -53,7 +52,7 @@ pub struct TypeLayout {
 #[derive(Clone, Debug)]
 pub struct Layouts {
     layout: Layout,
-    known: FxHashMap<Placed, Result<TypeLayout, Diagnostic>>,
+    known: LeanMap<Placed, Result<TypeLayout, Diagnostic>>,
     defaults: SpecDefaults,
 }
 
@@ -125,7 +124,7 @@ impl Layout {
 impl Layouts {
     /// An empty table, for the types of one [`Ir`].
     pub fn new(layout: Layout) -> Self {
-        Layouts { layout, known: FxHashMap::default(), defaults: SpecDefaults::default() }
+        Layouts { layout, known: LeanMap::default(), defaults: SpecDefaults::default() }
     }
 
     /// The layout of `ty`. It is an error if `ty` cannot be in a buffer or takes 4 GiB or more.
@@ -142,16 +141,16 @@ impl Layouts {
 
     /// Lays out `wanted` after its parts. Types nest too deeply for recursion.
     fn add(&mut self, ir: &Ir, wanted: Placed) {
-        let (mut pending, mut opened) = (vec![(wanted, false)], FxHashSet::default());
+        let (mut pending, mut opened) = (vec![(wanted, false)], LeanSet::default());
         while let Some((placed, has_parts)) = pending.pop() {
             if has_parts {
                 let layout = self.compute(ir, placed);
                 self.known.insert(placed, layout);
             } else if !self.known.contains_key(&placed) && opened.insert(placed) {
                 pending.push((placed, true));
-                pending.extend(placed.element(ir).map(|element| (element, false)));
+                pending.add_all(placed.element(ir).map(|element| (element, false)));
                 let members = ir.cast_type(placed.ty).into_iter().flat_map(|ty| Placed::members(ir, ty));
-                pending.extend(members.map(|(member, _)| (member, false)));
+                pending.add_all(members.map(|(member, _)| (member, false)));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `--decorate-spirv-composite-type-layout`: lays out the types in buffers, and retypes all that touches them.
 
 use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Pass, Type, Value, ValueDef};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::decorate_types::with_pointee;
 use super::derived_pointers::{self, STEPS_BY_ELEMENTS, pointee};
@@ -69,8 +69,8 @@ fn stepped_pointers(
     ir: &Ir,
     module: ModuleOp,
     types: &mut TypeDecorator,
-) -> Result<FxHashMap<Type, Option<u32>>, Diagnostic> {
-    let mut strides = FxHashMap::default();
+) -> Result<LeanMap<Type, Option<u32>>, Diagnostic> {
+    let mut strides = LeanMap::default();
     for op in ir.walk(module).filter(|&op| ir.has_trait(op, STEPS_BY_ELEMENTS)) {
         let (base, ty) = (ir.operands(op)[0], ir.value_type(ir.operands(op)[0]));
         let element = ir.properties(op).flatten().find_map(Attr::as_type).or(pointee(ir, base));
@@ -91,7 +91,7 @@ fn stepped_pointers(
             return refusal("but points into arrays that are laid out in different ways");
         }
     }
-    Ok(strides.into_iter().map(|(ty, stride)| (ty, stride.flatten())).collect())
+    Ok(strides.into_iter().map(|(ty, stride)| (ty, stride.flatten())).gather())
 }
 
 /// Retypes what `op` defines and mentions, going by types alone. Adds the values that change to `retyped`.

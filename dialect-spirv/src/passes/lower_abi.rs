@@ -1,7 +1,7 @@
 //! `--spirv-lower-abi-attrs`: turns an entry function's arguments and ABI attributes into what SPIR-V has for them.
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Pass, Type, TypeData, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
 use crate::enums::{
@@ -151,7 +151,7 @@ fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
     // Variables must stay first in the block.
     let start =
         ir.ops(entry).find(|&op| !ir.is::<ops::Variable>(op)).ok_or_else(|| fault(ir, function, "has no body"))?;
-    let mut taken = FxHashMap::default();
+    let mut taken = LeanMap::default();
     for (position, argument) in ir.take_arguments(entry).into_iter().enumerate() {
         let (global, slot) = global_for(ir, function, position, argument)?;
         if let Some((slot, earlier)) = slot.and_then(|slot| Some((slot, taken.insert(slot, position)?))) {

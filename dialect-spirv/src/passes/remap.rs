@@ -2,7 +2,7 @@
 
 use opsmith_ir::parts::{Head, Rebuilder, Rules, with_attrs, with_new_twin};
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Holder, Ir, NamedAttr, Op, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use crate::types::{ArrayType, StructType};
 
@@ -12,9 +12,9 @@ pub(super) struct Remap<'a>(Rebuilder<Mapper<'a>>);
 struct Mapper<'a> {
     /// Dictionary entries to leave out.
     dropped: &'a [&'a str],
-    substitutes: FxHashMap<Attr, Attr>,
+    substitutes: LeanMap<Attr, Attr>,
     /// The structs and arrays made so far, which must stay apart though they lose entries.
-    made: FxHashSet<Type>,
+    made: LeanSet<Type>,
 }
 
 impl<'a> Remap<'a> {

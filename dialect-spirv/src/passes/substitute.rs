@@ -1,13 +1,13 @@
 //! Lets some types and values stand for others, throughout a module.
 
 use opsmith_ir::{Attr, Descriptor, Draft, Ir, Op, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::remap::Remap;
 use crate::ops::{CopyLogical, CopyObject, ModuleOp};
 
 /// Replaces each key of `substitutes` by whatever its value becomes, which must not lead back to the key.
-pub(super) fn substitute(ir: &mut Ir, module: ModuleOp, substitutes: FxHashMap<Attr, Attr>) {
+pub(super) fn substitute(ir: &mut Ir, module: ModuleOp, substitutes: LeanMap<Attr, Attr>) {
     if substitutes.is_empty() {
         return;
     }

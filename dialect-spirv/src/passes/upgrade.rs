@@ -2,7 +2,7 @@
 
 use opsmith_ir::parts::with_attrs;
 use opsmith_ir::{Attr, Descriptor, Draft, Error, Ir, Op, Type, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::substitute::{change_kind, substitute};
 use crate::enums::{Decoration, DecorationKind, Dim, StorageClass};
@@ -66,7 +66,7 @@ fn replace_buffer_blocks(ir: &mut Ir, module: ModuleOp) {
     let buffers = uniforms.filter(|global| global.data.is_some_and(|data| is_old(survey.innermost(data))));
     let buffers = buffers.map(|global| global.value).collect();
     layout::move_variables(ir, buffers, StorageClass::StorageBuffer);
-    let substitutes = blocks.into_iter().map(|old| (Type::from(old).into(), as_block(ir, old).into())).collect();
+    let substitutes = blocks.into_iter().map(|old| (Type::from(old).into(), as_block(ir, old).into())).gather();
     substitute(ir, module, substitutes);
 }
 
@@ -113,7 +113,7 @@ fn unwrap_sampled_buffers(ir: &mut Ir, module: ModuleOp) {
         let image = ir.cast_type::<SampledImageType>(ty)?.image_type(ir);
         (ir.cast_type::<ImageType>(image)?.dim(ir) == Dim::Buffer).then(|| (Attr::from(ty), Attr::from(image)))
     };
-    let buffers: FxHashMap<Attr, Attr> = ir.types().filter_map(buffer_in).collect();
+    let buffers: LeanMap<Attr, Attr> = ir.types().filter_map(buffer_in).gather();
     let mut wrappers = ops_of_kind(ir, module, SampledImage::DESCRIPTOR);
     wrappers.extend(ops_of_kind(ir, module, ops::Image::DESCRIPTOR));
     for op in wrappers {

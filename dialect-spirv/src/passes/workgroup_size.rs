@@ -2,7 +2,7 @@
 //! the same of one entry point.
 
 use opsmith_ir::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::LeanSet;
 
 use crate::Decorations;
 use crate::attrs::ReplicateAttr;
@@ -63,7 +63,7 @@ impl Size {
 
     /// Makes it the size of each entry point among `ops`, in place of the one that its modes give.
     pub(super) fn give_to(self, ir: &mut Ir, ops: &[Op]) -> Result<(), Error> {
-        let mut sized = FxHashSet::default();
+        let mut sized = LeanSet::default();
         for &op in ops {
             let Some(function) = grouped_function(ir, op).filter(|&function| sized.insert(function)) else { continue };
             let builder = &mut ir.after(op);

@@ -1,6 +1,7 @@
 //! A switch's literals: a dense vector as in MLIR, or an array where the selector has more than 64 bits.
 
 use opsmith_ir::{Attr, AttrData, Ir, Type};
+use opsmith_lean::Gather;
 
 use crate::ops::Switch;
 
@@ -10,7 +11,7 @@ impl Switch {
         if cases.is_empty() || ir.bit_width(selector) > Some(64) {
             return (!cases.is_empty()).then(|| ir.array_attr(cases));
         }
-        let bits: Vec<u64> = cases.iter().filter_map(|&case| ir.as_unsigned(case)).collect();
+        let bits: Vec<u64> = cases.iter().filter_map(|&case| ir.as_unsigned(case)).gather();
         let ty = ir.vector(selector, bits.len() as u32);
         Some(ir.intern_attr(AttrData::Dense { ty, bits: &bits }))
     }

@@ -2,6 +2,7 @@
 
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, AttrData, Descriptor, Enumeration, View};
+use opsmith_lean::Gather;
 
 use super::{Parsed, Printed, plain_number};
 use crate::attrs::{ResourceLimitsAttr, VceAttr};
@@ -110,7 +111,7 @@ impl WithoutDefaults {
             ("subgroup_size", ir.i32_attr(32)),
         ];
         let given = |name| parser.known_attribute(name).filter(|&limit| !defaults.contains(&(name, limit)));
-        let parameters: Vec<_> = descriptor.attributes().iter().map(|field| given(field.name)).collect();
+        let parameters: Vec<_> = descriptor.attributes().iter().map(|field| given(field.name)).gather();
         let limits = parser.ir().intern_attr(AttrData::Dialect { descriptor, parameters: &parameters });
         parser.finish_as(limits);
         Ok(())

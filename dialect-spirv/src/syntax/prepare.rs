@@ -5,11 +5,10 @@
 
 use std::sync::OnceLock;
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::text::{DEBUG_NAMES, Staged};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Draft, Ir, Op, Place, Trait, Type, Value, ValueDef, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap, sort_by_key};
 
 use crate::attrs::UndefAttr;
 use crate::ops::{
@@ -83,7 +82,7 @@ fn unspellable_mentions(ir: &Ir, body: Block) -> Vec<Value> {
     }
     let mut values = ir.mentioned_values();
     values.retain(|&value| ir.defining_op(value).is_some_and(|op| is_plain_global(ir, op, body)));
-    let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).collect();
+    let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).gather();
     sort_by_key(&mut named, |&value| value);
     values.retain(|value| named.binary_search(value).is_err());
     values
@@ -117,7 +116,7 @@ struct Lacking {
 }
 
 fn lacks_under(ir: &Ir, tops: &[Op], body: Block) -> Vec<Lacking> {
-    let (mut all, mut latest) = (Vec::new(), FxHashMap::default());
+    let (mut all, mut latest) = (Vec::new(), LeanMap::default());
     for &top in tops {
         let (scope, first) = (Scope::of(ir, top, body), all.len() as u32);
         for op in ir.walk(top) {
@@ -194,10 +193,10 @@ fn spelling(ir: &Ir, op: Op, position: usize) -> Spelling {
 struct Aliases {
     body: Block,
     draft: Draft,
-    symbols: FxHashMap<Value, Value>,
-    in_module: FxHashMap<Value, Value>,
+    symbols: LeanMap<Value, Value>,
+    in_module: LeanMap<Value, Value>,
     /// A value's first alias in any function.
-    models: FxHashMap<Value, Op>,
+    models: LeanMap<Value, Op>,
     /// What each lack under the current op of the module has been given.
     supplied: Vec<Value>,
 }
@@ -208,9 +207,9 @@ impl Aliases {
         Aliases {
             body,
             draft: Draft::new(Constant::DESCRIPTOR, Default::default()),
-            symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).collect(),
-            in_module: FxHashMap::default(),
-            models: FxHashMap::default(),
+            symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).gather(),
+            in_module: LeanMap::default(),
+            models: LeanMap::default(),
             supplied: Vec::new(),
         }
     }
@@ -231,7 +230,7 @@ impl Aliases {
                     Some(&model) => repeat(ir, model, op, entry, first),
                     None => {
                         let alias = self.local(ir, value, op, entry, first);
-                        self.models.extend(ir.defining_op(alias).map(|model| (value, model)));
+                        self.models.add_all(ir.defining_op(alias).map(|model| (value, model)));
                         alias
                     }
                 },

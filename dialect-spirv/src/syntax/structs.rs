@@ -2,12 +2,11 @@
 //!
 //! The name and the twin number are the struct's *head*. A struct refers to itself by its head alone.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::parts::TWIN;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Type, TypeData, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet, sort_by_key};
 
 use super::{Parsed, Printed, plain_number};
 use crate::decoration::{DECORATION, ORDER, enumerant_of, key_of};
@@ -21,11 +20,11 @@ struct Recursion {
     /// The heads of the structs whose bodies are being read.
     open: Vec<Attr>,
     /// The heads that have been referred to, and whose definitions are still to end.
-    awaited: FxHashSet<Attr>,
+    awaited: LeanSet<Attr>,
     /// The structs that may lead to one of those.
-    leading: FxHashSet<Type>,
+    leading: LeanSet<Type>,
     /// The heads that have been given a body as those of recursive structs.
-    defined: FxHashSet<Attr>,
+    defined: LeanSet<Attr>,
 }
 
 pub(crate) fn parse(parser: &mut Parser<'_>) -> Parsed {
@@ -79,7 +78,7 @@ fn define(parser: &mut Parser<'_>, head: Attr, members: &[Type], parameters: &[O
         }
     };
     if recursion.awaited.is_empty() {
-        recursion.leading = FxHashSet::default();
+        recursion.leading = LeanSet::default();
     } else if leads_on {
         recursion.leading.insert(ty);
     }
@@ -137,7 +136,7 @@ fn parse_body(parser: &mut Parser<'_>, keeps_order: bool) -> Parsed<(Vec<Type>, 
         parse_decoration(parser, &mut decorations)?;
     }
     parser.expect(">")?;
-    let (ir, types) = (parser.ir(), members.iter().map(|&ty| ty.into()).collect::<Vec<Attr>>());
+    let (ir, types) = (parser.ir(), members.iter().map(|&ty| ty.into()).gather::<Vec<Attr>>());
     Ok((
         members,
         [ir.array_attr(&types), ir.array_attr(&dictionaries), dictionary(ir, decorations, keeps_order)].map(Some),
@@ -146,12 +145,12 @@ fn parse_body(parser: &mut Parser<'_>, keeps_order: bool) -> Parsed<(Vec<Type>, 
 
 fn dictionary(ir: &mut Ir, entries: Vec<NamedAttr>, keeps_order: bool) -> Attr {
     let listed = entries.iter().filter(|entry| ir.as_str(entry.name) != Some(OFFSET));
-    let numbers: Vec<u32> = listed.filter_map(|entry| number_of(ir, entry)).collect();
+    let numbers: Vec<u32> = listed.filter_map(|entry| number_of(ir, entry)).gather();
     let dictionary = ir.dictionary(entries);
     if !keeps_order || numbers.is_sorted() {
         return dictionary;
     }
-    let numbers: Vec<Attr> = numbers.into_iter().map(|number| ir.i32_attr(number)).collect();
+    let numbers: Vec<Attr> = numbers.into_iter().map(|number| ir.i32_attr(number)).gather();
     let order = ir.array_attr(&numbers);
     ir.with_entry(dictionary, ORDER, Some(order))
 }

@@ -3,6 +3,7 @@
 use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, Enumeration, Ir, Type, Value, ValueDef};
+use opsmith_lean::Gather;
 
 use super::{Parsed, Printed, plain_number};
 use crate::enums::{
@@ -179,13 +180,13 @@ pub(crate) fn parse_tensor(parser: &mut Parser<'_>) -> Parsed {
     } else {
         let (position, sizes) = (parser.position(), parser.dimensions()?);
         let known: Vec<u32> =
-            sizes.iter().filter_map(|&size| u32::try_from(size).ok().filter(|&size| size > 0)).collect();
+            sizes.iter().filter_map(|&size| u32::try_from(size).ok().filter(|&size| size > 0)).gather();
         if sizes.is_empty() || known.len() < sizes.len() && sizes.iter().any(|&size| size != Type::DYNAMIC) {
             return Err(parser.error_at(position, "expected '*', or sizes that are all above zero or all '?'"));
         }
         let ir = parser.ir();
         let rank = number_constant(ir, sizes.len() as u32);
-        let known: Vec<Attr> = known.into_iter().map(|size| ir.i32_attr(size)).collect();
+        let known: Vec<Attr> = known.into_iter().map(|size| ir.i32_attr(size)).gather();
         let shape = (!known.is_empty()).then(|| {
             let (ty, sizes) = (ArrayType::get(ir, Type::I32, rank), ir.array_attr(&known));
             ir.intern_constant(ty, sizes)
@@ -220,7 +221,7 @@ fn plain_sizes(ir: &Ir, shape: Value, rank: u32) -> Option<Vec<i64>> {
         && array.element_type(ir) == Type::I32
         && plain_constant(ir, array.length(ir)) == Some(rank)
         && sizes.len() == rank as usize;
-    sizes.iter().map(|&size| plain_number(ir, size).filter(|&size| is_plain && size > 0).map(i64::from)).collect()
+    sizes.iter().map(|&size| plain_number(ir, size).filter(|&size| is_plain && size > 0).map(i64::from)).gather()
 }
 
 /// Takes `N` sizes with an `x` after each. A size is a number, `@name`, or another constant in parentheses.

@@ -2,7 +2,7 @@
 
 use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, Spelling};
 use opsmith_ir::{Enumeration, Registry, Trait};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet};
 
 use super::Availability;
 use super::permissions::Permissions;
@@ -18,8 +18,8 @@ const HAS_HIDDEN_USES: Trait = Trait::named("HasHiddenUses");
 /// The others are declared for what only the author knows, such as indexing that is not uniform, or for enumerants
 /// that arrive as plain integers, such as ray flags.
 pub(super) struct Deducible {
-    pub(super) capabilities: FxHashSet<u32>,
-    pub(super) extensions: FxHashSet<&'static str>,
+    pub(super) capabilities: LeanSet<u32>,
+    pub(super) extensions: LeanSet<&'static str>,
 }
 
 impl Deducible {
@@ -29,19 +29,21 @@ impl Deducible {
         let instructions = definitions.filter_map(|definition| definition.payload::<Instruction>());
         let enumerants = visible_enums(registry).into_iter().flat_map(of_enumerants);
         let wholes = instructions.map(|it| it.availability).chain(enumerants);
-        let mut uses: Vec<&Availability> = wholes.flat_map(|it| it.needs.iter().copied().chain([it])).collect();
-        uses.extend(Permissions::of(registry).0.iter().map(|permission| permission.availability));
+        let mut uses: Vec<&Availability> = wholes.flat_map(|it| it.needs.iter().copied().chain([it])).gather();
+        uses.add_all(Permissions::of(registry).0.iter().map(|permission| permission.availability));
 
-        let mut capabilities: FxHashSet<u32> = uses.iter().flat_map(|it| it.capabilities).copied().collect();
-        capabilities.retain(|&value| !registry.marks(Capability::from_value(value), HAS_HIDDEN_USES));
-        uses.extend(of_enumerants(Capability::DESCRIPTOR));
-        Deducible { capabilities, extensions: uses.iter().flat_map(|it| it.extensions).copied().collect() }
+        let is_in_sight = |&value: &u32| !registry.marks(Capability::from_value(value), HAS_HIDDEN_USES);
+        let capabilities = uses.iter().flat_map(|it| it.capabilities).copied().filter(is_in_sight).gather();
+        uses.add_all(of_enumerants(Capability::DESCRIPTOR));
+        Deducible { capabilities, extensions: uses.iter().flat_map(|it| it.extensions).copied().gather() }
     }
 }
 
 /// The enums that some field or decoration is known to hold.
-fn visible_enums(registry: &Registry) -> FxHashSet<&'static EnumDescriptor> {
-    let mut visible = FxHashSet::from_iter([DecorationKind::DESCRIPTOR, FPEncoding::DESCRIPTOR]);
+fn visible_enums(registry: &Registry) -> LeanSet<&'static EnumDescriptor> {
+    let mut visible = LeanSet::new();
+    visible.insert(DecorationKind::DESCRIPTOR);
+    visible.insert(FPEncoding::DESCRIPTOR);
     let parameters = registry.enumerants(DecorationKind::DESCRIPTOR).flat_map(|decoration| decoration.parameters());
     for field in registry.definitions().iter().flat_map(|definition| definition.attributes()).chain(parameters) {
         if let AttrKind::Enum(of) = field.kind {
@@ -54,6 +56,6 @@ fn visible_enums(registry: &Registry) -> FxHashSet<&'static EnumDescriptor> {
         }
     }
     // What a capability lists is what it implies, which is no use of those.
-    visible.remove(Capability::DESCRIPTOR);
+    visible.remove(&Capability::DESCRIPTOR);
     visible
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use opsmith_ir::{Attr, Enumeration, Ir, Op, Registry};
+use opsmith_lean::{Collection, Gather};
 
 use super::features::Features;
 use super::options::{Limits, UNIVERSAL};
@@ -123,7 +124,7 @@ impl TargetEnv {
     pub fn new(registry: &Registry, version: Version, capabilities: &[Capability], extensions: &[&str]) -> Self {
         let mut features = Features::new(version);
         capabilities.iter().for_each(|&capability| features.add(registry, capability));
-        features.extensions.extend(extensions.iter().map(|&name| name.to_owned()));
+        features.extensions.add_all(extensions.iter().map(|&name| name.to_owned()));
         TargetEnv::offering(features)
     }
 
@@ -298,7 +299,7 @@ pub struct UnknownTargetEnv(String);
 
 impl fmt::Display for UnknownTargetEnv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<String> = TargetEnv::all().map(|env| env.to_string()).collect();
+        let names: Vec<String> = TargetEnv::all().map(|env| env.to_string()).gather();
         write!(f, "there is no target environment {:?}; there are {}", self.0, names.join(", "))
     }
 }

@@ -1,8 +1,7 @@
 //! A version with capabilities and extensions: what a module declares, or what a device offers.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Attr, Enumeration, Ir, Registry, Trait};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet, sort, sort_by_key};
 
 use super::Availability;
 use crate::Version;
@@ -17,13 +16,13 @@ const SETS_KIND: Trait = Trait::named("SetsModuleKind");
 pub(crate) struct Features {
     pub(crate) version: Version,
     /// Those that were named, and all that they imply.
-    capabilities: FxHashSet<u32>,
-    pub(crate) extensions: FxHashSet<String>,
+    capabilities: LeanSet<u32>,
+    pub(crate) extensions: LeanSet<String>,
 }
 
 impl Features {
     pub(crate) fn new(version: Version) -> Self {
-        Features { version, capabilities: FxHashSet::default(), extensions: FxHashSet::default() }
+        Features { version, capabilities: LeanSet::default(), extensions: LeanSet::default() }
     }
 
     /// What a `#spirv.vce` lists.
@@ -31,7 +30,7 @@ impl Features {
         let triple = ir.cast_attr::<VceAttr>(triple)?;
         let mut features = Features::new(Version::from_word(triple.version(ir).value()));
         triple.capabilities(ir).into_iter().for_each(|capability| features.add(ir.registry(), capability));
-        features.extensions.extend(triple.extensions(ir).into_iter().map(str::to_owned));
+        features.extensions.add_all(triple.extensions(ir).into_iter().map(str::to_owned));
         Some(features)
     }
 
@@ -62,13 +61,13 @@ impl Features {
 
     /// By number.
     pub(crate) fn capabilities(&self) -> impl Iterator<Item = Capability> {
-        let mut values: Vec<u32> = self.capabilities.iter().copied().collect();
-        values.sort_unstable();
+        let mut values: Vec<u32> = self.capabilities.iter().copied().gather();
+        sort(&mut values);
         values.into_iter().map(Capability::from_value)
     }
 
     pub(crate) fn sorted_extensions(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.extensions.iter().map(String::as_str).collect();
+        let mut names: Vec<&str> = self.extensions.iter().map(String::as_str).gather();
         sort_by_key(&mut names, |&name| name);
         names
     }

@@ -1,7 +1,7 @@
 //! Completes the lists of globals that entry points use.
 
 use opsmith_ir::{Ir, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::survey::{Survey, Tables};
 use crate::Version;
@@ -24,12 +24,12 @@ pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoin
         let function = survey.function_position(entry.function(ir))?;
         let used = uses.of(function);
         let listed = entry.interface(ir).iter().filter_map(|&value| survey.global_position(value));
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         let all = listed.chain(used.iter().copied()).filter(belongs).filter(|&position| seen.insert(position));
-        let interface: Vec<Value> = all.map(|position| survey.globals[position].value).collect();
+        let interface: Vec<Value> = all.map(|position| survey.globals[position].value).gather();
         (interface != entry.interface(ir)).then_some((entry, interface))
     });
-    changed.collect()
+    changed.gather()
 }
 
 /// Makes the interface of each entry point of `module` right for `version`.

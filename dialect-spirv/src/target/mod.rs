@@ -16,6 +16,8 @@ pub(crate) mod scopes;
 mod shortfalls;
 pub(crate) mod survey;
 
+use opsmith_lean::Gather;
+
 pub(crate) use availability::Availability;
 pub use availability::Client;
 pub use env::{TargetEnv, UnknownTargetEnv};
@@ -28,7 +30,7 @@ pub(crate) use shortfalls::Shortfalls;
 
 /// "a", "a or b", "a, b or c".
 pub(crate) fn either(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.collect();
+    let mut items: Vec<String> = items.gather();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use opsmith_ir::{Enumeration, Registry, Trait};
+use opsmith_lean::Gather;
 
 use super::{Availability, Requirement};
 use crate::enums::Capability;
@@ -61,7 +62,7 @@ impl Permissions {
             }
             Requirement::of_use(words, intern(capabilities, waived_by))
         };
-        Permissions(ALL.iter().map(gather).collect())
+        Permissions(ALL.iter().map(gather).gather())
     }
 }
 

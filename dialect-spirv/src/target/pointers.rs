@@ -1,7 +1,7 @@
 //! Finds where a module treats logical pointers as data.
 
 use opsmith_ir::{Ir, Op, Trait, Type, Value, ValueDef};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::survey::{Facts, Survey};
 use crate::attrs::NullAttr;
@@ -64,7 +64,7 @@ pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type
 }
 
 /// For each pointer, those that may point into the same variable because of it, and the op that makes it so.
-pub(crate) type Flows = FxHashMap<Value, Vec<(Value, Op)>>;
+pub(crate) type Flows = LeanMap<Value, Vec<(Value, Op)>>;
 
 /// The flows between pointers that may vary, but for those through calls and through memory.
 pub(crate) fn flows(survey: &Survey<'_>) -> Flows {

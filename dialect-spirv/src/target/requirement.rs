@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::{EnumDescriptor, EnumerantDescriptor};
 use opsmith_ir::{Descriptor, Enumeration, Registry, View};
+use opsmith_lean::{Gather, stepwise};
 use opsmith_tables::Situation;
 
 use super::features::{Features, availability_of, capability_name, is_shared_extension};
@@ -54,12 +54,12 @@ impl Subject {
 impl Requirement {
     /// What every op or type of the kind `V` needs, whatever its operands.
     pub fn of<V: View>() -> Vec<Requirement> {
-        Requirement::of_descriptor(V::DESCRIPTOR).into_iter().collect()
+        Requirement::of_descriptor(V::DESCRIPTOR).into_iter().gather()
     }
 
     /// What an enumerant needs, or each bit of a mask. A capability needs itself.
     pub fn of_enumerant<E: Enumeration>(registry: &Registry, enumerant: E) -> Vec<Requirement> {
-        Requirement::of_number(registry, E::DESCRIPTOR, enumerant.value()).collect()
+        Requirement::of_number(registry, E::DESCRIPTOR, enumerant.value()).gather()
     }
 
     pub(crate) fn of_descriptor(descriptor: &Descriptor) -> Option<Requirement> {
@@ -220,7 +220,7 @@ impl fmt::Debug for Requirement {
             .field("of", &self.to_string())
             .field("min_version", &self.min_version())
             .field("last_version", &self.last_version())
-            .field("capabilities", &self.capabilities().collect::<Vec<_>>())
+            .field("capabilities", &self.capabilities().gather::<Vec<_>>())
             .field("extensions", &self.extensions())
             .finish()
     }

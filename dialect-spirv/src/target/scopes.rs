@@ -2,6 +2,7 @@
 
 use opsmith_ir::descriptor::{Argument, AttrKind, EnumDescriptor, Spelling};
 use opsmith_ir::{AttrData, Enumeration, Ir, Op, Trait, Value};
+use opsmith_lean::Collection;
 
 use super::survey::Survey;
 use crate::Instruction;
@@ -66,7 +67,7 @@ fn spelled(survey: &Survey<'_>, of: &'static EnumDescriptor) -> Vec<(Op, usize, 
     for ops in survey.kinds() {
         let fields = ir.descriptor(ops[0]).operands().iter().enumerate();
         for (index, _) in fields.filter(|(_, field)| field.kind == Spelling::Enum(of)) {
-            found.extend(ops.iter().filter_map(|&op| Some((op, index, *ir.operand_field(op, index).first()?))));
+            found.add_all(ops.iter().filter_map(|&op| Some((op, index, *ir.operand_field(op, index).first()?))));
         }
     }
     found

@@ -3,6 +3,7 @@
 //! The verifier asks this of what a module declares, and inference of what it is about to declare.
 
 use opsmith_ir::{Diagnostic, ErrorKind, Ir, Trait};
+use opsmith_lean::Collection;
 
 use super::features::{Features, availability_of, capability_name, extension};
 use super::needs::Need;
@@ -45,7 +46,7 @@ impl<'a> Shortfalls<'a> {
                 let name = capability_name(registry, capability);
                 found.push(fault(format!("{env} does not support the capability {name}")));
             } else if !own.has_arrived(version, |name| self.declared.has_extension(name)) {
-                found.extend(Requirement::of_enumerant(registry, capability).into_iter().map(|it| self.too_early(it)));
+                found.add_all(Requirement::of_enumerant(registry, capability).into_iter().map(|it| self.too_early(it)));
             }
         }
         for name in self.declared.sorted_extensions() {
@@ -102,7 +103,7 @@ impl<'a> Shortfalls<'a> {
         if is_covered || requirement.has_arrived(&self.advised) {
             return None;
         }
-        self.advised.extensions.extend(requirement.extensions().iter().map(|&name| name.to_owned()));
+        self.advised.extensions.add_all(requirement.extensions().iter().map(|&name| name.to_owned()));
         Some(self.too_early(requirement))
     }
 
@@ -123,7 +124,7 @@ impl<'a> Shortfalls<'a> {
         if !own.has_arrived(advised.version, |name| advised.has_extension(name)) {
             if let Some(extension) = own.extensions.first() {
                 advice += &format!(" and the extension {extension}");
-                advised.extensions.extend(own.extensions.iter().map(|&name| name.to_owned()));
+                advised.extensions.add_all(own.extensions.iter().map(|&name| name.to_owned()));
             } else {
                 advised.version = own.min_version.unwrap_or(Version(1, 0));
                 advice += &format!(" and SPIR-V {}", advised.version);

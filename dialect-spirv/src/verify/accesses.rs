@@ -1,6 +1,7 @@
 //! Loads, stores, copies and access chains: the rules that depend on capabilities or on where a pointer comes from.
 
 use opsmith_ir::{AttrData, Enumeration, Op, Trait, Value, View};
+use opsmith_lean::Gather;
 use opsmith_tables::Situation;
 
 use super::memory::MAX_STEPS;
@@ -80,7 +81,7 @@ impl Checker<'_> {
                     AttrData::Enum { descriptor, value } if descriptor == of => Some(value),
                     _ => None,
                 })
-                .collect();
+                .gather();
             // Only a copy goes through two pointers, and then a lone mask speaks of both.
             let pointers = ir.operands(op).iter().take(if ir.is::<crate::ops::Store>(op) { 1 } else { 2 });
             for (position, class) in pointers.filter_map(|&pointer| survey.class_of(pointer)).enumerate() {

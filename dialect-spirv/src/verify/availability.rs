@@ -2,6 +2,7 @@
 
 use opsmith_ir::__private::Checked;
 use opsmith_ir::{AttrData, Diagnostic, Trait};
+use opsmith_lean::Collection;
 use opsmith_tables::Situation;
 
 use super::Checker;
@@ -23,7 +24,7 @@ pub(super) fn add_conditional(survey: &Survey<'_>, features: &mut Features) {
         }
     }
     let names = fields(Trait::named("DeclaresExtension")).filter_map(|field| ir.as_str(field));
-    features.extensions.extend(names.map(str::to_owned));
+    features.extensions.add_all(names.map(str::to_owned));
 }
 
 impl Checker<'_> {

@@ -1,7 +1,7 @@
 //! Names things in messages as their author knows them: by debug name and by source line.
 
 use opsmith_ir::{Block, Diagnostic, Error, Ir, Op, Place, Trait, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 
 use super::Checker;
 use crate::decoration::{Decorated, dictionary_of};
@@ -33,8 +33,8 @@ fn with_place(diagnostic: Diagnostic, place: Place, function: &str) -> Diagnosti
 /// The line op that applies to each op of the blocks that have been asked about.
 #[derive(Default)]
 struct Lines {
-    blocks: FxHashSet<Block>,
-    by_op: FxHashMap<Op, Op>,
+    blocks: LeanSet<Block>,
+    by_op: LeanMap<Op, Op>,
 }
 
 impl Lines {
@@ -48,7 +48,7 @@ impl Lines {
                 } else if ir.has_trait(op, ENDS_LINE) {
                     current = None;
                 }
-                self.by_op.extend(current.map(|line| (op, line)));
+                self.by_op.add_all(current.map(|line| (op, line)));
                 // A line's reach ends with the function that it comes before.
                 current = current.filter(|_| !ir.has_trait(op, Trait::FunctionLike));
             }

@@ -1,8 +1,7 @@
 //! Entry points: their functions, and the globals that they must list.
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Op, Trait, Type, TypeData, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet, stepwise};
 use smallvec::SmallVec;
 
 use super::{Checker, INTERFACE};
@@ -20,7 +19,7 @@ pub(super) const INTERLOCKS: Trait = Trait::named("Interlocks");
 pub(super) struct Entries {
     pub(super) list: Vec<Entry>,
     /// The ops that set modes, by the position of their function.
-    pub(super) modes: FxHashMap<usize, Vec<(Op, Mode)>>,
+    pub(super) modes: LeanMap<usize, Vec<(Op, Mode)>>,
     /// For each function, the modes that it has, each once.
     kinds: Vec<Vec<Mode>>,
     /// For each function, one entry point of each [`Stage`] that reaches it.
@@ -47,7 +46,7 @@ pub(super) struct Stage {
 
 impl Entries {
     pub(super) fn new(survey: &Survey<'_>) -> Self {
-        let (ir, mut modes) = (survey.ir, FxHashMap::<usize, Vec<_>>::default());
+        let (ir, mut modes) = (survey.ir, LeanMap::<usize, Vec<_>>::default());
         let plain = survey.all::<ExecutionMode>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
         let with_ids = survey.all::<ExecutionModeId>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
         let mut kinds = vec![Vec::new(); survey.functions.len()];
@@ -82,7 +81,7 @@ impl Entries {
         while let Some(function) = pending.pop() {
             if self.reaching(function).all(|other| other.stage != entry.stage) {
                 self.reached_by[function].push(position);
-                pending.extend(survey.functions[function].callees.iter().map(|&(callee, _)| callee));
+                pending.add_all(survey.functions[function].callees.iter().map(|&(callee, _)| callee));
             }
         }
     }
@@ -137,7 +136,7 @@ impl Checker<'_> {
 
     /// The globals that `entry` lists.
     pub(super) fn interface(&self, entry: &Entry) -> impl Iterator<Item = Global> {
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         let listed = entry.op.interface(self.ir).iter().filter_map(|&value| self.survey.global(value));
         stepwise(listed.filter(move |global| seen.insert(global.op)))
     }
@@ -148,7 +147,7 @@ impl Checker<'_> {
             self.fault(entry.op, format!("{} {verb} {}{rest}", self.entry_name(entry.op), self.variable(global.op)));
         };
         let is_full = self.version() >= FULL_INTERFACES;
-        let mut listed = FxHashSet::default();
+        let mut listed = LeanSet::default();
         for position in entry.op.interface(self.ir).iter().filter_map(|&value| survey.global_position(value)) {
             let global = &survey.globals[position];
             if !listed.insert(position) && is_full {

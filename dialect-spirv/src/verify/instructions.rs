@@ -1,7 +1,7 @@
 //! Rules for single ops that depend on the module's version and capabilities, or on where their results go.
 
 use opsmith_ir::{Enumeration, Op, Trait, TypeData, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::Checker;
 use super::choices::contradictions;
@@ -99,8 +99,8 @@ impl Checker<'_> {
     /// An image and a sampler are joined only for the ops in the same block that sample them.
     fn check_sampled_images(&self) {
         let ir = self.ir;
-        let blocks: FxHashMap<_, _> =
-            self.survey.all::<SampledImage>().map(|op| (op.result(ir), ir.parent_block(op.id()))).collect();
+        let blocks: LeanMap<_, _> =
+            self.survey.all::<SampledImage>().map(|op| (op.result(ir), ir.parent_block(op.id()))).gather();
         for &op in self.survey.kinds().filter(|_| !blocks.is_empty()).flatten() {
             for (position, operand) in ir.operands(op).iter().enumerate() {
                 let is_passed_on = position >= ir.field_operands(op).len() || ir.is::<crate::ops::Select>(op);

@@ -1,7 +1,7 @@
 //! Drops the faults that the target has been told to allow.
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, Type, TypeData};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet};
 
 use crate::enums::DecorationKind;
 use crate::layout::array_element;
@@ -40,7 +40,7 @@ pub(super) fn verify_ops(ir: &Ir, env_of: &dyn Fn(ModuleOp) -> TargetEnv) -> Res
             _ => Some(fault),
         }
     });
-    Error::check(remaining.collect())
+    Error::check(remaining.gather())
 }
 
 fn pointee(ir: &Ir, ty: Type) -> Option<Type> {
@@ -67,7 +67,7 @@ fn passes_alike(ir: &Ir, call: Op) -> bool {
 
 /// Whether two types are made of the same parts, and agree on each offset that both give.
 fn are_alike(ir: &Ir, first: Type, second: Type) -> bool {
-    let (mut pending, mut seen) = (vec![(first, second)], FxHashSet::default());
+    let (mut pending, mut seen) = (vec![(first, second)], LeanSet::default());
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {
             continue;
@@ -81,7 +81,7 @@ fn are_alike(ir: &Ir, first: Type, second: Type) -> bool {
             if (0..members.len()).any(|at| offset(a, at).zip(offset(b, at)).is_some_and(|(a, b)| a != b)) {
                 return false;
             }
-            pending.extend((0..members.len() as u64).filter_map(|at| left.get(at).zip(right.get(at))));
+            pending.add_all((0..members.len() as u64).filter_map(|at| left.get(at).zip(right.get(at))));
         } else if let Some(elements) = array_element(ir, a).zip(array_element(ir, b)) {
             pending.push(elements);
         } else {

@@ -1,7 +1,7 @@
 //! How many of each thing a module may have.
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Trait, Type, TypeData};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::Checker;
 use crate::ops::{ModuleOp, Switch};
@@ -27,16 +27,18 @@ impl Checker<'_> {
         if survey.with_trait(Trait::named("DeclaresVariable")).count() <= most {
             return;
         }
-        let mut counts = FxHashMap::default();
+        let mut counts = LeanMap::default();
         for local in survey.locals() {
-            if *counts.entry(survey.function_around(local.op)).and_modify(|count| *count += 1).or_insert(0) == most {
+            let count = counts.entry(survey.function_around(local.op)).or_insert(0);
+            *count += 1;
+            if *count == most + 1 {
                 self.fault(local.op, format!("a function can have at most {most} variables"));
             }
         }
     }
 
     fn check_type_sizes(&self) {
-        let (ir, survey, mut depths) = (self.ir, self.survey, FxHashMap::default());
+        let (ir, survey, mut depths) = (self.ir, self.survey, LeanMap::default());
         let [members, deepest, parameters] =
             [Limit::StructMembers, Limit::StructDepth, Limit::FunctionArguments].map(|limit| self.env.limit(limit));
         for &(ty, user) in &survey.types {

@@ -1,6 +1,7 @@
 //! Task and mesh shaders: their interfaces, and how much they may put out.
 
 use opsmith_ir::{Trait, View};
+use opsmith_lean::{Collection, Gather, sort};
 
 use super::Checker;
 use super::entry_points::Entry;
@@ -46,15 +47,15 @@ impl Checker<'_> {
     fn check_output_count(&self, operand: usize, mode: Mode) {
         let (ir, survey) = (self.ir, self.survey);
         let limit_of = |(position, entry)| Some((self.mode_numbers::<1>(entry, mode)[0]?, position));
-        let mut limits: Vec<(u32, usize)> = self.entries.list.iter().enumerate().filter_map(limit_of).collect();
-        limits.sort_unstable();
+        let mut limits: Vec<(u32, usize)> = self.entries.list.iter().enumerate().filter_map(limit_of).gather();
+        sort(&mut limits);
         let mut least = vec![None; survey.functions.len()];
         for (most, position) in limits {
             let mut pending = vec![self.entries.list[position].function];
             while let Some(function) = pending.pop() {
                 if least[function].is_none() {
                     least[function] = Some((most, self.entries.list[position].op));
-                    pending.extend(survey.functions[function].callees.iter().map(|&(callee, _)| callee));
+                    pending.add_all(survey.functions[function].callees.iter().map(|&(callee, _)| callee));
                 }
             }
         }

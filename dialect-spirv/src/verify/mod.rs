@@ -33,7 +33,7 @@ mod vulkan;
 use std::cell::RefCell;
 
 use opsmith_ir::{Diagnostic, Enumeration, Error, ErrorKind, Ir, Location, Op, Trait, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use self::entry_points::Entries;
 use crate::enums::Capability;
@@ -73,7 +73,7 @@ pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Resul
     let verdict = leniency::verify_ops(ir, &env_of).and_then(|()| {
         let (scratch, modules) = (&mut Scratch::default(), crate::module::all_modules(ir));
         let faults = modules.iter().filter_map(|&module| check(ir, module, &[], &env_of(module), scratch).err());
-        Error::check(faults.flat_map(Error::into_diagnostics).collect())?;
+        Error::check(faults.flat_map(Error::into_diagnostics).gather())?;
         binary::check(ir, &modules)?;
         modules.iter().try_for_each(|&module| limits::check_id_bound(ir, module, None, &env_of(module)))
     });
@@ -91,7 +91,7 @@ struct Checker<'a> {
     /// What is decorated as the built-in WorkgroupSize.
     size_constant: Option<Value>,
     /// Where a binary declares each type.
-    type_locations: FxHashMap<Type, Location>,
+    type_locations: LeanMap<Type, Location>,
     found: RefCell<Vec<Diagnostic>>,
     /// The type that a message spelled last. Each member of a wide struct may have a fault.
     last_shown: RefCell<Option<(Type, String)>>,
@@ -120,8 +120,8 @@ fn check(
         Declaration::Type(ty, _) => Some(ty),
         Declaration::Constant(..) => None,
     };
-    ir.verify_types(module.id(), &declarations.iter().filter_map(declared_type).collect::<Vec<_>>())?;
-    let (mut survey, mut type_locations) = (Survey::with_tables(ir, module, &mut scratch.tables), FxHashMap::default());
+    ir.verify_types(module.id(), &declarations.iter().filter_map(declared_type).gather::<Vec<_>>())?;
+    let (mut survey, mut type_locations) = (Survey::with_tables(ir, module, &mut scratch.tables), LeanMap::default());
     for &declaration in declarations {
         match declaration {
             Declaration::Type(ty, location) => {
@@ -165,8 +165,7 @@ fn check(
         Some(Client::OpenGL) => checker.check_opengl_bindings(),
         _ => {}
     }
-    let found =
-        checker.found.into_inner().into_iter().filter_map(|fault| leniency::unless_lifted(fault, env)).collect();
+    let found = checker.found.into_inner().into_iter().filter_map(|fault| leniency::unless_lifted(fault, env)).gather();
     survey.give_back(&mut scratch.tables);
     Error::check(found)
 }

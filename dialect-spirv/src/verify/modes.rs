@@ -2,7 +2,7 @@
 
 use opsmith_ir::semantics::constant_leaves;
 use opsmith_ir::{Enumeration, Op, Parameter, Trait, Type, Value};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::Checker;
 use super::choices::contradictions;
@@ -20,19 +20,19 @@ const ZERO_SIZE: &str = "the size of a workgroup cannot be zero";
 
 impl Checker<'_> {
     pub(super) fn check_modes(&self) {
-        let mut checked = FxHashSet::default();
+        let mut checked = LeanSet::default();
         for entry in self.entries.list.iter().filter(|entry| checked.insert((entry.function, entry.stage.model))) {
             self.check_modes_of(entry);
         }
         let named = self.survey.with_trait(Trait::named("DeclaresEntryPoint")).flat_map(|op| self.ir.operands(op));
-        let functions: FxHashSet<usize> = named.filter_map(|&value| self.survey.function_position(value)).collect();
+        let functions: LeanSet<usize> = named.filter_map(|&value| self.survey.function_position(value)).gather();
         if let Some(constant) = self.size_constant.filter(|&it| self.components(it).contains(&Some(0))) {
             self.ir.defining_op(constant).into_iter().for_each(|op| self.fault(op, ZERO_SIZE));
         }
         let is_boolean =
             |it: &Parameter| matches!(*it, Parameter::Value(value) if self.ir.value_type(value) == Type::BOOL);
         for function in 0..self.survey.functions.len() {
-            let mut seen = FxHashSet::default();
+            let mut seen = LeanSet::default();
             for &(op, mode) in self.entries.modes.get(&function).into_iter().flatten() {
                 let parameters = self.mode_parameters(op);
                 let subject =
@@ -116,7 +116,7 @@ impl Checker<'_> {
         let ir = self.ir;
         let plain = ir.cast::<ExecutionMode>(op).map(|op| op.execution_mode(ir));
         let mode = plain.or_else(|| Some(ir.cast::<ExecutionModeId>(op)?.execution_mode(ir)));
-        mode.iter().flat_map(|mode| mode.parameters().cloned()).collect()
+        mode.iter().flat_map(|mode| mode.parameters().cloned()).gather()
     }
 
     pub(super) fn number(&self, parameter: &Parameter) -> Option<u32> {

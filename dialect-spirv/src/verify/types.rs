@@ -1,7 +1,7 @@
 //! Rules for types and constants that depend on decorations or on the rest of the module.
 
 use opsmith_ir::{Op, Signedness, Trait, Type, TypeData};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet};
 
 use super::Checker;
 use super::entry_points::Entry;
@@ -18,7 +18,7 @@ const WITHOUT_NULL: [Trait; 3] = [Trait::named("Handle"), Trait::named("Unsized"
 impl Checker<'_> {
     pub(super) fn check_types(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let (is_kernel, mut has_no_null) = (self.features.has(Capability::Kernel), FxHashSet::default());
+        let (is_kernel, mut has_no_null) = (self.features.has(Capability::Kernel), LeanSet::default());
         for &(ty, user) in &survey.types {
             let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
             if ir.cast_type::<StructType>(ty).is_some() {
@@ -51,12 +51,12 @@ impl Checker<'_> {
     }
 
     /// Finds each null of a type that has none, whole or as a part, in an interned constant or in an op that spells one.
-    fn check_nulls(&self, has_no_null: &FxHashSet<Type>) {
+    fn check_nulls(&self, has_no_null: &LeanSet<Type>) {
         let (ir, survey) = (self.ir, self.survey);
         let spelled = survey.with_trait(Trait::ConstantLike).filter_map(|op| Some((ir.result(op)?, op)));
-        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut pending, mut seen) = (Vec::new(), LeanSet::default());
         for (constant, user) in survey.constants.iter().copied().chain(spelled) {
-            pending.extend(ir.constant_of(constant).map(|held| (held, ir.value_type(constant))));
+            pending.add_all(ir.constant_of(constant).map(|held| (held, ir.value_type(constant))));
             while let Some((held, ty)) = pending.pop() {
                 let is_unfit = has_no_null.contains(&ty) || ir.cast_type::<crate::types::VoidType>(ty).is_some();
                 if !is_unfit || !seen.insert((held, ty)) {
@@ -69,7 +69,7 @@ impl Checker<'_> {
                     self.fault(user, "an undefined value cannot be void");
                 }
                 let (parts, items) = (Parts::of(ir, ty), ir.parts_of(held));
-                pending.extend((0..).zip(items).filter_map(|(index, item)| Some((item, parts?.get(index)?))));
+                pending.add_all((0..).zip(items).filter_map(|(index, item)| Some((item, parts?.get(index)?))));
             }
         }
     }

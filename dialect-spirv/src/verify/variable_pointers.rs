@@ -1,7 +1,7 @@
 //! What a variable pointer may point to: nothing whose layout or descriptor only the way to it would tell.
 
 use opsmith_ir::{Op, Trait, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet};
 
 use super::accesses::INDEXES_POINTEE;
 use super::{ACCESSES_MEMORY, Checker};
@@ -12,11 +12,12 @@ use crate::type_model::Parts;
 use crate::types::MatrixType;
 
 /// The pointers that `sources` flow into, through the ops that `passes` accepts, with the sources themselves.
-fn downstream(flows: &Flows, sources: impl Iterator<Item = Value>, passes: &dyn Fn(Op) -> bool) -> FxHashSet<Value> {
-    let (mut pending, mut reached) = (Vec::from_iter(sources), FxHashSet::default());
+fn downstream(flows: &Flows, sources: impl Iterator<Item = Value>, passes: &dyn Fn(Op) -> bool) -> LeanSet<Value> {
+    let (mut pending, mut reached) = (Vec::from_iter(sources), LeanSet::default());
     while let Some(pointer) = pending.pop() {
         if reached.insert(pointer) {
-            pending.extend(flows.get(&pointer).into_iter().flatten().filter(|&&(_, op)| passes(op)).map(|&(to, _)| to));
+            pending
+                .add_all(flows.get(&pointer).into_iter().flatten().filter(|&&(_, op)| passes(op)).map(|&(to, _)| to));
         }
     }
     reached
@@ -27,7 +28,7 @@ impl Checker<'_> {
         let (ir, survey, flows) = (self.ir, self.survey, &self.all_flows());
         let is_pointer = |&(value, _): &(Value, Op)| self.may_vary(value);
         let nulls = survey.constants.iter().copied();
-        let pointers: Vec<_> = survey.values_with(Facts::VARIABLE_POINTER).chain(nulls).filter(is_pointer).collect();
+        let pointers: Vec<_> = survey.values_with(Facts::VARIABLE_POINTER).chain(nulls).filter(is_pointer).gather();
         let is_chosen = |&value: &Value| match ir.defining_op(value).filter(|_| ir.constant_of(value).is_none()) {
             Some(op) => {
                 ir.has_trait(op, Trait::named("VariesPointers"))

@@ -1,6 +1,8 @@
 //! The one function behind every generated builder: from a list of arguments to a checked op.
 #![expect(missing_docs, reason = "only generated code calls these")]
 
+use opsmith_lean::{Collection, Gather};
+
 use super::{Builder, Input, Successor};
 use crate::descriptor::storage::sizes_attr;
 use crate::descriptor::{Argument, AttrKind, Quantifier};
@@ -41,10 +43,10 @@ impl Arg<'_> {
             Arg::Str(text) => return Some(ir.string_attr(text)),
             Arg::Input(input) => return Some(ir.input_value(input).into()),
             Arg::Attrs(items) => items.to_vec(),
-            Arg::Numbers(numbers) => numbers.iter().map(|&bits| number(ir, kind, bits.into())).collect(),
-            Arg::List(ref items) => items.iter().filter_map(|item| item.to_attr(ir, kind)).collect(),
-            Arg::Types(types) => types.iter().map(|&ty| ty.into()).collect(),
-            Arg::Values(values) => values.iter().map(|&value| value.into()).collect(),
+            Arg::Numbers(numbers) => numbers.iter().map(|&bits| number(ir, kind, bits.into())).gather(),
+            Arg::List(ref items) => items.iter().filter_map(|item| item.to_attr(ir, kind)).gather(),
+            Arg::Types(types) => types.iter().map(|&ty| ty.into()).gather(),
+            Arg::Values(values) => values.iter().map(|&value| value.into()).gather(),
             Arg::Absent | Arg::Groups(_) | Arg::Enumerant(_) | Arg::Successor(_) | Arg::Successors(_) => return None,
         };
         Some(ir.array_attr(&items))
@@ -63,7 +65,7 @@ impl Arg<'_> {
             (Argument::Operand(field), Arg::Values(values)) => draft.set_operand_field(field, values),
             (Argument::Operand(field), Arg::Groups(groups)) => {
                 draft.set_operand_field(field, &groups.concat());
-                let sizes: Vec<usize> = groups.iter().map(|group| group.len()).collect();
+                let sizes: Vec<usize> = groups.iter().map(|group| group.len()).gather();
                 for &(_, holder) in draft.descriptor().facts().groups.iter().filter(|group| group.0 == field) {
                     draft.set_property(holder, sizes_attr(ir, &sizes));
                 }
@@ -124,7 +126,7 @@ fn build_op(
         }
     }
     let regions = descriptor.regions().iter().filter(|field| field.quantifier == Quantifier::One);
-    draft.regions.extend(regions.map(|_| builder.create_region()));
+    draft.regions.add_all(regions.map(|_| builder.create_region()));
     if let Some(lists) = result_types {
         lists.iter().for_each(|types| draft.result_types.extend_from_slice(types));
         draft.set_result_sizes(builder, &|field| lists[field].len());
@@ -170,7 +172,7 @@ pub fn build_value(
 }
 
 fn parameters(ir: &mut Ir, descriptor: &Descriptor, args: &[Arg<'_>]) -> Vec<Option<Attr>> {
-    (0..descriptor.attributes().len()).map(|field| args.get(field)?.to_field(ir, descriptor, field)).collect()
+    (0..descriptor.attributes().len()).map(|field| args.get(field)?.to_field(ir, descriptor, field)).gather()
 }
 
 /// The dialect type with these parameters.

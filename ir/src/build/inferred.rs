@@ -1,6 +1,6 @@
 //! Remembers the result type that rules gave, so that a builder derives it once for each signature.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::{Descriptor, Diagnostic, Draft, Ir, Type};
 
@@ -8,7 +8,7 @@ use crate::{Descriptor, Diagnostic, Draft, Ir, Type};
 type Words = [u32; 6];
 
 #[derive(Clone, Default)]
-pub(super) struct Inferred(FxHashMap<(&'static Descriptor, Words), Type>);
+pub(super) struct Inferred(LeanMap<(&'static Descriptor, Words), Type>);
 
 /// Fills in the result types of `draft`.
 #[inline]

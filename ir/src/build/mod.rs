@@ -9,10 +9,11 @@ pub(crate) mod setters;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location as Caller;
 
+use opsmith_lean::LeanMap;
+
 pub use args::{Arg, Built, build_sized, build_value, build_view, intern_attr, intern_type};
 pub use constants::HasType;
 pub use input::{Input, Successor};
-use rustc_hash::FxHashMap;
 
 use crate::{Block, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Trait};
 
@@ -23,7 +24,7 @@ pub(crate) struct Scratch {
     inferred: inferred::Inferred,
     pub(crate) verified: crate::verify::Verified,
     /// By the address of the caller's record.
-    callers: FxHashMap<usize, Location>,
+    callers: LeanMap<usize, Location>,
     breakables: Vec<Breakable>,
 }
 

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{LeanMap, sort_by_key};
 
 use super::{Conversion, OpTypes, Pattern};
-use crate::sort::sort_by_key;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, Op};
 
 /// How often a pattern's output may need converting again. Only patterns that feed each other in a circle reach it.
@@ -32,11 +31,11 @@ pub(super) fn convert(
     conversion: &Conversion<'_>,
     ir: &mut Ir,
     sources: &[Op],
-    mut originals: FxHashMap<Op, OpTypes>,
+    mut originals: LeanMap<Op, OpTypes>,
 ) -> Result<(), Error> {
     let mut ranked: Vec<&Pattern<'_>> = conversion.patterns.iter().collect();
     sort_by_key(&mut ranked, |pattern| Reverse(pattern.benefit));
-    let mut by_source: FxHashMap<&Descriptor, Vec<&Pattern<'_>>> = FxHashMap::default();
+    let mut by_source: LeanMap<&Descriptor, Vec<&Pattern<'_>>> = LeanMap::default();
     for pattern in ranked {
         by_source.entry(pattern.source).or_default().push(pattern);
     }

@@ -5,7 +5,7 @@ mod retype;
 
 use std::ops::Deref;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use crate::{Builder, Convertible, Descriptor, Diagnostic, Error, Ir, Op, Type, Value, View};
 
@@ -163,7 +163,7 @@ impl<'a> Conversion<'a> {
         let ops: Vec<Op> = ir.walk(scope).skip(1).collect();
         let sources = driver::in_order(ir, scope, &ops);
         let sources: Vec<Op> = sources.into_iter().filter(|&op| self.is_source(ir, op)).collect();
-        let originals: FxHashMap<Op, OpTypes> = sources.iter().map(|&op| (op, OpTypes::of(ir, op))).collect();
+        let originals: LeanMap<Op, OpTypes> = sources.iter().map(|&op| (op, OpTypes::of(ir, op))).gather();
         retype::retype(ir, &self.type_rules, &ops)?;
         driver::convert(self, ir, &sources, originals)
     }

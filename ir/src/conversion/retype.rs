@@ -1,14 +1,14 @@
 //! Gives every result, block argument and type attribute its converted type.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use super::TypeRule;
 use crate::parts::{Head, Rebuilder, Rules};
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, ValueDef};
 
 pub(super) fn retype(ir: &mut Ir, rules: &[TypeRule<'_>], ops: &[Op]) -> Result<(), Error> {
-    let mut converter = Converter(Rebuilder::new(TypeRules { rules, answers: FxHashMap::default() }));
-    let (mut failures, mut reported) = (Vec::new(), FxHashSet::default());
+    let mut converter = Converter(Rebuilder::new(TypeRules { rules, answers: LeanMap::default() }));
+    let (mut failures, mut reported) = (Vec::new(), LeanSet::default());
     for &op in ops {
         // One refused type would otherwise be reported at each of its uses.
         if let Err(failure) = converter.retype_op(ir, op)
@@ -26,7 +26,7 @@ struct Converter<'a, 'r>(Rebuilder<TypeRules<'a, 'r>>);
 struct TypeRules<'a, 'r> {
     rules: &'a [TypeRule<'r>],
     /// What the rules have said of each type that they were asked about.
-    answers: FxHashMap<Type, Option<Result<Type, Diagnostic>>>,
+    answers: LeanMap<Type, Option<Result<Type, Diagnostic>>>,
 }
 
 impl Converter<'_, '_> {

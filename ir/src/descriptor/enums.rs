@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
+use opsmith_lean::Gather;
 use opsmith_tables::{EnumSpelling, EnumerantFacts, EnumerantHead, Unpack};
 
 use super::{AttrKind, Compiled, Field, Pack, Trait};
@@ -38,7 +39,7 @@ impl EnumDescriptor {
         let reader = &mut self.pack.at(self.place);
         let (spelling, count) = Unpack::unpack(reader);
         let enumerants = (0usize..count).map(|_| EnumerantDescriptor::packed(self.pack, EnumerantHead::unpack(reader)));
-        (spelling, Vec::leak(enumerants.collect()))
+        (spelling, Vec::leak(enumerants.gather()))
     }
 
     /// How text spells it.

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use opsmith_lean::LeanMap;
 use opsmith_tables::{self as tables, Cursor, Instruction, Links, Reader, Shared, Unpack};
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Descriptor, EnumDescriptor, Extras, Payload, Trait, TraitSet, same_text};
 use crate::text::format::Directive;
@@ -51,7 +51,7 @@ pub struct Pack {
     extras: &'static [(usize, &'static Extras)],
     pub(super) make_payload: Option<MakePayload>,
     /// By place, the tables that others refer to.
-    shared: Mutex<FxHashMap<usize, Shared>>,
+    shared: Mutex<LeanMap<usize, Shared>>,
 }
 
 impl Pack {
@@ -68,7 +68,7 @@ impl Pack {
             same_text(release, tables::RELEASE),
             "another release of opsmith generated this code: generate it again"
         );
-        let shared = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        let shared = Mutex::new(LeanMap::new());
         Pack { bytes, text, links, late_links: OnceLock::new(), extras, make_payload, shared }
     }
 
@@ -97,7 +97,7 @@ impl Pack {
         self.late_links.get().map_or(self.links, Vec::as_slice)[index]
     }
 
-    fn known(&self) -> MutexGuard<'_, FxHashMap<usize, Shared>> {
+    fn known(&self) -> MutexGuard<'_, LeanMap<usize, Shared>> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

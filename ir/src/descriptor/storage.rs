@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use opsmith_lean::Gather;
+
 pub(crate) use opsmith_tables::{Form, Storage};
 
 use super::{AttrKind, Category, Descriptor, Field, Quantifier, Trait};
@@ -112,7 +114,7 @@ pub(crate) fn sizes_in(ir: &Ir, held: Option<Attr>) -> impl Iterator<Item = usiz
 
 /// What an attribute field holds for these sizes.
 pub(crate) fn sizes_attr(ir: &mut Ir, sizes: &[usize]) -> Option<Attr> {
-    let items: Vec<Attr> = sizes.iter().map(|&size| ir.i32_attr(size as u32)).collect();
+    let items: Vec<Attr> = sizes.iter().map(|&size| ir.i32_attr(size as u32)).gather();
     (!items.is_empty()).then(|| ir.array_attr(&items))
 }
 

@@ -3,9 +3,10 @@
 mod dominators;
 mod graph;
 
+use opsmith_lean::{Gather, LeanMap};
+
 pub use dominators::Dominators;
 pub use graph::{Edge, Graph, Node, Search, Visit};
-use rustc_hash::FxHashMap;
 
 use crate::{Block, Ir, Region};
 
@@ -13,16 +14,16 @@ use crate::{Block, Ir, Region};
 #[derive(Clone, Debug)]
 pub struct ControlFlow {
     blocks: Vec<Block>,
-    nodes: FxHashMap<Block, Node>,
+    nodes: LeanMap<Block, Node>,
     graph: Graph,
 }
 
 impl ControlFlow {
     /// That of `region`. A branch to a block of another region, which the verifier refuses, is left out.
     pub fn new(ir: &Ir, region: Region) -> Self {
-        let blocks: Vec<Block> = ir.blocks(region).collect();
-        let (nodes, mut graph): (FxHashMap<Block, Node>, _) =
-            (blocks.iter().copied().zip(0..).collect(), Graph::for_blocks(blocks.len()));
+        let blocks: Vec<Block> = ir.blocks(region).gather();
+        let (nodes, mut graph): (LeanMap<Block, Node>, _) =
+            (blocks.iter().copied().zip(0..).gather(), Graph::for_blocks(blocks.len()));
         for &block in &blocks {
             graph.add_node(ir.block_successors(block).iter().filter_map(|to| nodes.get(to).copied()));
         }

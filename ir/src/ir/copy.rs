@@ -1,6 +1,6 @@
 //! Deep copies of ops, within one [`Ir`] or from another.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap};
 
 use crate::id::Unpacked;
 use crate::parts::{Head, Rebuilder, Rules};
@@ -8,7 +8,7 @@ use crate::{Attr, AttrData, Block, Diagnostic, Draft, Ir, Location, LocationData
 
 /// Says which value stands for which in a copy.
 #[derive(Clone, Debug, Default)]
-pub struct ValueMap(FxHashMap<Value, Value>);
+pub struct ValueMap(LeanMap<Value, Value>);
 
 impl ValueMap {
     /// Lets `new` stand for `old`.
@@ -28,7 +28,7 @@ impl Ir {
         let mut copier = Copier::within(map);
         let copy = copier.copy_op(self, op);
         let made = copier.mentions.rules.made;
-        map.0.extend(made.into_iter().filter_map(|(old, new)| old.as_value().zip(new.as_value())));
+        map.0.add_all(made.into_iter().filter_map(|(old, new)| old.as_value().zip(new.as_value())));
         copy
     }
 }
@@ -39,7 +39,7 @@ pub struct Copier<'a> {
     /// The operands that stand for values from outside.
     given: Option<&'a ValueMap>,
     mentions: Rebuilder<Mentions<'a>>,
-    locations: FxHashMap<Location, Location>,
+    locations: LeanMap<Location, Location>,
     spare_draft: Option<Draft>,
 }
 
@@ -56,7 +56,7 @@ struct Mentions<'a> {
     /// The `Ir` to read, if that is not the one being written.
     source: Option<&'a Ir>,
     /// The copy of each value and block.
-    made: FxHashMap<Attr, Attr>,
+    made: LeanMap<Attr, Attr>,
     /// Types mention only what is at module scope, so a copy of code need not look into them.
     changes_types: bool,
     /// A type or an attribute may hold one of the values or blocks in `made`.
@@ -86,9 +86,9 @@ impl<'a> Copier<'a> {
     }
 
     fn new(source: Option<&'a Ir>, given: Option<&'a ValueMap>) -> Self {
-        let (made, changes_types) = (FxHashMap::default(), source.is_some());
+        let (made, changes_types) = (LeanMap::default(), source.is_some());
         let mentions = Rebuilder::new(Mentions { source, made, changes_types, is_mentioned: false, common: None });
-        Copier { given, mentions, locations: FxHashMap::default(), spare_draft: None }
+        Copier { given, mentions, locations: LeanMap::default(), spare_draft: None }
     }
 
     /// A copy of `op` and all that it holds, in no block yet.
@@ -98,7 +98,7 @@ impl<'a> Copier<'a> {
 
     /// Copies the ops of `block` into `destination`, in front of `before` or at the end.
     pub fn copy_ops(&mut self, to: &mut Ir, block: Block, destination: Block, before: Option<Op>) {
-        let ops: Vec<Op> = self.source(to).ops(block).collect();
+        let ops: Vec<Op> = self.source(to).ops(block).gather();
         self.mentions.rules.made.insert(block.into(), destination.into());
         for copy in self.copy_trees(to, &ops) {
             to.move_op(copy, destination, before);
@@ -108,7 +108,7 @@ impl<'a> Copier<'a> {
     /// A copy of `region`, in no op yet.
     pub fn copy_region(&mut self, to: &mut Ir, region: Region) -> Region {
         let from = self.source(to);
-        let ops: Vec<Op> = from.blocks(region).flat_map(|block| from.ops(block)).collect();
+        let ops: Vec<Op> = from.blocks(region).flat_map(|block| from.ops(block)).gather();
         self.mentions.rules.made.reserve(ops.len());
         self.reserve_blocks(to, region);
         for (copy, op) in self.copy_trees(to, &ops).into_iter().zip(ops) {
@@ -176,7 +176,7 @@ impl<'a> Copier<'a> {
     fn copy_trees(&mut self, to: &mut Ir, roots: &[Op]) -> Vec<Op> {
         let from = self.source(to);
         let holders = roots.iter().filter(|&&root| !from.regions(root).is_empty());
-        let inner: Vec<Op> = holders.flat_map(|&root| from.walk(root).skip(1)).collect();
+        let inner: Vec<Op> = holders.flat_map(|&root| from.walk(root).skip(1)).gather();
         // Blocks and values come first, since an op may name those that follow it.
         for &op in roots.iter().chain(&inner) {
             self.mentions.rules.changes_types |= self.source(to).has_trait(op, Trait::SymbolTable);
@@ -188,7 +188,7 @@ impl<'a> Copier<'a> {
                 self.reserve_blocks(to, self.source(to).regions(op)[position]);
             }
         }
-        let copies = roots.iter().map(|&root| self.copy_one(to, root)).collect();
+        let copies = roots.iter().map(|&root| self.copy_one(to, root)).gather();
         for op in inner {
             let copy = self.copy_one(to, op);
             self.place(to, op, copy);
@@ -199,7 +199,7 @@ impl<'a> Copier<'a> {
     fn reserve_blocks(&mut self, to: &mut Ir, region: Region) {
         let (from, mut defined) = (self.source(to), Vec::new());
         for block in from.blocks(region) {
-            defined.extend(from.arguments(block).iter().map(|&argument| Attr::from(argument)).chain([block.into()]));
+            defined.add_all(from.arguments(block).iter().map(|&argument| Attr::from(argument)).chain([block.into()]));
         }
         defined.into_iter().for_each(|attr| _ = self.mentions.rules.reserve(to, attr));
     }
@@ -238,7 +238,7 @@ impl<'a> Copier<'a> {
 
     /// A new region with the copies of the blocks of `region`, which get their arguments and dictionaries.
     fn copy_blocks(&mut self, to: &mut Ir, region: Region) -> Region {
-        let (blocks, copy) = (self.source(to).blocks(region).collect::<Vec<_>>(), to.create_region());
+        let (blocks, copy) = (self.source(to).blocks(region).gather::<Vec<_>>(), to.create_region());
         for block in blocks {
             let (attrs, arguments) = (self.source(to).attrs(block), self.source(to).arguments(block).to_vec());
             let (block, attrs) = (self.block(to, block), self.attr(to, attrs));
@@ -272,7 +272,7 @@ fn parts_of_location(data: &mut LocationData) -> (Option<&mut Attr>, Vec<&mut Lo
         LocationData::File { file, .. } | LocationData::Binary { file, .. } => (Some(file), Vec::new()),
         LocationData::Name { name, child } => (Some(name), vec![child]),
         LocationData::CallSite { callee, caller } => (None, vec![callee, caller]),
-        LocationData::Fused { locations, metadata } => (metadata.as_mut(), locations.iter_mut().collect()),
+        LocationData::Fused { locations, metadata } => (metadata.as_mut(), locations.iter_mut().gather()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Making an op from its parts, with no checks. Readers and passes use this; people use the typed builders.
 
+use opsmith_lean::{Collection, Gather};
 use smallvec::SmallVec;
 
 use super::ops::Slot;
@@ -147,7 +148,7 @@ impl Draft {
     /// Says how many results each result field has, if the op holds that.
     pub(crate) fn set_result_sizes(&mut self, ir: &mut Ir, size: &dyn Fn(usize) -> usize) {
         if let Some(field) = self.descriptor.result_sizes() {
-            let sizes: Vec<usize> = (0..self.descriptor.results().len()).map(size).collect();
+            let sizes: Vec<usize> = (0..self.descriptor.results().len()).map(size).gather();
             self.set_property(field, sizes_attr(ir, &sizes));
         }
     }
@@ -220,7 +221,7 @@ impl Ir {
     /// Gives an empty draft for its kind the parts of `op`.
     pub(super) fn fill_draft(&self, draft: &mut Draft, op: Op) {
         draft.attrs = self.attrs(op);
-        draft.result_types.extend(self.results(op).iter().map(|&result| self.value_type(result)));
+        draft.result_types.add_all(self.results(op).iter().map(|&result| self.value_type(result)));
         draft.regions.extend_from_slice(self.regions(op));
         draft.operands.extend_from_slice(self.field_operands(op));
         for (field, end) in draft.field_ends.iter_mut().enumerate() {

@@ -1,5 +1,7 @@
 //! Changing and erasing ops.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::ERASED;
 use super::ops::Slot;
 use crate::{Attr, Block, Ir, Location, Op};
@@ -11,7 +13,7 @@ impl Ir {
         let slots = self.property_slots(op);
         let property = value.into();
         self.slots[slots][field] = Slot::of_property(property);
-        self.mentioned.extend(property.and_then(Attr::as_value));
+        self.mentioned.add_all(property.and_then(Attr::as_value));
     }
 
     /// Makes `op` branch to `block` in place of its successor at `position`, with the same arguments.
@@ -32,7 +34,7 @@ impl Ir {
             return;
         }
         self.detach_op(op);
-        let inner: Vec<Op> = if self.regions(op).is_empty() { Vec::new() } else { self.walk(op).skip(1).collect() };
+        let inner: Vec<Op> = if self.regions(op).is_empty() { Vec::new() } else { self.walk(op).skip(1).gather() };
         for op in inner.into_iter().chain([op]) {
             self.unlink_uses(op);
             self.ops[op.index()].block = ERASED;

@@ -1,6 +1,6 @@
 //! The kinds of op that a program uses, numbered so that an op needs only 16 bits to name its own.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::descriptor::{AttrKind, Field, Quantifier, Spelling, TraitSet};
 use crate::{Descriptor, Ir, Op};
@@ -9,7 +9,7 @@ use crate::{Descriptor, Ir, Op};
 pub(super) struct Kinds {
     descriptors: Vec<&'static Descriptor>,
     copies: Vec<Kind>,
-    numbers: FxHashMap<&'static Descriptor, u16>,
+    numbers: LeanMap<&'static Descriptor, u16>,
 }
 
 /// What every loop over ops reads of a descriptor, copied so that it takes one load and not three.

@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use opsmith_lean::Collection;
+
 use super::{BlockData, ERASED, RegionData};
 use crate::{Attr, Block, Ir, Op, Region, Trait};
 
@@ -277,14 +279,14 @@ impl Walk<'_> {
             self.next = match self.pending.pop()? {
                 Resume::Op(op) => Some(op),
                 Resume::Block(block) => {
-                    self.pending.extend(ir.next_block(block).map(Resume::Block));
+                    self.pending.add_all(ir.next_block(block).map(Resume::Block));
                     ir.first_op(block)
                 }
             };
         };
         if let regions @ [_, ..] = ir.regions(op) {
-            self.pending.extend(self.next.take().map(Resume::Op));
-            self.pending.extend(regions.iter().rev().filter_map(|&region| ir.entry_block(region)).map(Resume::Block));
+            self.pending.add_all(self.next.take().map(Resume::Op));
+            self.pending.add_all(regions.iter().rev().filter_map(|&region| ir.entry_block(region)).map(Resume::Block));
         }
         Some(op)
     }

@@ -24,9 +24,9 @@ pub use fork::Share;
 pub(crate) use kinds::Kind;
 pub use notes::Holder;
 pub(crate) use ops::Run;
+use opsmith_lean::{LeanMap, LeanSet};
 pub use plain::PlainKind;
 pub use room::Room;
-use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use uses::Edits;
 pub use uses::Use;
@@ -54,13 +54,13 @@ pub struct Ir {
     regions: Vec<RegionData>,
     values: Vec<values::ValueData>,
     constants: Vec<Attr>,
-    constant_values: FxHashMap<(Type, Attr), Value>,
-    argument_attrs: FxHashMap<Value, Attr>,
-    argument_locations: FxHashMap<Value, Location>,
+    constant_values: LeanMap<(Type, Attr), Value>,
+    argument_attrs: LeanMap<Value, Attr>,
+    argument_locations: LeanMap<Value, Location>,
     kinds: kinds::Kinds,
     uses: OnceLock<uses::UseLists>,
     /// Every value that a type, an attribute or an attribute field has ever held.
-    pub(crate) mentioned: FxHashSet<Value>,
+    pub(crate) mentioned: LeanSet<Value>,
     /// Whether a type or an attribute has ever held a block.
     mentions_blocks: bool,
     pub(crate) types: Interner<StoredType>,
@@ -129,12 +129,12 @@ impl Ir {
             regions: Vec::new(),
             values: Vec::new(),
             constants: Vec::new(),
-            constant_values: FxHashMap::default(),
-            argument_attrs: FxHashMap::default(),
-            argument_locations: FxHashMap::default(),
+            constant_values: LeanMap::default(),
+            argument_attrs: LeanMap::default(),
+            argument_locations: LeanMap::default(),
             kinds: Default::default(),
             uses: OnceLock::new(),
-            mentioned: FxHashSet::default(),
+            mentioned: LeanSet::default(),
             mentions_blocks: false,
             types: types::new_table(),
             attrs: attrs::new_table(),

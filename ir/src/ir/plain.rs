@@ -1,6 +1,8 @@
 //! Short cuts for plain ops: those with operands, at most one result, and nothing else. Nearly all ops are such, so
 //! readers and writers of large programs spend their time here.
 
+use opsmith_lean::Gather;
+
 use super::ops::Slot;
 use super::{Links, OpData, ValueDef};
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Type, Value};
@@ -80,7 +82,7 @@ impl Ir {
     #[inline]
     pub fn give_successors(&mut self, op: Op, blocks: &[Block]) {
         self.ops[op.index()].links = self.links.len() as u32;
-        self.links.push(Links { successors: blocks.iter().copied().collect(), ..Links::default() });
+        self.links.push(Links { successors: blocks.iter().copied().gather(), ..Links::default() });
     }
 
     /// How many slots come before the results in each op of a kind.

@@ -1,6 +1,6 @@
 //! Replacing an op and removing a dead one, without changing what the program means.
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet};
 
 use crate::descriptor::EnumerantDescriptor;
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, NamedAttr, Op, Trait, Value, ValueDef};
@@ -103,14 +103,15 @@ impl Ir {
 
     /// `value` and the values newer than `replaced` that lead to it, but for those that no arithmetic gives.
     fn arithmetic_behind(&self, value: Value, replaced: Op) -> Vec<Value> {
-        let (mut pending, mut seen, mut found) = (self.computed_sources(value), FxHashSet::default(), Vec::new());
+        let (mut pending, mut seen, mut found) = (self.computed_sources(value), LeanSet::default(), Vec::new());
         let is_new = |&&value: &&Value| {
             self.defining_op(value).is_some_and(|op| op > replaced) && !self.operands(replaced).contains(&value)
         };
         while let Some(value) = pending.pop() {
             let Some(op) = self.defining_op(value).filter(|&op| seen.insert(op)) else { continue };
-            found.extend(crate::semantics::may_compute(self.descriptor(op)).then_some(value));
-            pending.extend(self.operands(op).iter().filter(is_new).flat_map(|&operand| self.computed_sources(operand)));
+            found.add_all(crate::semantics::may_compute(self.descriptor(op)).then_some(value));
+            pending
+                .add_all(self.operands(op).iter().filter(is_new).flat_map(|&operand| self.computed_sources(operand)));
         }
         found
     }
@@ -159,7 +160,7 @@ impl Ir {
                 let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
                 let ends =
                     blocks.filter_map(|block| self.last_op(block)).filter(|&end| self.has_trait(end, YIELDS_RESULTS));
-                pending.extend(ends.filter_map(|end| self.operands(end).get(position)));
+                pending.add_all(ends.filter_map(|end| self.operands(end).get(position).copied()));
             }
             if pending.len() == waiting && !self.is_constant(value) && !self.is_global(value) {
                 sources.push(value);

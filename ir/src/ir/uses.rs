@@ -1,7 +1,8 @@
 //! Use lists. They are built on first need, since reading and writing a module needs none, and then kept current.
 
+use opsmith_lean::{Collection, Gather, sort_by_key};
+
 use super::ERASED;
-use crate::sort::sort_by_key;
 use crate::{Attr, Ir, Op, Value};
 
 /// One operand that holds a value.
@@ -127,7 +128,7 @@ impl Ir {
     /// Every value that a type, an attribute or an attribute field has ever held, oldest first.
     #[doc(hidden)]
     pub fn mentioned_values(&self) -> Vec<Value> {
-        let mut values: Vec<Value> = self.mentioned.iter().copied().collect();
+        let mut values: Vec<Value> = self.mentioned.iter().copied().gather();
         sort_by_key(&mut values, |&value| value);
         values
     }
@@ -136,7 +137,7 @@ impl Ir {
     pub(crate) fn note_mentions(&mut self, new: Attr) {
         let (mut mentioned, mut holds_block) = (std::mem::take(&mut self.mentioned), false);
         self.for_each_part(new, &mut |part| {
-            mentioned.extend(part.as_value());
+            mentioned.add_all(part.as_value());
             holds_block |= part.as_block().is_some();
         });
         self.mentioned = mentioned;

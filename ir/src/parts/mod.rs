@@ -5,6 +5,8 @@
 mod rebuild;
 mod walk;
 
+use opsmith_lean::Collection;
+
 pub use rebuild::{Head, Rebuilder, Rules, TWIN, with_attrs, with_new_twin};
 pub use walk::{Step, Walk};
 
@@ -120,7 +122,7 @@ impl Ir {
         let mut types = Vec::new();
         let filled;
         for part in parts {
-            types.extend(part.as_type());
+            types.add_all(part.as_type());
         }
         self.intern_type(match old.data() {
             TypeData::Vector { shape, .. } => TypeData::Vector { shape, element: types[0] },

@@ -3,7 +3,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Gather, LeanMap, LeanSet};
 
 use crate::{Attr, Descriptor, Diagnostic, Ir, Type, TypeData};
 
@@ -48,7 +48,7 @@ impl Head {
 pub struct Rebuilder<R: Rules> {
     /// What it applies.
     pub rules: R,
-    done: FxHashMap<R::Node, Attr>,
+    done: LeanMap<R::Node, Attr>,
 }
 
 /// The nodes that one attempt has rebuilt, and those of them whose heads stand for other bodies.
@@ -60,7 +60,7 @@ struct Attempt<N> {
 impl<R: Rules> Rebuilder<R> {
     /// One that has rebuilt nothing yet.
     pub fn new(rules: R) -> Self {
-        Rebuilder { rules, done: FxHashMap::default() }
+        Rebuilder { rules, done: LeanMap::default() }
     }
 
     /// What `root` becomes.
@@ -86,7 +86,7 @@ impl<R: Rules> Rebuilder<R> {
                 Some(parts) => self.finish(ir, node, parts)?,
                 None => {
                     let parts = self.rules.parts(ir, node);
-                    let visits: Vec<_> = parts.iter().rev().map(|&part| (part, None)).collect();
+                    let visits: Vec<_> = parts.iter().rev().map(|&part| (part, None)).gather();
                     let Some(Head { descriptor, attrs }) = self.rules.head(ir, node) else {
                         pending.push((node, Some(parts)));
                         pending.extend(visits);
@@ -112,13 +112,13 @@ impl<R: Rules> Rebuilder<R> {
     }
 
     fn finish(&mut self, ir: &mut Ir, node: R::Node, parts: Vec<R::Node>) -> Result<Attr, Diagnostic> {
-        let parts: Vec<Attr> = parts.iter().map(|part| self.done[part]).collect();
+        let parts: Vec<Attr> = parts.iter().map(|part| self.done[part]).gather();
         self.rules.rebuild(ir, node, &parts)
     }
 
     /// Forgets each node that leads to a clash. The others keep their heads.
     fn take_back(&mut self, ir: &mut Ir, Attempt { added, mut clashing }: Attempt<R::Node>) {
-        let mut wholes = FxHashMap::<R::Node, FxHashSet<R::Node>>::default();
+        let mut wholes = LeanMap::<R::Node, LeanSet<R::Node>>::default();
         for whole in added {
             for part in self.rules.parts(ir, whole) {
                 wholes.entry(part).or_default().insert(whole);

@@ -1,6 +1,6 @@
 //! The walk over all that a type or an attribute is made of.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::id::Unpacked;
 use crate::{Attr, AttrData, Ir, Type, ValueDef};
@@ -23,7 +23,7 @@ pub enum Step {
 pub struct Walk {
     /// Two bits for each: [`ENTERED`] and [`LEFT`]. Neighbours share a word, so that a walk over a whole program stays in
     /// the cache, and a walk over one type allocates next to nothing.
-    marks: FxHashMap<u32, u64>,
+    marks: LeanMap<u32, u64>,
     /// What to enter, or with `true` to leave, from the end.
     pending: Vec<(Attr, bool)>,
     postponed: Vec<(Attr, bool)>,

@@ -6,14 +6,13 @@ mod taken;
 use std::any::{Any, TypeId};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use opsmith_lean::{Collection, LeanMap, LeanSet, stepwise};
 use opsmith_tables::DefinitionHead;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::taken::Taken;
 use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
-use crate::stepwise::stepwise;
 use crate::workers::Workers;
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, NamedAttr, View};
 
@@ -66,16 +65,16 @@ struct Contents {
     workers: Option<Workers>,
     shuns_shortcuts: bool,
     names: OnceLock<Names>,
-    derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    derived: Mutex<LeanMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 /// Built on first need: reading a binary looks up no names.
 #[derive(Default)]
 struct Names {
-    definitions: FxHashMap<(Category, &'static str), &'static Descriptor>,
-    enums: FxHashMap<&'static str, &'static EnumDescriptor>,
-    enumerants: FxHashMap<(&'static EnumDescriptor, &'static str), &'static EnumerantDescriptor>,
-    dialects: FxHashSet<&'static str>,
+    definitions: LeanMap<(Category, &'static str), &'static Descriptor>,
+    enums: LeanMap<&'static str, &'static EnumDescriptor>,
+    enumerants: LeanMap<(&'static EnumDescriptor, &'static str), &'static EnumerantDescriptor>,
+    dialects: LeanSet<&'static str>,
 }
 
 impl Default for Registry {
@@ -96,7 +95,7 @@ impl Registry {
     #[doc(hidden)]
     pub fn with_built_in(&self, dialect: &'static DialectDescriptor) -> Registry {
         let mut contents = self.0.fork();
-        contents.definitions.extend(dialect.definitions());
+        contents.definitions.add_all(dialect.definitions());
         contents.built_in = contents.definitions.len();
         contents.built_in_dialects.push(dialect);
         contents.taken = None;
@@ -121,7 +120,7 @@ impl Registry {
     pub fn with_dialects(&self, dialects: &[&'static DialectDescriptor]) -> Result<Registry, Error> {
         let mut entries = Vec::new();
         for dialect in dialects {
-            entries.extend(dialect.definitions().map(Entry::Definition));
+            entries.add_all(dialect.definitions().map(Entry::Definition));
             entries.extend_from_slice(dialect.entries);
         }
         self.with_entries(entries)
@@ -165,18 +164,18 @@ impl Registry {
                 continue;
             }
             if let Entry::Needing(_, needs) = entry {
-                pending.extend(needs.iter().map(|entry| entry()));
+                pending.add_all(needs.iter().map(|entry| entry()));
             }
-            clashes.extend(taken.take(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
+            clashes.add_all(taken.take(entry).map(|message| Diagnostic::new(ErrorKind::Registry, message)));
             contents.push(entry);
             if let Entry::Definition(descriptor) = entry {
                 let (shape, extras) = descriptor.shape_and_extras();
-                pending.extend(shape.attributes.iter().filter_map(|field| match field.kind {
+                pending.add_all(shape.attributes.iter().filter_map(|field| match field.kind {
                     AttrKind::Enum(descriptor) => Some(Entry::Enum(descriptor)),
                     _ => None,
                 }));
                 // These come off first, since a user's enum brings more here than above.
-                pending.extend(extras.needs.iter().map(|entry| entry()));
+                pending.add_all(extras.needs.iter().map(|entry| entry()));
             }
         }
         contents.taken = Some(Arc::new(taken));
@@ -210,7 +209,7 @@ impl Registry {
 
     /// The op, type or attribute called `name`.
     pub fn find(&self, category: Category, name: &str) -> Option<&'static Descriptor> {
-        let definitions: &FxHashMap<(Category, &str), _> = &self.names().definitions;
+        let definitions: &LeanMap<(Category, &str), _> = &self.names().definitions;
         definitions.get(&(category, name)).copied()
     }
 
@@ -249,7 +248,7 @@ impl Registry {
 
     /// The enumerant of an enum that has `name` among its spellings.
     pub fn find_enumerant(&self, of: &'static EnumDescriptor, name: &str) -> Option<&'static EnumerantDescriptor> {
-        let enumerants: &FxHashMap<(&EnumDescriptor, &str), _> = &self.names().enumerants;
+        let enumerants: &LeanMap<(&EnumDescriptor, &str), _> = &self.names().enumerants;
         enumerants.get(&(of, name)).copied()
     }
 
@@ -293,7 +292,7 @@ impl Registry {
                 names.enums.insert(of.mnemonic(), of);
                 names.dialects.insert(dialect_of(of.mnemonic()));
                 for enumerant in self.enumerants(of) {
-                    names.enumerants.extend(enumerant.spellings().map(|name| ((of, name), enumerant)));
+                    names.enumerants.add_all(enumerant.spellings().map(|name| ((of, name), enumerant)));
                 }
             }
             names
@@ -333,7 +332,7 @@ impl Contents {
             Entry::Enumerant(of, enumerant) => self.enumerants.push((of, enumerant)),
             Entry::Payload(payload) => {
                 self.payloads.push(payload);
-                self.decoration_readers.extend(payload.decoration_reader());
+                self.decoration_readers.add_all(payload.decoration_reader());
             }
             Entry::Needing(&entry, _) => self.push(entry),
         }

@@ -1,6 +1,6 @@
 //! Finds clashes between users' definitions.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use super::{Contents, Entry};
 use crate::Descriptor;
@@ -9,9 +9,9 @@ use crate::descriptor::{Category, EnumDescriptor, EnumerantDescriptor};
 /// What a registry holds beside its built-in definitions, and the names and numbers that users' definitions have taken in it.
 #[derive(Clone, Default)]
 pub(super) struct Taken {
-    held: FxHashSet<(u8, usize)>,
-    definitions: FxHashMap<Key, &'static Descriptor>,
-    enumerants: FxHashMap<Key, &'static EnumerantDescriptor>,
+    held: LeanSet<(u8, usize)>,
+    definitions: LeanMap<Key, &'static Descriptor>,
+    enumerants: LeanMap<Key, &'static EnumerantDescriptor>,
 }
 
 /// What no two definitions may share.

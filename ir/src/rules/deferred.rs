@@ -1,5 +1,6 @@
 //! Checks that the op-level verifier does not run, since only their dialect knows when they apply.
 
+use opsmith_lean::Gather;
 use smallvec::SmallVec;
 
 use super::table::Check;
@@ -48,7 +49,7 @@ impl EnumerantDescriptor {
             Circumstance::Flag(holds) => holds.map(|holds| if holds { Attr::TRUE } else { Attr::FALSE }),
             Circumstance::Number(number) => number.filter(|&it| u64::from(it) < Attr::SMALL_LIMIT).map(Attr::small_i32),
         };
-        let attributes: SmallVec<[_; 8]> = context.iter().map(attribute).collect();
+        let attributes: SmallVec<[_; 8]> = context.iter().map(attribute).gather();
         let (fields, mut found) = (Fields::Parts { attributes: &attributes, types: &[] }, Vec::new());
         Frame::new(ir, &usage, fields, &Shared::default()).report_breaches_of(usage.deferred_checks(group), &mut found);
         found

@@ -4,6 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use opsmith_lean::{Collection, Gather};
 use smallvec::SmallVec;
 
 use opsmith_tables::Derivation;
@@ -151,13 +152,13 @@ pub(crate) fn derive(ir: &mut Ir, draft: &Draft, types: &mut [Option<Type>]) {
 
 /// [`derive()`] with the attributes of `op`. It stops at a type that is not interned, which `op` cannot have.
 pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
-    let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).collect();
+    let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).gather();
     let (descriptor, shared) = (ir.descriptor(op), Shared::default());
     // A type that nothing has used is that of an absent field, and must not hide the others.
     let mut absent = SmallVec::<[usize; 4]>::new();
     while let Some((field, ty)) = next_derivation(ir, descriptor, &attributes, types, &absent, &shared) {
         types[field] = ty;
-        absent.extend(ty.is_none().then_some(field));
+        absent.add_all(ty.is_none().then_some(field));
     }
 }
 
@@ -189,7 +190,7 @@ fn run_hook(hook: InferHook, arena: Arena<'_>, draft: &mut Draft) -> Result<(), 
             return Err(Diagnostic::error(format!("can have at most {} results", Draft::MAX_RESULTS)));
         }
         Some(all) => draft.result_types = all,
-        None => draft.result_types.extend(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional)),
+        None => draft.result_types.add_all(Some(ty).filter(|&ty| ty != Type::NONE || !is_optional)),
     }
     Ok(())
 }
@@ -198,7 +199,7 @@ fn derive_results(ir: &mut Ir, draft: &mut Draft) -> Result<(), Diagnostic> {
     let descriptor = draft.descriptor();
     let operands = 0..descriptor.operands().len();
     let mut types: Types =
-        operands.clone().map(|field| Some(ir.value_type(*draft.operand_field(field).first()?))).collect();
+        operands.clone().map(|field| Some(ir.value_type(*draft.operand_field(field).first()?))).gather();
     types.resize(operands.end + descriptor.results().len(), None);
     derive(ir, draft, &mut types);
     for (field, &ty) in descriptor.results().iter().zip(&types[operands.end..]) {

@@ -3,6 +3,8 @@
 //! The verifier and the printer cannot intern, and need not: a type that is not interned equals no type of any op.
 //! So evaluation only looks types up, and notes the first thing that it missed for callers that can add it.
 
+use opsmith_lean::Gather;
+
 use super::table::{Node, NodeId};
 use super::term::{Datum, Frame};
 use crate::attrs::StoredAttr;
@@ -121,7 +123,7 @@ impl<'a> Frame<'a> {
 
     fn parameter(&self, kind: AttrKind, id: NodeId) -> Result<Attr, Lack> {
         if let Node::MakeList(items) = self.node(id) {
-            let items = items.iter().map(|&item| self.parameter(kind, item)).collect::<Result<Vec<_>, _>>()?;
+            let items = items.iter().map(|&item| self.parameter(kind, item)).gather::<Result<Vec<_>, _>>()?;
             return self.find_attr(AttrData::Array(&items));
         }
         let datum = self.term(id);

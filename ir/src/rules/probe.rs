@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use opsmith_lean::Gather;
+
 use super::table::{Check, Node, any_node, fields_read};
 use super::term::{Fields, Frame, Shared};
 use crate::{Descriptor, Draft, Ir};
@@ -25,7 +27,7 @@ pub struct Probe {
 impl Probe {
     /// The rules of `descriptor`, in the order that they are checked.
     pub fn all(descriptor: &'static Descriptor) -> Vec<Probe> {
-        descriptor.rules.checks.iter().map(|check| Probe { descriptor, check }).collect()
+        descriptor.rules.checks.iter().map(|check| Probe { descriptor, check }).gather()
     }
 
     /// Those of its deferred checks in `group` that a draft can break, since they ask about no op but an operand's maker.
@@ -33,7 +35,7 @@ impl Probe {
         let looks_further = |node| matches!(node, Node::Outer(_) | Node::OfMaker(..));
         let checks = descriptor.deferred_checks(group).iter();
         let near = checks.filter(|check| !any_node(descriptor.rules, check.condition, looks_further));
-        near.map(|check| Probe { descriptor, check }).collect()
+        near.map(|check| Probe { descriptor, check }).gather()
     }
 
     /// The rule in words, as its diagnostic has them.
@@ -61,7 +63,7 @@ impl Probe {
             Node::Attribute(field) => Some(FieldRead::Attribute(field)),
             _ => None,
         };
-        nodes.into_iter().filter_map(field).collect()
+        nodes.into_iter().filter_map(field).gather()
     }
 
     /// Whether the op that `draft` describes would break it.

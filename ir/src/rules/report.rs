@@ -1,5 +1,7 @@
 //! Runs a definition's checks, and says what a broken one found.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::table::{Check, Node, any_node, fields_read};
 use super::term::Frame;
 use crate::descriptor::{AttrKind, EnumDescriptor, Spelling};
@@ -25,7 +27,7 @@ impl<'a> Frame<'a> {
             let Some(frame) = self.breach(check) else { continue };
             let mut fields = Vec::new();
             fields_read(self.rules(), check.condition, &mut fields);
-            let names: Vec<&str> = fields.iter().map(|&field| self.field_name(field)).collect();
+            let names: Vec<&str> = fields.iter().map(|&field| self.field_name(field)).gather();
             let is_new = !names.iter().any(|name| blamed.contains(name));
             blamed.extend(names);
             if !is_new {
@@ -34,7 +36,7 @@ impl<'a> Frame<'a> {
             let mut findings: Vec<String> = Vec::new();
             // A type is shown whole, so its parameters need no words.
             for field in fields.into_iter().filter(|_| self.subject.is_none()) {
-                findings.extend(frame.finding(field, check).filter(|finding| !findings.contains(finding)));
+                findings.add_all(frame.finding(field, check).filter(|finding| !findings.contains(finding)));
             }
             let breach = Diagnostic::error(match &findings[..] {
                 [] => check.words.to_owned(),
@@ -106,7 +108,7 @@ pub(crate) fn debug_name(ir: &Ir, value: Value) -> Option<String> {
 
 pub(crate) fn show_enumerant(ir: &Ir, of: &EnumDescriptor, value: u32) -> String {
     let name = |part: u32| ir.registry().enumerant(of, part).map_or(part.to_string(), |found| found.text().to_owned());
-    if value == 0 { name(0) } else { of.parts(value).map(name).collect::<Vec<_>>().join("|") }
+    if value == 0 { name(0) } else { of.parts(value).map(name).gather::<Vec<_>>().join("|") }
 }
 
 /// An attribute for a message, where an enumerant needs no more than its name.

@@ -1,5 +1,6 @@
 //! Expressions on lists: primitives on each component, and what combines components.
 
+use opsmith_lean::Gather;
 use opsmith_tables::{Combinator, Literal, Primitive, Scalar};
 
 use super::steps::{Leaf, Steps};
@@ -19,7 +20,7 @@ fn number(value: usize) -> Leaf {
 }
 
 fn list(parts: &mut dyn Iterator<Item = Option<Tree>>) -> Option<Tree> {
-    parts.collect::<Option<_>>().map(Tree::List)
+    parts.gather::<Option<_>>().map(Tree::List)
 }
 
 impl Tree {
@@ -34,7 +35,7 @@ impl Tree {
     pub(super) fn leaves(&self) -> Vec<Leaf> {
         match self {
             Tree::Leaf(leaf) => vec![*leaf],
-            Tree::List(parts) => parts.iter().flat_map(Tree::leaves).collect(),
+            Tree::List(parts) => parts.iter().flat_map(Tree::leaves).gather(),
         }
     }
 
@@ -78,7 +79,7 @@ impl Steps {
                 list(&mut (0..parts.first()?.parts().len()).map(row))
             }
             Combinator::Cofactors => {
-                let columns: Vec<_> = parts.iter().map(Tree::leaves).collect();
+                let columns: Vec<_> = parts.iter().map(Tree::leaves).gather();
                 let order = columns.len();
                 if order > MAX_ORDER || columns.iter().any(|column| column.len() != order) {
                     return None;

@@ -1,5 +1,6 @@
 //! Expands the `value` of one op, for its types and attributes.
 
+use opsmith_lean::Gather;
 use opsmith_tables::{Combinator, Gives, Literal, Movement, Primitive, Scalar, ValueTerm};
 
 use super::combinators::Tree;
@@ -38,8 +39,8 @@ pub(super) fn program(ir: &Ir, op: Op, must_be_exact: bool) -> Option<Program> {
         flags = vec![any; scalars.len()];
     }
     let value = Some(value.leaves()).filter(|leaves| leaves.len() == scalars.len())?;
-    let results = value.into_iter().zip(scalars).map(|(leaf, it)| steps.register(leaf, it)).collect::<Option<_>>()?;
-    let undefined = flags.into_iter().map(|flag| steps.register(flag, Scalar::BOOL)).collect::<Option<_>>()?;
+    let results = value.into_iter().zip(scalars).map(|(leaf, it)| steps.register(leaf, it)).gather::<Option<_>>()?;
+    let undefined = flags.into_iter().map(|flag| steps.register(flag, Scalar::BOOL)).gather::<Option<_>>()?;
     Some(steps.finish(results, undefined))
 }
 
@@ -56,7 +57,7 @@ pub(super) fn on_state(ir: &Ir, op: Op, state: Type, term: u8) -> Option<Program
         Some(condition) => expansion.registers(condition, vec![Scalar::BOOL; state_count])?,
         None => Vec::new(),
     };
-    let undefined = undefined.into_iter().cycle().take(results.len()).collect();
+    let undefined = undefined.into_iter().cycle().take(results.len()).gather();
     Some(expansion.steps.finish(results, undefined))
 }
 
@@ -82,7 +83,7 @@ impl<'a> Expansion<'a> {
     /// A register for each of `scalars`. A term that is one scalar stands for all of them.
     fn registers(&mut self, term: u8, scalars: Vec<Scalar>) -> Option<Vec<u32>> {
         let leaves = Some(self.term(term)?.leaves()).filter(|it| it.len() == 1 || it.len() == scalars.len())?;
-        leaves.into_iter().cycle().zip(scalars).map(|(leaf, scalar)| self.steps.register(leaf, scalar)).collect()
+        leaves.into_iter().cycle().zip(scalars).map(|(leaf, scalar)| self.steps.register(leaf, scalar)).gather()
     }
 
     fn term(&mut self, id: u8) -> Option<Tree> {
@@ -104,7 +105,7 @@ impl<'a> Expansion<'a> {
             ValueTerm::Has(field, name) => self.constant(Scalar::BOOL, holds(ir, op, field, name)?.into()),
             ValueTerm::Result => {
                 let of = |&result| shaped(ir, ir.value_type(result), &mut Leaf::Type);
-                let mut all = ir.results(op).iter().map(of).collect::<Option<Vec<_>>>()?;
+                let mut all = ir.results(op).iter().map(of).gather::<Option<Vec<_>>>()?;
                 return if all.len() == 1 { all.pop() } else { Some(Tree::List(all)) };
             }
             ValueTerm::Type(Scalar::F16 | Scalar::BF16) if !cfg!(feature = "narrow-floats") => return None,
@@ -178,7 +179,7 @@ impl<'a> Expansion<'a> {
         match movement {
             Movement::Copy => self.operand(0),
             Movement::Construct => {
-                (0..ir.operands(op).len()).map(|at| self.operand(at)).collect::<Option<_>>().map(Tree::List)
+                (0..ir.operands(op).len()).map(|at| self.operand(at)).gather::<Option<_>>().map(Tree::List)
             }
             Movement::Replicate => {
                 Some(Tree::List(vec![self.operand(0)?; part_count(ir, ir.value_type(ir.result(op)?))? as usize]))
@@ -195,7 +196,7 @@ impl<'a> Expansion<'a> {
                 let both = [self.operand(lhs)?.leaves(), self.operand(rhs)?.leaves()].concat();
                 let undefined = Leaf::Register(self.steps.add(scalars[0], Source::Undefined));
                 let component = |&at: &u32| Tree::Leaf(*both.get(at as usize).unwrap_or(&undefined));
-                Some(Tree::List(indices(ir, op, field).iter().map(component).collect()))
+                Some(Tree::List(indices(ir, op, field).iter().map(component).gather()))
             }
             Movement::Choose { condition, yes, no } => {
                 let trees = [self.operand(condition)?, self.operand(yes)?, self.operand(no)?];
@@ -213,13 +214,13 @@ fn shaped(ir: &Ir, ty: Type, leaf: &mut dyn FnMut(Scalar) -> Leaf) -> Option<Tre
     let Some(count) = part_count(ir, ty) else {
         return Some(Tree::Leaf(leaf(Scalar::of(ir, ty).unwrap_or(Scalar::Opaque))));
     };
-    (0..count).map(|at| shaped(ir, part_type(ir, ty, at)?, leaf)).collect::<Option<_>>().map(Tree::List)
+    (0..count).map(|at| shaped(ir, part_type(ir, ty, at)?, leaf)).gather::<Option<_>>().map(Tree::List)
 }
 
 fn nested(shape: &[i64], scalar: Scalar, leaf: &mut dyn FnMut(Scalar) -> Leaf) -> Tree {
     match shape {
         [] => Tree::Leaf(leaf(scalar)),
-        [count, inner @ ..] => Tree::List((0..*count).map(|_| nested(inner, scalar, leaf)).collect()),
+        [count, inner @ ..] => Tree::List((0..*count).map(|_| nested(inner, scalar, leaf)).gather()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Folds an op whose operands are constants, where every device would give the same or may.
 
+use opsmith_lean::Gather;
 use opsmith_tables::{Primitive, Scalar};
 
 use super::floats::is_ordinary;
@@ -53,7 +54,7 @@ pub fn fold(ir: &mut Ir, op: Op, operands: &[Value], floats: Floats) -> Option<V
         return None;
     }
     let (ty, inputs) =
-        (ir.value_type(result), operands.iter().map(|&it| constant_leaves(ir, it)).collect::<Option<Vec<_>>>()?);
+        (ir.value_type(result), operands.iter().map(|&it| constant_leaves(ir, it)).gather::<Option<Vec<_>>>()?);
     let scalars = leaves(ir, ty).filter(|scalars| !scalars.contains(&Scalar::Opaque))?;
     // Such an op may be the only way for its module to have a narrow number at all.
     if descriptor.has(MOVES_NARROW_VALUES) && scalars.iter().any(|scalar| (2..32).contains(&scalar.width())) {
@@ -62,7 +63,7 @@ pub fn fold(ir: &mut Ir, op: Op, operands: &[Value], floats: Floats) -> Option<V
     let bits = match expand::program(ir, op, true) {
         Some(program) => run_reliably(&program, &inputs, floats)?,
         None => {
-            let inputs: Vec<_> = inputs.iter().map(Vec::as_slice).collect();
+            let inputs: Vec<_> = inputs.iter().map(Vec::as_slice).gather();
             let fits = |bits: &Vec<u64>| {
                 bits.len() == scalars.len() && bits.iter().zip(&scalars).all(|(bits, it)| *bits <= it.mask())
             };
@@ -94,5 +95,5 @@ fn run_reliably(program: &Program, inputs: &[Vec<u64>], floats: Floats) -> Optio
             return None;
         }
     }
-    program.outputs(&registers).collect()
+    program.outputs(&registers).gather()
 }

@@ -1,5 +1,6 @@
 //! Types and constants as their leaves.
 
+use opsmith_lean::Gather;
 use opsmith_tables::Scalar;
 use smallvec::SmallVec;
 
@@ -143,7 +144,7 @@ pub(super) fn literal(ir: &mut Ir, ty: Type, bits: &mut std::slice::Iter<'_, u64
         }));
     }
     if let Some(shape) = dimensions(ir, ty) {
-        let bits: Vec<u64> = bits.take(volume(shape?)?).copied().collect();
+        let bits: Vec<u64> = bits.take(volume(shape?)?).copied().gather();
         return Some(ir.intern_attr(AttrData::Dense { ty, bits: &bits }));
     }
     let mut items = Vec::new();
@@ -158,8 +159,8 @@ pub fn indices(ir: &Ir, op: Op, field: usize) -> SmallVec<[u32; 4]> {
     let number = |attr: &Attr| ir.as_unsigned(*attr).and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
     let Some(attr) = ir.property(op, field) else { return SmallVec::new() };
     match ir.attr_data(attr) {
-        AttrData::Array(items) => items.iter().map(number).collect(),
-        AttrData::DenseArray { bits, .. } => bits.iter().map(|&it| it.try_into().unwrap_or(u32::MAX)).collect(),
+        AttrData::Array(items) => items.iter().map(number).gather(),
+        AttrData::DenseArray { bits, .. } => bits.iter().map(|&it| it.try_into().unwrap_or(u32::MAX)).gather(),
         _ => SmallVec::from_elem(number(&attr), 1),
     }
 }

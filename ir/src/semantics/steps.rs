@@ -1,7 +1,7 @@
 //! Collects the steps of a program, giving literals their types.
 
+use opsmith_lean::{Collection, LeanMap};
 use opsmith_tables::{Domain, Gives, Literal, Primitive, Scalar};
-use rustc_hash::FxHashMap;
 
 use super::from_f64;
 use super::primitives::apply;
@@ -33,18 +33,17 @@ pub fn literal_bits(literal: Literal, scalar: Scalar) -> Option<u64> {
 
 pub(super) struct Steps {
     list: Vec<Step>,
-    positions: FxHashMap<Step, u32>,
+    positions: LeanMap<Step, u32>,
     /// The type of literals that meet nothing with a type.
     fallback: Scalar,
 }
 
 impl Steps {
     pub(super) fn new(fallback: Scalar) -> Self {
-        Steps {
-            list: Vec::with_capacity(14),
-            positions: FxHashMap::with_capacity_and_hasher(14, Default::default()),
-            fallback,
-        }
+        const USUAL_COUNT: usize = 12;
+        let mut positions = LeanMap::new();
+        positions.reserve(USUAL_COUNT);
+        Steps { list: Vec::with_capacity(USUAL_COUNT), positions, fallback }
     }
 
     pub(super) fn add(&mut self, scalar: Scalar, source: Source) -> u32 {
@@ -151,7 +150,7 @@ impl Steps {
             if let Source::Apply(_, arguments) = &mut step.source {
                 *arguments = arguments.map(|at| moved[at as usize]);
             }
-            steps.extend(is_needed.then_some(step));
+            steps.add_all(is_needed.then_some(step));
         }
         results.iter_mut().chain(&mut undefined).for_each(|at| *at = moved[*at as usize]);
         Program { steps, results, undefined }

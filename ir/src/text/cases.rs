@@ -1,5 +1,7 @@
 //! Test files as `mlir-opt` reads them: cases between `// -----` lines, and `expected-error` comments.
 
+use opsmith_lean::{Collection, Gather};
+
 use crate::{Diagnostic, Error, ErrorKind, Place, Severity};
 
 /// One part of a test file.
@@ -84,7 +86,7 @@ impl<'a> Case<'a> {
                 }
             }
         }
-        differences.extend(expectations.into_iter().filter(|expectation| !expectation.is_met).map(|missed| {
+        differences.add_all(expectations.into_iter().filter(|expectation| !expectation.is_met).map(|missed| {
             let message = format!("expected {} \"{}\" was not produced", missed.severity, missed.fragments.join("..."));
             Diagnostic::new(ErrorKind::Syntax, message).with_place(missed.written_at)
         }));
@@ -118,7 +120,7 @@ impl<'a> Case<'a> {
                     Some(moved.ok_or_else(|| fault("expected '@+N', '@-N', '@above', '@below' or '@unknown'"))?)
                 }
             };
-            let fragments: Vec<&str> = if is_pattern { message.split("{{.*}}").collect() } else { vec![message] };
+            let fragments: Vec<&str> = if is_pattern { message.split("{{.*}}").gather() } else { vec![message] };
             if is_pattern && fragments.iter().any(|fragment| fragment.contains("{{")) {
                 return Err(fault("the only pattern that is supported is '{{.*}}'"));
             }

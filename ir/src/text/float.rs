@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use opsmith_lean::Collection;
+
 use crate::FloatKind;
 
 pub(super) const NAMES: [(&str, FloatKind); 18] = [
@@ -135,7 +137,7 @@ impl Layout {
 pub(super) fn write(out: &mut Vec<u8>, kind: FloatKind, bits: u64) -> bool {
     let (start, value) = (out.len(), kind.value_of(bits));
     if let Some(layout) = kind.layout().filter(|_| value.is_finite()) {
-        out.extend(value.is_sign_negative().then_some(b'-'));
+        out.add_all(value.is_sign_negative().then_some(b'-'));
         let digits_start = out.len();
         let exact = Decimal::exact(value.abs());
         exact.rounded(6).write_padded(out);
@@ -179,7 +181,7 @@ impl Decimal {
                 carry += u64::from(*limb) * multiplier;
                 (*limb, carry) = (carry as u32, carry >> 32);
             }
-            limbs.extend((carry > 0).then_some(carry as u32));
+            limbs.add_all((carry > 0).then_some(carry as u32));
         }
         while limbs.pop_if(|limb| *limb == 0).is_some() {}
         let width = limbs.len() * 32 - limbs.last().map_or(0, |top| top.leading_zeros() as usize);

@@ -3,6 +3,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use opsmith_lean::Gather;
+
 pub(super) use opsmith_tables::Slot;
 pub use opsmith_tables::Style;
 
@@ -153,7 +155,7 @@ pub(super) fn usual_sizes(quantifiers: &[Quantifier], count: usize) -> Option<Ve
         spare -= taken;
         taken
     };
-    let sizes = quantifiers.iter().map(size).collect();
+    let sizes = quantifiers.iter().map(size).gather();
     (spare == 0).then_some(sizes)
 }
 
@@ -162,6 +164,6 @@ pub(super) fn equal_sizes(quantifiers: &[Quantifier], count: usize) -> Option<Ve
     let flexible = quantifiers.iter().filter(|&&quantifier| quantifier != Quantifier::One).count();
     let share = count.checked_sub(quantifiers.len() - flexible)? / flexible.max(1);
     let sizes: Vec<usize> =
-        quantifiers.iter().map(|&quantifier| if quantifier == Quantifier::One { 1 } else { share }).collect();
+        quantifiers.iter().map(|&quantifier| if quantifier == Quantifier::One { 1 } else { share }).gather();
     (sizes.iter().sum::<usize>() == count).then_some(sizes)
 }

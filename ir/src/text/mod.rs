@@ -14,6 +14,8 @@ mod words;
 use std::{fmt, io};
 
 #[doc(hidden)]
+use opsmith_lean::{Collection, Gather};
+
 pub use cases::Case;
 pub use format::Style;
 pub(crate) use format::Syntax;
@@ -175,11 +177,11 @@ impl Ir {
     fn staged_ops(&self, root: Op) -> Vec<(Op, Box<dyn Staged>)> {
         let (mut pending, mut found) = (vec![root], Vec::new());
         while let Some(op) = pending.pop() {
-            found.extend(self.interface::<dyn Staged>(op).map(|staged| (op, staged)));
+            found.add_all(self.interface::<dyn Staged>(op).map(|staged| (op, staged)));
             let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
             let may_hold_one =
                 |&op: &Op| self.has_trait(op, Trait::SymbolTable) || self.has_trait(op, Trait::Unregistered);
-            pending.extend(blocks.flat_map(|block| self.ops(block)).filter(may_hold_one));
+            pending.add_all(blocks.flat_map(|block| self.ops(block)).filter(may_hold_one));
         }
         found
     }
@@ -193,6 +195,6 @@ impl fmt::Display for Ir {
 
 /// The type of the constants that an op's string-spelled operands stand for: its dialect's `string`.
 fn string_type(ir: &Ir, op: &Descriptor) -> Option<&'static Descriptor> {
-    let name: smallvec::SmallVec<[u8; 32]> = op.dialect().bytes().chain(*b".string").collect();
+    let name: smallvec::SmallVec<[u8; 32]> = op.dialect().bytes().chain(*b".string").gather();
     ir.registry().find(Category::Type, std::str::from_utf8(&name).ok()?)
 }

@@ -1,5 +1,7 @@
 //! Checks that an op, a type or an attribute has the fields of its descriptor, each holding what it should.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::{counted, layout};
 use crate::descriptor::{Argument, AttrKind, Descriptor, EnumDescriptor, Field, Quantifier};
 use crate::rules::{show_attr, show_enumerant};
@@ -9,16 +11,16 @@ use crate::{Attr, AttrData, Diagnostic, Ir, Op, Type};
 pub(super) fn check_op(ir: &Ir, op: Op, faults: &mut Vec<String>) {
     let descriptor = ir.descriptor(op);
     if descriptor.shape.stored_ends == 0 {
-        faults.extend(count_fault(descriptor.operands(), ir.field_operands(op).len(), "operand"));
+        faults.add_all(count_fault(descriptor.operands(), ir.field_operands(op).len(), "operand"));
     } else {
         for (index, field) in descriptor.operands().iter().enumerate() {
             let fault = count_fault(std::slice::from_ref(field), ir.operand_field(op, index).len(), "value");
-            faults.extend(fault.map(|fault| format!("`{}` {fault}", field.name)));
+            faults.add_all(fault.map(|fault| format!("`{}` {fault}", field.name)));
         }
     }
-    faults.extend(count_fault(descriptor.results(), ir.results(op).len(), "result"));
+    faults.add_all(count_fault(descriptor.results(), ir.results(op).len(), "result"));
     layout::check_sizes(ir, op, faults);
-    check_attributes(ir, descriptor, &ir.properties(op).collect::<Vec<_>>(), faults);
+    check_attributes(ir, descriptor, &ir.properties(op).gather::<Vec<_>>(), faults);
 }
 
 /// What is wrong with having `count` items for `fields`, if anything.
@@ -47,12 +49,12 @@ pub(super) fn check_attributes(ir: &Ir, descriptor: &Descriptor, held: &[Option<
         match (field.quantifier, ir.as_array(attr)) {
             (Quantifier::Variadic, Some(items)) => {
                 let fault = items.iter().find_map(|&item| kind_fault(ir, field.kind, item));
-                faults.extend(fault.map(|fault| format!("each item of `{name}` {fault}")));
+                faults.add_all(fault.map(|fault| format!("each item of `{name}` {fault}")));
             }
             (Quantifier::Variadic, None) => {
                 faults.push(format!("`{name}` must be an array, but is {}", show_attr(ir, attr)))
             }
-            _ => faults.extend(kind_fault(ir, field.kind, attr).map(|fault| format!("`{name}` {fault}"))),
+            _ => faults.add_all(kind_fault(ir, field.kind, attr).map(|fault| format!("`{name}` {fault}"))),
         }
     }
     layout::check_forms(ir, descriptor, held, faults);
@@ -120,7 +122,7 @@ pub(super) fn check_enum_parameters(ir: &Ir, op: Op, broken: &mut Vec<Diagnostic
             ids_name: descriptor.operands()[ids].name,
         };
         let fault = given.fault(ir, descriptor.attributes()[attribute].name, ir.property(op, attribute));
-        broken.extend(fault.map(Diagnostic::error));
+        broken.add_all(fault.map(Diagnostic::error));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checks what a spec says of fields beyond their kinds: forms, sizes that go together, and what regions hold.
 
+use opsmith_lean::{Collection, Gather, LeanMap};
 use opsmith_tables::Slot;
-use rustc_hash::FxHashMap;
 
 use super::fields::count_fault;
 use super::{Verifier, counted};
@@ -28,14 +28,14 @@ pub(super) fn check_sizes(ir: &Ir, op: Op, faults: &mut Vec<String>) {
     if descriptor.shape.stored_ends > 0 && descriptor.has(SAME_SIZES) {
         let flexible =
             descriptor.operands().iter().enumerate().filter(|(_, field)| field.quantifier != Quantifier::One);
-        let sizes: Vec<usize> = flexible.map(|(index, _)| ir.operand_field(op, index).len()).collect();
+        let sizes: Vec<usize> = flexible.map(|(index, _)| ir.operand_field(op, index).len()).gather();
         if sizes.iter().any(|&size| size != sizes[0]) {
             faults.push(format!("must have as many values in each variadic operand, but has {sizes:?}"));
         }
     }
     if descriptor.divides_results() && faults.is_empty() {
         let sizes = descriptor.result_sizes().and_then(|field| ir.property(op, field));
-        faults.extend(result_sizes_fault(ir, descriptor, sizes, ir.results(op).len()));
+        faults.add_all(result_sizes_fault(ir, descriptor, sizes, ir.results(op).len()));
     }
     for &(values, sizes) in descriptor.facts().groups {
         let total = sizes_in(ir, ir.property(op, sizes)).fold(0, usize::saturating_add);
@@ -51,8 +51,8 @@ pub(super) fn check_sizes(ir: &Ir, op: Op, faults: &mut Vec<String>) {
 pub(crate) fn result_sizes_fault(ir: &Ir, descriptor: &Descriptor, held: Option<Attr>, count: usize) -> Option<String> {
     let (fields, is_sized) = (descriptor.results(), descriptor.result_sizes().is_some());
     let sizes: Vec<usize> = match is_sized {
-        true => sizes_in(ir, held).collect(),
-        false => (0..fields.len()).map(|field| descriptor.result_range(ir, None, field, count).len()).collect(),
+        true => sizes_in(ir, held).gather(),
+        false => (0..fields.len()).map(|field| descriptor.result_range(ir, None, field, count).len()).gather(),
     };
     let fits = sizes.len() == fields.len()
         && sizes.iter().copied().fold(0, usize::saturating_add) == count
@@ -110,7 +110,7 @@ impl Verifier<'_> {
                 Slot::Result(field) => ir.result_field(op, field),
                 _ => &[],
             });
-            let wanted: Vec<Type> = values.map(|&value| ir.value_type(value)).collect();
+            let wanted: Vec<Type> = values.map(|&value| ir.value_type(value)).gather();
             let (name, regions) = (descriptor.regions()[rule.field].name, ir.regions(op));
             for &region in &regions[Field::range(descriptor.regions(), rule.field, regions.len())] {
                 if rule.is_yield {
@@ -131,7 +131,7 @@ impl Verifier<'_> {
 
     /// Checks that each symbol in `table` that has no result has its name to itself.
     pub(super) fn check_symbol_names(&mut self, table: Op) {
-        let (ir, mut owners) = (self.ir, FxHashMap::default());
+        let (ir, mut owners) = (self.ir, LeanMap::default());
         if !ir.kinds().iter().any(|kind| kind.has(SYMBOL_BY_NAME)) {
             return;
         }
@@ -154,7 +154,7 @@ impl Verifier<'_> {
             if let (Form::SymbolName | Form::SymbolPath, Some(reference)) = (descriptor.form(field), reference) {
                 let AttrData::SymbolRef(path) = ir.attr_data(reference) else { continue };
                 let mut find = |table, name| {
-                    self.symbols.entry(table).or_insert_with(|| ir.symbols_in(table).collect()).get(&name).copied()
+                    self.symbols.entry(table).or_insert_with(|| ir.symbols_in(table).gather()).get(&name).copied()
                 };
                 // The parser takes `@_0` for a symbol with no name, which the printer calls so again.
                 let is_unnamed = |&name: &Attr| ir.as_str(name).is_some_and(|name| number_after("_", name).is_some());

@@ -2,7 +2,7 @@
 //!
 //! A signature is all that an op's own checks depend on: its kind, attributes and types, and some of its constants.
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet};
 
 use crate::ir::Run;
 use crate::{Ir, Op};
@@ -61,7 +61,7 @@ impl ShortKey {
 pub(super) struct Memo {
     /// A cache with one place for each hash, in front of `all`. It is empty, or a power of two long.
     recent: Vec<ShortKey>,
-    all: FxHashSet<Box<[u32]>>,
+    all: LeanSet<Box<[u32]>>,
     /// The signature that was last looked up in `all`.
     words: Vec<u32>,
 }
@@ -92,10 +92,10 @@ impl Memo {
         let (run, operands, words) = (ir.run(op), ir.field_operands(op), &mut self.words);
         words.clear();
         words.extend([u32::from(run.kind_number) << 16 | run.results.len() as u32, operands.len() as u32]);
-        words.extend(run.fixed.iter().map(|slot| slot.0.get()));
-        words.extend(run.results.iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
+        words.add_all(run.fixed.iter().map(|slot| slot.0.get()));
+        words.add_all(run.results.iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
         for &field in run.kind.descriptor.rules.read_values {
-            words.extend(ir.operand_field(op, field).iter().map(|&value| match ir.constant_of(value) {
+            words.add_all(ir.operand_field(op, field).iter().map(|&value| match ir.constant_of(value) {
                 Some(attr) => attr.0.get(),
                 None => u32::MAX - u32::from(ir.is_constant(value)),
             }));

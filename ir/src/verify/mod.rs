@@ -14,7 +14,7 @@ mod traits;
 
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap, sort_by_key};
 
 pub(crate) use self::layout::result_sizes_fault;
 use self::memo::{Memo, ShortKey};
@@ -23,7 +23,6 @@ use self::signature::Verdict;
 use crate::descriptor::VerifyHook;
 use crate::ir::{Kind, Run};
 use crate::parts::Walk;
-use crate::sort::sort_by_key;
 use crate::workers::{Claims, lock};
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, Value};
 
@@ -55,7 +54,7 @@ struct Verifier<'a> {
     /// Hooks that read only types run once for each signature.
     spares_hooks: bool,
     /// The symbols of each table that a name has been looked for in.
-    symbols: FxHashMap<Op, FxHashMap<Attr, Op>>,
+    symbols: LeanMap<Op, LeanMap<Attr, Op>>,
 }
 
 impl Ir {
@@ -293,7 +292,7 @@ impl<'a> Verifier<'a> {
             }
         }
         sort_by_key(&mut self.found, |&(step, _)| step);
-        Error::check(self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect())
+        Error::check(self.found.into_iter().map(|(_, diagnostic)| diagnostic).gather())
     }
 
     /// Records a fault of `op`.

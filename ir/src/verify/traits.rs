@@ -1,5 +1,7 @@
 //! Checks what the built-in traits promise: where an op stands, its regions, its branches, calls and returns.
 
+use opsmith_lean::Gather;
+
 use super::fields::count_fault;
 use super::{Verifier, counted, layout};
 use crate::descriptor::storage::{FIELDS_BRANCH, STRICT_MLIR};
@@ -139,7 +141,7 @@ impl Verifier<'_> {
                 && let Some(given) =
                     passed.as_ref().map_or(Some(ir.successor_arguments(op, position)), |all| all[position])
             {
-                let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).collect();
+                let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).gather();
                 self.check_values(op, given, &wanted, "branch argument", &|| format!("{} takes", name()));
             }
         }

@@ -1,6 +1,8 @@
 //! What generated accessors call, so that each is one line.
 #![expect(missing_docs, reason = "only generated code calls these")]
 
+use opsmith_lean::{Collection, Gather};
+
 use super::Property;
 use crate::descriptor::storage::sizes_in;
 use crate::descriptor::{Argument, AttrKind, Field, Quantifier};
@@ -50,7 +52,7 @@ pub fn required<T>(field: Option<T>) -> T {
 /// Generated code can call no method of a trait, since it cannot count on the prelude.
 #[inline]
 pub fn map<T, U>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> U) -> Vec<U> {
-    items.into_iter().map(each).collect()
+    items.into_iter().map(each).gather()
 }
 
 #[inline]
@@ -66,7 +68,7 @@ pub fn optional_operand(ir: &Ir, op: Op, field: usize) -> Option<Value> {
 /// The values of an operand field, in the groups whose sizes an attribute field has.
 pub fn groups(ir: &Ir, op: Op, field: usize, sizes: usize) -> Vec<&[Value]> {
     let mut rest = ir.operand_field(op, field);
-    sizes_in(ir, ir.property(op, sizes)).map(|size| rest.split_off(..size).unwrap_or_default()).collect()
+    sizes_in(ir, ir.property(op, sizes)).map(|size| rest.split_off(..size).unwrap_or_default()).gather()
 }
 
 #[inline]
@@ -103,7 +105,7 @@ pub fn bits_or_default<V: View<Id: Fields>>(ir: &Ir, of: V, field: usize) -> u64
 
 pub fn properties<'a, P: Property<'a>>(ir: &'a Ir, of: impl Fields, field: usize) -> Vec<P> {
     let items = of.field(ir, field).and_then(|array| ir.as_array(array)).unwrap_or_default();
-    items.iter().map(|&item| required(P::read(ir, item))).collect()
+    items.iter().map(|&item| required(P::read(ir, item))).gather()
 }
 
 /// Gathers the argument at `position`, an enum with parameters, from the three fields that store it.
@@ -123,7 +125,7 @@ pub fn enumerant(ir: &Ir, op: Op, position: usize) -> Option<Enumerant> {
                 AttrKind::Value => ids.next().map(|&id| Parameter::Value(id)),
                 kind => Parameter::from_attr(ir, kind, *literals.next()?),
             });
-            parameters.extend(next.take(if field.quantifier == Quantifier::Variadic { usize::MAX } else { 1 }));
+            parameters.add_all(next.take(if field.quantifier == Quantifier::Variadic { usize::MAX } else { 1 }));
         }
         whole = whole.union(Enumerant::new(part, parameters));
     }

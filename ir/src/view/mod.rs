@@ -3,6 +3,8 @@
 pub(crate) mod access;
 pub(crate) mod convertible;
 
+use opsmith_lean::Gather;
+
 use crate::descriptor::same_text;
 use crate::{Attr, AttrData, Block, Descriptor, Enumeration, Ir, Op, Type, Value};
 
@@ -107,7 +109,7 @@ impl Ir {
 
     /// Every `V` in the program, in order. The list borrows nothing, so the program can be edited meanwhile.
     pub fn collect<V: View<Id = Op>>(&self) -> Vec<V> {
-        self.root().into_iter().flat_map(|root| self.walk(root)).filter_map(|op| self.cast(op)).collect()
+        self.root().into_iter().flat_map(|root| self.walk(root)).filter_map(|op| self.cast(op)).gather()
     }
 
     /// The attribute that holds an enumerant or mask.

@@ -1,5 +1,7 @@
 //! Lowers one op, type or attribute.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::entry::Entry;
 use super::fields::Fields;
 use super::names::{self, NameKind};
@@ -77,7 +79,7 @@ pub(crate) fn lower_unused_class(scope: &Scope, class: &Entry, errors: &mut Vec<
     class.text("section").into_iter().for_each(|name| _ = section(name, errors));
     Fields::new(scope, class, errors).check_kinds();
     let source = source(class, Category::Op);
-    errors.extend(source.format.as_ref().and_then(format::syntax_error));
+    errors.add_all(source.format.as_ref().and_then(format::syntax_error));
     source
 }
 
@@ -168,12 +170,11 @@ fn name(scope: &Scope, entry: &Entry, definition: &mut Definition, errors: &mut 
         .pop()
         .map_or_else(|| mnemonic(stem(scope, entry, category)), |name| qualified(&name));
     definition.rust_aliases = written("rust_aliases", NameKind::RustItem);
-    definition.mnemonic_aliases =
-        written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).collect();
+    definition.mnemonic_aliases = written("mnemonic_aliases", NameKind::Mnemonic).iter().map(|n| qualified(n)).gather();
     for alias in entry.accumulated("aliases") {
         definition.rust_aliases.push(rust_name(&alias.value));
         definition.mnemonic_aliases.push(mnemonic(&alias.value));
-        errors.extend(names::check_key(&alias).err());
+        errors.add_all(names::check_key(&alias).err());
     }
     if entry.get("mnemonic").is_none() {
         if stem(scope, entry, category) != entry.name() {
@@ -207,7 +208,7 @@ fn encoding(
         refuse_availability(entry, "needs an `opcode`", errors);
         refuse(entry, &["section", "any_ids", "shadows", "id_name"], "needs an `opcode`", errors);
         for hook in [&definition.hooks.encode, &definition.hooks.decode].into_iter().flatten() {
-            errors.extend((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
+            errors.add_all((!scope.is_spirv).then(|| no_binary_form(scope, hook.origin)));
         }
         if entry.set.is_some() && definition.category == Category::Op {
             let message = format!("`{}` is in an extended set, so it needs an `opcode`", entry.name());
@@ -237,7 +238,7 @@ fn encoding(
     Some(Encoding {
         opcode,
         name: format!("{prefix}{}", stem(scope, entry, definition.category)),
-        aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).collect(),
+        aliases: entry.accumulated("aliases").iter().map(|alias| format!("{prefix}{}", alias.value)).gather(),
         has_type,
         has_result: definition.category == Category::Type || !definition.results.is_empty(),
         words: words::beyond_fields(entry, definition),

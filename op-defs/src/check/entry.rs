@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 use super::names;
 use crate::origin::Suggestions;
@@ -67,7 +67,7 @@ pub(crate) struct Entry<'a> {
 pub(crate) struct Entries<'a> {
     pub(crate) list: Vec<Entry<'a>>,
     /// By set and by key or imported alias, so that an authored entry outlives a rename in the grammar.
-    index: FxHashMap<(Option<&'a str>, &'a str), usize>,
+    index: LeanMap<(Option<&'a str>, &'a str), usize>,
     pub(crate) suggestions: Suggestions,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Entries<'a> {
             let known = self.index.get(&(set, key.value.as_str())).copied();
             let known = known.filter(|&index| layer == Layer::Authored || self.list[index].key.value == key.value);
             let index = known.unwrap_or_else(|| {
-                errors.extend(names::check_key(key).err());
+                errors.add_all(names::check_key(key).err());
                 self.index.insert((set, &key.value), self.list.len());
                 self.list.push(Entry {
                     key,
@@ -125,7 +125,7 @@ impl<'a> Entries<'a> {
                 Layer::Authored => entry.authored.push(table),
             }
             entry.tables.push(table);
-            entry.format_1.extend(is_format_1.then_some(table));
+            entry.format_1.add_all(is_format_1.then_some(table));
             if let (Layer::Imported, Some(aliases)) = (layer, table.get("aliases")) {
                 for alias in aliases.list().iter().filter_map(Node::as_str) {
                     self.index.entry((set, alias)).or_insert(index);
@@ -135,7 +135,7 @@ impl<'a> Entries<'a> {
     }
 
     pub(crate) fn get(&self, set: Option<&str>, key: &str) -> Option<&Entry<'a>> {
-        let index: &FxHashMap<(Option<&str>, &str), usize> = &self.index;
+        let index: &LeanMap<(Option<&str>, &str), usize> = &self.index;
         index.get(&(set, key)).map(|&index| &self.list[index])
     }
 
@@ -160,7 +160,7 @@ impl<'a> Entries<'a> {
     }
 
     /// Those of these classes that none of `used` is.
-    pub(crate) fn unused<'s>(&'s self, used: &'s FxHashSet<*const Table>) -> impl Iterator<Item = &'s Entry<'a>> {
+    pub(crate) fn unused<'s>(&'s self, used: &'s LeanSet<*const Table>) -> impl Iterator<Item = &'s Entry<'a>> {
         self.list.iter().filter(|class| class.tables.iter().all(|&table| !used.contains(&ptr::from_ref(table))))
     }
 
@@ -294,7 +294,7 @@ impl<'a> Entry<'a> {
     /// The tables under `key`, merged by their keys.
     pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
         let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();
-        let mut positions = FxHashMap::default();
+        let mut positions = LeanMap::default();
         for item in self.tables.iter().flat_map(|table| table.items_of(key)) {
             let index = *positions.entry(&item.0.value).or_insert(all.len());
             match all.get_mut(index) {
@@ -309,7 +309,7 @@ impl<'a> Entry<'a> {
     pub(crate) fn merged_texts(&self, key: &str) -> Vec<(Spanned<String>, Spanned<String>)> {
         let mut all = Vec::new();
         for (name, node) in self.merged(key) {
-            all.extend(node.text().filter(|text| !text.value.is_empty()).map(|text| (name.clone(), text)));
+            all.add_all(node.text().filter(|text| !text.value.is_empty()).map(|text| (name.clone(), text)));
         }
         all
     }
@@ -327,7 +327,7 @@ impl<'a> Entry<'a> {
         let authored = self.tables[1..].iter().flat_map(|table| &table.items);
         // An enumerant's `value` is its number. An op's is what it computes, of which the grammar says nothing.
         let is_formula = |key: &str, node: &Node| key == "value" && node.as_str().is_some();
-        authored.filter(|(key, node)| FACTS.contains(&key.value.as_str()) && !is_formula(&key.value, node)).collect()
+        authored.filter(|(key, node)| FACTS.contains(&key.value.as_str()) && !is_formula(&key.value, node)).gather()
     }
 
     pub(crate) fn require_reason_for_corrections(&self, errors: &mut Vec<SpecError>) {

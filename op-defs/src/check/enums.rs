@@ -1,5 +1,7 @@
 //! Lowers enums and their enumerants.
 
+use opsmith_lean::{Collection, Gather, sort_by_key};
+
 use super::entry::{Entries, Entry, Provenance};
 use super::fields::Fields;
 use super::names::{self, Claim, NameKind};
@@ -26,12 +28,12 @@ pub(crate) fn lower(
         let members = enumerant_entries(entry, errors);
         for member in members.list.iter().filter(|_| entry.name() == CAPABILITY) {
             let aliases = member.accumulated("aliases");
-            let aliases = aliases.iter().map(|alias| alias.value.as_str()).collect();
+            let aliases = aliases.iter().map(|alias| alias.value.as_str()).gather();
             scope.add_capability(member.name(), aliases, member.word("value").unwrap_or_default());
         }
         for member in members.list.iter().filter(|_| entry.name() == EXECUTION_MODEL) {
             let (names, value) = (member.accumulated("aliases"), member.word("value").unwrap_or_default());
-            scope.models.extend(names.iter().chain([member.key]).map(|name| (name.value.clone(), value)));
+            scope.models.add_all(names.iter().chain([member.key]).map(|name| (name.value.clone(), value)));
         }
         // An entry that describes an enum defines it, and so keeps its meaning if the base gains one of that name.
         let describes = ["summary", "mnemonic", "rust_name"].iter().any(|key| entry.get(key).is_some());
@@ -89,7 +91,7 @@ pub(crate) fn lower(
             let message = format!("the enumerants of `{}` take no parameters", reference.name);
             errors.push(SpecError::new(enumerant.parameters[0].field.origin, message));
         }
-        dialect.added_enumerants.extend(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
+        dialect.added_enumerants.add_all(added.into_iter().map(|enumerant| (reference.clone(), enumerant)));
     }
     generated::settle_added_enumerants(dialect);
 }
@@ -156,7 +158,7 @@ fn header(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Enum {
         set.map_or(name.clone(), |index| format!("{}.{name}", scope.sets[index].module))
     });
     let mut rust_aliases = written("rust_aliases", NameKind::RustItem);
-    rust_aliases.extend(entry.accumulated("aliases").iter().map(|alias| names::type_name(&alias.value, "Enum")));
+    rust_aliases.add_all(entry.accumulated("aliases").iter().map(|alias| names::type_name(&alias.value, "Enum")));
     Enum {
         name: entry.name().to_owned(),
         origin: entry.key.origin,
@@ -178,7 +180,7 @@ fn settle_rust_names(enums: &mut [Enum], entries: &[(&Entry, Entries)], errors: 
     let claims = enums.iter_mut().zip(entries).map(|(Enum { set, rust_name, rust_aliases, .. }, (entry, _))| {
         (*set, Claim { name: rust_name, aliases: Some(rust_aliases), chosen: chosen(entry, "rust_name") })
     });
-    names::settle_by_group(claims.collect(), "Rust name", "", errors);
+    names::settle_by_group(claims.gather(), "Rust name", "", errors);
 }
 
 /// Where a person chose the name under `key`, by writing it or by writing the entry's own key.
@@ -203,7 +205,7 @@ fn enumerants(
             None => errors.push(SpecError::new(entry.key.origin, format!("`{}` needs a `value`", entry.name()))),
         }
     }
-    lowered.sort_by_key(|(_, enumerant)| enumerant.value);
+    sort_by_key(&mut lowered, |(_, enumerant)| enumerant.value);
     for ((_, first), (_, second)) in lowered.iter().zip(lowered.iter().skip(1)) {
         if first.value == second.value {
             let message = format!("`{}` has the value of `{}`, {}", second.name, first.name, first.value);
@@ -215,9 +217,9 @@ fn enumerants(
         aliases: Some(aliases),
         chosen: chosen(entry, "text"),
     });
-    names::settle(texts.collect(), "enumerant name", "_", errors);
+    names::settle(texts.gather(), "enumerant name", "_", errors);
     let mut rust_names = names::Namespace::default();
-    let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).collect();
+    let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).gather();
     functions.iter().for_each(|name| _ = rust_names.reserve(name));
     for name in &mut current {
         if functions.contains(&name.as_str()) {
@@ -230,7 +232,7 @@ fn enumerants(
         enumerant.rust_names.insert(0, name);
         enumerant
     });
-    settled.collect()
+    settled.gather()
 }
 
 fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mut Vec<SpecError>) -> Enumerant {
@@ -238,7 +240,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
     let prefix = names::type_name(parent, "Enum");
     let spelled = |key: &str| names::lettered(key, &prefix);
     let mut spellings = vec![spelled(entry.name())];
-    spellings.extend(entry.accumulated("aliases").iter().map(|alias| spelled(&alias.value)));
+    spellings.add_all(entry.accumulated("aliases").iter().map(|alias| spelled(&alias.value)));
     let text = entry.text("text").filter(|text| NameKind::Mnemonic.check(text, errors));
     let mut availability = if !scope.is_spirv {
         refuse_availability(entry, "is for SPIR-V's enumerants only", errors);
@@ -262,13 +264,13 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
     if parent != EXECUTION_MODEL {
         refuse(entry, &["must_choose"], "is for execution models only", errors);
     }
-    let values = |key| entry.texts(key).into_iter().map(|text| text.value).collect();
+    let values = |key| entry.texts(key).into_iter().map(|text| text.value).gather();
     Enumerant {
         name: entry.name().to_owned(),
         origin: entry.key.origin,
         value,
         summary: entry.summary(),
-        rust_names: spellings.iter().cloned().map(names::unreserved).collect(),
+        rust_names: spellings.iter().cloned().map(names::unreserved).gather(),
         text: text.map_or_else(|| spellings[0].clone(), |text| text.value),
         aliases: spellings,
         id_name: entry.text("id_name").unwrap_or_default().value,
@@ -277,7 +279,7 @@ fn enumerant(scope: &Scope, parent: &str, entry: &Entry, value: u32, errors: &mu
         traits: entry.accumulated("traits"),
         choices: values("choices"),
         must_choose: values("must_choose"),
-        vuids: entry.merged_texts("vuids").into_iter().map(|(key, vuid)| (key.value, vuid.value)).collect(),
+        vuids: entry.merged_texts("vuids").into_iter().map(|(key, vuid)| (key.value, vuid.value)).gather(),
         usage: None,
     }
 }

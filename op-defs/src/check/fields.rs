@@ -1,5 +1,6 @@
 //! Lowers declared operands, results, regions and parameters to fields, with their new names and roles.
 
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::Words;
 
 use super::entry::Entry;
@@ -139,9 +140,9 @@ impl<'a> Fields<'a> {
         }
         storage::lower(self.entry, &declared, definition, self.errors);
         let Definition { results, operands, attributes, successors, regions, .. } = definition;
-        let mut all: Vec<&mut Field> = results.iter_mut().chain(successors).chain(regions).collect();
-        all.extend(operands.iter_mut().map(|operand| &mut operand.field));
-        all.extend(attributes.iter_mut().map(|attribute| &mut attribute.field));
+        let mut all: Vec<&mut Field> = results.iter_mut().chain(successors).chain(regions).gather();
+        all.add_all(operands.iter_mut().map(|operand| &mut operand.field));
+        all.add_all(attributes.iter_mut().map(|attribute| &mut attribute.field));
         self.finish(all);
     }
 
@@ -162,7 +163,7 @@ impl<'a> Fields<'a> {
             }
             parameters.push(parameter);
         }
-        self.finish(parameters.iter_mut().map(|parameter| &mut parameter.field).collect());
+        self.finish(parameters.iter_mut().map(|parameter| &mut parameter.field).gather());
         parameters
     }
 
@@ -181,7 +182,7 @@ impl<'a> Fields<'a> {
         if let Some(extra) = nodes.get(MAX_FIELDS) {
             self.errors.push(SpecError::new(extra.origin, format!("`{key}` may have at most {MAX_FIELDS} elements")));
         }
-        nodes.iter().take(MAX_FIELDS).filter_map(|node| Some((node.table()?, node.origin))).collect()
+        nodes.iter().take(MAX_FIELDS).filter_map(|node| Some((node.table()?, node.origin))).gather()
     }
 
     fn field(&mut self, key: &str, table: &Table, origin: Origin, by_position: Option<Spanned<String>>) -> Field {
@@ -214,7 +215,7 @@ impl<'a> Fields<'a> {
 
     fn aliases(&mut self, node: &Node) -> Vec<String> {
         let valid = node.texts().into_iter().filter(|alias| NameKind::Identifier.check(alias, self.errors));
-        valid.map(|alias| alias.value).collect()
+        valid.map(|alias| alias.value).gather()
     }
 
     /// Applies `rename`, or else the name that `names` has for the field. `field.aliases` are its other old names.
@@ -222,7 +223,7 @@ impl<'a> Fields<'a> {
         let is_named = |old: &String| *old == field.name || field.aliases.contains(old);
         let by_name = self.renames.iter().rfind(|(old, _)| is_named(&old.value)).map(|(_, new)| new.clone());
         if !self.renames.is_empty() {
-            self.old_names.extend(field.aliases.iter().chain([&field.name]).cloned());
+            self.old_names.add_all(field.aliases.iter().chain([&field.name]).cloned());
         }
         if let Some(new) = by_name.or(by_position) {
             NameKind::Identifier.check(&new, self.errors);
@@ -268,7 +269,7 @@ impl<'a> Fields<'a> {
             let found = self.scope.find_attribute(kind).map_err(|error| self.errors.push(error));
             return found.map_or(Holds::Attribute(AttrKind::Any), Holds::DialectAttribute);
         }
-        let others: Vec<&str> = KINDS.iter().map(|kind| kind.0).chain(ENUM_IDS.map(|kind| kind.0)).collect();
+        let others: Vec<&str> = KINDS.iter().map(|kind| kind.0).chain(ENUM_IDS.map(|kind| kind.0)).gather();
         let found = self.scope.find_enum(set, kind, "kind", &others).map_err(|error| self.errors.push(error));
         Holds::Attribute(found.map_or(AttrKind::Any, AttrKind::Enum))
     }
@@ -343,14 +344,14 @@ impl<'a> Fields<'a> {
     /// A field for the parameters of the enum in `of`. `rename` knows it by either name of `of`.
     fn companion(&mut self, of: &Field, suffix: &str, quantifier: Quantifier) -> Field {
         let old_names = self.renames.iter().filter(|(_, new)| new.value == of.name);
-        let aliases = old_names.map(|(old, _)| format!("{}_{suffix}", old.value)).collect();
+        let aliases = old_names.map(|(old, _)| format!("{}_{suffix}", old.value)).gather();
         let origin = Origin { end: of.origin.start, ..of.origin };
         self.derived.push(origin);
         let field = self.renamed(
             Field { name: format!("{}_{suffix}", of.name), aliases, quantifier, origin, ..Field::default() },
             None,
         );
-        Field { aliases: of.aliases.iter().map(|alias| format!("{alias}_{suffix}")).collect(), ..field }
+        Field { aliases: of.aliases.iter().map(|alias| format!("{alias}_{suffix}")).gather(), ..field }
     }
 
     /// A parameter of a type, an attribute or an enumerant. These hold their values as attributes.
@@ -378,19 +379,19 @@ impl<'a> Fields<'a> {
         for (name, node) in self.entry.merged("field_aliases") {
             match fields.iter_mut().find(|field| field.name == name.value) {
                 Some(field) => field.aliases.append(&mut self.aliases(node)),
-                None => self.no_such_field(name, fields.iter().map(|field| field.name.as_str()).collect()),
+                None => self.no_such_field(name, fields.iter().map(|field| field.name.as_str()).gather()),
             }
         }
         for (name, _) in std::mem::take(&mut self.roles) {
             if !fields.iter().any(|field| field.name == name.value) {
-                self.no_such_field(&name, fields.iter().map(|field| field.name.as_str()).collect());
+                self.no_such_field(&name, fields.iter().map(|field| field.name.as_str()).gather());
             }
         }
         // A class may rename a field that only some of its ops have.
         let old_names = std::mem::take(&mut self.old_names);
         for (old, _) in self.entry.authored.iter().flat_map(|table| table.items_of("rename")) {
             if !old_names.contains(&old.value) {
-                self.no_such_field(old, old_names.iter().map(String::as_str).collect());
+                self.no_such_field(old, old_names.iter().map(String::as_str).gather());
             }
         }
         generated::check_fields(&fields, self.errors);
@@ -399,7 +400,7 @@ impl<'a> Fields<'a> {
             aliases: Some(aliases),
             chosen: (!self.derived.contains(origin)).then_some(*origin),
         });
-        names::settle(claims.collect(), "field name", "_", self.errors);
+        names::settle(claims.gather(), "field name", "_", self.errors);
     }
 
     fn no_such_field(&mut self, name: &Spanned<String>, known: Vec<&str>) {

@@ -1,6 +1,6 @@
 //! Keeps the specs' Rust names clear of those that the generator makes up beside them.
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::names::{self, Namespace};
 use crate::SpecError;
@@ -25,7 +25,7 @@ pub const RESERVED_MEMBERS: [&str; 12] = [
 /// The functions of a generated enum, which its constants must not be called.
 pub(super) fn enum_functions(is_mask: bool, has_parameters: bool) -> Vec<&'static str> {
     let functions = [("value", true), ("from_value", true), ("contains", is_mask), ("kind", has_parameters)];
-    functions.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect()
+    functions.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).gather()
 }
 
 /// Reports a field that is called what a reserved one becomes.
@@ -48,11 +48,11 @@ pub(super) fn check_fields(fields: &[&mut Field], errors: &mut Vec<SpecError>) {
 /// Reports a definition that has the name of another's builder, and an enum that has that of another's bare numbers.
 pub(super) fn check_companions(dialect: &Dialect, errors: &mut Vec<SpecError>) {
     let views = || dialect.definitions.iter().filter(|it| !it.structure);
-    let with_builders: FxHashSet<_> =
-        views().filter(|it| has_setters(it)).map(|it| (it.category, it.set, &*it.rust_name)).collect();
+    let with_builders: LeanSet<_> =
+        views().filter(|it| has_setters(it)).map(|it| (it.category, it.set, &*it.rust_name)).gather();
     let with_kinds = dialect.enums.iter().filter(|it| it.has_parameters());
-    let with_kinds: FxHashSet<_> =
-        with_kinds.flat_map(|it| it.rust_aliases.iter().chain([&it.rust_name]).map(|name| (it.set, &**name))).collect();
+    let with_kinds: LeanSet<_> =
+        with_kinds.flat_map(|it| it.rust_aliases.iter().chain([&it.rust_name]).map(|name| (it.set, &**name))).gather();
     let mut report = |origin, name: &str, stem: &str| {
         let error = SpecError::new(origin, format!("the Rust name `{name}` is needed for `{stem}`"));
         errors.push(error.help("give one of them another `rust_name`"));

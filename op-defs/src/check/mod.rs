@@ -15,7 +15,7 @@ mod usages;
 mod word_order;
 mod words;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 use self::entry::{Entries, Entry, Provenance};
 pub use self::fields::built_in_kinds;
@@ -80,17 +80,17 @@ pub(crate) fn declarations(
     for class in classes.list.iter().flat_map(|class| &class.authored) {
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
-    let (mut lowered, mut used) = (Vec::new(), FxHashSet::default());
+    let (mut lowered, mut used) = (Vec::new(), LeanSet::default());
     // A definition is large, so the list is not left to grow.
     lowered.reserve(documents.iter().flat_map(|it| CATEGORIES.map(|(_, noun)| it.table.items_of(noun).len())).sum());
     for (category, noun) in CATEGORIES {
         let mut entries = gather(documents, noun, true, errors);
         entries.apply_classes(&classes, errors);
-        used.extend(entries.tables());
+        used.add_all(entries.tables());
         let strays = report_strays(&entries, noun, &["opcode", "operands", "result", "results", "regions"], errors);
         entries.list.retain(|entry| !strays.contains(&entry.key.origin));
         let first = lowered.len();
-        lowered.extend(entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)));
+        lowered.add_all(entries.list.iter().map(|entry| definition::lower(&scope, category, entry, errors)));
         let definitions = &mut lowered[first..];
         let enums = if category == Category::Attribute { &mut dialect.enums[..] } else { &mut [] };
         settle_names(definitions, &entries, enums, &enum_entries, errors);
@@ -99,13 +99,13 @@ pub(crate) fn declarations(
         }
     }
     let unused_classes =
-        classes.unused(&used).map(|class| definition::lower_unused_class(&scope, class, errors)).collect();
+        classes.unused(&used).map(|class| definition::lower_unused_class(&scope, class, errors)).gather();
     dialect.definitions = lowered;
     let extensions = gather(documents, "extension", false, errors);
-    dialect.extensions = extensions.list.iter().map(|entry| needs::extension(&scope, entry, errors)).collect();
+    dialect.extensions = extensions.list.iter().map(|entry| needs::extension(&scope, entry, errors)).gather();
     dialect.sets = scope.sets;
-    dialect.constraints = gather(documents, "constraint", false, errors).list.iter().map(constraint).collect();
-    dialect.traits = gather(documents, "trait", false, errors).list.iter().map(named_trait).collect();
+    dialect.constraints = gather(documents, "constraint", false, errors).list.iter().map(constraint).gather();
+    dialect.traits = gather(documents, "trait", false, errors).list.iter().map(named_trait).gather();
     (dialect, unused_classes)
 }
 
@@ -190,13 +190,13 @@ fn gather<'a>(documents: &'a [Document], noun: &str, in_sets: bool, errors: &mut
 /// Adds the sets that the files define, and those of `base` that they add to.
 fn add_sets(scope: &mut Scope, documents: &[Document], base: Option<&Dialect>, errors: &mut Vec<SpecError>) {
     let entries = gather(documents, "set", false, errors);
-    let mut sets: Vec<Set> = entries.list.iter().map(|entry| set(entry, errors)).collect();
+    let mut sets: Vec<Set> = entries.list.iter().map(|entry| set(entry, errors)).gather();
     let modules = sets.iter_mut().zip(&entries.list).map(|(set, entry)| Claim {
         name: &mut set.module,
         aliases: None,
         chosen: enums::chosen(entry, "module"),
     });
-    names::settle(modules.collect(), "module", "_", errors);
+    names::settle(modules.gather(), "module", "_", errors);
     let inherited = base.map_or(&[][..], |base| &base.sets);
     // A vendor's grammar gives no key, so its set is spelled by its import string, as a macro's is.
     for (index, (set, entry)) in sets.iter_mut().zip(&entries.list).enumerate() {
@@ -246,10 +246,10 @@ fn report_strays(
     noun: &str,
     defining_keys: &[&str],
     errors: &mut Vec<SpecError>,
-) -> FxHashSet<Origin> {
+) -> LeanSet<Origin> {
     let imported = || entries.list.iter().filter(|entry| entry.imported.is_some());
-    let sets: FxHashMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).collect();
-    let mut strays = FxHashSet::default();
+    let sets: LeanMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).gather();
+    let mut strays = LeanSet::default();
     if sets.is_empty() {
         return strays;
     }
@@ -285,7 +285,7 @@ fn settle_names(
         rust_names.push((*set, Claim { name: rust_name, aliases: Some(rust_aliases), chosen: chosen("rust_name") }));
         mnemonics.push(Claim { name: mnemonic, aliases: Some(mnemonic_aliases), chosen: chosen("mnemonic") });
     }
-    let enum_entries: FxHashMap<_, _> = enum_entries.list.iter().map(|entry| (entry.key.origin, entry)).collect();
+    let enum_entries: LeanMap<_, _> = enum_entries.list.iter().map(|entry| (entry.key.origin, entry)).gather();
     for known in enums {
         let chosen = enum_entries.get(&known.origin).and_then(|entry| enums::chosen(entry, "mnemonic"));
         mnemonics.push(Claim { name: &mut known.mnemonic, aliases: None, chosen });
@@ -296,7 +296,7 @@ fn settle_names(
 
 /// Two definitions may share an opcode only where hand-written code tells them apart.
 fn report_shared_opcodes(definitions: &[Definition], errors: &mut Vec<SpecError>) {
-    let mut owners = FxHashMap::default();
+    let mut owners = LeanMap::default();
     for definition in definitions.iter().filter(|d| !d.structure && d.hooks.decode.is_none()) {
         let Some(encoding) = &definition.encoding else { continue };
         if let Some(owner) = owners.insert((definition.set, encoding.opcode), &definition.name) {

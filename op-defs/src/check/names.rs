@@ -1,7 +1,7 @@
 //! Names for Rust and for text: derived from any key, and checked where a person wrote them.
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::entry::Entry;
 use crate::{Origin, Spanned, SpecError};
@@ -183,7 +183,7 @@ pub(crate) fn is_path(text: &str) -> bool {
 
 /// Names that must differ. Those that people chose are claimed first, then derived ones, then aliases.
 #[derive(Default)]
-pub(crate) struct Namespace(FxHashSet<String>);
+pub(crate) struct Namespace(LeanSet<String>);
 
 impl Namespace {
     pub(crate) fn claim(&mut self, name: &str, origin: Origin, noun: &str, errors: &mut Vec<SpecError>) {
@@ -261,5 +261,5 @@ pub(crate) fn settle_by_group(
 /// The names under `key` that are of the right `kind`, weakest first.
 pub(crate) fn written(entry: &Entry, key: &str, kind: NameKind, errors: &mut Vec<SpecError>) -> Vec<String> {
     let valid = entry.accumulated(key).into_iter().filter(|name| kind.check(name, errors));
-    valid.map(|name| name.value).collect()
+    valid.map(|name| name.value).gather()
 }

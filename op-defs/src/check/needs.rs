@@ -1,5 +1,6 @@
 //! Lowers what entries need in some cases, the tables of extensions, and the roles of scopes.
 
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::Situation;
 
 use super::entry::Entry;
@@ -29,7 +30,7 @@ pub(super) fn lower(scope: &Scope, entry: &Entry, owner: Owner, errors: &mut Vec
     for need in entry.records("needs") {
         let mut availability = scope.availability(&need, "capabilities", errors);
         let mut misplaced = |key: &str, owners: &str| {
-            errors.extend(need.get(key).map(|node| SpecError::new(node.origin, format!("`{key}` is for {owners}"))));
+            errors.add_all(need.get(key).map(|node| SpecError::new(node.origin, format!("`{key}` is for {owners}"))));
         };
         if matches!(owner, Owner::Enumerant(_)) {
             misplaced("when", "ops and types; an enumerant takes `situation` or `reached_from`");
@@ -54,7 +55,7 @@ pub(super) fn lower(scope: &Scope, entry: &Entry, owner: Owner, errors: &mut Vec
 fn situation(name: &Spanned<String>, owner: Owner, earlier: &[Availability]) -> Result<Situation, SpecError> {
     let error = |message: String| SpecError::new(name.origin, message);
     let Some(&(_, situation)) = Situation::BY_NAME.iter().find(|known| known.0 == name.value) else {
-        let known: Vec<&str> = Situation::BY_NAME.iter().map(|known| known.0).collect();
+        let known: Vec<&str> = Situation::BY_NAME.iter().map(|known| known.0).gather();
         let error = error(format!("unknown situation `{}`", name.value));
         return Err(error.help(format!("the situations are {}", known.join(", "))).suggest(&name.value, known));
     };
@@ -73,7 +74,7 @@ fn situation(name: &Spanned<String>, owner: Owner, earlier: &[Availability]) -> 
 
 /// The `when` of each of an entry's `needs` that has one.
 pub(super) fn conditions(entry: &Entry) -> Vec<Spanned<String>> {
-    entry.records("needs").iter().filter_map(|need| need.text("when")).collect()
+    entry.records("needs").iter().filter_map(|need| need.text("when")).gather()
 }
 
 pub(super) fn extension(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError>) -> Extension {
@@ -84,7 +85,7 @@ pub(super) fn extension(scope: &Scope, entry: &Entry, errors: &mut Vec<SpecError
         name: entry.name().to_owned(),
         min_version: entry.text("min_version").and_then(|text| version(&text, errors)),
         enforced_in: entry.get("enforced_in").map(|_| clients(entry, "enforced_in", errors)),
-        implies: entry.texts("implies").into_iter().map(|name| name.value).collect(),
+        implies: entry.texts("implies").into_iter().map(|name| name.value).gather(),
     }
 }
 

@@ -25,6 +25,7 @@ enum Shape {
 }
 
 use Shape::{Anything, Flag, Map, Record, Records, Text, TextOr, Texts, Word};
+use opsmith_lean::Gather;
 
 const FILE: Keys = &[
     ("format_version", Word),
@@ -178,7 +179,7 @@ pub fn keys_under(path: &[&str]) -> Vec<&'static str> {
             Map(entry) if path.next().is_some() => entry,
             Record(groups) | Records(groups) => {
                 let mut keys = groups.iter().copied().flatten();
-                let Some(step) = path.next() else { return keys.map(|key| key.0).collect() };
+                let Some(step) = path.next() else { return keys.map(|key| key.0).gather() };
                 keys.find(|key| key.0 == *step).map_or(&Anything, |key| &key.1)
             }
             _ => return Vec::new(),
@@ -200,7 +201,7 @@ fn conform_record(table: &mut Table, groups: &[Keys], errors: &mut Vec<SpecError
                 }
             }
         }
-        let known: Vec<&str> = groups.iter().copied().flatten().map(|(name, _)| *name).collect();
+        let known: Vec<&str> = groups.iter().copied().flatten().map(|(name, _)| *name).gather();
         let error = SpecError::new(key.origin, format!("unknown key `{}`", key.value));
         errors.push(error.help(format!("the keys here are {}", known.join(", "))).suggest(&key.value, known));
         false

@@ -1,7 +1,7 @@
 //! What the names in a spec can refer to: its own enums, capabilities and sets, and those of its base.
 
+use opsmith_lean::{Collection, Gather, LeanMap};
 use opsmith_tables::Client;
-use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
 use super::names::NameKind;
@@ -41,16 +41,16 @@ pub(crate) struct Scope {
     pub(crate) open_names: bool,
     pub(crate) sets: Vec<Set>,
     /// By set and by key or alias.
-    enums: FxHashMap<(Option<String>, String), EnumRef>,
+    enums: LeanMap<(Option<String>, String), EnumRef>,
     /// By Rust name.
-    pub(crate) attributes: FxHashMap<String, RustPath>,
+    pub(crate) attributes: LeanMap<String, RustPath>,
     /// By key or alias.
-    capabilities: FxHashMap<String, CapabilityRef>,
+    capabilities: LeanMap<String, CapabilityRef>,
     inherited_capabilities: Enumerants,
     /// The execution models' numbers, by key or alias.
-    pub(crate) models: FxHashMap<String, u32>,
+    pub(crate) models: LeanMap<String, u32>,
     /// By a set's index, a second prefix that its mnemonics are read with.
-    pub(crate) prefix_aliases: FxHashMap<usize, String>,
+    pub(crate) prefix_aliases: LeanMap<usize, String>,
     suggestions: Suggestions,
 }
 
@@ -75,7 +75,7 @@ impl Scope {
                 self.inherited_capabilities = known.enumerants.clone();
             }
             for model in if known.name == EXECUTION_MODEL { &*known.enumerants } else { &[] } {
-                self.models.extend(model.aliases.iter().chain([&model.name]).map(|name| (name.clone(), model.value)));
+                self.models.add_all(model.aliases.iter().chain([&model.name]).map(|name| (name.clone(), model.value)));
             }
         }
     }
@@ -156,7 +156,7 @@ impl Scope {
         capabilities_key: &str,
         errors: &mut Vec<SpecError>,
     ) -> Availability {
-        let extensions: Vec<String> = entry.texts("extensions").into_iter().map(|name| name.value).collect();
+        let extensions: Vec<String> = entry.texts("extensions").into_iter().map(|name| name.value).gather();
         let min_version = match entry.text("min_version") {
             Some(text) if text.value.eq_ignore_ascii_case("none") => None,
             Some(text) => version(&text, errors),
@@ -197,7 +197,7 @@ impl Scope {
             provisional: entry.flag("provisional"),
             models: self.execution_models(entry, "models", errors),
             unsupported_in: clients(entry, "unsupported_in", errors),
-            waived_by: entry.texts("waived_by").into_iter().map(|name| name.value).collect(),
+            waived_by: entry.texts("waived_by").into_iter().map(|name| name.value).gather(),
             enforced_in: entry.get("enforced_in").map(|_| clients(entry, "enforced_in", errors)),
             ..Availability::default()
         }
@@ -221,11 +221,11 @@ impl Scope {
 pub(super) fn clients(entry: &Entry, key: &str, errors: &mut Vec<SpecError>) -> Vec<String> {
     let names = Client::BY_NAME.map(|(name, _)| name);
     let (known, unknown): (Vec<_>, _) = entry.texts(key).into_iter().partition(|it| names.contains(&&*it.value));
-    errors.extend(unknown.iter().map(|name| {
+    errors.add_all(unknown.iter().map(|name| {
         SpecError::new(name.origin, format!("unknown client API `{}`", name.value))
             .help(format!("the client APIs are {}", names.join(", ")))
     }));
-    known.into_iter().map(|name| name.value).collect()
+    known.into_iter().map(|name| name.value).gather()
 }
 
 /// Reports each availability key of `entry`, for something that has no availability.

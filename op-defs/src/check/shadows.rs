@@ -1,5 +1,7 @@
 //! A number that the built-in specs have given out is taken only on purpose: by the same name, or with `shadows`.
 
+use opsmith_lean::Gather;
+
 use super::entry::{Entries, Entry};
 use super::names;
 use crate::model::{Definition, Dialect, Enum, Enumerant, Set};
@@ -35,7 +37,7 @@ pub(super) fn check_opcodes(
 pub(super) fn check_value(enumerant: &Enumerant, entry: &Entry, of: &Enum, errors: &mut Vec<SpecError>) {
     let exact = of.enumerants.with_value(&|value| value == enumerant.value);
     let owner = exact.or_else(|| of.enumerants.with_value(&|value| of.is_mask && value & enumerant.value != 0));
-    let owner: Vec<&str> = owner.iter().flat_map(Enumerant::spellings).collect();
+    let owner: Vec<&str> = owner.iter().flat_map(Enumerant::spellings).gather();
     check(entry, "value", &owner, enumerant.spellings().any(|own| owner.contains(&own)), errors);
 }
 

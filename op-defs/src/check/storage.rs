@@ -1,5 +1,6 @@
 //! Reads the keys that say how MLIR holds a definition's fields, and what its regions must be like.
 
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::named::{keep_list, keep_text};
 use opsmith_tables::{BlockCount, Form, RegionTypes, Slot, Storage};
 
@@ -65,7 +66,7 @@ pub(super) fn lower(
         }
     }
     for (&(table, _), argument) in declared.iter().zip(definition.arguments.clone()) {
-        errors.extend(table.text("passes").and_then(|values| add_passed(definition, argument, &values).err()));
+        errors.add_all(table.text("passes").and_then(|values| add_passed(definition, argument, &values).err()));
     }
     add_result_sizes(definition, errors);
     lower_regions(entry, definition, errors);
@@ -117,7 +118,7 @@ fn lower_regions(entry: &Entry, definition: &mut Definition, errors: &mut Vec<Sp
             let Some(names) = table.get(key).map(Node::texts) else { continue };
             let like =
                 names.iter().filter_map(|name| typed_field(definition, name).map_err(|error| errors.push(error)).ok());
-            let like = keep_list(like.collect());
+            let like = keep_list(like.gather());
             definition.layout.region_types.push(RegionTypes { field, is_yield, like });
         }
         let bound = |key| match table.get(key)?.value {

@@ -1,5 +1,7 @@
 //! Refuses orders of fields that could be written to a binary and never read back.
 
+use opsmith_lean::Collection;
+
 use crate::SpecError;
 use crate::model::{Argument, AttrKind, Attribute, Definition, Field, Quantifier};
 
@@ -12,7 +14,7 @@ pub(super) fn check_instruction(definition: &Definition, errors: &mut Vec<SpecEr
         |argument| matches!(argument, Argument::Attribute(at) if definition.attributes[at].kind == AttrKind::Unit);
     let written = definition.arguments.iter().filter(|&&argument| !is_flag(argument));
     let fields = written.map(|&argument| definition.field_of(argument));
-    errors.extend(first_unreadable(fields).map(|error| {
+    errors.add_all(first_unreadable(fields).map(|error| {
         error.help("put optional fields after required ones and a list last, or give `encode` and `decode` hooks")
     }));
 }
@@ -20,7 +22,7 @@ pub(super) fn check_instruction(definition: &Definition, errors: &mut Vec<SpecEr
 /// Checks the parameters of an enumerant.
 pub(super) fn check_parameters(parameters: &[Attribute], errors: &mut Vec<SpecError>) {
     let error = first_unreadable(parameters.iter().map(|parameter| &parameter.field));
-    errors.extend(error.map(|error| error.help("put optional parameters after required ones, and a list last")));
+    errors.add_all(error.map(|error| error.help("put optional parameters after required ones, and a list last")));
 }
 
 /// Nothing counts a field's words: a list takes all that are left, and an optional field is there if any is.

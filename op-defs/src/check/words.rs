@@ -1,5 +1,6 @@
 //! What assembly needs to know of an instruction beyond its fields.
 
+use opsmith_lean::Gather;
 use opsmith_tables::Words;
 use opsmith_tables::named::keep_text;
 
@@ -40,7 +41,7 @@ pub(super) fn beyond_fields(entry: &Entry, definition: &Definition) -> Vec<(Word
     let words = |(kind, contextual, quantifier): (&str, Option<Words>, _)| {
         (contextual.or_else(|| plain_words(kind)).unwrap_or_else(|| Words::Enum(keep_text(kind))), quantifier)
     };
-    if is_needed { operands.into_iter().map(words).collect() } else { Vec::new() }
+    if is_needed { operands.into_iter().map(words).gather() } else { Vec::new() }
 }
 
 /// The pattern under `id_name`, checked.

@@ -2,6 +2,7 @@
 //!
 //! The walk goes from the last element to the first, carrying the tokens that may come next.
 
+use opsmith_lean::Gather;
 use opsmith_tables::Form;
 
 use super::{Element, ElementKind, Group, Slot, Style};
@@ -80,7 +81,7 @@ struct Checker<'a> {
 }
 
 fn starts<'a>(tokens: &[Token<'a>]) -> Vec<Next<'a>> {
-    tokens.iter().map(|&token| Next { token, after_comma: Vec::new(), hugs: false }).collect()
+    tokens.iter().map(|&token| Next { token, after_comma: Vec::new(), hugs: false }).gather()
 }
 
 impl<'a> Checker<'a> {
@@ -96,11 +97,11 @@ impl<'a> Checker<'a> {
         let origin = element.origin;
         match &element.kind {
             ElementKind::Literal(text) => {
-                let after_comma = if text == "," { follow.iter().map(|next| next.token).collect() } else { Vec::new() };
+                let after_comma = if text == "," { follow.iter().map(|next| next.token).gather() } else { Vec::new() };
                 vec![Next { token: Token::Literal(text), after_comma, hugs: !element.space_before }]
             }
             ElementKind::Whitespace("") | ElementKind::Field(_, Style::Implied) => follow,
-            ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).collect(),
+            ElementKind::Whitespace(_) => follow.into_iter().map(|next| Next { hugs: false, ..next }).gather(),
             ElementKind::Field(_, Style::Verbatim) => {
                 self.choice(starts(&[Token::Literal("<")]), follow, origin, "put it last")
             }
@@ -135,7 +136,7 @@ impl<'a> Checker<'a> {
             ElementKind::Optional(group) => self.optional(group, origin, follow),
             ElementKind::Oilist(clauses) => {
                 let keywords = clauses.iter().flat_map(|clause| self.element(&clause.then[0], Vec::new()));
-                let keywords: Vec<Next> = keywords.collect();
+                let keywords: Vec<Next> = keywords.gather();
                 let mut first = follow;
                 for (clause, keyword) in clauses.iter().zip(keywords) {
                     first = self.choice(vec![keyword], first, clause.then[0].origin, "give it a keyword of its own");

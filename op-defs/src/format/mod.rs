@@ -12,6 +12,8 @@ mod spacing;
 #[cfg(test)]
 mod tests;
 
+use opsmith_lean::{Collection, Gather};
+
 pub use opsmith_tables::{Slot, Style};
 
 use crate::model::{Definition, RustPath};
@@ -125,17 +127,17 @@ fn derivable(definition: &Definition, known: &[Slot], wanted: &[Slot]) -> (Vec<S
             Slot::Result(index) => Some(rule::Slot::Result(index)),
             _ => None,
         });
-        typed.collect()
+        typed.gather()
     };
     let mut known = for_rules(known);
     if definition.hooks.infer.is_some() {
         let inferred = if definition.hooks.infers_all { usize::MAX } else { 1 };
-        known.extend((0..definition.results.len().min(inferred)).map(rule::Slot::Result));
+        known.add_all((0..definition.results.len().min(inferred)).map(rule::Slot::Result));
     }
     let from_rules = |slot: rule::Slot| match slot {
         rule::Slot::Operand(index) => Slot::Operand(index),
         rule::Slot::Result(index) => Slot::Result(index),
     };
     let (known, parameterless) = definition.rules.derivable_for(&known, &for_rules(wanted));
-    (known.into_iter().map(from_rules).collect(), parameterless)
+    (known.into_iter().map(from_rules).gather(), parameterless)
 }

@@ -1,5 +1,7 @@
 //! Binds the names in a format to fields, and checks that the format says everything that the parser needs.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::parse::{Node, Written};
 use super::{Element, ElementKind, Format, Group, Slot, Style, mlir};
 use crate::model::{Argument, AttrKind, Category, Definition, Quantifier, RustPath, Spelling};
@@ -23,7 +25,7 @@ pub(super) fn resolve(definition: &Definition, origin: Origin, nodes: &[Node], e
     let errors_before = resolver.errors.len();
     resolver.collect_names(nodes, false);
     // The types of the results give their sizes.
-    resolver.bound.extend(definition.layout.result_sizes.map(Slot::Attribute));
+    resolver.bound.add_all(definition.layout.result_sizes.map(Slot::Attribute));
     let mut format = Format { elements: resolver.sequence(nodes, false), ..Format::default() };
     if resolver.errors.len() == errors_before {
         resolver.check_complete(origin);
@@ -75,11 +77,11 @@ impl Resolver<'_> {
 
     fn slots(&self) -> Vec<Slot> {
         let definition = self.definition;
-        let mut slots: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).collect();
-        slots.extend((0..definition.attributes.len()).map(Slot::Attribute));
-        slots.extend((0..definition.results.len()).map(Slot::Result));
-        slots.extend((0..definition.successors.len()).map(Slot::Successor));
-        slots.extend((0..definition.regions.len()).map(Slot::Region));
+        let mut slots: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).gather();
+        slots.add_all((0..definition.attributes.len()).map(Slot::Attribute));
+        slots.add_all((0..definition.results.len()).map(Slot::Result));
+        slots.add_all((0..definition.successors.len()).map(Slot::Successor));
+        slots.add_all((0..definition.regions.len()).map(Slot::Region));
         slots
     }
 
@@ -94,7 +96,7 @@ impl Resolver<'_> {
     fn lookup(&mut self, name: &str, origin: Origin) -> Option<Slot> {
         let found = self.find(name);
         if found.is_none() {
-            let names: Vec<&str> = self.slots().iter().map(|&slot| self.definition.field(slot).name.as_str()).collect();
+            let names: Vec<&str> = self.slots().iter().map(|&slot| self.definition.field(slot).name.as_str()).gather();
             let error = SpecError::new(origin, format!("`{}` has no field `{name}`", self.definition.name));
             self.errors.push(error.help(format!("its fields are: {}", names.join(", "))).suggest(name, names));
         }
@@ -106,7 +108,7 @@ impl Resolver<'_> {
             match &node.kind {
                 Written::Variable(name) => {
                     let slot = self.find(name);
-                    if in_type { &mut self.typed_by_name } else { &mut self.named }.extend(slot);
+                    if in_type { &mut self.typed_by_name } else { &mut self.named }.add_all(slot);
                 }
                 Written::Directive("type" | "functional-type", inner) => self.collect_names(inner, true),
                 Written::Directive(_, inner) | Written::Custom(_, inner) => self.collect_names(inner, in_type),
@@ -229,11 +231,11 @@ impl Resolver<'_> {
             Written::Directive(name, arguments) => return self.directive(node, name, arguments, in_group),
             Written::Custom(path, arguments) => {
                 let slots = arguments.iter().filter_map(|argument| self.custom_argument(argument)).flatten();
-                ElementKind::Custom(path.clone(), slots.collect())
+                ElementKind::Custom(path.clone(), slots.gather())
             }
             Written::Optional(then, otherwise) => ElementKind::Optional(self.optional(origin, then, otherwise)?),
             Written::Oilist(clauses) => {
-                ElementKind::Oilist(clauses.iter().filter_map(|clause| self.clause(origin, clause)).collect())
+                ElementKind::Oilist(clauses.iter().filter_map(|clause| self.clause(origin, clause)).gather())
             }
         })
     }
@@ -472,7 +474,7 @@ impl Resolver<'_> {
                 self.error(*origin, "this anchor is always there, so the group would be too", help);
                 return None;
             }
-            [(slots, _)] => slots.iter().copied().filter(|&slot| !self.has_text(slot)).collect::<Vec<_>>(),
+            [(slots, _)] => slots.iter().copied().filter(|&slot| !self.has_text(slot)).gather::<Vec<_>>(),
             [_, (_, second), ..] => {
                 self.error(*second, "an optional group has only one anchor", "remove this `^`");
                 return None;
@@ -488,7 +490,7 @@ impl Resolver<'_> {
         let outer = self.anchors.take();
         let then = self.sequence(nodes, true);
         self.anchors = outer;
-        let anchors: Vec<Slot> = then.iter().flat_map(|element| own_slots(&element.kind)).collect();
+        let anchors: Vec<Slot> = then.iter().flat_map(|element| own_slots(&element.kind)).gather();
         if !matches!(nodes.first(), Some(Node { kind: Written::Literal(_), .. })) || anchors.is_empty() {
             let origin = nodes.first().map_or(origin, |node| node.origin);
             self.error(origin, "a clause of `oilist` is a literal and then a field", "write it as `keyword` $field");
@@ -569,7 +571,7 @@ fn own_slots(kind: &ElementKind) -> Vec<Slot> {
         }
         ElementKind::Fields(slots) | ElementKind::Types(slots) | ElementKind::Custom(_, slots) => slots.clone(),
         ElementKind::FunctionalType(inputs, outputs) => [&inputs[..], outputs].concat(),
-        ElementKind::Struct(pairs) => pairs.iter().map(|&(slot, _)| slot).collect(),
+        ElementKind::Struct(pairs) => pairs.iter().map(|&(slot, _)| slot).gather(),
         _ => Vec::new(),
     }
 }

@@ -1,5 +1,6 @@
 //! Lowers assembly formats, whose layout becomes steps like any other.
 
+use opsmith_lean::Collection;
 use opsmith_tables::named::{Directive, Named, keep, keep_list, keep_text};
 use opsmith_tables::{Format, Group, Slot, Step};
 
@@ -14,8 +15,8 @@ pub(super) fn format(compiled: &format::Format) -> Format<Named> {
 fn steps(elements: &[Element]) -> &'static [Step<Named>] {
     let mut steps = Vec::new();
     for element in elements {
-        steps.extend(element.space_before.then_some(Step::Space));
-        steps.extend(step(&element.kind));
+        steps.add_all(element.space_before.then_some(Step::Space));
+        steps.add_all(step(&element.kind));
     }
     keep_list(steps)
 }

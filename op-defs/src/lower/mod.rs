@@ -5,6 +5,7 @@ mod format;
 mod rules;
 mod spirv;
 
+use opsmith_lean::Gather;
 use opsmith_tables as tables;
 use tables::named::{Named, Tables, Traits, keep, keep_list, keep_text};
 
@@ -15,14 +16,14 @@ use crate::model::{Definition, Dialect, Enum, Enumerant};
 pub fn lower(dialect: &Dialect) -> Tables {
     let mut rules = rules::Lowering::default();
     Tables {
-        definitions: dialect.definitions.iter().map(|each| definition(dialect, each, &mut rules)).collect(),
-        enums: dialect.enums.iter().map(|each| enumeration(dialect, each, &mut rules)).collect(),
+        definitions: dialect.definitions.iter().map(|each| definition(dialect, each, &mut rules)).gather(),
+        enums: dialect.enums.iter().map(|each| enumeration(dialect, each, &mut rules)).gather(),
         added_enumerants: dialect
             .added_enumerants
             .iter()
             .map(|(_, added)| enumerant(dialect, added, &mut rules))
-            .collect(),
-        extensions: dialect.extensions.iter().map(spirv::extension).collect(),
+            .gather(),
+        extensions: dialect.extensions.iter().map(spirv::extension).gather(),
     }
 }
 
@@ -52,7 +53,7 @@ fn facts(dialect: &Dialect, definition: &Definition) -> tables::Facts<Named> {
         terminator: keep_text(&definition.layout.terminator),
         is_partial: dialect.is_partial,
         has_opaque_types: dialect.has_opaque_types,
-        attribute_kinds: keep_list(attributes.filter_map(|(index, it)| Some((index, it.only.clone()?))).collect()),
+        attribute_kinds: keep_list(attributes.filter_map(|(index, it)| Some((index, it.only.clone()?))).gather()),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use opsmith_lean::{Gather, LeanMap};
 use opsmith_tables::named::{Named, keep, keep_list, keep_text};
 use opsmith_tables::{Check, Derivation, Node, Rules, Term};
-use rustc_hash::FxHashMap;
 
 use super::{list, texts};
 use crate::model::{Definition, Spelling};
@@ -15,11 +15,11 @@ use crate::rule::{self, Expr, Logic, Operation, Slot};
 pub(super) struct Lowering {
     /// Those of the rules that are being lowered.
     nodes: Vec<Node<Named>>,
-    by_content: FxHashMap<Node<Named>, Term>,
+    by_content: LeanMap<Node<Named>, Term>,
     /// Spares a walk over the trees that several checks share.
-    by_identity: FxHashMap<usize, Term>,
+    by_identity: LeanMap<usize, Term>,
     /// Definitions share their logic only if they have the same fields, so they share its tables too.
-    by_logic: FxHashMap<*const Logic, &'static Rules<Named>>,
+    by_logic: LeanMap<*const Logic, &'static Rules<Named>>,
 }
 
 impl Lowering {
@@ -75,9 +75,10 @@ impl Lowering {
         if let Some(&term) = self.by_identity.get(&expr.identity()) {
             return term;
         }
-        let operands = expr.operands().iter().map(|operand| self.term(operand)).collect();
-        let term = *self.by_content.entry(expr.operation().clone().applied_to(operands)).or_insert_with_key(|node| {
-            self.nodes.push(node.clone());
+        let operands = expr.operands().iter().map(|operand| self.term(operand)).gather();
+        let node = expr.operation().clone().applied_to(operands);
+        let term = *self.by_content.entry(node.clone()).or_insert_with(|| {
+            self.nodes.push(node);
             self.nodes.len() as Term - 1
         });
         self.by_identity.insert(expr.identity(), term);
@@ -87,7 +88,7 @@ impl Lowering {
 
 /// The operand fields that are spelled as enumerants, or whose values a check reads.
 fn read_values(definition: &Definition) -> &'static [usize] {
-    let mut is_read: Vec<_> = definition.operands.iter().map(|it| matches!(it.spelling, Spelling::Enum(_))).collect();
+    let mut is_read: Vec<_> = definition.operands.iter().map(|it| matches!(it.spelling, Spelling::Enum(_))).gather();
     for check in &definition.rules.logic.checks {
         check.condition.visit_fields(&mut |part| {
             if let Operation::OperandValue(field) = *part.operation() {
@@ -96,5 +97,5 @@ fn read_values(definition: &Definition) -> &'static [usize] {
             true
         });
     }
-    keep_list((0..is_read.len()).filter(|&field| is_read[field]).collect())
+    keep_list((0..is_read.len()).filter(|&field| is_read[field]).gather())
 }

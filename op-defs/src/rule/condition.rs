@@ -1,6 +1,6 @@
 //! Compiles conditions, and puts them into words.
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::expr::{Expr, Operation};
 use super::scope::{Scope, check_arity, list};
@@ -212,14 +212,14 @@ const PREDICATES: [&str; 6] = ["present", "constant", "fixed", "argument", "made
 /// A comparison that pairs off the values of variadic fields is false unless each value has its pair.
 /// `lengths` are those of the fields that each side walks.
 fn in_step((comparison, words): Worded, lengths: [Vec<Expr>; 2]) -> Worded {
-    let mut fields = FxHashSet::default();
+    let mut fields = LeanSet::default();
     let field = |length: &Expr| match *length.operands()[0].operation() {
         Operation::OperandValue(index) => Operation::Operand(index),
         ref other => other.clone(),
     };
-    let lengths: Vec<&Expr> = lengths.iter().flatten().filter(|length| fields.insert(field(length))).collect();
+    let lengths: Vec<&Expr> = lengths.iter().flatten().filter(|length| fields.insert(field(length))).gather();
     let pairs = lengths.iter().zip(lengths.iter().skip(1));
-    let alike: Vec<Expr> = pairs.map(|(&one, &other)| one.clone().with(Operation::Equal, other.clone())).collect();
+    let alike: Vec<Expr> = pairs.map(|(&one, &other)| one.clone().with(Operation::Equal, other.clone())).gather();
     if alike.is_empty() {
         return (comparison, words);
     }

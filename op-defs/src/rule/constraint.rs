@@ -1,5 +1,7 @@
 //! Compiles type constraints, such as `VectorOf<Int<8|16>, 4>`, to conditions on a subject type.
 
+use opsmith_lean::Gather;
+
 use super::expr::{Expr, Operation};
 use super::kinds;
 use super::names::{Declared, Meaning, parse_rules};
@@ -181,7 +183,7 @@ impl Scope<'_, '_> {
             ("Float", &[width]) => Some(Operation::MakeFloat(width)),
             _ => None,
         };
-        let words: Vec<String> = widths.iter().map(|width| format!("{width}-")).collect();
+        let words: Vec<String> = widths.iter().map(|width| format!("{width}-")).gather();
         let condition = condition.with(Operation::And, one_of(Operation::Width, &widths));
         Ok(Constraint::noun(condition, &format!("{}bit {noun}", list(&words, "or"))).naming(only.map(Expr::leaf)))
     }
@@ -194,7 +196,7 @@ impl Scope<'_, '_> {
         if let Some(counts) = arguments.get(1) {
             let counts = self.numbers(counts)?;
             condition = condition.with(Operation::And, one_of(Operation::Count, &counts));
-            contents = format!("{} {contents}", list(&counts.iter().map(u32::to_string).collect::<Vec<_>>(), "or"));
+            contents = format!("{} {contents}", list(&counts.iter().map(u32::to_string).gather::<Vec<_>>(), "or"));
             if let (Some(element), &[count]) = (element.only, &counts[..]) {
                 only = Some(element.with(Operation::MakeVector, Expr::leaf(Operation::Number(count.into()))));
             }
@@ -214,7 +216,7 @@ impl Scope<'_, '_> {
         match &syntax.form {
             Form::Number(number @ 1..=0xFFFF) => Ok(vec![*number as u32]),
             Form::Union(items) => {
-                Ok(items.iter().map(|item| scope.numbers(item)).collect::<Result<Vec<_>, _>>()?.concat())
+                Ok(items.iter().map(|item| scope.numbers(item)).gather::<Result<Vec<_>, _>>()?.concat())
             }
             _ => Err(SpecError::new(syntax.origin, "expected a number from 1 to 65535, or several joined by `|`")),
         }
@@ -279,5 +281,5 @@ fn alternatives(choices: &[String]) -> String {
 fn one_of(projection: Operation, numbers: &[u32]) -> Expr {
     let projected = Expr::leaf(Operation::Subject).then(projection);
     let equals = |&number: &u32| projected.clone().with(Operation::Equal, Expr::leaf(Operation::Number(number.into())));
-    Expr::join(Operation::Or, &numbers.iter().map(equals).collect::<Vec<_>>())
+    Expr::join(Operation::Or, &numbers.iter().map(equals).gather::<Vec<_>>())
 }

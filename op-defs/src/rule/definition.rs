@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet};
 
 use super::condition::Worded;
 use super::expr::{Expr, Operation};
@@ -23,12 +23,12 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         scope,
         traits: Vec::new(),
         logic: Logic::default(),
-        checked: FxHashSet::default(),
+        checked: LeanSet::default(),
         last_resorts: Vec::new(),
     };
     let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
         budget.set(MAX_OPERATIONS);
-        errors.extend(step(&mut compiler).err());
+        errors.add_all(step(&mut compiler).err());
     };
     let source = &definition.source;
     source.types.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_constraint(field, text)));
@@ -57,7 +57,7 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         compiler.logic.derivations.append(&mut compiler.last_resorts);
     }
     parts::check(names, part_uses.take(), &mut compiler.logic, errors);
-    let mut seen = FxHashSet::default();
+    let mut seen = LeanSet::default();
     compiler.traits.retain(|name| seen.insert(name.clone()));
     Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
 }
@@ -67,7 +67,7 @@ struct Compiler<'a, 'n> {
     traits: Vec<String>,
     logic: Logic,
     /// The conditions of `logic.checks`.
-    checked: FxHashSet<Expr>,
+    checked: LeanSet<Expr>,
     /// The derivations that hold only if some type has no parameters.
     last_resorts: Vec<Derivation>,
 }
@@ -199,7 +199,7 @@ impl Compiler<'_, '_> {
             let quantifier = self.scope.quantifier(part.operation());
             is_usable &= quantifier.is_none_or(|quantifier| quantifier == Quantifier::One);
             is_usable &= !matches!(part.operation(), Operation::OperandValue(_));
-            sources.extend(slot(part));
+            sources.add_all(slot(part));
             true
         });
         is_usable &= !sources.contains(&target);

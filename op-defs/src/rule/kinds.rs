@@ -1,5 +1,6 @@
 //! Compiles `TypeKind<name>`, which reaches the types that have no constraint of their own.
 
+use opsmith_lean::Gather;
 use opsmith_tables::named::keep_text;
 
 use super::expr::{Expr, Operation};
@@ -43,7 +44,7 @@ pub(super) fn builtin(kind: &str, origin: Origin) -> Result<(Expr, &'static str)
     match all.clone().find(|(name, _)| *name == kind) {
         Some((name, noun)) => Ok((Expr::leaf(Operation::IsKind(name)), noun)),
         None => Err(SpecError::new(origin, "expected a kind of type")
-            .help(format!("the kinds are {}", all.map(|(name, _)| name).collect::<Vec<_>>().join(", ")))),
+            .help(format!("the kinds are {}", all.map(|(name, _)| name).gather::<Vec<_>>().join(", ")))),
     }
 }
 

@@ -19,7 +19,7 @@ mod unused;
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 pub use constraint::BUILT_IN_CONSTRAINTS;
 pub use expr::{Expr, Operation};
@@ -147,8 +147,8 @@ impl Rules {
         if definition.results.is_empty() || definition.hooks.infer.is_some() {
             return Some(Vec::new());
         }
-        let operands: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).collect();
-        let results: Vec<Slot> = (0..definition.results.len()).map(Slot::Result).collect();
+        let operands: Vec<Slot> = (0..definition.operands.len()).map(Slot::Operand).gather();
+        let results: Vec<Slot> = (0..definition.results.len()).map(Slot::Result).gather();
         let (known, parameterless) = self.derivable_for(&operands, &results);
         let follows = |(slot, result): (&Slot, &Field)| result.quantifier == Quantifier::One && known.contains(slot);
         results.iter().zip(&definition.results).all(follows).then_some(parameterless)
@@ -169,8 +169,8 @@ pub(crate) fn compile(
 ) {
     let names = names::Names::new(dialect, base);
     errors.extend(names.check_marks());
-    let mut reported = FxHashSet::default();
-    let mut shared: FxHashMap<Inputs, Rules> = FxHashMap::default();
+    let mut reported = LeanSet::default();
+    let mut shared: LeanMap<Inputs, Rules> = LeanMap::default();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());
     for definition in dialect.definitions.iter().chain(&dialect.usages) {
         let inputs = Inputs::of(definition);
@@ -182,7 +182,7 @@ pub(crate) fn compile(
             }
             // A mistake in a class is reported for the first of its ops only.
             own_errors.retain(|error| !reported.contains(&error.origin));
-            reported.extend(own_errors.iter().map(|error| error.origin));
+            reported.add_all(own_errors.iter().map(|error| error.origin));
             errors.append(&mut own_errors);
             rules
         }));
@@ -209,9 +209,9 @@ impl<'a> Inputs<'a> {
     fn of(definition: &'a Definition) -> Self {
         let Definition { source, category, operands, attributes, results, .. } = definition;
         let by_name = [&source.types, &source.defaults, &source.projections]
-            .map(|pairs| pairs.iter().map(|(name, text)| (&*name.value, &*text.value)).collect::<Vec<_>>());
+            .map(|pairs| pairs.iter().map(|(name, text)| (&*name.value, &*text.value)).gather::<Vec<_>>());
         let lists = [&source.traits, &source.rules, &source.conditions, &source.target_rules, &source.vulkan_rules]
-            .map(|texts| texts.iter().map(|text| &*text.value).collect::<Vec<_>>());
+            .map(|texts| texts.iter().map(|text| &*text.value).gather::<Vec<_>>());
         if *category == Category::Op && by_name.iter().all(Vec::is_empty) && lists.iter().all(Vec::is_empty) {
             return Inputs::default();
         }
@@ -220,11 +220,11 @@ impl<'a> Inputs<'a> {
             lists,
             category: *category,
             has_infer_hook: definition.hooks.infer.is_some(),
-            operands: operands.iter().map(|it| (&*it.field.name, it.field.quantifier, &it.spelling)).collect(),
+            operands: operands.iter().map(|it| (&*it.field.name, it.field.quantifier, &it.spelling)).gather(),
             attributes: (attributes.iter())
                 .map(|it| (&*it.field.name, it.field.quantifier, &it.kind, it.has_other_sign))
-                .collect(),
-            results: results.iter().map(|it| (&*it.name, it.quantifier)).collect(),
+                .gather(),
+            results: results.iter().map(|it| (&*it.name, it.quantifier)).gather(),
         }
     }
 }

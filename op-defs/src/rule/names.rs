@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 use super::constraint::{BUILT_IN_CONSTRAINTS, Constraint};
 use super::syntax::{RuleSyntax, Syntax, parse_rule, parse_term};
@@ -19,24 +19,24 @@ pub(super) struct Names<'a> {
     base: Option<&'a Dialect>,
     /// A constraint that no spec defines is a Rust path.
     pub(super) rust_paths: bool,
-    constraints: FxHashMap<&'a str, Declared<Meaning<'a>>>,
-    traits: FxHashMap<&'a str, Declared<&'a TraitSource>>,
-    types: FxHashMap<RustPath, &'a Definition>,
+    constraints: LeanMap<&'a str, Declared<Meaning<'a>>>,
+    traits: LeanMap<&'a str, Declared<&'a TraitSource>>,
+    types: LeanMap<RustPath, &'a Definition>,
     /// By name, the types that have such a projection or parameter.
-    parts: FxHashMap<&'a str, Vec<&'a Definition>>,
+    parts: LeanMap<&'a str, Vec<&'a Definition>>,
     /// What each of those gives, once a rule has asked.
-    pub(super) part_kinds: RefCell<FxHashMap<String, Option<Kind>>>,
-    enums: FxHashMap<&'a str, Members<'a>>,
+    pub(super) part_kinds: RefCell<LeanMap<String, Option<Kind>>>,
+    enums: LeanMap<&'a str, Members<'a>>,
     /// By enum and spelling, for the enums that rules have looked into.
-    spellings: RefCell<FxHashMap<&'a str, FxHashMap<&'a str, &'a Enumerant>>>,
+    spellings: RefCell<LeanMap<&'a str, LeanMap<&'a str, &'a Enumerant>>>,
     /// By spelling, the enums that have such an enumerant.
-    owners: OnceCell<FxHashMap<&'a str, Vec<&'a Enum>>>,
-    used: RefCell<FxHashSet<Origin>>,
+    owners: OnceCell<LeanMap<&'a str, Vec<&'a Enum>>>,
+    used: RefCell<LeanSet<Origin>>,
     pub(super) suggestions: Suggestions,
     /// The bodies of named constraints and traits, each parsed once.
-    parsed_terms: RefCell<FxHashMap<&'a str, Rc<Syntax>>>,
+    parsed_terms: RefCell<LeanMap<&'a str, Rc<Syntax>>>,
     /// Fields' constraints by their text: a few dozen serve a thousand ops.
-    pub(super) compiled: RefCell<FxHashMap<String, Constraint>>,
+    pub(super) compiled: RefCell<LeanMap<String, Constraint>>,
 }
 
 /// The enumerants of all enums of one name. They are listed on first need, since those of the base are made then.
@@ -76,9 +76,9 @@ pub(super) enum Meaning<'a> {
 impl<'a> Names<'a> {
     pub(super) fn new(dialect: &'a Dialect, base: Option<&'a Dialect>) -> Self {
         let built_in = Declared { item: Meaning::BuiltIn, in_base: false };
-        let mut constraints: FxHashMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).collect();
-        let (mut traits, mut types) = (FxHashMap::default(), FxHashMap::default());
-        let mut parts: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut constraints: LeanMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).gather();
+        let (mut traits, mut types) = (LeanMap::default(), LeanMap::default());
+        let mut parts: LeanMap<_, Vec<_>> = LeanMap::default();
         for (layer, in_base) in base.map(|base| (base, true)).into_iter().chain([(dialect, false)]) {
             for definition in layer.definitions.iter().filter(|definition| definition.category == Category::Type) {
                 // Instructions such as `OpTypeInt` stand for the builtin types, so they do not hide them.
@@ -92,9 +92,9 @@ impl<'a> Names<'a> {
             for source in &layer.constraints {
                 constraints.insert(&source.name.value, Declared { item: Meaning::Named(source), in_base });
             }
-            traits.extend(layer.traits.iter().map(|item| (&*item.name.value, Declared { item, in_base })));
+            traits.add_all(layer.traits.iter().map(|item| (&*item.name.value, Declared { item, in_base })));
         }
-        let mut enums: FxHashMap<&str, Members> = FxHashMap::default();
+        let mut enums: LeanMap<&str, Members> = LeanMap::default();
         all_enums(dialect, base).for_each(|of| enums.entry(&of.name).or_default().enums.push(of));
         dialect.added_enumerants.iter().for_each(|(of, added)| enums.entry(&of.name).or_default().added.push(added));
         let (part_kinds, spellings, owners, used, suggestions, parsed_terms, compiled) = Default::default();
@@ -143,7 +143,7 @@ impl<'a> Names<'a> {
                 format!("`{name}` speaks of fields, so it cannot mark an enumerant or a set"),
             )),
         });
-        mistakes.collect()
+        mistakes.gather()
     }
 
     pub(super) fn constraint(&self, name: &str) -> Option<Declared<Meaning<'a>>> {
@@ -186,7 +186,7 @@ impl<'a> Names<'a> {
         let (&of, members) = self.enums.get_key_value(of)?;
         let mut indexes = self.spellings.borrow_mut();
         let index = indexes.entry(of).or_insert_with(|| {
-            members.all().iter().rev().flat_map(|&it| it.spellings().map(move |name| (name, it))).collect()
+            members.all().iter().rev().flat_map(|&it| it.spellings().map(move |name| (name, it))).gather()
         });
         index.get(name).copied()
     }
@@ -194,11 +194,11 @@ impl<'a> Names<'a> {
     /// The enums that have an enumerant spelled `name`, the dialect's before its base's.
     pub(super) fn enums_with(&self, name: &str) -> &[&'a Enum] {
         let index = self.owners.get_or_init(|| {
-            let mut index: FxHashMap<_, Vec<&Enum>> = FxHashMap::default();
+            let mut index: LeanMap<_, Vec<&Enum>> = LeanMap::default();
             for of in all_enums(self.dialect, self.base) {
                 for name in of.enumerants.iter().flat_map(Enumerant::spellings) {
                     let owners = index.entry(name).or_default();
-                    owners.extend(owners.last().is_none_or(|&last| !std::ptr::eq(last, of)).then_some(of));
+                    owners.add_all(owners.last().is_none_or(|&last| !std::ptr::eq(last, of)).then_some(of));
                 }
             }
             index
@@ -237,7 +237,7 @@ fn part_names(ty: &Definition) -> impl Iterator<Item = &str> {
 
 /// Parses each of a named constraint's or trait's rules.
 pub(super) fn parse_rules(rules: &[Spanned<String>]) -> Result<Vec<RuleSyntax>, SpecError> {
-    rules.iter().map(parse_rule).collect()
+    rules.iter().map(parse_rule).gather()
 }
 
 /// Whether `name` can go into generated Rust as it is.

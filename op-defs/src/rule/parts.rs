@@ -4,8 +4,8 @@
 
 use std::cell::LazyCell;
 
+use opsmith_lean::{Gather, LeanMap};
 use opsmith_tables::named::keep_text;
-use rustc_hash::FxHashMap;
 
 use super::expr::{Expr, Operation};
 use super::names::Names;
@@ -110,7 +110,7 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
     if uses.is_empty() {
         return;
     }
-    let mut constraints = FxHashMap::default();
+    let mut constraints = LeanMap::default();
     for check in &logic.checks {
         let condition = match (check.condition.operation(), check.condition.operands()) {
             (Operation::Each, [_, each]) => each,
@@ -134,7 +134,7 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
         {
             continue;
         }
-        let owners: Vec<_> = types.iter().filter(|ty| matches!(ty, RustPath::User(_))).map(|&ty| ty.clone()).collect();
+        let owners: Vec<_> = types.iter().filter(|ty| matches!(ty, RustPath::User(_))).map(|&ty| ty.clone()).gather();
         let message = format!("no type that {words} may have has a projection or a parameter `{}`", part.value);
         if owners.is_empty() {
             errors.push(SpecError::new(part.origin, message));
@@ -188,7 +188,7 @@ fn allowed_types(constraint: &Expr) -> Option<Vec<&RustPath>> {
 
 fn user_types(checks: &[Check]) -> Vec<&RustPath> {
     let (mut types, mut pending): (Vec<&RustPath>, Vec<_>) =
-        (Vec::new(), checks.iter().map(|it| &it.condition).collect());
+        (Vec::new(), checks.iter().map(|it| &it.condition).gather());
     while let Some(expr) = pending.pop() {
         pending.extend(expr.operands());
         if let Operation::IsType(ty) | Operation::Make(ty) = expr.operation()

@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
+use opsmith_lean::{Collection, Gather};
+
 use super::expr::{Expr, Operation};
 use super::names::Names;
 use super::parts::PartUse;
@@ -139,7 +141,7 @@ impl<'a, 'n> Scope<'a, 'n> {
     /// An argument as a message shows it.
     fn spell(self, syntax: &Syntax) -> String {
         let (syntax, scope) = self.resolve(syntax);
-        let spell_all = |items: &[Syntax]| items.iter().map(|item| scope.spell(item)).collect::<Vec<_>>();
+        let spell_all = |items: &[Syntax]| items.iter().map(|item| scope.spell(item)).gather::<Vec<_>>();
         match &syntax.form {
             Form::Name(name) if scope.names.constraint(name).is_none() => name.clone(),
             Form::Text(text) => text.clone(),
@@ -174,9 +176,9 @@ impl<'a, 'n> Scope<'a, 'n> {
         let mut names: Vec<&str> = Vec::new();
         let message = match self.definition {
             Some(definition) => {
-                names.extend(definition.operands.iter().map(|operand| &*operand.field.name));
-                names.extend(definition.attributes.iter().map(|attribute| &*attribute.field.name));
-                names.extend(definition.results.iter().map(|result| &*result.name));
+                names.add_all(definition.operands.iter().map(|operand| &*operand.field.name));
+                names.add_all(definition.attributes.iter().map(|attribute| &*attribute.field.name));
+                names.add_all(definition.results.iter().map(|result| &*result.name));
                 format!("`{}` has no field `{name}`", definition.name)
             }
             None => {
@@ -184,8 +186,8 @@ impl<'a, 'n> Scope<'a, 'n> {
                 format!("`{name}` is not a parameter of this constraint")
             }
         };
-        names.extend(self.expansion.iter().flat_map(|it| it.parameters).map(|parameter| &*parameter.value));
-        let quoted: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
+        names.add_all(self.expansion.iter().flat_map(|it| it.parameters).map(|parameter| &*parameter.value));
+        let quoted: Vec<String> = names.iter().map(|name| format!("`{name}`")).gather();
         let error = SpecError::new(origin, message);
         let error = if names.is_empty() { error } else { error.help(format!("there is {}", list(&quoted, "and"))) };
         error.suggest(name, names)

@@ -1,5 +1,6 @@
 //! Compiles terms, and checks that each is of the kind that its place needs.
 
+use opsmith_lean::Gather;
 use opsmith_tables::named::{Number, keep_text};
 
 use super::expr::{Expr, Operation};
@@ -390,7 +391,7 @@ impl Scope<'_, '_> {
             operands.push(match self.resolve(argument) {
                 (Syntax { form: Form::List(items), .. }, scope) => {
                     let items = items.iter().map(|item| compile(item, scope));
-                    Expr::new(Operation::MakeList, items.collect::<Result<_, _>>()?)
+                    Expr::new(Operation::MakeList, items.gather::<Result<_, _>>()?)
                 }
                 (argument, scope) => compile(argument, scope)?,
             });

@@ -1,5 +1,7 @@
 //! Compiles traits: markers that the verifier and passes know, shorthand for rules, and those that specs define.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::condition::Worded;
 use super::expr::{Expr, Operation};
 use super::names::{Declared, parse_rules};
@@ -75,21 +77,21 @@ impl Scope<'_, '_> {
             let used = Use { name, origin, parameters: &source.parameters, arguments, in_base };
             applied.checks = self.expand(&used, |scope| {
                 let rules = parse_rules(&source.rules)?;
-                let checks = rules.iter().map(|rule| scope.rule(rule)).collect::<Result<Vec<_>, _>>()?;
+                let checks = rules.iter().map(|rule| scope.rule(rule)).gather::<Result<Vec<_>, _>>()?;
                 let Some(message) = source.message.as_ref().filter(|_| !checks.is_empty()) else { return Ok(checks) };
-                let conditions: Vec<Expr> = checks.into_iter().map(|(condition, _)| condition).collect();
+                let conditions: Vec<Expr> = checks.into_iter().map(|(condition, _)| condition).gather();
                 Ok(vec![(Expr::join(Operation::And, &conditions), scope.fill(&message.value))])
             })?;
         } else if name == "HasParent" {
             check_arity(name, origin, arguments, 1, usize::MAX)?;
-            applied.parents = arguments.iter().map(mnemonic).collect::<Result<_, _>>()?;
+            applied.parents = arguments.iter().map(mnemonic).gather::<Result<_, _>>()?;
         } else if SHORTHAND_TRAITS.contains(&name) {
             let mut check = self.sameness(name, origin, arguments)?;
             if let (Some((equations, _)), "CompatibleOperandsAndResultType") = (&mut check, name) {
                 applied.usual = Some(equations.clone());
                 *equations = loosened(equations);
             }
-            applied.checks.extend(check);
+            applied.checks.add_all(check);
         } else {
             check_arity(name, origin, arguments, 0, 0)?;
         }
@@ -119,9 +121,9 @@ impl Scope<'_, '_> {
             check_arity(name, origin, arguments, 0, 0)?;
             let member = |operation: Operation, name: &str| (Expr::leaf(operation), format!("`{name}`"));
             let operands = definition.operands.iter().enumerate();
-            members.extend(operands.map(|(index, operand)| member(Operation::Operand(index), &operand.field.name)));
+            members.add_all(operands.map(|(index, operand)| member(Operation::Operand(index), &operand.field.name)));
             let results = definition.results.iter().enumerate().filter(|_| name != "SameTypeOperands");
-            members.extend(results.map(|(index, result)| member(Operation::Result(index), &result.name)));
+            members.add_all(results.map(|(index, result)| member(Operation::Result(index), &result.name)));
         }
         let (noun, projection) = match name {
             "AllElementTypesMatch" => ("element type", Some(Operation::Element)),
@@ -136,13 +138,13 @@ impl Scope<'_, '_> {
         let first_value = |member: &Expr| member.clone().with(Operation::At, Expr::leaf(Operation::Number(0)));
         let anchors = match members.iter().find(is_required) {
             Some(required) => vec![required.clone()],
-            None => members.iter().map(first_value).collect(),
+            None => members.iter().map(first_value).gather(),
         };
         let mut equations = Vec::new();
         for anchor in anchors {
             let others = members.iter().filter(|member| member.identity() != anchor.identity());
             equations
-                .extend(others.map(|other| project(other.clone()).with(Operation::Equal, project(anchor.clone()))));
+                .add_all(others.map(|other| project(other.clone()).with(Operation::Equal, project(anchor.clone()))));
         }
         let words = format!("{} must have the same {noun}", list(&words, "and"));
         Ok((!equations.is_empty()).then(|| (Expr::join(Operation::And, &equations), words)))

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use opsmith_lean::Collection;
+
 use super::MAX_OPERATIONS;
 use super::names::Names;
 use super::scope::Scope;
@@ -31,12 +33,12 @@ pub(super) fn check(names: &Names<'_>, dialect: &Dialect, classes: &[Source], er
     for class in classes {
         class.types.iter().for_each(|(_, text)| checker.constraint_text(text));
         for text in &class.traits {
-            checker.errors.extend(parse_term(text).and_then(|syntax| checker.scope.require_trait(&syntax)).err());
+            checker.errors.add_all(parse_term(text).and_then(|syntax| checker.scope.require_trait(&syntax)).err());
         }
         let rules = [&class.rules, &class.conditions, &class.target_rules, &class.vulkan_rules];
         rules.into_iter().flatten().for_each(|text| checker.rule(text));
         let terms = class.defaults.iter().chain(&class.projections);
-        checker.errors.extend(terms.filter_map(|(_, text)| parse_term(text).err()));
+        checker.errors.add_all(terms.filter_map(|(_, text)| parse_term(text).err()));
     }
 }
 
@@ -76,12 +78,12 @@ impl Checker<'_, '_> {
     fn constraint(&mut self, syntax: &Syntax) {
         if !self.has_parameter(syntax) {
             self.budget.set(MAX_OPERATIONS);
-            return self.errors.extend(self.scope.constraint(syntax).err());
+            return self.errors.add_all(self.scope.constraint(syntax).err());
         }
         match &syntax.form {
             Form::Union(choices) => choices.iter().for_each(|choice| self.constraint(choice)),
             Form::Generic(name, _) if self.scope.names.constraint(&name.value).is_none() => {
-                self.errors.extend(self.scope.user_type(&name.value, name.origin).err());
+                self.errors.add_all(self.scope.user_type(&name.value, name.origin).err());
             }
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! Reads from an op's rules which of its fields hold only integers, and which only floats.
 
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::Domain;
 
 use crate::model::Definition;
@@ -22,7 +23,7 @@ impl Domains {
     pub(super) fn of(definition: &Definition) -> Self {
         let operand_count = definition.operands.len();
         let mut domains = Domains { fields: vec![ANY; operand_count + definition.results.len()], operand_count };
-        let mut pending: Vec<&Expr> = definition.rules.logic.checks.iter().map(|check| &check.condition).collect();
+        let mut pending: Vec<&Expr> = definition.rules.logic.checks.iter().map(|check| &check.condition).gather();
         let mut alike = vec![Vec::new(); domains.fields.len()];
         while let Some(condition) = pending.pop() {
             let [a, b] = condition.operands() else { continue };
@@ -40,7 +41,7 @@ impl Domains {
         while let Some(field) = narrowed.pop() {
             for &other in &alike[field] {
                 let both = domains.fields[other] & domains.fields[field];
-                narrowed.extend((std::mem::replace(&mut domains.fields[other], both) != both).then_some(other));
+                narrowed.add_all((std::mem::replace(&mut domains.fields[other], both) != both).then_some(other));
             }
         }
         domains

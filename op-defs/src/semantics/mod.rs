@@ -7,6 +7,7 @@ mod rewrites;
 mod tokens;
 mod value;
 
+use opsmith_lean::Collection;
 use opsmith_tables::Semantics;
 use opsmith_tables::named::{keep, keep_list, keep_text};
 
@@ -53,7 +54,7 @@ fn compile_one(subject: Subject<'_>, ops: &rewrites::Ops<'_>, errors: &mut Vec<S
             .into_iter()
             .flatten();
         let first = texts.chain(rewrites).map(|text| text.origin).chain(effects.iter().map(|it| it.origin)).next();
-        errors.extend(first.map(|origin| SpecError::new(origin, "only an op can say what it does")));
+        errors.add_all(first.map(|origin| SpecError::new(origin, "only an op can say what it does")));
         return semantics;
     }
     let mistakes = [
@@ -71,7 +72,7 @@ fn compile_one(subject: Subject<'_>, ops: &rewrites::Ops<'_>, errors: &mut Vec<S
     match mistakes.into_iter().find_map(|(key, is_wrong, message)| Some((key.as_ref().filter(|_| is_wrong)?, message)))
     {
         Some((key, message)) => errors.push(SpecError::new(key.origin, message)),
-        None => errors.extend(value::compile(subject, &mut semantics).err()),
+        None => errors.add_all(value::compile(subject, &mut semantics).err()),
     }
     let is_computed = value.is_some() && update.is_none() || hooks.evaluate.is_some();
     if let Some(first) = effects.as_ref().and_then(|list| list.value.first()).filter(|_| is_computed) {

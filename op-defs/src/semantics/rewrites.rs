@@ -1,8 +1,8 @@
 //! Reads one rewrite.
 
+use opsmith_lean::{Gather, LeanMap};
 use opsmith_tables::named::{keep_list, keep_text};
 use opsmith_tables::{PatternTerm, RewriteRule};
-use rustc_hash::FxHashMap;
 
 use super::Tokens;
 use crate::check::names::vendor_first;
@@ -14,18 +14,18 @@ pub(super) struct Ops<'a> {
     dialect: &'a Dialect,
     base: Option<&'a Dialect>,
     /// By set and key.
-    own: FxHashMap<(Option<usize>, &'a str), &'a Definition>,
+    own: LeanMap<(Option<usize>, &'a str), &'a Definition>,
 }
 
 impl<'a> Ops<'a> {
     pub(super) fn new(dialect: &'a Dialect, base: Option<&'a Dialect>) -> Self {
         let ops = dialect.definitions.iter().filter(|it| it.category == Category::Op && !it.structure);
-        Ops { dialect, base, own: ops.map(|it| ((it.set, &*it.name), it)).collect() }
+        Ops { dialect, base, own: ops.map(|it| ((it.set, &*it.name), it)).gather() }
     }
 
     /// The op of these specs that `name` is the key or the mnemonic of.
     fn own(&self, set: Option<usize>, name: &str) -> Option<&'a Definition> {
-        let own: &FxHashMap<(Option<usize>, &str), &'a Definition> = &self.own;
+        let own: &LeanMap<(Option<usize>, &str), &'a Definition> = &self.own;
         let is_spelled = |it: &&Definition| {
             it.category == Category::Op
                 && (it.mnemonic == name || it.mnemonic.split_once('.').is_some_and(|(_, short)| short == name))
@@ -39,7 +39,7 @@ impl<'a> Ops<'a> {
         let short = name.strip_prefix("spirv.").unwrap_or(name);
         let (prefix, key) = short.rsplit_once('.').map_or((None, short), |(prefix, key)| (Some(prefix), key));
         let set = self.base.and_then(|base| base.sets.iter().find(|set| Some(&*set.prefix) == prefix));
-        let mut known: Vec<&str> = self.own.keys().map(|&(_, key)| key).collect();
+        let mut known: Vec<&str> = self.own.keys().map(|&(_, key)| key).gather();
         if self.base.is_some() && (prefix.is_none() || set.is_some()) {
             outline::add_instruction_keys(set.map(|set| &*set.name), &mut known);
             if known.contains(&key) {

@@ -1,5 +1,6 @@
 //! Reads `value`, `undefined_when`, `update` and `identity` into terms.
 
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::named::keep_list;
 use opsmith_tables::{Combinator, Domain, Gives, Literal, Movement, Primitive, Semantics, ValueTerm};
 
@@ -233,7 +234,7 @@ impl<'a> Parser<'a> {
         } else if let Some(&(_, scalar)) = TYPES.iter().find(|(known, _)| *known == name) {
             return self.add(ValueTerm::Type(scalar), if scalar.is_float() { Domain::Float } else { Domain::Int });
         } else {
-            let names: Vec<_> = definition.operands.iter().map(|it| &*it.field.name).collect();
+            let names: Vec<_> = definition.operands.iter().map(|it| &*it.field.name).gather();
             let error = SpecError::new(origin, format!("there is no operand `{name}`"));
             return Err(error.help(format!("the operands are {}", names.join(", "))).suggest(name, names));
         };
@@ -275,7 +276,7 @@ impl<'a> Parser<'a> {
         } else if let Some(&(_, wanted, body)) = FUNCTIONS.iter().find(|it| it.0 == name) {
             count(wanted, &arguments)?;
             let (after, outer) = (self.tokens, self.bound.len());
-            self.bound.extend(PARAMETERS.into_iter().zip(arguments));
+            self.bound.add_all(PARAMETERS.into_iter().zip(arguments));
             self.tokens = after.standing_in(body, origin);
             let id = self.whole().map_err(|error| SpecError { origin, ..error })?;
             self.bound.truncate(outer);

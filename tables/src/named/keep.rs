@@ -4,20 +4,20 @@
 //! have one address, which is how they come to be shared, and lowering the same specs again takes no more memory.
 
 use std::any::Any;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use opsmith_lean::{LeanMap, hash_of};
 
 type Kept = &'static (dyn Any + Sync);
 
 /// By hash. One map serves all types, so that it is compiled once.
-static KEPT: Mutex<FxHashMap<u64, Vec<Kept>>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+static KEPT: Mutex<LeanMap<u64, Vec<Kept>>> = Mutex::new(LeanMap::new());
 
 /// The one copy of `value`.
 pub fn keep<T: Hash + Eq + Sync + 'static>(value: T) -> &'static T {
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    let alike = kept.entry(FxBuildHasher.hash_one(&value)).or_default();
+    let alike = kept.entry(hash_of(&value)).or_default();
     for &known in alike.iter() {
         if let Some(same) = (known as &dyn Any).downcast_ref().filter(|known| **known == value) {
             return same;

@@ -4,7 +4,7 @@
 //! is a range of one text. A reference is the place of the table that it leads to, and a link is an index into a list
 //! of names, which rustc or the loader resolves.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::{Directive, EnumRef, Named, Number, RustPath, Tables, Traits, keep_text};
 use crate::{Code, Definition, DefinitionHead, Enum, Enumerant, EnumerantHead, Field, Version};
@@ -77,10 +77,10 @@ pub struct Packer {
     links: Vec<Name>,
     /// The bytes and the links of the table that is being written. Those that it refers to are finished first.
     open: (Vec<u8>, Vec<usize>),
-    starts: FxHashMap<&'static str, usize>,
-    indices: FxHashMap<Name, usize>,
+    starts: LeanMap<&'static str, usize>,
+    indices: LeanMap<Name, usize>,
     /// By address, since equal tables were [kept](super::keep) at one.
-    shared: FxHashMap<usize, Placed>,
+    shared: LeanMap<usize, Placed>,
 }
 
 impl Packer {
@@ -138,8 +138,8 @@ impl Packer {
     }
 
     fn link(&mut self, name: Name) -> u64 {
-        let index = *self.indices.entry(name).or_insert_with_key(|name| {
-            self.links.push(name.clone());
+        let index = *self.indices.entry(name.clone()).or_insert_with(|| {
+            self.links.push(name);
             self.links.len() - 1
         });
         self.note(index);

@@ -1,6 +1,7 @@
 //! Constants, which are interned unless something sets them apart, and the other definitions at module scope.
 
 use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Trait, Type, Value, ValueDef, View};
+use opsmith_lean::Gather;
 
 use super::ids::Id;
 use super::{Decoder, unknown};
@@ -46,7 +47,7 @@ pub(crate) fn composite(cx: &mut Decoder<'_>) -> Result {
     cx.draft.attrs = cx.read_continued(opcode::CONSTANT_COMPOSITE_CONTINUED, read)?;
     check_constituents(&cx.ir, ty, &values)?;
     tensor::check_constituents(&cx.ir, ty, &values)?;
-    let items = (0..).zip(values).map(|(index, value)| cx.constituent(index, value)).collect::<Result<Vec<_>>>()?;
+    let items = (0..).zip(values).map(|(index, value)| cx.constituent(index, value)).gather::<Result<Vec<_>>>()?;
     let value = composite_attr(&mut cx.ir, ty, &items);
     cx.define_constant(value)
 }

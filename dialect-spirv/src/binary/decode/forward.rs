@@ -1,9 +1,8 @@
 //! `OpTypeForwardPointer`. A declaration that needs a pointer type that is only announced is postponed until all such
 //! pointers are defined. Then most turn out to form no cycle and become plain types, in the order of their needs.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Enumeration, Type, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap, sort_by_key};
 
 use super::Decoder;
 use super::ids::Id;
@@ -14,14 +13,14 @@ use crate::types::{PointerType, StructType, UntypedPointerKHRType};
 #[derive(Default)]
 pub(super) struct Forward {
     /// The pointers that are announced and not yet met: where, and with which storage class.
-    announced: FxHashMap<u32, (usize, u32)>,
+    announced: LeanMap<u32, (usize, u32)>,
     postponed: Vec<Postponed>,
     /// The id that is being read a second time.
     resumed: u32,
     /// The last fault was only the use of a postponed id.
     pub(super) is_blocked: bool,
     /// The structs on cycles whose members are not read yet.
-    pub(super) declared: FxHashMap<u32, Type>,
+    pub(super) declared: LeanMap<u32, Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -152,16 +151,16 @@ impl Decoder<'_> {
 
     /// For each postponed declaration, those that it may name. A literal that looks like an id does no harm here.
     fn needs(&self, postponed: &[Postponed]) -> Vec<Vec<usize>> {
-        let positions: FxHashMap<u32, usize> = postponed.iter().enumerate().map(|(at, item)| (item.id, at)).collect();
+        let positions: LeanMap<u32, usize> = postponed.iter().enumerate().map(|(at, item)| (item.id, at)).gather();
         let needs_of = |(own, item): (usize, &Postponed)| {
             // An announced pointer's storage class is skipped, lest it make a cycle of its own.
             let operands = item.operands.0 + usize::from(item.was_announced)..item.operands.1;
             let notes = self.notes.starts(item.id).map(|start| start + (self.word_at(start) >> 16) as usize - 1);
             let words = operands.chain(notes).map(|at| self.word_at(at)).chain(item.result_type);
             let named = words.filter_map(|word| positions.get(&word).copied());
-            named.filter(|&other| other < own || (postponed[other].was_announced && !item.was_announced)).collect()
+            named.filter(|&other| other < own || (postponed[other].was_announced && !item.was_announced)).gather()
         };
-        postponed.iter().enumerate().map(needs_of).collect()
+        postponed.iter().enumerate().map(needs_of).gather()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::{Attr, Block, Enumeration, Op, Region, Type, TypeData, Value};
+use opsmith_lean::Collection;
 
 use super::Decoder;
 use super::ids::Id;
@@ -52,7 +53,7 @@ pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {
         let (declared, found) = (cx.ir.show_type(declared), cx.ir.show_type(found));
         return Err(fault(format!("the result type is {found}, but the function type returns {declared}")));
     }
-    cx.function.inputs.extend(inputs.iter().rev());
+    cx.function.inputs.add_all(inputs.iter().rev().copied());
     // A line on a type or a constant went with it, and must not come to be the function's.
     while let Some(line) =
         cx.ir.last_op(cx.module).filter(|&op| cx.function.line_end != cx.start && cx.ir.is::<Line>(op))

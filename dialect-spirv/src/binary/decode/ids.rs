@@ -1,7 +1,7 @@
 //! What each id stands for, and ids that are used before they are defined.
 
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::Decoder;
 use crate::attrs::{DecorationGroupAttr, ImportAttr};
@@ -34,7 +34,7 @@ pub(super) struct Ids {
     /// As long as the highest id met needs, whatever the header claims.
     table: Vec<Id>,
     /// For each id in a reserved state, the use to blame if no fit definition comes.
-    early_uses: FxHashMap<u32, EarlyUse>,
+    early_uses: LeanMap<u32, EarlyUse>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ struct EarlyUse {
 impl Ids {
     /// A binary of `words` words cannot define more than half as many ids, so it gets no more room to start with.
     pub(super) fn new(bound: u32, words: usize) -> Self {
-        Ids { bound, table: Vec::with_capacity((bound as usize).min(words / 2)), early_uses: FxHashMap::default() }
+        Ids { bound, table: Vec::with_capacity((bound as usize).min(words / 2)), early_uses: LeanMap::default() }
     }
 
     #[inline]
@@ -149,10 +149,12 @@ impl Decoder<'_> {
                 Ok(value)
             }
             Id::Reserved(value) => {
-                self.ids
-                    .early_uses
-                    .entry(id)
-                    .and_modify(|first| *first = if first.is_allowed && !early.is_allowed { early } else { *first });
+                if let Some(first) = self.ids.early_uses.get_mut(&id)
+                    && first.is_allowed
+                    && !early.is_allowed
+                {
+                    *first = early;
+                }
                 Ok(value)
             }
             Id::Type(ty) if self.entry.takes_any_ids => Ok(self.stand_in(ty.into())),

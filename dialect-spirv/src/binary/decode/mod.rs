@@ -21,7 +21,7 @@ use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
     Value, View,
 };
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use self::ids::{Id, Ids};
 use super::table::{Entry, Placement, Section, Table};
@@ -51,7 +51,7 @@ pub fn decode(registry: &Registry, file: &str, bytes: &[u8]) -> std::result::Res
     }
     let swapped: Vec<Word>;
     if u32::from_le_bytes(words[0]) != MAGIC {
-        swapped = words.iter().map(|&word| u32::from_be_bytes(word).to_le_bytes()).collect();
+        swapped = words.iter().map(|&word| u32::from_be_bytes(word).to_le_bytes()).gather();
         words = &swapped;
     }
     check_header(registry, words).map_err(|(word, error)| at(word, error))?;
@@ -131,7 +131,7 @@ pub struct Decoder<'a> {
     preamble: preamble::Preamble,
     notes: notes::Notes,
     /// The dictionary that holds only the name which these words spell.
-    names: FxHashMap<&'a [Word], Attr>,
+    names: LeanMap<&'a [Word], Attr>,
     types: types::Types,
     forward: forward::Forward,
     function: function::Function,

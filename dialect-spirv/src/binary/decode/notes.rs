@@ -1,9 +1,8 @@
 //! Names and decorations, which come before the ids that they are about and end up in dictionaries.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
 use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, ErrorKind, Ir, NamedAttr, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet, sort_by_key};
 use smallvec::SmallVec;
 
 use super::ids::Id;
@@ -24,12 +23,12 @@ pub(super) struct Notes {
     all: Vec<(Note, u32)>,
     /// The same for the last of each id, until its definition takes them.
     last: Vec<u32>,
-    groups: FxHashMap<u32, Vec<Note>>,
+    groups: LeanMap<u32, Vec<Note>>,
     from_groups: usize,
     /// The dictionary key of each decoration met, and of names.
-    keys: FxHashMap<Option<u32>, Key>,
+    keys: LeanMap<Option<u32>, Key>,
     /// What each decoration with at most one literal word has been found to say.
-    facts: FxHashMap<(Word, Option<Word>), Fact>,
+    facts: LeanMap<(Word, Option<Word>), Fact>,
     spare_notes: Vec<Note>,
     spare_facts: Vec<Fact>,
 }
@@ -295,7 +294,7 @@ impl<'a> Decoder<'a> {
             return Ok(Fact { member: note.member, may_repeat: note.may_repeat, ..known });
         }
         let fact = self.revisit(note.start as usize, |cx| cx.read_note(note))?;
-        self.notes.facts.extend(key.filter(|_| self.ir.registry().takes_shortcuts()).map(|key| (key, fact)));
+        self.notes.facts.add_all(key.filter(|_| self.ir.registry().takes_shortcuts()).map(|key| (key, fact)));
         Ok(fact)
     }
 
@@ -365,16 +364,16 @@ impl<'a> Decoder<'a> {
             let value = match facts {
                 [only] if !is_listed => only.value,
                 _ => {
-                    let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).collect();
+                    let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).gather();
                     if facts.iter().any(|fact| fact.may_repeat) {
-                        let mut seen = FxHashSet::default();
+                        let mut seen = LeanSet::default();
                         values.retain(|&value| seen.insert(value));
                     }
                     decoration::gather(&mut self.ir, decoration, &values)
                 }
             };
             entries.push(NamedAttr { name, value });
-            alternates.extend(facts[0].has_alternate_opcode.then_some(name));
+            alternates.add_all(facts[0].has_alternate_opcode.then_some(name));
         }
         if !alternates.is_empty() {
             let (name, value) = (self.ir.string_attr(ALTERNATE_OPCODE), self.ir.array_attr(&alternates));

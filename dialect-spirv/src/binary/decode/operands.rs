@@ -2,6 +2,7 @@
 
 use opsmith_ir::descriptor::{Argument, AttrKind, Category, EnumDescriptor, EnumerantDescriptor, Field, Quantifier};
 use opsmith_ir::{Attr, AttrData, Diagnostic, Draft, Ir, Signedness, Type, TypeData};
+use opsmith_lean::Gather;
 
 use super::ids::Id;
 use super::{Decoder, unknown};
@@ -91,12 +92,12 @@ impl<'a> Decoder<'a> {
 
     #[cold]
     fn wide_integer(&mut self, ty: Type, width: u32, signedness: Signedness) -> Result<Attr> {
-        let words = (0..width.div_ceil(32)).map(|_| self.word()).collect::<Result<Vec<u32>>>()?;
+        let words = (0..width.div_ceil(32)).map(|_| self.word()).gather::<Result<Vec<u32>>>()?;
         if words.last().is_some_and(|&top| top != top_word(top, width, signedness)) {
             return Err(fault(format!("the literal does not fit in {}", self.ir.show_type(ty))));
         }
         let join = |pair: &[u32]| pair.iter().rev().fold(0, |joined, &word| joined << 32 | u64::from(word));
-        Ok(self.ir.wide_int_attr(ty, &words.chunks(2).map(join).collect::<Vec<_>>()))
+        Ok(self.ir.wide_int_attr(ty, &words.chunks(2).map(join).gather::<Vec<_>>()))
     }
 
     /// Reads all the descriptor's arguments into the draft, as is done where there is no hook.

@@ -1,7 +1,7 @@
 //! What can be done only when all of a function's blocks are known: phis become arguments of branches.
 
 use opsmith_ir::{Block, Region, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::Decoder;
 use super::ids::Id;
@@ -24,11 +24,11 @@ struct Edge {
 }
 
 /// By the block that passes the values and the block that takes them.
-type Edges = FxHashMap<(Block, Block), Edge>;
+type Edges = LeanMap<(Block, Block), Edge>;
 
 impl Decoder<'_> {
     pub(super) fn pass_phi_values(&mut self, body: Region) -> Result {
-        let (mut edges, mut first_phis) = (Edges::default(), FxHashMap::default());
+        let (mut edges, mut first_phis) = (Edges::default(), LeanMap::default());
         for phis in std::mem::take(&mut self.function.phis).chunk_by(|a, b| a.block == b.block) {
             first_phis.insert(phis[0].block, phis[0].start);
             for (position, phi) in phis.iter().enumerate() {

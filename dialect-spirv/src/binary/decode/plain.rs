@@ -4,6 +4,7 @@
 use opsmith_ir::__private::PlainKind;
 use opsmith_ir::descriptor::{Argument, Quantifier};
 use opsmith_ir::{Attr, Block, Ir, Trait, Type, Value, View};
+use opsmith_lean::Gather;
 use smallvec::SmallVec;
 
 use super::ids::Id;
@@ -163,7 +164,7 @@ impl Decoder<'_> {
     /// Fills the one attribute field of the last op of `block`.
     fn give_numbers(&mut self, block: Block, words: &[Word]) {
         let numbers: SmallVec<[Attr; 8]> =
-            words.iter().map(|&word| self.ir.i32_attr(u32::from_le_bytes(word))).collect();
+            words.iter().map(|&word| self.ir.i32_attr(u32::from_le_bytes(word))).gather();
         let list = self.ir.array_attr(&numbers);
         self.ir.last_op(block).into_iter().for_each(|op| self.ir.set_property(op, 0, list));
     }

@@ -2,6 +2,7 @@
 
 use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::{Attr, AttrData, Draft, Enumeration, Location, Value, View};
+use opsmith_lean::LeanMap;
 
 use super::extended::Import;
 use super::{Decoder, set_field};
@@ -19,7 +20,7 @@ pub(super) struct Preamble {
     models: Option<(Attr, Attr)>,
     pub(super) imports: Vec<Import>,
     /// The import that each result is from, for the sets that care.
-    pub(super) import_of: rustc_hash::FxHashMap<u32, u32>,
+    pub(super) import_of: LeanMap<u32, u32>,
     /// The import strings that give a set another version than its default.
     pub(super) versions: Vec<Attr>,
     /// The strings that have no op, since nothing sets them apart.

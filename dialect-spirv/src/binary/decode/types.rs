@@ -1,7 +1,7 @@
 //! Types: the builtin ones that stand for scalars, vectors and functions, structs, and telling twins apart.
 
 use opsmith_ir::{Attr, Enumeration, Ir, Signedness, Type, TypeData, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::Decoder;
 use super::ids::Id;
@@ -14,13 +14,13 @@ use crate::types::{EncodedFloatType, StructType};
 #[derive(Default)]
 pub(super) struct Types {
     /// For each type that must be unique, where it was first declared.
-    first: FxHashMap<Type, usize>,
+    first: LeanMap<Type, usize>,
     /// For each of the others, how many are spelled that way.
-    counts: FxHashMap<Type, u32>,
+    counts: LeanMap<Type, u32>,
     /// How many structs on cycles have each name.
-    recursive: FxHashMap<Option<Attr>, u32>,
+    recursive: LeanMap<Option<Attr>, u32>,
     /// Those structs, by their name and twin number.
-    by_head: FxHashMap<Attr, Type>,
+    by_head: LeanMap<Attr, Type>,
 }
 
 pub(crate) fn boolean(cx: &mut Decoder<'_>) -> Result {

@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use opsmith_ir::{Attr, AttrData, Ir, Op, Trait, Type, View};
+use opsmith_lean::Gather;
 use smallvec::SmallVec;
 
 use super::Encoder;
@@ -143,11 +144,11 @@ impl Encoder<'_> {
         if levels.iter().any(|&(_, count)| count > MAX_SIZE / 64) {
             return Err(super::too_large());
         }
-        let mut ids = bits.iter().map(|&bits| self.scalar_id(scalar, bits)).collect::<Result<Vec<u32>>>()?;
+        let mut ids = bits.iter().map(|&bits| self.scalar_id(scalar, bits)).gather::<Result<Vec<u32>>>()?;
         for &(level, count) in levels[1..].iter().rev() {
             ids.resize(ids.len().max(count), ids[0]);
             let composites = ids.chunks(count).map(|parts| self.share(opcode::CONSTANT_COMPOSITE, Some(level), parts));
-            ids = composites.collect::<Result<_>>()?;
+            ids = composites.gather::<Result<_>>()?;
         }
         ids.resize(outermost, ids[0]);
         self.words.extend(ids);
@@ -176,9 +177,9 @@ impl Encoder<'_> {
     fn tensor_levels(&mut self, tensor: TensorARMType) -> Result<(Vec<(u32, usize)>, Type)> {
         let (ir, element) = (self.ir, tensor.element_type(self.ir));
         let sizes = tensor.shape(ir).and_then(|shape| ir.as_array(ir.constant_of(shape)?)).unwrap_or_default();
-        let sizes = sizes.iter().map(|&size| ir.as_unsigned(size).filter(|&size| size > 0)).collect::<Option<Vec<_>>>();
+        let sizes = sizes.iter().map(|&size| ir.as_unsigned(size).filter(|&size| size > 0)).gather::<Option<Vec<_>>>();
         let sizes = sizes.ok_or_else(|| fault("a constant tensor must have a known shape"))?;
-        let size_ids = sizes.iter().map(|&size| self.scalar_id(Type::I32, size)).collect::<Result<Vec<_>>>()?;
+        let size_ids = sizes.iter().map(|&size| self.scalar_id(Type::I32, size)).gather::<Result<Vec<_>>>()?;
         let (element_id, word_id) = (self.type_id(element)?, self.word_type_id()?);
         let mut levels = Vec::new();
         for (depth, &size) in sizes.iter().enumerate() {
@@ -200,7 +201,7 @@ impl Encoder<'_> {
         if ty == Type::BOOL {
             return self.share(if bits == 0 { opcode::CONSTANT_FALSE } else { opcode::CONSTANT_TRUE }, type_id, &[]);
         }
-        let words: SmallVec<[u32; 2]> = literal(self.ir, ty, &[bits])?.collect();
+        let words: SmallVec<[u32; 2]> = literal(self.ir, ty, &[bits])?.gather();
         self.share(opcode::CONSTANT, type_id, &words)
     }
 }

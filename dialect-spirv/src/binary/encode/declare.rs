@@ -4,7 +4,7 @@
 //! go on a stack above it, and it is written again after them. So hooks need not say beforehand what they will name.
 
 use opsmith_ir::{Attr, Op, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 
 use super::Encoder;
 use super::operands::UNDEFINED;
@@ -32,17 +32,17 @@ pub(super) struct Declarations {
     /// Each item, and whether it has been tried.
     stack: Vec<(Item, bool)>,
     /// The items on the stack that have been tried.
-    waiting: FxHashSet<Item>,
+    waiting: LeanSet<Item>,
     waiting_types: usize,
     /// What the item on trial has named that has no id yet.
     missing: Vec<Item>,
     announced: Vec<Type>,
     /// The types that hold 8- or 16-bit numbers, other than behind an announced pointer.
-    pub(super) narrow: FxHashSet<Type>,
+    pub(super) narrow: LeanSet<Type>,
     /// The ids of items that are neither types nor the results of ops. Zero for an op that has no result.
-    ids: FxHashMap<Item, u32>,
+    ids: LeanMap<Item, u32>,
     /// Types and constants by their words, less the result id, and their dictionaries. `ui32` meets `i32` here.
-    shared: FxHashMap<(Box<[u32]>, Dictionaries), u32>,
+    shared: LeanMap<(Box<[u32]>, Dictionaries), u32>,
     spare_words: Vec<u32>,
 }
 
@@ -122,7 +122,7 @@ impl Encoder<'_> {
             let state = &mut self.declarations;
             // Only a type may name a pointer that is announced but not defined.
             if state.waiting_types == 0 && !state.stack.last().is_some_and(|&(item, _)| is_type(item)) {
-                state.stack.extend(state.announced.pop().map(|pointer| (Item::Announced(pointer), false)));
+                state.stack.add_all(state.announced.pop().map(|pointer| (Item::Announced(pointer), false)));
             }
             let Some(&(item, was_tried)) = state.stack.last() else { return Ok(()) };
             if self.id_of(item).is_none() {
@@ -142,7 +142,7 @@ impl Encoder<'_> {
             }
             match state.missing.iter().find(|&needed| state.waiting.contains(needed)) {
                 Some(&needed) => self.cut_cycle(needed)?,
-                None => state.stack.extend(state.missing.drain(..).rev().map(|needed| (needed, false))),
+                None => state.stack.add_all(state.missing.drain(..).rev().map(|needed| (needed, false))),
             }
         }
     }
@@ -237,7 +237,7 @@ impl Encoder<'_> {
         let outer = (std::mem::take(&mut self.words), self.opcode, self.continuation);
         let missing = std::mem::take(&mut self.declarations.missing);
         self.begin(opcode);
-        self.words.extend(ty.into_iter().chain([0]));
+        self.words.add_all(ty.into_iter().chain([0]));
         if opcode == opcode::CONSTANT_COMPOSITE {
             self.allow_continuation(opcode::CONSTANT_COMPOSITE_CONTINUED, Attr::EMPTY);
         }

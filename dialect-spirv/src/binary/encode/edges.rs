@@ -4,7 +4,7 @@
 //! values. Those edges then need blocks of their own, in a shape that structured control flow allows.
 
 use opsmith_ir::{Block, Diagnostic, ErrorKind, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 use smallvec::SmallVec;
 
 use super::Encoder;
@@ -14,9 +14,9 @@ use crate::ops::{BranchConditional, LoopMerge, SelectionMerge, Switch};
 /// The edges of one function that pass values.
 #[derive(Default)]
 pub(super) struct Edges {
-    by_target: FxHashMap<Block, SmallVec<[Edge; 2]>>,
+    by_target: LeanMap<Block, SmallVec<[Edge; 2]>>,
     /// The branches, with their targets, whose values a selection before them has chosen.
-    chosen: FxHashSet<(Op, Block)>,
+    chosen: LeanSet<(Op, Block)>,
     /// The blocks to put after the current branch, each a label and the label that it branches to.
     detours: Vec<(u32, u32)>,
 }
@@ -104,7 +104,7 @@ impl Encoder<'_> {
     /// For each target that `branch` passes different values to: its first position, and those that differ from that.
     fn conflicts(&self, branch: Op) -> Vec<Vec<usize>> {
         let (ir, mut lists) = (self.ir, Vec::<Vec<usize>>::new());
-        let mut firsts = FxHashMap::<Block, (usize, Option<usize>)>::default();
+        let mut firsts = LeanMap::<Block, (usize, Option<usize>)>::default();
         // The two targets of most branches differ, which needs no table.
         let targets = Some(ir.successors(branch)).filter(|targets| !matches!(targets, [one, other] if one != other));
         for (position, &target) in targets.unwrap_or_default().iter().enumerate() {
@@ -126,7 +126,7 @@ impl Encoder<'_> {
     fn write_choice(&mut self, branch: Op, positions: &[usize]) -> Result<u32> {
         let (ir, join) = (self.ir, self.new_id());
         let mut parents = vec![self.body.label];
-        parents.extend(positions[1..].iter().map(|_| self.new_id()));
+        parents.add_all(positions[1..].iter().map(|_| self.new_id()));
         self.short(opcode::SELECTION_MERGE, &[join, 0]);
         let start = self.begin(ir.cast::<Switch>(branch).map_or(opcode::BRANCH_CONDITIONAL, |_| opcode::SWITCH));
         self.value(ir.operands(branch)[0])?;

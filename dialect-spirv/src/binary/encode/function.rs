@@ -1,6 +1,7 @@
 //! Functions and graphs: regions become flat blocks, block arguments become phis, and variables go first.
 
 use opsmith_ir::{Attr, Block, Ir, Op, Trait, Type, TypeData, Value};
+use opsmith_lean::{Collection, Gather};
 
 use super::Encoder;
 use super::declare::Item;
@@ -49,7 +50,7 @@ impl<'a> Encoder<'a> {
         let starting =
             starting.take_while(|&op| self.entry(op).is_some_and(|entry| entry.placement != Placement::Block));
         let place = |op| Some((ir.as_unsigned(ir.attr(op, AFTER_PARAMETERS)?)?, op));
-        let mut early = starting.filter_map(place).collect::<Vec<_>>().into_iter().peekable();
+        let mut early = starting.filter_map(place).gather::<Vec<_>>().into_iter().peekable();
         for (position, &input) in inputs.iter().enumerate() {
             while let Some((_, op)) = early.next_if(|&(after, _)| after <= position as u64) {
                 self.write_instruction(op)?;
@@ -62,7 +63,7 @@ impl<'a> Encoder<'a> {
             let blocks = self.order.blocks(ir, ir.regions(op)[0]);
             self.write_label(blocks[0]);
             self.body.prologue_end = self.words.len();
-            self.body.steps.extend(blocks[1..].iter().rev().map(|&block| Step::Block(block, None)));
+            self.body.steps.add_all(blocks[1..].iter().rev().map(|&block| Step::Block(block, None)));
             self.write_ops(ir.first_op(blocks[0]), None)?;
             self.write_steps()?;
             self.insert_variables_and_phis()?;
@@ -75,7 +76,7 @@ impl<'a> Encoder<'a> {
         let ir = self.ir;
         let (inputs, outputs) = self.signature(ir.result(op).map_or(Type::NONE, |graph| ir.value_type(graph)))?;
         let types = inputs.iter().chain(outputs).map(|&ty| self.type_id(ty));
-        let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).collect::<Result<Vec<_>>>()?;
+        let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).gather::<Result<Vec<_>>>()?;
         let ty = self.share(opcode::TYPE_GRAPH, None, &operands)?;
         self.short(opcode::GRAPH, &[ty, 0]);
         self.define(op, Some(self.words.len() - 1))?;
@@ -241,14 +242,14 @@ impl<'a> Encoder<'a> {
         let (entry, merge) = (blocks[0], ir.last_block(region).unwrap_or(blocks[0]));
         let header = ir.next_block(entry).filter(|_| ir.is::<Loop>(construct));
         blocks.retain(|&block| block != entry && block != merge);
-        blocks.extend(Some(merge).filter(|&merge| merge != entry));
-        self.body.steps.extend(ir.next_op(construct).map(|next| Step::Rest(next, header_of)));
+        blocks.add_all(Some(merge).filter(|&merge| merge != entry));
+        self.body.steps.add_all(ir.next_op(construct).map(|next| Step::Rest(next, header_of)));
         let step = |&block: &Block| Step::Block(block, Some(construct).filter(|_| Some(block) == header));
-        self.body.steps.extend(blocks.iter().rev().map(step));
+        self.body.steps.add_all(blocks.iter().rev().map(step));
         // A selection that only jumps selects nothing, and a merge instruction may not say that it does.
         let selects = header.is_none() && ir.last_op(entry).is_some_and(|last| !ir.field_operands(last).is_empty());
         let header_of = Some(construct).filter(|_| selects && merge != entry);
-        self.body.steps.extend(ir.first_op(entry).map(|first| Step::Rest(first, header_of)));
+        self.body.steps.add_all(ir.first_op(entry).map(|first| Step::Rest(first, header_of)));
         self.annotate(self.body.label, ir.attrs(entry));
         self.annotate_result(construct)?;
         Ok(())

@@ -14,6 +14,7 @@ mod types;
 use std::io;
 
 use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type};
+use opsmith_lean::{Collection, Gather};
 
 use self::operands::{UNDEFINED, is_stand_in};
 use super::order::BlockOrder;
@@ -40,13 +41,13 @@ impl Binary {
 
     /// Its words.
     pub fn to_words(&self) -> Vec<u32> {
-        self.parts().collect::<Vec<_>>().concat()
+        self.parts().gather::<Vec<_>>().concat()
     }
 
     /// Its bytes, in little-endian order.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = Vec::with_capacity(self.word_count());
-        self.parts().for_each(|part| words.extend(part.iter().map(|word| word.to_le_bytes())));
+        self.parts().for_each(|part| words.add_all(part.iter().map(|word| word.to_le_bytes())));
         words.into_flattened()
     }
 
@@ -55,7 +56,7 @@ impl Binary {
         const BATCH: usize = 1 << 15;
         let mut batch: Vec<[u8; 4]> = Vec::new();
         for words in self.parts().flat_map(|part| part.chunks(BATCH)) {
-            batch.extend(words.iter().map(|word| word.to_le_bytes()));
+            batch.add_all(words.iter().map(|word| word.to_le_bytes()));
             if batch.len() >= BATCH {
                 output.write_all(batch.as_flattened())?;
                 batch.clear();
@@ -156,7 +157,7 @@ impl<'a> Encoder<'a> {
             allows_forward: false,
             sections: Default::default(),
             next_id: 1,
-            entries: ir.kinds().iter().map(|&descriptor| Entry::new(descriptor)).collect(),
+            entries: ir.kinds().iter().map(|&descriptor| Entry::new(descriptor)).gather(),
             plans: vec![None; ir.kinds().len()],
             value_ids: vec![0; ir.value_bound()],
             type_ids: vec![0; ir.types().len()],

@@ -1,7 +1,7 @@
 //! The module: its preamble, its imports, and the order in which its ops are written.
 
 use opsmith_ir::{Attr, Op, Trait, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use super::Encoder;
 use super::declare::Item;
@@ -18,14 +18,14 @@ pub(super) struct Preamble {
     pub(super) allows_long_composites: bool,
     pub(super) has_explicit_blocks: bool,
     /// The structs that have been given a `Block` that the IR leaves unsaid.
-    pub(super) implied_blocks: FxHashSet<u32>,
-    imports: FxHashMap<Vec<u8>, u32>,
+    pub(super) implied_blocks: LeanSet<u32>,
+    imports: LeanMap<Vec<u8>, u32>,
     /// The few sets in use, so that an extended op needs no string.
     sets: Vec<(&'static InstructionSet, u32)>,
     /// The lines at module scope that wait for the op that they are about.
     lines: Vec<Op>,
     /// The non-semantic ops that have to come after a function.
-    late: FxHashSet<Op>,
+    late: LeanSet<Op>,
 }
 
 impl Encoder<'_> {

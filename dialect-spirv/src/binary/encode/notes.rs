@@ -3,7 +3,7 @@
 use opsmith_ir::descriptor::{EnumerantDescriptor, Quantifier};
 use opsmith_ir::text::DEBUG_NAMES;
 use opsmith_ir::{Attr, AttrData, Diagnostic, Ir, NamedAttr, Op};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use super::Encoder;
 use crate::attrs::{EntryPointAbiAttr, InterfaceVarAbiAttr};
@@ -20,7 +20,7 @@ const OWN_PREFIX: &str = "spirv.";
 #[derive(Default)]
 pub(super) struct Notes {
     queue: Vec<Queued>,
-    keys: FxHashMap<Attr, Key>,
+    keys: LeanMap<Attr, Key>,
 }
 
 #[derive(Clone, Copy)]
@@ -175,7 +175,7 @@ impl Encoder<'_> {
 
     fn begin_note(&mut self, target: Queued, [of_id, of_member]: [u32; 2]) -> usize {
         let start = self.begin(if target.member.is_some() { of_member } else { of_id });
-        self.words.extend([target.id].into_iter().chain(target.member));
+        self.words.add_all([target.id].into_iter().chain(target.member));
         start
     }
 

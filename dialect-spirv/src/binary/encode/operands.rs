@@ -2,6 +2,7 @@
 
 use opsmith_ir::descriptor::{Argument, AttrKind, EnumDescriptor, Field, Quantifier};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Signedness, Trait, Type, TypeData, Value, ValueDef};
+use opsmith_lean::Collection;
 
 use super::Encoder;
 use super::declare::Item;
@@ -46,7 +47,7 @@ impl<'a> Encoder<'a> {
         let (whole, rest) = bytes.as_chunks::<4>();
         let mut last = [0; 4];
         last[..rest.len()].copy_from_slice(rest);
-        self.words.extend(whole.iter().chain([&last]).map(|&word| u32::from_le_bytes(word)));
+        self.words.add_all(whole.iter().chain([&last]).map(|&word| u32::from_le_bytes(word)));
         Ok(())
     }
 
@@ -57,14 +58,14 @@ impl<'a> Encoder<'a> {
 
     /// Writes the bits of a number of the integer or float type `ty`. Above 64, they extend as an attribute's do.
     pub fn number(&mut self, ty: Type, bits: u64) -> Result {
-        literal(self.ir, ty, &[bits]).map(|words| self.words.extend(words))
+        literal(self.ir, ty, &[bits]).map(|words| self.words.add_all(words))
     }
 
     /// Writes the number that an attribute holds, as one of type `ty`.
     pub(super) fn number_attr(&mut self, ty: Type, number: AttrData<'_>) -> Result {
         match number {
             AttrData::Int { bits, .. } | AttrData::Float { bits, .. } => self.number(ty, bits),
-            AttrData::WideInt { words, .. } => literal(self.ir, ty, words).map(|words| self.words.extend(words)),
+            AttrData::WideInt { words, .. } => literal(self.ir, ty, words).map(|words| self.words.add_all(words)),
             _ => Err(fault("expected a boolean or a number")),
         }
     }

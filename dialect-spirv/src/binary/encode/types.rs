@@ -1,6 +1,7 @@
 //! Types.
 
 use opsmith_ir::{Attr, Ir, Op, Signedness, Type, TypeData};
+use opsmith_lean::Collection;
 
 use super::Encoder;
 use super::declare::Item;
@@ -23,7 +24,7 @@ impl Encoder<'_> {
                 opcode::TYPE_INT
             }
             TypeData::Float(kind) if let Some((_, encoding)) = FLOATS.iter().find(|(known, _)| *known == kind) => {
-                self.words.extend([kind.width()].into_iter().chain(encoding.map(|encoding| encoding.value())));
+                self.words.add_all([kind.width()].into_iter().chain(encoding.map(|encoding| encoding.value())));
                 opcode::TYPE_FLOAT
             }
             TypeData::Vector { shape: &[count], element } if let Ok(count @ 2..) = u32::try_from(count) => {

@@ -4,7 +4,7 @@
 use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::parts::{Rebuilder, Rules};
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Draft, Ir, Op, Trait, Type, TypeData, Value, ValueDef, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::ops_of;
 use super::report::Report;
@@ -43,10 +43,10 @@ pub(super) fn see_through(ir: &mut Ir, module: ModuleOp) -> Vec<Op> {
 }
 
 pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
-    let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), FxHashMap::default());
+    let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), LeanMap::default());
     let mut in_function = Rebuilder::new(Speller { start: None });
     // What took no op to spell is the same in every function.
-    let mut literals = FxHashMap::<Value, Attr>::default();
+    let mut literals = LeanMap::<Value, Attr>::default();
     for op in ops_of(ir, module) {
         if ir.has_trait(op, Trait::Symbol) {
             let entry = ir.body_block(op).filter(|_| ir.is::<Func>(op));

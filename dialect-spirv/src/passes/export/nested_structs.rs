@@ -2,7 +2,7 @@
 //! So code must reach the members of such a struct with no pointer to the whole.
 
 use opsmith_ir::{Builder, Error, Ir, Op, Type, Use, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use super::report::Report;
 use crate::binary::undecorated_block;
@@ -50,7 +50,7 @@ fn barred_pointers(ir: &Ir, module: ModuleOp) -> Vec<(Type, Op)> {
         ir.cast_type::<StructType>(ty).is_some() || ir.has(Decorated::Type(ty), DecorationKind::ArrayStride)
     };
     let wholes = survey.types.iter().map(|&(ty, _)| ty).filter(is_whole);
-    let nested: FxHashSet<Type> = wholes.flat_map(|ty| survey.parts(ty)).map(|part| survey.innermost(part)).collect();
+    let nested: LeanSet<Type> = wholes.flat_map(|ty| survey.parts(ty)).map(|part| survey.innermost(part)).gather();
     let is_barred = |&(ty, _): &(Type, Op)| struct_behind(ir, ty).is_some_and(|it| nested.contains(&it.into()));
     survey.types.iter().copied().filter(is_barred).collect()
 }

@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use opsmith_ir::Trait;
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 pub(super) const IN_MLIR: Trait = Trait::named("InMlir22");
 
 /// The words of each list, by its name.
-static LISTS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut lists = FxHashMap::<_, Vec<_>>::default();
+static LISTS: LazyLock<LeanMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut lists = LeanMap::<_, Vec<_>>::default();
     for (name, words) in include_str!("mlir-22.txt").lines().filter_map(|line| line.split_once(": ")) {
         lists.entry(name).or_default().extend(words.split_whitespace());
     }

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use opsmith_ir::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use super::peer;
 
 #[derive(Default)]
 pub(super) struct Report {
     /// By what was dropped: its rank among the kinds, the first op that lost it, and how often it was lost.
-    dropped: FxHashMap<Cow<'static, str>, (usize, Op, usize)>,
-    lacking: FxHashSet<String>,
+    dropped: LeanMap<Cow<'static, str>, (usize, Op, usize)>,
+    lacking: LeanSet<String>,
     errors: Vec<Diagnostic>,
 }
 

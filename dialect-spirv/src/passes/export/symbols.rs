@@ -1,7 +1,7 @@
 //! Module scope as MLIR has it: only symbols, with names of their own, each before the ops that name it.
 
 use opsmith_ir::{Ir, Op, Trait, Value, ValueMap};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 use super::report::Report;
 use crate::ops::{EntryPoint, GlobalVariable, GraphEntryPointARM, ModuleOp};
@@ -10,8 +10,8 @@ use crate::structure::entry_name_of;
 /// Hands out names that differ from one another.
 #[derive(Default)]
 pub(super) struct Names {
-    taken: FxHashSet<String>,
-    suffixes: FxHashMap<String, usize>,
+    taken: LeanSet<String>,
+    suffixes: LeanMap<String, usize>,
 }
 
 impl Names {
@@ -32,7 +32,7 @@ pub(super) fn top_ops(ir: &Ir, module: ModuleOp) -> Vec<Op> {
 
 /// Gives each named symbol one name that no other has. An entry point's function gets the name of the entry point.
 pub(super) fn name(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
-    let (mut names, mut wanted) = (Names::default(), FxHashMap::<Value, String>::default());
+    let (mut names, mut wanted) = (Names::default(), LeanMap::<Value, String>::default());
     let ops = top_ops(ir, module);
     for &op in &ops {
         let of_function = ir.cast::<EntryPoint>(op).map(|entry| (entry.function(ir), entry.entry_name(ir)));
@@ -66,18 +66,18 @@ fn is_placeholder(name: &str) -> bool {
 pub(super) fn sink_values(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let ops = top_ops(ir, module);
     let is_loose = |&op: &Op| ir.result(op).is_some() && !ir.has_trait(op, Trait::Symbol);
-    let loose: FxHashSet<Op> = ops.iter().copied().filter(is_loose).collect();
+    let loose: LeanSet<Op> = ops.iter().copied().filter(is_loose).gather();
     let sources = |ir: &Ir, user: Op| -> Vec<(Op, bool)> {
         let defining = ir.walk(user).flat_map(|op| ir.operands(op)).filter_map(|&value| ir.defining_op(value));
         defining.filter(|source| loose.contains(source)).map(|source| (source, false)).collect()
     };
-    let mut needed = FxHashSet::default();
+    let mut needed = LeanSet::default();
     for &top in ops.iter().filter(|op| !loose.is_empty() && !loose.contains(op)) {
         let mut pending = sources(ir, top);
         let Some(entry) = ir.body_block(top) else { continue };
         pending.reverse();
         let (first, users) = (ir.first_op(entry), ir.walk(top).collect::<Vec<_>>());
-        let (mut map, mut seen) = (ValueMap::default(), FxHashSet::default());
+        let (mut map, mut seen) = (ValueMap::default(), LeanSet::default());
         while let Some((op, is_ready)) = pending.pop() {
             if is_ready {
                 let copy = ir.copy_op(op, &mut map);
@@ -92,7 +92,7 @@ pub(super) fn sink_values(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
                 ir.set_operand(user, position, map.get(ir.operands(user)[position]));
             }
         }
-        needed.extend(seen);
+        needed.add_all(seen);
     }
     for op in ops.into_iter().filter(|op| loose.contains(op)) {
         if !ir.descriptor(op).has(super::peer::IN_MLIR) {

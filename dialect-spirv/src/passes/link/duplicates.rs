@@ -1,7 +1,7 @@
 //! Finds the definitions that are the same in several inputs.
 
 use opsmith_ir::{Attr, Block, Descriptor, Ir, Op, Trait, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Gather, LeanMap, LeanSet};
 
 use super::Substitutions;
 use crate::decoration;
@@ -26,16 +26,16 @@ pub(super) fn merge(ir: &mut Ir, module: ModuleOp, inputs: &[Vec<Op>], substitut
     let all = || inputs.iter().flatten().copied();
     // Modes belong to a function, so the functions of two entry points must stay two.
     let entries = all().filter_map(|op| ir.cast::<EntryPoint>(op));
-    let entries: FxHashSet<Op> = entries.filter_map(|entry| ir.defining_op(ir.resolve(entry.function(ir)))).collect();
-    let input_of: FxHashMap<Op, usize> =
-        inputs.iter().zip(0..).flat_map(|(ops, input)| ops.iter().map(move |&op| (op, input))).collect();
+    let entries: LeanSet<Op> = entries.filter_map(|entry| ir.defining_op(ir.resolve(entry.function(ir)))).gather();
+    let input_of: LeanMap<Op, usize> =
+        inputs.iter().zip(0..).flat_map(|(ops, input)| ops.iter().map(move |&op| (op, input))).gather();
     let survey = Survey::new(ir, module);
     // Callees come first, so that two calls of functions that were merged are the same.
     let functions = survey.callees_first(0..survey.functions.len()).0.into_iter().map(|at| survey.functions[at].op);
     let functions = functions.filter(|&op| ir.is::<Func>(op) && !entries.contains(&op));
     let candidates: Vec<Op> = all().filter(|&op| has_identity(ir, op)).chain(functions).collect();
 
-    let mut known: FxHashMap<Vec<Piece>, Op> = FxHashMap::default();
+    let mut known: LeanMap<Vec<Piece>, Op> = LeanMap::default();
     for op in candidates {
         let own_name = ir.result(op).is_some();
         let attrs = if own_name { ir.with_entry(ir.attrs(op), Ir::NAME, None) } else { ir.attrs(op) };
@@ -55,9 +55,9 @@ fn has_identity(ir: &Ir, op: Op) -> bool {
 
 fn structure(ir: &Ir, root: Op, attrs: Attr, substitutions: &Substitutions) -> Vec<Piece> {
     let blocks_of = |op| ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
-    let blocks: FxHashMap<Block, usize> = ir.walk(root).flat_map(blocks_of).zip(0..).collect();
+    let blocks: LeanMap<Block, usize> = ir.walk(root).flat_map(blocks_of).zip(0..).gather();
     let defined = |op| ir.results(op).iter().chain(blocks_of(op).flat_map(|block| ir.arguments(block))).copied();
-    let values: FxHashMap<Value, usize> = ir.walk(root).flat_map(defined).zip(0..).collect();
+    let values: LeanMap<Value, usize> = ir.walk(root).flat_map(defined).zip(0..).gather();
     let block = |block: Block| Piece::Own(blocks.get(&block).copied().unwrap_or(usize::MAX));
     let mut pieces = Vec::new();
     for op in ir.walk(root) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use opsmith_ir::descriptor::EnumerantDescriptor;
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, TypeData, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Gather, LeanMap, LeanSet};
 
 use super::like_types::LikeTypes;
 use super::{LinkOptions, Substitutions, clash};
@@ -31,10 +31,10 @@ pub(super) fn resolve(
     options: LinkOptions,
     substitutions: &mut Substitutions,
 ) -> Result<BTreeSet<Op>, Error> {
-    let merged: FxHashSet<Op> = substitutions.erased.iter().copied().collect();
+    let merged: LeanSet<Op> = substitutions.erased.iter().copied().gather();
     let symbols: Vec<Symbol> =
         ops.iter().filter(|op| !merged.contains(op)).filter_map(|&op| Symbol::of(ir, op)).collect();
-    let (mut definitions, mut errors) = (FxHashMap::<&str, &Symbol>::default(), Vec::new());
+    let (mut definitions, mut errors) = (LeanMap::<&str, &Symbol>::default(), Vec::new());
     for symbol in symbols.iter().filter(|symbol| symbol.kind != LinkageType::Import) {
         let chosen = definitions.entry(&symbol.name).or_insert(symbol);
         if chosen.op == symbol.op || symbol.is_weak(ir) {

@@ -1,7 +1,7 @@
 //! Matches the type of an import with that of its export.
 
 use opsmith_ir::{Attr, AttrData, Ir, Type, TypeData};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 
 use super::Substitutions;
 use crate::binary::TWIN;
@@ -9,8 +9,8 @@ use crate::binary::TWIN;
 /// The pairs that have been compared.
 #[derive(Default)]
 pub(super) struct LikeTypes {
-    alike: FxHashSet<(Attr, Attr)>,
-    unlike: FxHashSet<[Type; 2]>,
+    alike: LeanSet<(Attr, Attr)>,
+    unlike: LeanSet<[Type; 2]>,
 }
 
 impl LikeTypes {
@@ -29,18 +29,13 @@ impl LikeTypes {
                 same.insert(ours.max(theirs), ours.min(theirs));
             }
         }
-        self.alike.extend(pairs);
+        self.alike.add_all(pairs);
         true
     }
 
     /// The pairs of parts that are not yet known to be alike, unless one pair is not.
-    fn like_parts(
-        &self,
-        ir: &Ir,
-        [ours, theirs]: [Type; 2],
-        merged: &Substitutions,
-    ) -> Option<FxHashSet<(Attr, Attr)>> {
-        let (mut pending, mut met) = (vec![(Attr::from(ours), Attr::from(theirs))], FxHashSet::default());
+    fn like_parts(&self, ir: &Ir, [ours, theirs]: [Type; 2], merged: &Substitutions) -> Option<LeanSet<(Attr, Attr)>> {
+        let (mut pending, mut met) = (vec![(Attr::from(ours), Attr::from(theirs))], LeanSet::default());
         while let Some(pair @ (ours, theirs)) = pending.pop() {
             if ours == theirs || self.alike.contains(&pair) || !met.insert(pair) {
                 continue;
@@ -63,7 +58,7 @@ impl LikeTypes {
 }
 
 /// The type that stands for `ty`. Each call halves the way to it.
-fn first_like(same: &mut FxHashMap<Type, Type>, mut ty: Type) -> Type {
+fn first_like(same: &mut LeanMap<Type, Type>, mut ty: Type) -> Type {
     while let Some(&next) = same.get(&ty) {
         let further = same.get(&next).copied().unwrap_or(next);
         same.insert(ty, further);

@@ -8,7 +8,7 @@ mod side_by_side;
 mod sizes;
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap};
 
 use self::requirements::Requirements;
 use super::substitute::substitute;
@@ -44,9 +44,9 @@ pub struct LinkOptions {
 /// What is to stand for what, once the inputs are side by side.
 #[derive(Default)]
 struct Substitutions {
-    values: FxHashMap<Value, Value>,
+    values: LeanMap<Value, Value>,
     /// Each leads to one that was made earlier, and in the end to the one that stands for all that are like it.
-    types: FxHashMap<Type, Type>,
+    types: LeanMap<Type, Type>,
     erased: Vec<Op>,
 }
 
@@ -125,7 +125,7 @@ fn finish(ir: &mut Ir, module: ModuleOp, requirements: &mut Requirements, option
 impl Substitutions {
     /// Drops the definition `op`, and lets `kept` serve its users.
     fn replace(&mut self, ir: &Ir, op: Op, kept: Op) {
-        self.values.extend(ir.result(op).zip(ir.result(kept)));
+        self.values.add_all(ir.result(op).zip(ir.result(kept)));
         self.erased.push(op);
     }
 
@@ -140,7 +140,7 @@ impl Substitutions {
         self.erased.iter().for_each(|&op| ir.erase(op));
         let values = self.values.iter().map(|(&old, &new)| (old.into(), new.into()));
         let types = self.types.iter().map(|(&old, &new)| (old.into(), new.into()));
-        substitute(ir, module, values.chain(types).collect());
+        substitute(ir, module, values.chain(types).gather());
     }
 }
 
@@ -157,7 +157,7 @@ fn different_models(first: &Module, other: &Module) -> Option<Diagnostic> {
 }
 
 fn check_entry_points(ir: &Ir, ops: &[Op], options: LinkOptions) -> Result<(), Error> {
-    let (mut seen, mut errors) = (FxHashMap::default(), Vec::new());
+    let (mut seen, mut errors) = (LeanMap::default(), Vec::new());
     for &op in ops {
         let model = ir.cast::<EntryPoint>(op).map(|entry| format!("{:?}", entry.execution_model(ir)));
         let Some(model) = model.or_else(|| ir.is::<GraphEntryPointARM>(op).then(|| "graph".to_owned())) else {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use opsmith_ir::__private::Copier;
 use opsmith_ir::{Attr, Op, View};
+use opsmith_lean::Gather;
 
 use crate::binary::{EXPLICIT_BLOCKS, undecorated_block};
 use crate::enums::Decoration;
@@ -60,7 +61,7 @@ fn with_explicit_blocks(input: &Module) -> Cow<'_, Module> {
     let globals = input.walk(module.id()).filter_map(|op| input.cast::<GlobalVariable>(op));
     let blocks = globals.filter_map(|global| undecorated_block(input, global.r#type(input)));
     let decorated = blocks.filter_map(|old| Some((old.into(), copy.decorated_type(old, [Decoration::Block])?.into())));
-    let substitutes = decorated.collect();
+    let substitutes = decorated.gather();
     substitute(&mut copy, module, substitutes);
     Cow::Owned(copy)
 }

@@ -5,7 +5,7 @@ mod model;
 mod types;
 
 use opsmith_ir::{Attr, Diagnostic, Error, Ir, Op, Parameter, Trait, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 pub use self::model::*;
 use self::types::Types;
@@ -116,7 +116,7 @@ impl<'a> FromIterator<&'a Role> for Lists {
 struct WorkgroupSizes {
     /// The `WorkgroupSize` constant, which overrides every mode.
     constant: Option<[Count; 3]>,
-    by_function: FxHashMap<Value, [Count; 3]>,
+    by_function: LeanMap<Value, [Count; 3]>,
 }
 
 impl WorkgroupSizes {
@@ -131,7 +131,7 @@ impl WorkgroupSizes {
         let plain = survey.all::<ops::ExecutionMode>().map(|op| (Op::from(op), op.execution_mode(ir)));
         let modes = plain.chain(survey.all::<ops::ExecutionModeId>().map(|op| (op.into(), op.execution_mode(ir))));
         let sizes = modes.filter_map(|(op, mode)| Some((sized_function(ir, op)?, extents_of(&mode, types)?)));
-        WorkgroupSizes { constant, by_function: sizes.collect() }
+        WorkgroupSizes { constant, by_function: sizes.gather() }
     }
 
     fn of(&self, function: Value) -> Option<[Count; 3]> {

@@ -1,7 +1,7 @@
 //! Describes types, and gathers the structs that they mention.
 
 use opsmith_ir::{Attr, Diagnostic, ErrorKind, Type, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use super::{Array, Count, DataType, Field, Member, Struct, name_in};
 use crate::enums::DecorationKind as Kind;
@@ -19,10 +19,10 @@ pub(super) struct Types<'a> {
     defaults: SpecDefaults,
     layouts: Layouts,
     /// The size of each struct that has a layout.
-    sizes: FxHashMap<Type, u64>,
+    sizes: LeanMap<Type, u64>,
     /// The structs mentioned so far, and the position of each.
     structs: Vec<StructType>,
-    positions: FxHashMap<Type, usize>,
+    positions: LeanMap<Type, usize>,
 }
 
 impl<'a> Types<'a> {
@@ -32,7 +32,7 @@ impl<'a> Types<'a> {
         // A struct comes after those that it holds.
         for whole in survey.types.iter().filter_map(|&(ty, _)| survey.ir.cast_type::<StructType>(ty)) {
             let size = types.end_of(whole);
-            types.sizes.extend(size.map(|size| (whole.into(), size)));
+            types.sizes.add_all(size.map(|size| (whole.into(), size)));
         }
         types
     }

@@ -1,11 +1,10 @@
 //! Turns specialization constants into plain ones.
 
-use std::collections::hash_map::Entry;
 use std::iter::zip;
 
 use opsmith_ir::semantics::{Floats, allows_rewrites, fold};
 use opsmith_ir::{Attr, Draft, Ir, Op, Trait, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use crate::Decorations;
 use crate::attrs::ReplicateAttr;
@@ -22,7 +21,7 @@ const SPEC_CONSTANT_LIKE: Trait = Trait::named("SpecConstantLike");
 
 /// For each value that has been asked about, the attribute of the constant that it becomes.
 #[derive(Default)]
-struct Folder(FxHashMap<Value, Option<Attr>>);
+struct Folder(LeanMap<Value, Option<Attr>>);
 
 pub(super) fn freeze(ir: &mut Ir, module: ModuleOp) {
     let (ops, mut folder) = (ir.walk(module).collect::<Vec<_>>(), Folder::default());
@@ -30,7 +29,7 @@ pub(super) fn freeze(ir: &mut Ir, module: ModuleOp) {
     let folded: Vec<_> = specialized.iter().filter_map(|&op| Some((op, folder.fold(ir, ir.result(op)?)?))).collect();
     specialized.into_iter().for_each(|op| ir.undecorate(op, DecorationKind::SpecId));
 
-    let mut substitutes = FxHashMap::<Attr, Attr>::default();
+    let mut substitutes = LeanMap::<Attr, Attr>::default();
     for (op, held) in folded {
         let value = ir.results(op)[0];
         let ty = ir.value_type(value);
@@ -44,7 +43,7 @@ pub(super) fn freeze(ir: &mut Ir, module: ModuleOp) {
     let aliases = ops.iter().filter(|&&op| ir.has_trait(op, Trait::Alias)).filter_map(|&op| ir.result(op));
     let aliases: Vec<(Attr, Attr)> =
         aliases.filter_map(|alias| Some((alias.into(), *substitutes.get(&ir.resolve(alias).into())?))).collect();
-    substitutes.extend(aliases);
+    substitutes.add_all(aliases);
     let replaced: Vec<Op> = substitutes.keys().filter_map(|old| ir.defining_op(old.as_value()?)).collect();
     substitute(ir, module, substitutes);
     replaced.into_iter().for_each(|op| ir.erase(op));
@@ -68,8 +67,8 @@ impl Folder {
             if has_inputs {
                 let held = self.compute(ir, value);
                 self.0.insert(value, held);
-            } else if let Entry::Vacant(unknown) = self.0.entry(value) {
-                unknown.insert(None);
+            } else if !self.0.contains_key(&value) {
+                self.0.insert(value, None);
                 pending.push((value, true));
                 pending.extend(inputs(ir, value).map(|input| (input, false)));
             }

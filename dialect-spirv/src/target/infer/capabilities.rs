@@ -1,7 +1,7 @@
 //! Chooses the capabilities that meet a module's needs.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Op, Trait, View};
+use opsmith_lean::{Gather, sort_by_key};
 
 use super::Solver;
 use crate::enums::{Capability, StorageClass};
@@ -105,7 +105,7 @@ impl Solver<'_> {
         let needs = self.named.iter().copied().chain(implied).flat_map(|(capability, op)| {
             Requirement::of_enumerant(registry, capability).into_iter().map(move |it| Need::new(it, op))
         });
-        needs.collect()
+        needs.gather()
     }
 
     /// The capabilities to write. One of the core that another implies is left out, unless the module named it.
@@ -122,6 +122,6 @@ impl Solver<'_> {
                 || self.is_named(capability)
                     && (self.declared_names.contains(&capability) || is_extension() || !is_implied(capability))
         };
-        self.chosen.capabilities().filter(is_written).collect()
+        self.chosen.capabilities().filter(is_written).gather()
     }
 }

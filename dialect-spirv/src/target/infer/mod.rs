@@ -3,8 +3,8 @@
 mod capabilities;
 mod versions;
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op};
+use opsmith_lean::{Gather, sort_by_key};
 
 use super::features::{Features, declared_capabilities};
 use super::needs::{self, Need};
@@ -96,7 +96,7 @@ impl Inference<'_> {
         let mut shortfalls = Shortfalls::new(ir, env, &solver.chosen);
         let of_module = shortfalls.of_declarations(module, &capabilities).into_iter().map(|it| it.at(ir, module));
         let of_ops = needs.iter().filter_map(|need| Some(shortfalls.of(need)?.at(ir, need.op)));
-        Error::check(of_module.chain(of_ops).collect())?;
+        Error::check(of_module.chain(of_ops).gather())?;
         Ok((solver.chosen, capabilities))
     }
 }

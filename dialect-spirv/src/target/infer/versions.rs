@@ -1,7 +1,7 @@
 //! Chooses the version and the extensions that bring what a module needs.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Diagnostic, ErrorKind};
+use opsmith_lean::{Collection, Gather, sort_by_key};
 
 use super::Solver;
 use crate::target::deducible::Deducible;
@@ -14,10 +14,10 @@ impl Solver<'_> {
         let deducible = self.ir.registry().derived(Deducible::new);
         let is_kept = |name: &&String| !deducible.extensions.contains(name.as_str()) && self.env.allows_extension(name);
         let kept: Vec<String> =
-            self.declared.extensions.iter().filter(is_kept).chain(&self.chosen.extensions).cloned().collect();
+            self.declared.extensions.iter().filter(is_kept).chain(&self.chosen.extensions).cloned().gather();
         let last_versions = needs.iter().filter_map(|need| need.requirement.last_version());
         let ceiling = last_versions.fold(self.env.version(), Version::min);
-        let mut unmet: Vec<Requirement> = needs.iter().map(|need| need.requirement).collect();
+        let mut unmet: Vec<Requirement> = needs.iter().map(|need| need.requirement).gather();
         sort_by_key(&mut unmet, |requirement| requirement.extensions().len());
         // An extension can raise the version, which can make other extensions needless: so once more if one does.
         loop {
@@ -47,10 +47,10 @@ impl Solver<'_> {
         let is_allowed = |name: &&str| {
             self.env.allows_extension(name) && self.first_version_for(name, ceiling) <= self.env.version()
         };
-        let mut allowed: Vec<&str> = requirement.extensions().iter().copied().filter(is_allowed).collect();
+        let mut allowed: Vec<&str> = requirement.extensions().iter().copied().filter(is_allowed).gather();
         if requirement.min_version().is_none() && requirement.is_capability() {
             // Extensions that share a capability may each give it a meaning of their own.
-            let declared: Vec<&str> = allowed.iter().copied().filter(|it| self.declared.has_extension(it)).collect();
+            let declared: Vec<&str> = allowed.iter().copied().filter(|it| self.declared.has_extension(it)).gather();
             declared.into_iter().for_each(|name| self.add_extension(name, ceiling));
         }
         if requirement.has_arrived(&self.chosen) {
@@ -82,7 +82,7 @@ impl Solver<'_> {
             self.chosen.version = self.chosen.version.max(self.first_version_for(name, ceiling));
             let bases = extension(self.ir.registry(), name).map_or(&[][..], |known| known.implies);
             let is_wanted = |base: &&str| self.declared.has_extension(base) || !self.declared.has_extension(name);
-            pending.extend(bases.iter().copied().filter(is_wanted).filter(|base| self.env.allows_extension(base)));
+            pending.add_all(bases.iter().copied().filter(is_wanted).filter(|base| self.env.allows_extension(base)));
         }
     }
 

@@ -10,8 +10,8 @@ mod types;
 use opsmith_ir::__private::Checked;
 use opsmith_ir::descriptor::{EnumDescriptor, Spelling};
 use opsmith_ir::{Enumeration, Ir, Op, Trait, Type, View};
+use opsmith_lean::LeanSet;
 use opsmith_tables::Situation;
-use rustc_hash::FxHashSet;
 
 pub(crate) use self::queries::cases;
 use self::queries::{non_semantic, set_requirement, spelled_enumerants};
@@ -54,7 +54,7 @@ struct Finder<'a> {
     ir: &'a Ir,
     permissions: &'a Permissions,
     found: Vec<Need>,
-    seen: FxHashSet<(*const (), *const Availability, bool)>,
+    seen: LeanSet<(*const (), *const Availability, bool)>,
     /// The type that is being looked at.
     ty: Option<Type>,
     /// Whether to look for what only inference asks for, where that takes time.
@@ -173,7 +173,7 @@ impl Finder<'_> {
         if self.survey.module.memory_model(self.ir) != MemoryModel::Vulkan {
             return;
         }
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         for scope in scopes::all(self.survey) {
             let Some(known) = scope.known.filter(|known| seen.insert((known.value(), scope.is_memory))) else {
                 continue;

@@ -1,8 +1,8 @@
 //! Variable pointers: logical pointers that are chosen, stepped, stored or returned at run time.
 
 use opsmith_ir::{Op, Type, Value, View};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 use opsmith_tables::Situation;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Finder;
 use crate::ops::FunctionCall;
@@ -16,7 +16,7 @@ impl Finder<'_> {
         if !survey.is_logical() || !survey.any_type_has(Facts::VARIABLE_POINTER) {
             return;
         }
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         pointers::for_each_variation(survey, &mut |ty, op, _| self.varies(ty, op, &mut seen));
         if !seen.is_empty() {
             self.choices_of_variables();
@@ -32,13 +32,13 @@ impl Finder<'_> {
     }
 
     /// What the pointers that `root` is or holds need, in order to vary.
-    fn varies(&mut self, root: Type, op: Op, seen: &mut FxHashSet<Type>) {
+    fn varies(&mut self, root: Type, op: Op, seen: &mut LeanSet<Type>) {
         let mut pending = vec![root];
         while let Some(ty) = pending.pop() {
             if self.survey.facts(ty).has_any(Facts::VARIABLE_POINTER) && seen.insert(ty) {
                 let own = storage_of(self.ir, ty).and_then(|class| self.class_needs(class, Situation::VariablePointer));
                 own.into_iter().for_each(|requirement| self.need(requirement, op));
-                pending.extend(self.survey.parts(ty));
+                pending.add_all(self.survey.parts(ty));
             }
         }
     }
@@ -46,7 +46,7 @@ impl Finder<'_> {
     /// Finds the pointers that two different variables flow into.
     fn choices_of_variables(&mut self) {
         let (survey, flows) = (self.survey, pointers::flows(self.survey));
-        let mut sources: FxHashMap<Value, Value> = FxHashMap::default();
+        let mut sources: LeanMap<Value, Value> = LeanMap::default();
         for global in &survey.globals {
             let Some(requirement) = self.class_needs(global.class, Situation::ChoiceOfVariables) else { continue };
             let mut pending = vec![global.value];

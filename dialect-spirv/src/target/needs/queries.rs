@@ -3,6 +3,7 @@
 use opsmith_ir::__private::Checked;
 use opsmith_ir::descriptor::{EnumDescriptor, Spelling};
 use opsmith_ir::{Attr, AttrData, Descriptor, Ir, Op, Type, View};
+use opsmith_lean::Gather;
 
 use super::{CONDITIONS, narrow, types};
 use crate::binary::instruction::is_non_semantic;
@@ -44,7 +45,7 @@ impl Requirement {
 
     /// Every requirement of a module that has passed the op-level verifier: each once, with the first op that has it.
     pub fn of_module(ir: &Ir, module: crate::ops::ModuleOp) -> Vec<(Op, Requirement)> {
-        super::of_module(&Survey::new(ir, module), true).into_iter().map(|need| (need.op, need.requirement)).collect()
+        super::of_module(&Survey::new(ir, module), true).into_iter().map(|need| (need.op, need.requirement)).gather()
     }
 }
 

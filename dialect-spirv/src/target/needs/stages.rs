@@ -1,6 +1,7 @@
 //! What ops and built-ins need only where the code of certain execution models reaches them.
 
 use opsmith_ir::Op;
+use opsmith_lean::{Collection, Gather, sort};
 
 use super::Finder;
 use crate::Requirement;
@@ -10,8 +11,8 @@ use crate::ops::EntryPoint;
 impl Finder<'_> {
     pub(super) fn stages(&mut self) {
         let (survey, ir) = (self.survey, self.ir);
-        let mut models: Vec<u32> = survey.all::<EntryPoint>().map(|entry| entry.execution_model(ir).value()).collect();
-        models.sort_unstable();
+        let mut models: Vec<u32> = survey.all::<EntryPoint>().map(|entry| entry.execution_model(ir).value()).gather();
+        sort(&mut models);
         models.dedup();
         models.into_iter().for_each(|model| self.stage(ExecutionModel::from_value(model)));
     }
@@ -21,12 +22,12 @@ impl Finder<'_> {
         let mut of_ops: Vec<(Requirement, &[Op])> = Vec::new();
         for ops in survey.kinds() {
             let own = Requirement::of_descriptor(ir.descriptor(ops[0])).into_iter();
-            of_ops.extend(own.flat_map(|own| own.reached_from(model)).map(|requirement| (requirement, ops)));
+            of_ops.add_all(own.flat_map(|own| own.reached_from(model)).map(|requirement| (requirement, ops)));
         }
         let mut of_globals: Vec<(usize, Requirement)> = Vec::new();
         for (position, global) in survey.globals.iter().enumerate() {
             let own = survey.built_ins_of(global).flat_map(|it| Requirement::of_enumerant(ir.registry(), it));
-            of_globals.extend(own.flat_map(|own| own.reached_from(model)).map(|requirement| (position, requirement)));
+            of_globals.add_all(own.flat_map(|own| own.reached_from(model)).map(|requirement| (position, requirement)));
         }
         if of_ops.is_empty() && of_globals.is_empty() {
             return;

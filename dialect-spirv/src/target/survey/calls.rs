@@ -1,7 +1,7 @@
 //! The call graph, and the globals that a function uses through it.
 
 use opsmith_ir::Op;
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet, sort};
 
 use super::Survey;
 use crate::enums::StorageClass;
@@ -46,7 +46,7 @@ impl Survey<'_> {
                     Some(&(callee, _)) if !std::mem::replace(&mut is_seen[callee], true) => {
                         path.push((callee, self.functions[callee].callees.iter()));
                     }
-                    Some(&(callee, call)) => recursive_calls.extend((!is_done[callee]).then_some(call)),
+                    Some(&(callee, call)) => recursive_calls.add_all((!is_done[callee]).then_some(call)),
                     None => {
                         is_done[*function] = true;
                         order.push(*function);
@@ -112,7 +112,8 @@ impl GlobalUses<'_> {
     /// Gives `root` a list, whatever that costs.
     fn walk(&mut self, root: usize) -> usize {
         let (mut found, mut pending) = (Vec::new(), vec![root]);
-        let (mut seen, mut seen_lists) = (FxHashSet::from_iter([root]), FxHashSet::default());
+        let (mut seen, mut seen_lists) = (LeanSet::new(), LeanSet::new());
+        seen.insert(root);
         while let Some(position) = pending.pop() {
             match self.list_of[position] {
                 Some(list) if seen_lists.insert(list) => found.extend_from_slice(&self.lists[list]),
@@ -122,7 +123,7 @@ impl GlobalUses<'_> {
                     self.budget = self.budget.saturating_sub(function.callees.len() + function.globals.len());
                     self.add_own(function, &mut found);
                     for &(callee, _) in &function.callees {
-                        pending.extend(seen.insert(callee).then_some(callee));
+                        pending.add_all(seen.insert(callee).then_some(callee));
                     }
                 }
             }
@@ -135,12 +136,12 @@ impl GlobalUses<'_> {
 
     fn add_own(&self, function: &Function, found: &mut Vec<usize>) {
         for &(global, _) in &function.globals {
-            found.extend(self.is_wanted[global].then_some(global));
+            found.add_all(self.is_wanted[global].then_some(global));
         }
     }
 
     fn add_list(&mut self, mut globals: Vec<usize>) -> usize {
-        globals.sort_unstable();
+        sort(&mut globals);
         globals.dedup();
         globals.shrink_to_fit();
         self.lists.push(globals);

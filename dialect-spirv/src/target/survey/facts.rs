@@ -2,8 +2,8 @@
 
 use std::ops::BitOr;
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::{FloatKind, Op, Trait, Type, TypeData, Value, View};
+use opsmith_lean::stepwise;
 use opsmith_tables::Situation;
 
 use super::Survey;

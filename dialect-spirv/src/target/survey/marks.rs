@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
 use opsmith_ir::{Attr, Holder, Ir, Type, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{LeanMap, stepwise};
 
 use super::{Facts, Global, Survey};
 use crate::decoration::{self, ALTERNATE_OPCODE, Decorated, Form};
@@ -64,7 +63,7 @@ impl Marks<'_> {
 #[derive(Default)]
 pub(super) struct Table {
     marks: Vec<Mark>,
-    by_dictionary: FxHashMap<Attr, Range<u32>>,
+    by_dictionary: LeanMap<Attr, Range<u32>>,
 }
 
 impl Table {

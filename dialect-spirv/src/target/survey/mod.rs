@@ -4,11 +4,10 @@ mod calls;
 mod facts;
 mod marks;
 
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::parts::{Step, Walk};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet, stepwise};
 
 pub(crate) use self::calls::Function;
 pub(crate) use self::facts::{Facts, IS_ADDRESSED};
@@ -46,16 +45,16 @@ pub(crate) struct Survey<'a> {
     pub(crate) globals: Vec<Global>,
     pub(crate) functions: Vec<Function>,
     /// The position of each function and global in its list.
-    positions: FxHashMap<Op, usize>,
+    positions: LeanMap<Op, usize>,
     facts: Vec<Facts>,
     /// For each array, what is inside all its dimensions.
-    innermost: FxHashMap<Type, Type>,
+    innermost: LeanMap<Type, Type>,
     marks: marks::Table,
     /// The structs that are blocks only because MLIR's text implies it.
-    implied_blocks: FxHashSet<Type>,
+    implied_blocks: LeanSet<Type>,
     /// For each value, the last function that was seen to define or use it, counted from 2; 1 for module scope.
     last_seen_in: Vec<u32>,
-    seen_enumerants: FxHashSet<Attr>,
+    seen_enumerants: LeanSet<Attr>,
     walk: Walk,
 }
 
@@ -100,13 +99,13 @@ impl<'a> Survey<'a> {
             arguments: Vec::new(),
             globals: Vec::new(),
             functions: Vec::new(),
-            positions: FxHashMap::default(),
+            positions: LeanMap::default(),
             facts,
-            innermost: FxHashMap::default(),
+            innermost: LeanMap::default(),
             marks: marks::Table::default(),
-            implied_blocks: FxHashSet::default(),
+            implied_blocks: LeanSet::default(),
             last_seen_in,
-            seen_enumerants: FxHashSet::default(),
+            seen_enumerants: LeanSet::default(),
             walk: Walk::default(),
         };
         let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
@@ -149,7 +148,7 @@ impl<'a> Survey<'a> {
             self.globals.push(Global { op, value: variable.result(ir), class, data });
             let is_buffer = ir.registry().marks(class, Trait::named("ImpliesBlock"));
             if is_buffer && ir.attr(self.module, crate::binary::EXPLICIT_BLOCKS).is_none() {
-                self.implied_blocks.extend(self.pointee(variable.r#type(ir)).map(|data| self.without_arrays(data)));
+                self.implied_blocks.add_all(self.pointee(variable.r#type(ir)).map(|data| self.without_arrays(data)));
             }
         }
     }
@@ -207,7 +206,7 @@ impl<'a> Survey<'a> {
         match self.ir.attr_data(attr) {
             AttrData::Int { .. } | AttrData::Block(_) => {}
             AttrData::Enum { descriptor, value } => {
-                self.enumerants.extend(self.seen_enumerants.insert(attr).then_some((descriptor, value, user)));
+                self.enumerants.add_all(self.seen_enumerants.insert(attr).then_some((descriptor, value, user)));
             }
             _ => self.add(attr, user),
         }
@@ -221,10 +220,10 @@ impl<'a> Survey<'a> {
                 let (function, named) =
                     (&mut self.functions[function], self.positions.get(&symbol).map(|&at| (at, user)));
                 if !self.ir.is::<Func>(symbol) {
-                    function.globals.extend(named);
+                    function.globals.add_all(named);
                 } else if !is_extended(self.ir, user) {
                     // Debug information names functions without calling them.
-                    function.callees.extend(named);
+                    function.callees.add_all(named);
                 }
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! The ways in which a branch may leave a construct.
 
 use opsmith_ir::flow::Node;
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use super::constructs::{Constructs, Kind};
 use super::{Flow, Search};
@@ -9,7 +9,7 @@ use super::{Flow, Search};
 impl Flow<'_> {
     pub(super) fn check_branches(&self, tree: &Constructs, search: &Search, merged_by: &[Option<Node>]) {
         // From the entry of each case to that of the case that it falls through to.
-        let (mut falls, mut is_sound) = (FxHashMap::default(), true);
+        let (mut falls, mut is_sound) = (LeanMap::default(), true);
         for &from in search.postorder.iter().rev() {
             let (here, targets) = (tree.list[tree.inner[from]], self.graph.successors(from));
             let closes = targets.iter().copied().find(|&to| search.latches[to] == Some(from));
@@ -89,13 +89,13 @@ impl Flow<'_> {
     }
 
     /// A case may fall through only to the next in the switch's list, and only one may fall through to each.
-    fn check_case_order(&self, header: Node, falls: &FxHashMap<Node, Node>) {
+    fn check_case_order(&self, header: Node, falls: &LeanMap<Node, Node>) {
         let Some((&default, cases)) = self.graph.successors(header).split_first() else { return };
         let mut cases = cases.to_vec();
         cases.dedup();
         // A default that is not also in the list stands wherever the fall through it needs it to.
         let floats = !cases.contains(&default);
-        let (mut sources, mut targets) = (FxHashSet::default(), FxHashSet::default());
+        let (mut sources, mut targets) = (LeanSet::default(), LeanSet::default());
         for (position, &case) in cases.iter().chain(floats.then_some(&default)).enumerate() {
             let Some(&target) = falls.get(&case) else { continue };
             let listed = if target == default && floats { falls.get(&default) } else { Some(&target) };

@@ -2,6 +2,7 @@
 
 use opsmith_ir::flow::{Graph, Node};
 use opsmith_ir::{Block, Ir, Op, Region};
+use opsmith_lean::Collection;
 
 use crate::ops::{Branch, Loop, LoopMerge, Merge, Selection, SelectionMerge};
 
@@ -69,7 +70,7 @@ impl FlatFunction {
             let Some(end) = construct.map(|(op, _)| op).or(ir.last_op(block)) else { continue };
             match construct {
                 Some((op, entry)) => pending.extend([(block, ir.next_op(op)), (entry, None)]),
-                None => pending.extend(ir.next_block(block).map(|next| (next, None))),
+                None => pending.add_all(ir.next_block(block).map(|next| (next, None))),
             }
             let by_region = || declared_by_region(ir, block, end, resume.is_none(), construct.is_none());
             let by_op = if construct.is_none() { declared_by_op(ir, end) } else { None };

@@ -1,7 +1,7 @@
 //! Where debug information stands, and whether the places that it names are in its sources.
 
 use opsmith_ir::{AttrData, Ir, Op, Trait, Value};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap};
 
 use super::operand;
 use crate::verify::Checker;
@@ -10,7 +10,7 @@ const IS_SOURCE: Trait = Trait::named("IsDebugSource");
 const CONTINUES_SOURCE: Trait = Trait::named("ContinuesSource");
 
 /// For each source that has a text, the length of each line in bytes.
-type Sources = FxHashMap<Value, Vec<usize>>;
+type Sources = LeanMap<Value, Vec<usize>>;
 
 impl Checker<'_> {
     pub(super) fn check_debug_info(&self) {
@@ -90,7 +90,7 @@ impl Checker<'_> {
         for (op, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
             let lines = text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n');
             let lengths = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line).len());
-            sources.extend(ir.result(op).map(|source| (source, lengths.collect())));
+            sources.add_all(ir.result(op).map(|source| (source, lengths.gather())));
         }
         sources
     }

@@ -1,7 +1,7 @@
 //! Graphs with their entry points and constants, and the tensors that they work on.
 
 use opsmith_ir::{Trait, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::LeanSet;
 
 use super::operand;
 use crate::enums::StorageClass;
@@ -15,11 +15,11 @@ use crate::verify::Checker;
 impl Checker<'_> {
     pub(super) fn check_graphs(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let mut numbers = FxHashSet::default();
+        let mut numbers = LeanSet::default();
         for op in survey.all::<GraphConstantARM>().filter(|op| !numbers.insert(op.graph_constant_id(ir))) {
             self.fault(op, format!("another graph constant has the number {}", op.graph_constant_id(ir)));
         }
-        let mut names = FxHashSet::default();
+        let mut names = LeanSet::default();
         for entry in survey.all::<GraphEntryPointARM>() {
             if !names.insert(entry.entry_name(ir)) {
                 self.fault(entry, format!("another graph entry point has the name {:?}", entry.entry_name(ir)));

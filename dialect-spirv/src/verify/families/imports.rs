@@ -1,7 +1,7 @@
 //! The versions that end the names of imports, and the kernels that reflection describes.
 
 use opsmith_ir::{Trait, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::Instruction;
 use crate::binary::instruction::InstructionSet;
@@ -19,7 +19,7 @@ impl Checker<'_> {
             }
         }
         // An instruction is kept by its number where the version that is imported has no op for it.
-        let mut later = FxHashMap::default();
+        let mut later = LeanMap::default();
         for op in self.survey.all::<ExtInst>() {
             let (name, number) = (op.set(ir), op.instruction(ir));
             if let Some(added) = later.entry((name, number)).or_insert_with(|| self.added_after(name, number)) {
@@ -67,7 +67,7 @@ impl Checker<'_> {
     fn check_reflected_kernels(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let mut kernels = survey.with_trait(Trait::named("IsKernelInfo")).peekable();
-        let mut entries: FxHashMap<usize, Vec<_>> = FxHashMap::default();
+        let mut entries: LeanMap<usize, Vec<_>> = LeanMap::default();
         for entry in self.entries.list.iter().filter(|_| kernels.peek().is_some()) {
             entries.entry(entry.function).or_default().push(entry.op);
         }

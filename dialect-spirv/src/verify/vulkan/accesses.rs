@@ -1,7 +1,7 @@
 //! What Vulkan asks of loads, stores and queries, by what their pointers lead to.
 
 use opsmith_ir::{Op, Trait, Type, Value, View};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::Allowance;
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
@@ -59,7 +59,7 @@ impl Checker<'_> {
 
     /// An access by address must promise at least the alignment of its widest scalar.
     fn check_alignments(&self) {
-        let (ir, survey, mut widest) = (self.ir, self.survey, FxHashMap::<Type, u32>::default());
+        let (ir, survey, mut widest) = (self.ir, self.survey, LeanMap::<Type, u32>::default());
         for &(ty, _) in &survey.types {
             let own = if storage_of(ir, ty).is_some() { Some(8) } else { ir.bit_width(ty).map(|bits| bits / 8) };
             widest.insert(ty, survey.parts(ty).map(|part| widest[&part]).max().or(own).unwrap_or(0));

@@ -1,8 +1,7 @@
 //! The offsets and strides of buffers and push constants.
 
-use opsmith_ir::__private::sort_by_key;
 use opsmith_ir::{Op, Trait, Type, Value, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, Gather, LeanSet, sort_by_key};
 
 use super::storage::{EXPLICIT_LAYOUT, RUNTIME_ARRAYS};
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
@@ -23,7 +22,7 @@ struct Blocks<'a> {
     layout: Layout,
     layouts: Layouts,
     /// Each type that has been met, with its offset in a run of [`STRADDLE`] bytes.
-    seen: FxHashSet<(Placed, u32)>,
+    seen: LeanSet<(Placed, u32)>,
     pending: Vec<(Placed, u32)>,
     /// The op through which the current type is in memory, and the storage class. A message is in none.
     user: (Op, Option<Class>),
@@ -31,7 +30,7 @@ struct Blocks<'a> {
 
 impl Checker<'_> {
     pub(super) fn check_block_layouts(&self) {
-        let (features, mut reported) = (self.env.layouts, FxHashSet::default());
+        let (features, mut reported) = (self.env.layouts, LeanSet::default());
         let mut by_layout = [Layout::Std430, Layout::Std140, Layout::Scalar].map(|layout| {
             let (seen, pending) = Default::default();
             Blocks {
@@ -60,7 +59,7 @@ impl Checker<'_> {
             blocks.run();
             let mut found = self.found.borrow_mut();
             let new = found.split_off(before);
-            found.extend(
+            found.add_all(
                 new.into_iter().filter(|fault| reported.insert((fault.message().to_owned(), fault.place().cloned()))),
             );
         }
@@ -81,7 +80,7 @@ impl Checker<'_> {
             .chain(survey.constants.iter().copied().filter(is_address))
             .chain(buffers)
             .filter_map(|(pointer, op)| Some((survey.pointee(ir.value_type(pointer))?, survey.class_of(pointer)?, op)));
-        let mut all: Vec<_> = variables.chain(typed).collect();
+        let mut all: Vec<_> = variables.chain(typed).gather();
         if survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
             let naming = survey.with_trait(DERIVES_POINTER).chain(survey.with_trait(Trait::named("TakesWholeBuffer")));
             let named = naming.filter_map(|op| Some((op, named_type(ir, op)?)));
@@ -89,7 +88,7 @@ impl Checker<'_> {
             let loads = survey.all::<Load>().map(|load| (load.id(), load.result(ir)));
             let moved =
                 loads.chain(survey.all::<Store>().map(|store| (store.id(), store.value(ir)))).filter(is_untyped);
-            all.extend(named.chain(moved.map(|(op, data)| (op, ir.value_type(data)))).filter_map(|(op, data)| {
+            all.add_all(named.chain(moved.map(|(op, data)| (op, ir.value_type(data)))).filter_map(|(op, data)| {
                 let class = survey
                     .class_of(ir.operands(op)[0])
                     .filter(|&it| !self.is(it, Trait::named("OwnedByInvocation")))?;
@@ -97,7 +96,7 @@ impl Checker<'_> {
             }));
         }
         // Only the member around a matrix says how that is laid out.
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         all.retain(|&(ty, class, _)| {
             ir.cast_type::<MatrixType>(survey.innermost(ty)).is_none() && seen.insert((ty, class))
         });
@@ -149,7 +148,7 @@ impl Blocks<'_> {
         let count = Parts::of(checker.ir, ty).and_then(Parts::count).unwrap_or(1);
         let offsets = (0..count.min(STRADDLE.into()) as u32)
             .map(|index| (base + index * (stride.unwrap_or(0) % STRADDLE)) % STRADDLE);
-        self.pending.extend(offsets.map(|offset| (element, offset)));
+        self.pending.add_all(offsets.map(|offset| (element, offset)));
     }
 
     fn check_struct(&mut self, ty: StructType, base: u32) {

@@ -2,7 +2,7 @@
 
 use opsmith_ir::__private::Circumstance;
 use opsmith_ir::{Diagnostic, Op, Trait, Type, View};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Gather, LeanSet};
 
 use crate::enums::{
     BuiltIn, DecorationKind, ExecutionModeKind as Mode, ExecutionModel as Model, StorageClass as Class,
@@ -46,8 +46,8 @@ impl Checker<'_> {
     pub(super) fn check_built_ins(&self) {
         let survey = self.survey;
         self.check_built_in_types();
-        let is_misplaced: Vec<bool> = survey.globals.iter().map(|global| self.check_built_in_class(global)).collect();
-        let mut checked = FxHashSet::default();
+        let is_misplaced: Vec<bool> = survey.globals.iter().map(|global| self.check_built_in_class(global)).gather();
+        let mut checked = LeanSet::default();
         for (position, function) in survey.functions.iter().enumerate() {
             for entry in self.entries.reaching(position) {
                 for &(global, user) in &function.globals {
@@ -171,7 +171,7 @@ impl Checker<'_> {
     }
 
     fn check_repeated_built_ins(&self, entry: &Entry) {
-        let mut seen = FxHashSet::default();
+        let mut seen = LeanSet::default();
         for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
             let class = global.class;
             if let Some(built_in) = self.survey.built_ins_of(&global).find(|&it| !seen.insert((it, class))) {

@@ -2,7 +2,7 @@
 
 use opsmith_ir::__private::Circumstance;
 use opsmith_ir::{Diagnostic, Trait, Type};
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel, StorageClass};
 use crate::target::survey::{Global, Mark};
@@ -34,7 +34,7 @@ impl Checker<'_> {
             }
         }
         // Many variables may share a wide struct.
-        let mut bindings = FxHashMap::default();
+        let mut bindings = LeanMap::default();
         for variable in self.variables() {
             let inherited =
                 variable.data.and_then(|data| *bindings.entry(data).or_insert_with(|| self.member_binding(data)));

@@ -1,6 +1,7 @@
 //! Descriptors and push constants: their types, and the decorations that bind them.
 
 use opsmith_ir::{Trait, Type};
+use opsmith_lean::Gather;
 
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
 use crate::target::survey::{Facts, Global};
@@ -15,7 +16,7 @@ const NO_DATA: &str = "must say its data type";
 impl Checker<'_> {
     pub(super) fn check_descriptors(&self) {
         let survey = self.survey;
-        for global in &self.variables().collect::<Vec<_>>() {
+        for global in &self.variables().gather::<Vec<_>>() {
             let marks = survey.marks(global.op);
             let is_bound = self.is(global.class, DESCRIPTOR) && !self.is_heap(global);
             for kind in [Kind::DescriptorSet, Kind::Binding].into_iter().filter(|&kind| marks.has(kind) != is_bound) {
@@ -92,7 +93,7 @@ impl Checker<'_> {
         let mut uses = survey.global_uses(&|class| classes.contains(&class));
         for entry in &self.entries.list {
             let used = uses.of(entry.function).iter().map(|&position| survey.globals[position]);
-            let all: Vec<Global> = self.interface(entry).chain(used).collect();
+            let all: Vec<Global> = self.interface(entry).chain(used).gather();
             for &class in &classes {
                 let mut own = all.iter().filter(|global| global.class == class);
                 let Some(first) = own.next() else { continue };

@@ -1,7 +1,7 @@
 //! The inputs and outputs that stages pass to each other: their locations, components and interpolation.
 
 use opsmith_ir::{Trait, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{LeanMap, LeanSet};
 
 use crate::enums::{DecorationKind as Kind, ExecutionModel as Model, StorageClass as Class};
 use crate::target::survey::{Facts, Global, Marks};
@@ -35,13 +35,13 @@ struct Space {
 }
 
 /// The variable that has each component of each location.
-type Owners = FxHashMap<(Space, u64), Global>;
+type Owners = LeanMap<(Space, u64), Global>;
 
 impl Checker<'_> {
     pub(super) fn check_locations(&self) {
         let survey = self.survey;
         // `located` has each type that is or holds a struct with a Location on a member.
-        let (mut counts, mut located) = (FxHashMap::default(), FxHashSet::default());
+        let (mut counts, mut located) = (LeanMap::default(), LeanSet::default());
         for &(ty, _) in &survey.types {
             counts.insert(ty, self.location_count(ty, &counts));
             if survey.members(ty).any(|(position, _)| survey.member_marks(ty, position).has(Kind::Location))
@@ -120,7 +120,7 @@ impl Checker<'_> {
         &self,
         entry: &Entry,
         global: &Global,
-        (counts, located): (&FxHashMap<Type, u64>, &FxHashSet<Type>),
+        (counts, located): (&LeanMap<Type, u64>, &LeanSet<Type>),
         owners: &mut Owners,
     ) {
         let (survey, marks) = (self.survey, self.survey.marks(global.op));
@@ -194,13 +194,7 @@ impl Checker<'_> {
     }
 
     /// The components that `ty` takes, each as four times its location plus its number.
-    fn slots(
-        &self,
-        ty: Type,
-        location: u64,
-        component: u64,
-        counts: &FxHashMap<Type, u64>,
-    ) -> impl Iterator<Item = u64> {
+    fn slots(&self, ty: Type, location: u64, component: u64, counts: &LeanMap<Type, u64>) -> impl Iterator<Item = u64> {
         let element = self.survey.innermost(ty);
         let step = counts[&element].max(1);
         let taken = self.component_count(element).map_or(0..4 * step, |count| component..component + count);
@@ -215,7 +209,7 @@ impl Checker<'_> {
     }
 
     /// How many locations `ty` takes, given `counts` for its parts.
-    fn location_count(&self, ty: Type, counts: &FxHashMap<Type, u64>) -> u64 {
+    fn location_count(&self, ty: Type, counts: &LeanMap<Type, u64>) -> u64 {
         let parts: u64 = self.survey.parts(ty).filter_map(|part| counts.get(&part)).sum();
         let count = match Parts::of(self.ir, ty) {
             Some(Parts::Elements(_, count)) => parts.saturating_mul(count.unwrap_or(1)),

@@ -10,9 +10,8 @@ mod scopes;
 mod storage;
 
 use opsmith_ir::__private::Circumstance;
-use opsmith_ir::__private::stepwise;
 use opsmith_ir::{Diagnostic, Enumeration, Op, Trait, Type};
-use rustc_hash::FxHashSet;
+use opsmith_lean::{LeanSet, stepwise};
 
 use super::Checker;
 use super::entry_points::Entry;
@@ -77,7 +76,7 @@ impl Checker<'_> {
     }
 
     fn check_stages(&self) {
-        let (survey, mut models) = (self.survey, FxHashSet::default());
+        let (survey, mut models) = (self.survey, LeanSet::default());
         for entry in &self.entries.list {
             self.check_vulkan_modes(entry);
             if !models.insert(entry.stage.model) {

@@ -1,7 +1,7 @@
 //! The scopes and memory semantics that Vulkan has.
 
 use opsmith_ir::Trait;
-use rustc_hash::FxHashSet;
+use opsmith_lean::LeanSet;
 
 use crate::Version;
 use crate::enums::{ExecutionModel as Model, MemoryModel, MemorySemantics as Semantics, Scope};
@@ -17,7 +17,7 @@ const BRINGS_SUBGROUPS: Trait = Trait::named("BringsSubgroups");
 
 impl Checker<'_> {
     pub(super) fn check_vulkan_scopes(&self) {
-        let mut private = FxHashSet::default();
+        let mut private = LeanSet::default();
         for &ScopeUse { op, known, is_memory, is_execution, .. } in &self.scopes {
             let fault =
                 |vuid: &'static str, what: &str| self.vulkan_fault(op, vuid, format!("{} {what}", self.op_name(op)));

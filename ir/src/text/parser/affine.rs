@@ -1,6 +1,6 @@
 //! Affine maps, integer sets and strided layouts.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::{Parsed, Parser};
 use crate::affine::{OPERATORS, TIGHTEST};
@@ -9,7 +9,7 @@ use crate::{AffineStep, Attr, AttrData, Type};
 /// The names that a map or a set has declared, and its steps so far.
 #[derive(Default)]
 struct Expressions<'a> {
-    names: FxHashMap<&'a str, AffineStep>,
+    names: LeanMap<&'a str, AffineStep>,
     steps: Vec<AffineStep>,
 }
 

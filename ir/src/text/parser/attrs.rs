@@ -1,9 +1,10 @@
 //! Attributes, dictionaries and enumerants.
 
+use opsmith_lean::{Gather, sort_by_key};
+
 use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::descriptor::{Category, EnumDescriptor};
-use crate::sort::sort_by_key;
 use crate::text::Style;
 use crate::text::words::{LABEL_ATTR, VALUE_ATTR, continues_word};
 use crate::{Attr, AttrData, Diagnostic, NamedAttr, Type, Value};
@@ -170,7 +171,7 @@ impl Parser<'_> {
             return Err(self.given_twice(self.ir.as_str(pair[1].name).unwrap_or_default(), pair[1].position));
         }
         let named = |entry: &Entry| NamedAttr { name: entry.name, value: entry.value };
-        let entries: smallvec::SmallVec<[NamedAttr; 8]> = entries.iter().map(named).collect();
+        let entries: smallvec::SmallVec<[NamedAttr; 8]> = entries.iter().map(named).gather();
         Ok(self.ir.intern_attr(AttrData::Dictionary(&entries)))
     }
 

@@ -1,5 +1,7 @@
 //! `dense<...>` and `sparse<...>`.
 
+use opsmith_lean::Gather;
+
 use super::numbers::Number;
 use super::tokens::hex_bytes;
 use super::{Parsed, Parser};
@@ -110,7 +112,7 @@ impl Parser<'_> {
             }
             Err(parser.error_at(start, "this element has another shape than the one before it"))
         })?;
-        Ok(std::iter::once(count).chain(row_shape.unwrap_or_default()).collect())
+        Ok(std::iter::once(count).chain(row_shape.unwrap_or_default()).gather())
     }
 
     /// The bytes of the elements, if they were written as one string.
@@ -125,7 +127,7 @@ impl Parser<'_> {
                 .and_then(|bytes| dense::unpack(self.ir, element, &bytes, count))
                 .ok_or_else(|| self.bad_bytes(written)),
             None if written.pairs.is_empty() && written.strings.is_empty() => {
-                written.numbers.iter().map(|&number| self.bits(number, element)).collect()
+                written.numbers.iter().map(|&number| self.bits(number, element)).gather()
             }
             None => Err(self.wrong_elements(written, element)),
         }
@@ -159,7 +161,7 @@ impl Parser<'_> {
         for &number in numbers {
             parts.push(self.number_attr(number, part)?);
         }
-        Ok(if arity == 1 { parts } else { parts.chunks(2).map(|pair| self.ir.array_attr(pair)).collect() })
+        Ok(if arity == 1 { parts } else { parts.chunks(2).map(|pair| self.ir.array_attr(pair)).gather() })
     }
 
     fn bad_bytes(&self, written: &Written) -> crate::Diagnostic {

@@ -1,9 +1,10 @@
 //! Collects the parts of one op, type or attribute, in whatever order the text has them.
 
+use opsmith_lean::{Collection, sort_by_key};
+
 use super::attrs::Entry;
 use super::{Operand, Parsed, Parser};
 use crate::descriptor::{Category, Quantifier};
-use crate::sort::sort_by_key;
 use crate::text::format::{Slot, bit};
 use crate::text::{OPAQUE, Style};
 use crate::{Attr, AttrData, Block, Descriptor, Diagnostic, Draft, Location, Region, Type, TypeData, Value};
@@ -210,9 +211,9 @@ impl Parser<'_> {
         for (index, field) in descriptor.results().iter().enumerate() {
             let ty = types[first_result + index];
             if field.quantifier == Quantifier::One {
-                draft.result_types.extend(ty);
+                draft.result_types.add_all(ty);
             } else if derived & bit(first_result + index) == 0 || descriptor.extras.infer.is_some() {
-                draft.result_types.extend(own(index));
+                draft.result_types.add_all(own(index));
             } else if own(index).next().is_some() {
                 let Some(ty) = ty else { return Err(self.unknown_result()) };
                 draft.result_types.push(ty);
@@ -256,7 +257,7 @@ impl Parser<'_> {
                 (Quantifier::One, &[ty]) => _ = frame.types[first_result + index].get_or_insert(ty),
                 (Quantifier::One, _) => return Err(self.unknown_result()),
                 _ if derived & bit(first_result + index) == 0 || descriptor.extras.infer.is_none() => {}
-                _ => frame.results.extend(types.iter().map(|&ty| (index, ty))),
+                _ => frame.results.add_all(types.iter().map(|&ty| (index, ty))),
             }
         }
         if frame.draft.result_types.drain(..).len() != placed {
@@ -280,7 +281,7 @@ impl Parser<'_> {
         }
         for (index, field) in descriptor.regions().iter().enumerate() {
             let before = frame.draft.regions.len();
-            frame.draft.regions.extend(frame.regions.iter().filter(|region| region.0 == index).map(|region| region.1));
+            frame.draft.regions.add_all(frame.regions.iter().filter(|region| region.0 == index).map(|region| region.1));
             if field.quantifier == Quantifier::One && frame.draft.regions.len() == before {
                 frame.draft.regions.push(self.ir.create_region());
             }

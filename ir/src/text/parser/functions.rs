@@ -1,5 +1,7 @@
 //! The signature and the body of a function.
 
+use opsmith_lean::Gather;
+
 use super::{Argument, Parser};
 use crate::text::words::RESULT_ATTRS;
 use crate::{Attr, Diagnostic, Type};
@@ -41,7 +43,7 @@ impl<'a> Parser<'a> {
             let dictionaries = self.ir.array_attr(&dictionaries);
             self.set_attribute(RESULT_ATTRS, dictionaries);
         }
-        let inputs: Vec<Type> = arguments.iter().map(|argument| argument.ty).collect();
+        let inputs: Vec<Type> = arguments.iter().map(|argument| argument.ty).gather();
         let ty = self.ir.function_type(&inputs, &results);
         self.frame.add_result(0, ty);
         Ok(Signature { arguments, ty })

@@ -5,6 +5,8 @@
 //! spirv.AtomicLoad(%p, <Device>, <None>) {flat} : (!ptr) -> i32
 //! ```
 
+use opsmith_lean::{Collection, Gather};
+
 use super::attrs::Entry;
 use super::{Operand, Parsed, Parser};
 use crate::descriptor::storage::{FIELDS_BRANCH, SAME_SIZES, SIZED_SEGMENTS, STRICT_MLIR};
@@ -101,7 +103,7 @@ impl Parser<'_> {
         }
         self.op_type(&typed)?;
         let listed: Vec<usize> =
-            (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).collect();
+            (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).gather();
         let sizes = self.sizes(&listed, 0, starts.len(), &layout)?;
         let fields = listed.iter().zip(sizes).flat_map(|(&field, size)| std::iter::repeat_n(field, size));
         for (field, start) in fields.zip(starts) {
@@ -127,7 +129,7 @@ impl Parser<'_> {
 
     /// How many of `count` items each of `fields` has.
     fn check_count(&self, what: &str, fields: &[Field], count: usize) -> Parsed<Vec<usize>> {
-        let quantifiers: Vec<Quantifier> = fields.iter().map(|field| field.quantifier).collect();
+        let quantifiers: Vec<Quantifier> = fields.iter().map(|field| field.quantifier).gather();
         usual_sizes(&quantifiers, count).ok_or_else(|| self.wrong_count(what, &quantifiers, count))
     }
 
@@ -178,7 +180,7 @@ impl Parser<'_> {
             }
             sizes = (0..fields.len())
                 .map(|field| descriptor.result_range(self.ir, held, field, results.len()).len())
-                .collect();
+                .gather();
         }
         let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
         fields.zip(results).for_each(|(field, ty)| self.frame.add_result(field, ty));
@@ -247,7 +249,7 @@ impl Parser<'_> {
     /// How many of `count` operands go to each of the `listed` fields, and then to each of the successor fields.
     fn sizes(&self, listed: &[usize], successor_fields: usize, count: usize, layout: &Layout) -> Parsed<Vec<usize>> {
         let mut quantifiers: Vec<Quantifier> =
-            listed.iter().map(|&field| self.descriptor().operands()[field].quantifier).collect();
+            listed.iter().map(|&field| self.descriptor().operands()[field].quantifier).gather();
         quantifiers.extend(std::iter::repeat_n(Quantifier::Variadic, successor_fields));
         let Some(entry) = layout.segment_sizes else {
             let divide = if self.descriptor().has(SAME_SIZES) { equal_sizes } else { usual_sizes };
@@ -267,7 +269,7 @@ impl Parser<'_> {
             AttrData::DenseArray { bits, .. }
                 if bits.len() == length && bits.iter().map(|&size| u128::from(size)).sum::<u128>() == total as u128 =>
             {
-                Ok(bits.iter().map(|&size| size as usize).collect())
+                Ok(bits.iter().map(|&size| size as usize).gather())
             }
             _ => Err(self.must_be(&format!("an 'array<i32: ...>' of {length} sizes that add up to {total}"), entry)),
         }
@@ -276,7 +278,7 @@ impl Parser<'_> {
     fn place_generic_operands(&mut self, mut operands: &[Operand], blocks: &[Block], layout: &Layout) -> Parsed {
         let descriptor = self.descriptor();
         let listed: Vec<usize> =
-            (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).collect();
+            (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).gather();
         let block_counts = self.check_count("successors", descriptor.successors(), blocks.len())?;
         let passes_arguments = !descriptor.has(FIELDS_BRANCH);
         let mut sizes =
@@ -297,7 +299,7 @@ impl Parser<'_> {
             };
             for (share, &block) in shares.into_iter().zip(&mut blocks) {
                 let start = self.frame.successor_arguments.len();
-                self.frame.successor_arguments.extend(take(share).iter().map(|operand| operand.value));
+                self.frame.successor_arguments.add_all(take(share).iter().map(|operand| operand.value));
                 self.frame.successors.push((field, block, start..start + share));
             }
         }

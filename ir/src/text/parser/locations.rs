@@ -1,17 +1,17 @@
 //! `loc(...)`.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::{Parsed, Parser};
 use crate::{Attr, AttrData, Location, LocationData, LocationKind, Op, Value};
 
 #[derive(Default)]
 pub(super) struct Locations<'a> {
-    pub(super) aliases: FxHashMap<&'a str, Location>,
+    pub(super) aliases: LeanMap<&'a str, Location>,
     /// Uses of aliases that come later in the text, as MLIR prints them.
     deferred: Vec<(Owner, usize)>,
     /// Those that have been used as attributes, whose parts may be shared.
-    attrs: FxHashMap<Location, Attr>,
+    attrs: LeanMap<Location, Attr>,
 }
 
 #[derive(Clone, Copy)]

@@ -27,7 +27,7 @@ use std::any::Any;
 use frame::Frame;
 pub use functions::Signature;
 pub use names::{Argument, Operand};
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use super::{MAX_NESTING, ParseOptions};
 use crate::location::Source;
@@ -53,11 +53,11 @@ pub struct Parser<'a> {
     #[expect(clippy::vec_box, reason = "frames are swapped in and out once for every op")]
     spare_frames: Vec<Box<Frame>>,
     names: names::Names<'a>,
-    type_aliases: FxHashMap<&'a str, Type>,
-    attr_aliases: FxHashMap<&'a str, Attr>,
+    type_aliases: LeanMap<&'a str, Type>,
+    attr_aliases: LeanMap<&'a str, Attr>,
     alias_texts: opaque::AliasTexts<'a>,
     /// The blobs that the text's metadata names, once they have been read.
-    blobs: Option<FxHashMap<String, Vec<u8>>>,
+    blobs: Option<LeanMap<String, Vec<u8>>>,
     locations: locations::Locations<'a>,
     known_types: types::KnownTypes<'a>,
     /// How often something was read whose meaning depends on where it stands.
@@ -105,8 +105,8 @@ impl<'a> Parser<'a> {
             frame: Box::new(Frame::new()),
             spare_frames: Vec::new(),
             names: names::Names::default(),
-            type_aliases: FxHashMap::default(),
-            attr_aliases: FxHashMap::default(),
+            type_aliases: LeanMap::default(),
+            attr_aliases: LeanMap::default(),
             alias_texts: opaque::AliasTexts::default(),
             blobs: None,
             locations: locations::Locations::default(),
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
         }
         let location = self.ir.file_location(&self.options.file, 0, 0);
         let mut draft = crate::Draft::new(<super::ModuleOp as crate::View>::DESCRIPTOR, location);
-        draft.regions.extend(self.ir.parent_region(block));
+        draft.regions.add_all(self.ir.parent_region(block));
         Ok(self.ir.create_op(&draft))
     }
 

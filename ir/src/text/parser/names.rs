@@ -1,6 +1,6 @@
 //! What `%values`, `^blocks` and `@symbols` stand for, and uses that come before their definitions.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::locations::Trailing;
 use super::tokens::suggest;
@@ -60,7 +60,7 @@ struct Mention<T> {
 
 #[derive(Default)]
 struct SymbolScope {
-    symbols: FxHashMap<Attr, Mention<Value>>,
+    symbols: LeanMap<Attr, Mention<Value>>,
     unnamed: u32,
 }
 
@@ -70,7 +70,7 @@ struct Scope<'a> {
     /// Where the nearest isolated region starts. A name from before that may be defined again.
     isolated_from: usize,
     shadowed_before: usize,
-    blocks: FxHashMap<Key<'a>, Mention<Block>>,
+    blocks: LeanMap<Key<'a>, Mention<Block>>,
     is_symbol_table: bool,
     debug_names: bool,
     /// The dialect whose ops may go without their prefix here, beside the built-in ones, or nothing.
@@ -80,16 +80,16 @@ struct Scope<'a> {
 #[derive(Default)]
 pub(super) struct Names<'a> {
     numbered: Vec<Option<Definition>>,
-    named: FxHashMap<Key<'a>, Definition>,
+    named: LeanMap<Key<'a>, Definition>,
     /// What each name that an open region defines stood for before.
     shadowed: Vec<(Key<'a>, Option<Definition>)>,
     /// By name and result number.
-    forward: FxHashMap<(Key<'a>, u32), Operand>,
+    forward: LeanMap<(Key<'a>, u32), Operand>,
     scopes: Vec<Scope<'a>>,
-    spare_blocks: Vec<FxHashMap<Key<'a>, Mention<Block>>>,
+    spare_blocks: Vec<LeanMap<Key<'a>, Mention<Block>>>,
     symbol_scopes: Vec<SymbolScope>,
     /// Symbols that aliases name. Each belongs to the first table that mentions it.
-    loose: FxHashMap<Attr, Mention<Value>>,
+    loose: LeanMap<Attr, Mention<Value>>,
 }
 
 impl<'a> Names<'a> {
@@ -213,16 +213,14 @@ impl<'a> Parser<'a> {
         {
             self.names.replace(key, definition);
         }
-        let undefined = scope.blocks.drain().filter(|(_, block)| !block.is_defined).map(|(_, block)| block.position);
+        let undefined = scope.blocks.values().filter(|block| !block.is_defined).map(|block| block.position);
         if let Some(position) = undefined.min() {
             return Err(
                 self.error_at(position, format!("reference to an undefined block '{}'", self.name_at(position)))
             );
         }
-        // A large table would make every later region pay for clearing it.
-        if scope.blocks.capacity() <= 64 {
-            self.names.spare_blocks.push(scope.blocks);
-        }
+        scope.blocks.clear();
+        self.names.spare_blocks.push(scope.blocks);
         if self.names.scopes.is_empty()
             && let Some(position) = self.names.forward.values().map(|operand| operand.position).min()
         {
@@ -243,7 +241,7 @@ impl<'a> Parser<'a> {
         self.check_symbols(&self.names.loose)
     }
 
-    fn check_symbols(&self, symbols: &FxHashMap<Attr, Mention<Value>>) -> Parsed {
+    fn check_symbols(&self, symbols: &LeanMap<Attr, Mention<Value>>) -> Parsed {
         let undefined = symbols.iter().filter(|(_, symbol)| !symbol.is_defined);
         let Some((position, &name)) = undefined.map(|(name, symbol)| (symbol.position, name)).min() else {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::{Parsed, Parser};
 use crate::descriptor::{Category, dialect_of};
@@ -17,7 +17,7 @@ const EXPANSION_ALLOWANCE: usize = 1 << 24;
 #[derive(Default)]
 pub(super) struct AliasTexts<'a> {
     /// By the name with its sign.
-    texts: FxHashMap<&'a str, &'a str>,
+    texts: LeanMap<&'a str, &'a str>,
     expanded: usize,
 }
 
@@ -75,12 +75,12 @@ struct Coverage {
 }
 
 /// By dialect. Each is worked out on first need, since that unpacks the whole dialect.
-struct Coverages(FxHashMap<&'static str, OnceLock<Coverage>>);
+struct Coverages(LeanMap<&'static str, OnceLock<Coverage>>);
 
 impl Coverage {
     fn of(registry: &Registry, dialect: &str) -> Coverage {
         let dialects = registry.derived(|registry| {
-            Coverages(registry.definitions().iter().map(|it| (it.dialect(), OnceLock::new())).collect())
+            Coverages(registry.definitions().iter().map(|it| (it.dialect(), OnceLock::new())).gather())
         });
         let work_out = || {
             let mut coverage = Coverage::default();

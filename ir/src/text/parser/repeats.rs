@@ -3,12 +3,11 @@
 //! Real programs say the same few things over and over, with other names. What an op's line means depends only on its
 //! text around the `%names` and on their types, so those are the key to an earlier op that can be copied.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{LeanMap, sort_by_key};
 use smallvec::SmallVec;
 
 use super::names::Key;
 use super::{Operand, Parser};
-use crate::sort::sort_by_key;
 use crate::text::words::{continues_suffix, first_of};
 use crate::{Op, Trait, Value, ValueDef};
 
@@ -18,7 +17,7 @@ const MAX_MODELS: usize = 1 << 13;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    models: FxHashMap<Box<[u64]>, Model>,
+    models: LeanMap<Box<[u64]>, Model>,
     /// The current line: its text eight bytes at a time, with a type in place of each name.
     key: Vec<u64>,
     /// Its `%names`, in order.
@@ -42,7 +41,7 @@ pub(super) struct Line {
 impl Repeats {
     /// Symbols are part of a line's text, so no model outlives its symbol table.
     pub(super) fn forget(&mut self) {
-        self.models = FxHashMap::default();
+        self.models = LeanMap::default();
     }
 }
 

@@ -1,6 +1,6 @@
 //! `dense_resource<name>`, and the metadata at the end of a text that holds its bytes.
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use super::tokens::hex_bytes;
 use super::{Parsed, Parser};
@@ -29,13 +29,13 @@ impl Parser<'_> {
     }
 
     /// Reads all metadata in the text, wherever it stands.
-    fn find_metadata(&mut self) -> Parsed<FxHashMap<String, Vec<u8>>> {
-        let mut blobs = FxHashMap::default();
+    fn find_metadata(&mut self) -> Parsed<LeanMap<String, Vec<u8>>> {
+        let mut blobs = LeanMap::default();
         self.advance(0);
         while self.at < self.text.len() {
             match self.peek() {
                 b'"' => _ = self.bytes()?,
-                b'{' if self.rest().starts_with(b"{-#") => blobs.extend(self.metadata()?),
+                b'{' if self.rest().starts_with(b"{-#") => blobs.add_all(self.metadata()?),
                 _ => self.advance(self.at + 1),
             }
         }

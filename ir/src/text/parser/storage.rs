@@ -1,5 +1,7 @@
 //! Reads the fields that MLIR holds or spells in a way of its own.
 
+use opsmith_lean::Gather;
+
 use super::attrs::Entry;
 use super::{Parsed, Parser};
 use crate::descriptor::storage::{Form, number_type, sizes_attr, sizes_in};
@@ -16,7 +18,7 @@ impl Parser<'_> {
         match (descriptor.form(field), descriptor.attributes()[field].kind, self.ir.attr_data(entry.value)) {
             (Form::DenseList, kind, AttrData::DenseArray { element, bits }) if element == number_type(kind) => {
                 let items: Vec<Attr> =
-                    Vec::from(bits).into_iter().map(|bits| self.attr_of_bits(element, bits)).collect();
+                    Vec::from(bits).into_iter().map(|bits| self.attr_of_bits(element, bits)).gather();
                 Ok(self.ir.array_attr(&items))
             }
             (Form::DenseList, kind, _) => {
@@ -128,8 +130,8 @@ impl Parser<'_> {
 
     /// Takes `(i32, f32), (i64)` for groups that have been read.
     pub(super) fn group_types(&mut self, values: usize, sizes: usize) -> Parsed {
-        let counts: Vec<usize> = sizes_in(self.ir, self.frame.draft.properties()[sizes]).collect();
-        let uses: Vec<usize> = (0..self.frame.uses.len()).filter(|&it| self.frame.uses[it].field == values).collect();
+        let counts: Vec<usize> = sizes_in(self.ir, self.frame.draft.properties()[sizes]).gather();
+        let uses: Vec<usize> = (0..self.frame.uses.len()).filter(|&it| self.frame.uses[it].field == values).gather();
         let mut uses = uses.into_iter();
         for (position, count) in counts.into_iter().enumerate() {
             if position > 0 {

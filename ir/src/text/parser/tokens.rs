@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use opsmith_lean::Gather;
+
 use super::{Parsed, Parser};
 use crate::text::words::{continues_suffix, continues_word, starts_word};
 use crate::{Attr, AttrData, Diagnostic};
@@ -313,7 +315,7 @@ impl<'a> Parser<'a> {
 
 /// The bytes that `0x0102` spells.
 pub(super) fn hex_bytes(text: &[u8]) -> Option<Vec<u8>> {
-    text.strip_prefix(b"0x")?.chunks(2).map(|pair| hex_byte(pair[0], *pair.get(1)?)).collect()
+    text.strip_prefix(b"0x")?.chunks(2).map(|pair| hex_byte(pair[0], *pair.get(1)?)).gather()
 }
 
 fn hex_byte(high: u8, low: u8) -> Option<u8> {

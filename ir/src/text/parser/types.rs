@@ -1,5 +1,7 @@
 //! Types.
 
+use opsmith_lean::hash_of;
+
 use super::tokens::suggest;
 use super::{Parsed, Parser};
 use crate::descriptor::Category;
@@ -30,7 +32,7 @@ impl<'a> KnownTypes<'a> {
     #[inline]
     fn bucket(&mut self, text: &[u8]) -> &mut Vec<(&'a [u8], Type)> {
         // No type that ends in `>` is much shorter than this.
-        let key = text.first_chunk::<12>().map_or(0, crate::interner::hash_of);
+        let key = text.first_chunk::<12>().map_or(0, hash_of);
         &mut self.0[key as u8 as usize]
     }
 

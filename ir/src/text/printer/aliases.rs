@@ -3,7 +3,7 @@
 //! MLIR spells everything out, and so do we, until that would blow up: types that share parts can double in length at
 //! each level, and chains can be longer than any parser follows. Under `debug_names`, types are also named to be read.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
 
 use super::used::{Used, parts_first, parts_of};
 use super::{Namer, Printer, push_number};
@@ -29,25 +29,25 @@ fn is_repetitive(ir: &Ir, used: &Used, attr: Attr, parts: u64) -> bool {
 }
 
 /// The types that may stand inside another of their name, where spelling them out would define that one again.
-fn nested_namesakes(ir: &Ir, order: &[Attr]) -> FxHashSet<Attr> {
+fn nested_namesakes(ir: &Ir, order: &[Attr]) -> LeanSet<Attr> {
     let name_of = |attr: Attr| {
         let ty = attr.as_type()?;
         let descriptor = ir.type_descriptor(ty).filter(|descriptor| descriptor.syntax.name.is_some())?;
         Some((descriptor, ir.type_attrs(ty))).filter(|&(_, head)| head != Attr::EMPTY)
     };
     // Each name that is repeated gets a bit. Sharing one costs only an alias that was not needed.
-    let (mut seen, mut bits) = (FxHashSet::default(), FxHashMap::default());
+    let (mut seen, mut bits) = (LeanSet::default(), LeanMap::default());
     for name in order.iter().filter_map(|&attr| name_of(attr)).filter(|&name| !seen.insert(name)) {
         let bit = 1u64 << (bits.len() % 64);
         bits.entry(name).or_insert(bit);
     }
-    let (mut nested, mut names_around, mut parts) = (FxHashSet::default(), FxHashMap::default(), Vec::new());
+    let (mut nested, mut names_around, mut parts) = (LeanSet::default(), LeanMap::default(), Vec::new());
     for &attr in order.iter().rev().take_while(|_| !bits.is_empty()) {
         let own = name_of(attr).and_then(|name| bits.get(&name).copied()).unwrap_or(0);
         // No order holds on a cycle, so anything may be around a type that is on one.
         let is_on_cycle = attr.as_type().is_some_and(|ty| ir.is_declared_type(ty));
         let around = if is_on_cycle { u64::MAX } else { names_around.get(&attr).copied().unwrap_or(0) };
-        nested.extend((own & around != 0).then_some(attr));
+        nested.add_all((own & around != 0).then_some(attr));
         parts_of(ir, attr, &mut parts);
         parts.drain(..).for_each(|part| *names_around.entry(part).or_insert(0) |= own | around);
     }
@@ -83,7 +83,7 @@ const LEAF: Measure =
 
 /// Measures everything in `order`, and counts as one part whatever `choose` gives an alias.
 fn measure(ir: &Ir, order: &[Attr], choose: &mut dyn FnMut(Attr, &Measure, usize) -> bool) {
-    let (mut measures, mut parts, mut stored) = (FxHashMap::<Attr, Measure>::default(), Vec::new(), 0);
+    let (mut measures, mut parts, mut stored) = (LeanMap::<Attr, Measure>::default(), Vec::new(), 0);
     for &attr in order {
         parts_of(ir, attr, &mut parts);
         stored += parts.len();
@@ -115,7 +115,7 @@ impl Printer<'_> {
         let blocks = used.blocks.iter().copied().chain(order.iter().filter_map(|attr| attr.as_block()));
         let is_entry =
             |&block: &Block| ir.parent_region(block).and_then(|region| ir.entry_block(region)) == Some(block);
-        self.mentioned_entries = blocks.filter(is_entry).collect();
+        self.mentioned_entries = blocks.filter(is_entry).gather();
         self.define_aliases(self.plan_aliases(used, &order, cycles));
         order
     }
@@ -123,8 +123,8 @@ impl Printer<'_> {
     /// Writes the definitions of the aliases, and makes their names the text of what they stand for.
     fn define_aliases(&mut self, planned: Vec<(Attr, Vec<u8>)>) {
         let declared = planned.iter().filter_map(|(attr, _)| attr.as_type()).filter(|&ty| self.ir.is_declared_type(ty));
-        self.undefined = declared.collect();
-        let (mut taken, mut suffixes) = (FxHashSet::default(), FxHashMap::<Vec<u8>, u64>::default());
+        self.undefined = declared.gather();
+        let (mut taken, mut suffixes) = (LeanSet::default(), LeanMap::<Vec<u8>, u64>::default());
         for (attr, stem) in planned {
             let mut name = stem.clone();
             while !taken.insert(name.clone()) {
@@ -191,6 +191,6 @@ impl Printer<'_> {
         }
         let sign: &[u8] = if name[0].is_ascii_digit() { b"!_" } else { b"!" };
         let plain = name.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte } else { b'_' });
-        Some(sign.iter().copied().chain(plain.take(64)).collect())
+        Some(sign.iter().copied().chain(plain.take(64)).gather())
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::LeanMap;
 
 use super::{Output, Printer};
 use crate::Op;
@@ -17,7 +17,7 @@ const MOST_WAITING: usize = 4;
 #[derive(Default)]
 struct Queue {
     /// The text of each batch that is yet to be written.
-    waiting: FxHashMap<usize, Vec<u8>>,
+    waiting: LeanMap<usize, Vec<u8>>,
     written: usize,
     /// Buffers that have been written. Fresh memory costs more than the text that fills it.
     spare: Vec<Vec<u8>>,

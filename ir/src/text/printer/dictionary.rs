@@ -1,8 +1,9 @@
 //! Dictionaries, and those that mix an op's own dictionary with its fields.
 
+use opsmith_lean::{Collection, Gather, sort_by_key};
+
 use super::{Printer, bytes_of};
 use crate::descriptor::{AttrKind, Quantifier, Spelling};
-use crate::sort::sort_by_key;
 use crate::text::Style;
 use crate::text::format::bit;
 use crate::{Attr, AttrData, Ir};
@@ -61,7 +62,7 @@ impl<'a> Printer<'a> {
         items
             .filter(|(name, _)| !without_name || *name != Ir::NAME)
             .map(|(name, value)| (name, Item::Attribute(value)))
-            .collect()
+            .gather()
     }
 
     pub(super) fn unprinted_items(&mut self) -> Items<'a> {
@@ -188,7 +189,7 @@ impl<'a> Printer<'a> {
         } else {
             let entry =
                 ir.entries(self.frame.attrs).iter().find(|entry| bytes_of(ir, entry.name) == Some(name.as_bytes()));
-            self.frame.skipped.extend(entry.map(|entry| entry.name));
+            self.frame.skipped.add_all(entry.map(|entry| entry.name));
         }
         self
     }

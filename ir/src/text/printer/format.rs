@@ -1,5 +1,6 @@
 //! Runs a compiled format as a printer, and checks that the parser would work out the types that it leaves out.
 
+use opsmith_lean::Gather;
 use smallvec::SmallVec;
 
 use super::{Declined, Printed, Printer};
@@ -177,7 +178,7 @@ impl Printer<'_> {
                 .filter(|slot| format.typed & bit(index) != 0 && slot.quantifier(descriptor) == Quantifier::One);
             Some(ir.value_type(*self.values_of(slot?).first()?))
         };
-        let mut types: SmallVec<[Option<Type>; 8]> = (0..count).map(given).collect();
+        let mut types: SmallVec<[Option<Type>; 8]> = (0..count).map(given).gather();
         crate::rules::derive_for(ir, self.op(), &mut types);
         let mut derived = format.derived;
         let is_open =

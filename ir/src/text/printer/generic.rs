@@ -1,5 +1,7 @@
 //! The two forms that every op has: MLIR's generic form, and the long form.
 
+use opsmith_lean::{Collection, Gather};
+
 use super::dictionary::{Item, Items};
 use super::frame::Frame;
 use super::functions::is_declaration;
@@ -61,7 +63,7 @@ impl<'a> Printer<'a> {
             if opaque_name.is_some() || descriptor.has(FIELDS_BRANCH) { &[] } else { descriptor.successors() };
         for (index, field) in successors.iter().enumerate() {
             let shares: Vec<usize> =
-                ir.successor_range(op, index).map(|position| ir.successor_arguments(op, position).len()).collect();
+                ir.successor_range(op, index).map(|position| ir.successor_arguments(op, position).len()).gather();
             quantifiers.push(Quantifier::Variadic);
             sizes.push(shares.iter().sum());
             if field.quantifier != Quantifier::One {
@@ -78,7 +80,7 @@ impl<'a> Printer<'a> {
         }
         self.add_symbol_items(&mut properties, true);
         let name: Items =
-            properties.extract_if(.., |item| item.0 == SYMBOL_NAME && descriptor.has(NAME_IN_DICTIONARY)).collect();
+            properties.extract_if(.., |item| item.0 == SYMBOL_NAME && descriptor.has(NAME_IN_DICTIONARY)).gather();
         self.string(opaque_name.unwrap_or(descriptor.name())).text("(");
         self.list(&operands, |printer, &operand| _ = printer.value_use(operand)).text(")");
         if let blocks @ [_, ..] = ir.successors(op) {
@@ -103,7 +105,7 @@ impl<'a> Printer<'a> {
             for &value in ir.operand_field(op, index) {
                 let start = self.text(std::mem::replace(&mut separator, ", ")).out.len();
                 self.spelled_operand(field.kind, value, Style::Plain);
-                typed.extend((self.out[start] == b'%').then_some(value));
+                typed.add_all((self.out[start] == b'%').then_some(value));
             }
         }
         self.text(")");
@@ -112,8 +114,8 @@ impl<'a> Printer<'a> {
         }
         let mut items = self.unprinted_items();
         if descriptor.shape.stored_ends > 0 {
-            let quantifiers: Vec<Quantifier> = descriptor.operands().iter().map(|field| field.quantifier).collect();
-            let sizes: Vec<usize> = (0..quantifiers.len()).map(|field| self.count(Slot::Operand(field))).collect();
+            let quantifiers: Vec<Quantifier> = descriptor.operands().iter().map(|field| field.quantifier).gather();
+            let sizes: Vec<usize> = (0..quantifiers.len()).map(|field| self.count(Slot::Operand(field))).gather();
             let divide = if descriptor.has(SAME_SIZES) { equal_sizes } else { usual_sizes };
             if divide(&quantifiers, sizes.iter().sum()).as_ref() != Some(&sizes) {
                 items.push((SEGMENT_SIZES, Item::Sizes(sizes)));
@@ -164,7 +166,7 @@ impl<'a> Printer<'a> {
     fn op_type(&mut self, operands: &[Value]) {
         let ir = self.ir;
         let results = if self.frame.descriptor.has(Trait::Symbol) { &[] } else { ir.results(self.op()) };
-        let results: smallvec::SmallVec<[Type; 2]> = results.iter().map(|&result| ir.value_type(result)).collect();
+        let results: smallvec::SmallVec<[Type; 2]> = results.iter().map(|&result| ir.value_type(result)).gather();
         self.text(" : (").types_of_values(operands).text(") -> ").result_types(&results);
     }
 }

@@ -2,18 +2,17 @@
 
 use std::io;
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, Gather, LeanMap, sort_by_key};
 
 use super::used::Used;
 use super::{Printer, functions};
-use crate::sort::sort_by_key;
 use crate::{Attr, Ir, Location, LocationData, LocationKind, Op, Value};
 
 #[derive(Default)]
 pub(super) struct Aliases {
     aliases: Vec<Alias>,
     /// Indices into `aliases`, which equal locations share.
-    indices: FxHashMap<Location, usize>,
+    indices: LeanMap<Location, usize>,
     /// The same by number: those with no parts come first.
     order: Vec<usize>,
 }
@@ -30,14 +29,14 @@ fn parts_mut(data: &mut LocationData) -> Vec<&mut Location> {
     match data {
         LocationData::Name { child, .. } if *child != Location::UNKNOWN => vec![child],
         LocationData::CallSite { callee, caller } => vec![callee, caller],
-        LocationData::Fused { locations, .. } => locations.iter_mut().collect(),
+        LocationData::Fused { locations, .. } => locations.iter_mut().gather(),
         _ => Vec::new(),
     }
 }
 
 impl Aliases {
     pub(super) fn assign(ir: &Ir, root: Op, used: &mut Used) -> Aliases {
-        let (mut all, mut known) = (Aliases::default(), FxHashMap::default());
+        let (mut all, mut known) = (Aliases::default(), LeanMap::default());
         let mut arguments = Vec::new();
         for op in ir.walk(root) {
             let started = ir.parent_block(op).filter(|&block| op != root && ir.first_op(block) == Some(op));
@@ -56,7 +55,7 @@ impl Aliases {
         }
         while let Some(location) = arguments.pop() {
             if std::mem::replace(&mut all.aliases[all.indices[&location]].comes_last, false) {
-                arguments.extend(parts_mut(&mut ir.location_data(location)).into_iter().map(|part| *part));
+                arguments.add_all(parts_mut(&mut ir.location_data(location)).into_iter().map(|part| *part));
             }
         }
         all.order = (0..all.aliases.len()).collect();
@@ -67,7 +66,7 @@ impl Aliases {
         all
     }
 
-    fn visit(&mut self, ir: &Ir, location: Location, known: &mut FxHashMap<LocationData, usize>, used: &mut Used) {
+    fn visit(&mut self, ir: &Ir, location: Location, known: &mut LeanMap<LocationData, usize>, used: &mut Used) {
         let mut pending = smallvec::SmallVec::<[(Location, bool); 4]>::from_slice(&[(location, false)]);
         while let Some((location, is_expanded)) = pending.pop() {
             if self.indices.contains_key(&location) {
@@ -77,7 +76,7 @@ impl Aliases {
             let parts = parts_mut(&mut data);
             if !is_expanded && !parts.is_empty() {
                 pending.push((location, true));
-                pending.extend(parts.into_iter().rev().map(|part| (*part, false)));
+                pending.add_all(parts.into_iter().rev().map(|part| (*part, false)));
                 continue;
             }
             for part in parts {

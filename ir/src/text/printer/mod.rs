@@ -32,7 +32,7 @@ use frame::Frame;
 pub use names::Namer;
 use numbers::push_number;
 pub use ops::RegionStyle;
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 
 use super::words::is_word;
 use super::{DEFAULT_DIALECTS, PrintOptions};
@@ -74,13 +74,13 @@ pub struct Printer<'a> {
     /// The text of types and attributes that have been printed before, or of their aliases.
     spelled: Vec<u8>,
     type_spans: Vec<Span>,
-    attr_spans: FxHashMap<Attr, Span>,
+    attr_spans: LeanMap<Attr, Span>,
     /// The dialect types whose text is being written, from the outside in.
     enclosing: Vec<Type>,
     /// The types whose aliases are yet to be defined.
-    undefined: rustc_hash::FxHashSet<Type>,
+    undefined: LeanSet<Type>,
     /// The entry blocks that an attribute names.
-    mentioned_entries: rustc_hash::FxHashSet<Block>,
+    mentioned_entries: LeanSet<Block>,
     /// How often something was written whose text depends on where it stands.
     context_writes: usize,
     /// In a message, how many more types and attributes may be written.
@@ -139,7 +139,7 @@ impl<'a> Printer<'a> {
             deferred: Vec::new(),
             spelled: Vec::new(),
             type_spans: Vec::new(),
-            attr_spans: FxHashMap::default(),
+            attr_spans: LeanMap::default(),
             enclosing: Vec::new(),
             undefined: Default::default(),
             mentioned_entries: Default::default(),
@@ -206,7 +206,7 @@ impl<'a> Printer<'a> {
         let value = value.into();
         match u64::try_from(value.unsigned_abs()) {
             Ok(magnitude) => {
-                self.out.extend((value < 0).then_some(b'-'));
+                self.out.add_all((value < 0).then_some(b'-'));
                 push_number(&mut self.out, magnitude);
                 self
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use rustc_hash::FxHashMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::numbers::{push_after, push_number};
 use super::{Span, push_part};
@@ -109,7 +109,7 @@ pub(super) struct Words(Vec<AtomicU32>);
 
 impl Words {
     pub(super) fn new(count: usize, word: u32) -> Words {
-        Words((0..count).map(|_| AtomicU32::new(word)).collect())
+        Words((0..count).map(|_| AtomicU32::new(word)).gather())
     }
 
     #[inline]
@@ -135,10 +135,10 @@ pub(super) struct Names {
     pub(super) values: Words,
     /// Each block's position in its region.
     pub(super) block_numbers: Words,
-    pub(super) block_names: FxHashMap<Block, Name>,
-    pub(super) result_numbers: FxHashMap<Value, u32>,
+    pub(super) block_names: LeanMap<Block, Name>,
+    pub(super) result_numbers: LeanMap<Value, u32>,
     /// The symbols that stand for values that are not symbols themselves.
-    pub(super) lent: FxHashMap<Value, Name>,
+    pub(super) lent: LeanMap<Value, Name>,
     pub(super) pools: Vec<Pool>,
     /// So many bits of a text's index are its position in its pool, and those above say which pool.
     pub(super) pool_bits: u32,

@@ -2,13 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashSet;
+use opsmith_lean::{Collection, LeanSet, hash_of};
 
 use super::names::{Name, Namer, Names, Pool, Words};
 use super::numbers::push_number;
 use super::used::Used;
 use super::{bytes_of, push_word_or_string};
-use crate::interner::hash_of;
 use crate::text::words::{DEBUG_NAMES, SYMBOL_NAME, continues_suffix, debug_name_in, number_after};
 use crate::{Attr, Ir, Op, Region, Trait};
 
@@ -48,9 +47,9 @@ struct Assigner<'a> {
     /// The regions to come, the next last.
     pending: Vec<(Region, Context)>,
     context: Context,
-    taken: FxHashSet<u64>,
+    taken: LeanSet<u64>,
     log: Vec<u64>,
-    symbols: FxHashSet<u64>,
+    symbols: LeanSet<u64>,
     tables: Vec<Table>,
     /// The tables before this one are not a share's own. If it names a symbol there, others may take that name too.
     first_own_table: usize,
@@ -88,8 +87,8 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
     let (mut names, mut used, mut pools) = (first.names, first.used, vec![first.pool]);
     for (_, share) in shares {
         let (more, pool, more_used) = share.into_inner()??;
-        names.block_names.extend(more.block_names);
-        names.result_numbers.extend(more.result_numbers);
+        names.block_names.add_all(more.block_names);
+        names.result_numbers.add_all(more.result_numbers);
         more.lent.into_iter().for_each(|(value, name)| _ = names.lent.entry(value).or_insert(name));
         names.has_debug_names |= more.has_debug_names;
         names.tables_with_symbols += more.tables_with_symbols;
@@ -112,9 +111,9 @@ impl<'a> Assigner<'a> {
             used: Used::new(ir),
             pending: Vec::new(),
             context: Context::default(),
-            taken: FxHashSet::default(),
+            taken: LeanSet::default(),
             log: Vec::new(),
-            symbols: FxHashSet::default(),
+            symbols: LeanSet::default(),
             tables: vec![Table::default()],
             first_own_table: 0,
             has_intruded: false,
@@ -156,7 +155,7 @@ impl<'a> Assigner<'a> {
         let siblings = self.pending.len();
         for op in parents.drain(..) {
             let context = self.context_inside(op);
-            self.pending.extend(self.ir.regions(op).iter().map(|&region| (region, context)));
+            self.pending.add_all(self.ir.regions(op).iter().map(|&region| (region, context)));
         }
         // MLIR takes the last region first, which shows only in the generic form, where numbers never repeat.
         if !self.is_generic {
@@ -235,7 +234,7 @@ impl<'a> Assigner<'a> {
             parents.push(op);
             // A module's name is taken, though no value stands behind it.
             let name = descriptor.attribute_index(SYMBOL_NAME).and_then(|field| bytes_of(ir, ir.property(op, field)?));
-            self.symbols.extend(name.map(|name| hash_of((self.context.table, name))));
+            self.symbols.add_all(name.map(|name| hash_of(&(self.context.table, name))));
         }
         let results = ir.results(op);
         let Some(first) = results.first() else { return };
@@ -345,7 +344,7 @@ impl<'a> Assigner<'a> {
         for &op in symbols {
             match wanted(op) {
                 Some((name, is_only))
-                    if (keeps_numbers || number_in(name).is_none()) && self.symbols.insert(hash_of((table, name))) =>
+                    if (keeps_numbers || number_in(name).is_none()) && self.symbols.insert(hash_of(&(table, name))) =>
                 {
                     self.name_symbol(op, name, if is_only { Name::IMPLIES } else { 0 });
                 }
@@ -366,7 +365,7 @@ impl<'a> Assigner<'a> {
                 name.push(b'_');
                 push_number(&mut name, self.tables[table].next_conflict.into());
                 self.tables[table].next_conflict += 1;
-                if self.symbols.insert(hash_of((table, &name[..]))) {
+                if self.symbols.insert(hash_of(&(table, &name[..]))) {
                     break;
                 }
             }

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use opsmith_lean::{Collection, Gather};
+
 use super::dictionary::Item;
 use super::frame::Frame;
 use super::functions::is_declaration;
@@ -120,7 +122,7 @@ impl Printer<'_> {
         let ir = self.ir;
         let is_table = || ir.region_owner(open.place.region).is_some_and(|op| ir.has_trait(op, Trait::SymbolTable));
         let Some(workers) = self.workers.filter(|_| open.hidden_op.is_none() && is_table()) else { return Ok(()) };
-        let ops: Vec<Op> = std::iter::successors(open.next_op, |&op| ir.next_op(op)).collect();
+        let ops: Vec<Op> = std::iter::successors(open.next_op, |&op| ir.next_op(op)).gather();
         if ops.len() < FEWEST_SHARED {
             return Ok(());
         }
@@ -154,7 +156,7 @@ impl Printer<'_> {
         self.text("{\n").indent += 2;
         for block in ir.blocks(region) {
             let edge = |&to: &Block| (self.names.block_number(to), self.names.block_number(block), block);
-            open.edges.extend(ir.block_successors(block).iter().map(edge));
+            open.edges.add_all(ir.block_successors(block).iter().map(edge));
         }
         open.edges.sort_unstable_by(|a, b| b.cmp(a));
         if let Some(entry) = ir.entry_block(region).filter(|_| !is_declaration(ir, region)) {

@@ -3,7 +3,7 @@
 //! An op's text, and the choice of its form, depend only on its kind, attributes and types, and on those operands
 //! that have no `%name` or are constants' symbols. Its other operands and its blocks only fill gaps.
 
-use hashbrown::HashTable;
+use opsmith_lean::{Collection, Gather, Slots};
 use smallvec::SmallVec;
 
 use super::names::Names;
@@ -21,7 +21,8 @@ const SYMBOL: u32 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    patterns: HashTable<Pattern>,
+    patterns: Vec<Pattern>,
+    slots: Slots,
     key: [u32; KEY_ROOM],
     key_length: usize,
     hash: u64,
@@ -31,7 +32,6 @@ pub(super) struct Repeats {
 
 struct Pattern {
     key: SmallVec<[u32; 8]>,
-    hash: u64,
     pieces: Vec<Piece>,
 }
 
@@ -136,9 +136,10 @@ impl Printer<'_> {
     pub(super) fn repeat(&mut self, op: Op, operands: &[Value]) -> bool {
         let (key, hash) = (&self.repeats.key[..self.repeats.key_length], self.repeats.hash);
         let is_same = |other: &[u32]| other.len() == key.len() && other.iter().zip(key).all(|(a, b)| a == b);
-        let Some(pattern) = self.repeats.patterns.find(hash, |pattern| is_same(&pattern.key)) else { return false };
+        let Repeats { patterns, slots, .. } = &self.repeats;
+        let Some(position) = slots.candidates(hash).find(|&it| is_same(&patterns[it].key)) else { return false };
         let (names, out) = (&*self.names, &mut self.out);
-        for piece in &pattern.pieces {
+        for piece in &patterns[position].pieces {
             push_start(out, &piece.text, piece.length.into());
             match piece.gap {
                 Gap::None => {}
@@ -170,8 +171,8 @@ impl Printer<'_> {
         let operands = operands.filter(|&(operand, _): &(Value, _)| {
             self.names.of(operand).is_local() || is_plain_symbol(&self.names, self.ir, operand)
         });
-        let mut fillers: SmallVec<[(Attr, Gap); 8]> = operands.map(|(it, at)| (it.into(), Gap::Operand(at))).collect();
-        fillers.extend(blocks_of(self.ir, op).zip(0..).map(|(block, at)| (block.into(), Gap::Block(at))));
+        let mut fillers: SmallVec<[(Attr, Gap); 8]> = operands.map(|(it, at)| (it.into(), Gap::Operand(at))).gather();
+        fillers.add_all(blocks_of(self.ir, op).zip(0..).map(|(block, at)| (block.into(), Gap::Block(at))));
         // With one thing in two places, the text does not show which is which.
         let is_written_once = |&(filler, _): &(Attr, Gap)| {
             fillers.iter().filter(|other| other.0 == filler).count() == 1
@@ -190,8 +191,10 @@ impl Printer<'_> {
         add_pieces(&mut pieces, &self.out[copied..], Gap::None);
         if self.repeats.patterns.len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
+            self.repeats.slots.clear();
         }
         let (key, hash) = (SmallVec::from_slice(&self.repeats.key[..self.repeats.key_length]), self.repeats.hash);
-        self.repeats.patterns.insert_unique(hash, Pattern { key, hash, pieces }, |pattern| pattern.hash);
+        self.repeats.slots.insert(hash, self.repeats.patterns.len());
+        self.repeats.patterns.push(Pattern { key, pieces });
     }
 }

@@ -1,5 +1,7 @@
 //! Gathers the types and attributes that a program mentions, and all their parts.
 
+use opsmith_lean::{Collection, Gather};
+
 use crate::id::Unpacked;
 use crate::ir::Run;
 use crate::parts::{Step, Walk};
@@ -25,14 +27,14 @@ impl Used {
     pub(super) fn under(ir: &Ir, root: Op) -> Self {
         let mut used = Used::new(ir);
         used.op(ir, root, &ir.run(root));
-        let mut pending: Vec<Region> = ir.regions(root).iter().rev().copied().collect();
+        let mut pending: Vec<Region> = ir.regions(root).iter().rev().copied().gather();
         while let Some(region) = pending.pop() {
             let siblings = pending.len();
             for block in ir.blocks(region) {
                 used.block(ir, block);
                 ir.ops(block).for_each(|op| used.op(ir, op, &ir.run(op)));
             }
-            pending.extend(ir.blocks(region).flat_map(|block| ir.ops(block)).flat_map(|op| ir.regions(op)));
+            pending.add_all(ir.blocks(region).flat_map(|block| ir.ops(block)).flat_map(|op| ir.regions(op)).copied());
             pending[siblings..].reverse();
         }
         used

@@ -2,6 +2,11 @@
 
 use std::cmp::Ordering;
 
+/// Sorts `items`.
+pub fn sort<T: Ord + Copy>(items: &mut [T]) {
+    sort_by_key(items, |&item| item);
+}
+
 /// Sorts `items` by `key`, and keeps equal ones in their order.
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     // Most lists are a dictionary's few entries, which are sorted before the positions would be allocated.

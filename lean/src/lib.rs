@@ -1,0 +1,20 @@
+//! Maps, a sort and iterator helpers that are quick to compile.
+//!
+//! rustc compiles the standard library's again for each key, item and closure. In the crates that every user builds,
+//! that was most of the machine code of a debug build. These keep the part that depends on a type to a few lines.
+//!
+//! This crate serves opsmith's others, and promises nothing.
+
+mod gather;
+mod map;
+mod set;
+mod slots;
+mod sort;
+mod stepwise;
+
+pub use gather::{Collection, Gather};
+pub use map::{LeanMap, MapEntry};
+pub use set::LeanSet;
+pub use slots::{Candidates, Slots, hash_of};
+pub use sort::{sort, sort_by_key};
+pub use stepwise::stepwise;
