@@ -112,7 +112,9 @@ impl Build {
         for (path, name) in &self.records {
             opsmith_spec_import::OdsImport::read(path, name).map_err(BuildError::of)?.add_to(&mut specs);
         }
-        self.specs.iter().for_each(|path| specs.add_path(path));
+        for path in self.specs.iter() {
+            specs.add_path(path);
+        }
         let needs_spirv = !self.grammars.is_empty() || specs.builds_on_spirv();
         let base = needs_spirv.then(opsmith_op_defs::spirv_outline).transpose().map_err(BuildError::of)?;
         let dialect = specs.check_against(base).map_err(BuildError::of)?;

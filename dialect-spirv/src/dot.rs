@@ -21,7 +21,9 @@ pub fn to_dot(ir: &Ir) -> String {
         let blocks: Vec<Block> = blocks.collect();
         let mut drawing =
             Drawing { ir, out: &mut out, function: number, numbers: blocks.iter().copied().zip(0..).gather() };
-        blocks.iter().for_each(|&block| drawing.block(block));
+        for &block in blocks.iter() {
+            drawing.block(block);
+        }
         out += "  }\n";
     }
     out + "}\n"
@@ -59,7 +61,9 @@ impl Drawing<'_> {
                     self.edge(&node, &self.node(target, 0), if field == 0 { MERGE } else { CONTINUE });
                 }
             }
-            ir.successors(op).iter().for_each(|&successor| self.edge(&node, &self.node(successor, 0), ""));
+            for &successor in ir.successors(op).iter() {
+                self.edge(&node, &self.node(successor, 0), "");
+            }
             let holds_blocks = ir.body_block(op).is_some();
             if holds_blocks || ir.next_op(op).is_none() {
                 let last = escaped(ir.opaque_name(op).unwrap_or(ir.descriptor(op).name()));

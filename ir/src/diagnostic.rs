@@ -119,8 +119,12 @@ impl Diagnostic {
     }
 
     /// Puts it at `op`, or at the nearest op around it whose location is known, unless it has a place.
-    pub fn at(mut self, ir: &Ir, op: impl Into<Op>) -> Self {
-        let op = *self.0.op.get_or_insert(op.into());
+    pub fn at(self, ir: &Ir, op: impl Into<Op>) -> Self {
+        self.at_op(ir, op.into())
+    }
+
+    fn at_op(mut self, ir: &Ir, op: Op) -> Self {
+        let op = *self.0.op.get_or_insert(op);
         let place_of = |op| {
             let mut place = ir.place(ir.location(op))?;
             if let Place::Binary { instruction, .. } = &mut place {

@@ -41,7 +41,9 @@ impl Driver {
 
     /// Visits `ops` in order, and then each op in a block that an edit may have given more to do.
     pub fn run(&mut self, ir: &mut Ir, ops: &[Op], visit: &mut Visit<'_>) -> Result<Driven, Error> {
-        ops.iter().rev().for_each(|&op| self.queue(op));
+        for &op in ops.iter().rev() {
+            self.queue(op);
+        }
         let outer = ir.edits().replace(Edits::default());
         let outcome = self.drain(ir, self.rewrites_per_op * ops.len(), visit);
         *ir.edits() = outer;
@@ -60,9 +62,13 @@ impl Driver {
             changed |= outcome != Visited::Unchanged;
             std::mem::swap(&mut edits, ir.edits().get_or_insert_default());
             // The most urgent go on the stack last: users, the op, new ops, and then what may be dead.
-            edits.users.drain(..).filter(|&user| user != op && user.index() < first_new).for_each(|it| self.queue(it));
+            for it in edits.users.drain(..).filter(|&user| user != op && user.index() < first_new) {
+                self.queue(it);
+            }
             if outcome == Visited::Rewritten && !ir.is_erased(op) {
-                ir.results(op).iter().flat_map(|&result| ir.uses(result)).for_each(|used| self.queue(used.op));
+                for used in ir.results(op).iter().flat_map(|&result| ir.uses(result)) {
+                    self.queue(used.op);
+                }
                 self.queue(op);
             }
             let made = (first_new..ir.op_bound()).rev().map(Op::new).filter(|&new| !ir.is_erased(new));

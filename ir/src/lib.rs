@@ -64,7 +64,10 @@ pub use view::convertible::Convertible;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::build::setters::*;
-    pub use crate::build::{Arg, Breakable, Built, build_sized, build_value, build_view, intern_attr, intern_type};
+    pub use crate::build::{
+        Arg, Breakable, Built, build_sized, build_value, build_value_of_1, build_value_of_2, build_value_of_3,
+        build_view, intern_attr, intern_type,
+    };
     pub use crate::descriptor::*;
     pub use crate::driver::{Driven, Driver, Visited};
     #[cfg(feature = "forks")]

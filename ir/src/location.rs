@@ -172,7 +172,7 @@ impl Ir {
     pub fn place(&self, location: Location) -> Option<Place> {
         let name = |file| self.as_str(file).unwrap_or_default().to_owned();
         // Parts may be shared, so a search that forgot where it had been could take exponential time.
-        let (mut pending, mut seen) = (vec![location], LeanSet::default());
+        let (mut pending, mut seen) = (vec![location], LeanSet::new());
         while let Some(location) = pending.pop() {
             match self.location_data(location) {
                 LocationData::File { file, line, column, .. } => {

@@ -16,5 +16,5 @@ pub use gather::{Collection, Gather};
 pub use map::{LeanMap, MapEntry};
 pub use set::LeanSet;
 pub use slots::{Candidates, Slots, hash_of};
-pub use sort::{sort, sort_by_key};
+pub use sort::{sort, sort_by, sort_by_key};
 pub use stepwise::stepwise;

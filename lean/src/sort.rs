@@ -3,21 +3,26 @@
 use std::cmp::Ordering;
 
 /// Sorts `items`.
-pub fn sort<T: Ord + Copy>(items: &mut [T]) {
-    sort_by_key(items, |&item| item);
+pub fn sort<T: Ord>(items: &mut [T]) {
+    sort_by(items, T::cmp);
 }
 
 /// Sorts `items` by `key`, and keeps equal ones in their order.
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    sort_by(items, |a, b| key(a).cmp(&key(b)));
+}
+
+/// Sorts `items` as `compare` orders them, and keeps equal ones in their order.
+pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     // Most lists are a dictionary's few entries, which are sorted before the positions would be allocated.
     if items.len() <= 8 {
         for mut position in 1..items.len() {
-            while position > 0 && key(&items[position - 1]) > key(&items[position]) {
+            while position > 0 && compare(&items[position - 1], &items[position]).is_gt() {
                 items.swap(position - 1, position);
                 position -= 1;
             }
         }
-    } else if let Some(sources) = sorted_positions(items.len(), &|a, b| key(&items[a]).cmp(&key(&items[b]))) {
+    } else if let Some(sources) = sorted_positions(items.len(), &|a, b| compare(&items[a], &items[b])) {
         permute(sources, &mut |a, b| items.swap(a, b));
     }
 }

@@ -68,7 +68,9 @@ impl Dialect {
         };
         let sets: Vec<usize> = other.sets.into_iter().map(place).gather();
         let members = other.definitions.iter_mut().map(|it| &mut it.set);
-        members.chain(other.enums.iter_mut().map(|it| &mut it.set)).flatten().for_each(|set| *set = sets[*set]);
+        for set in members.chain(other.enums.iter_mut().map(|it| &mut it.set)).flatten() {
+            *set = sets[*set];
+        }
         self.definitions.append(&mut other.definitions);
         self.enums.append(&mut other.enums);
         self.added_enumerants.append(&mut other.added_enumerants);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use opsmith_lean::{Collection, Gather, LeanMap};
+use opsmith_lean::{Collection, Gather, LeanMap, sort, sort_by};
 
 use crate::model::Dialect;
 use crate::raw::Table;
@@ -164,7 +164,9 @@ impl Specs {
         if files.is_empty() {
             self.cannot_read(path, &io::Error::other("the folder holds no .toml file"));
         }
-        files.iter().for_each(|file| self.add_file(file));
+        for file in files.iter() {
+            self.add_file(file);
+        }
     }
 
     /// Leaves [`Dialect::spec_text`] out, for a caller that generates no code.
@@ -192,7 +194,7 @@ impl Specs {
         fn dialect_of(document: &Document) -> Option<&str> {
             document.table.get("dialect")?.as_str()
         }
-        self.documents.sort_by(|a, b| dialect_of(a).cmp(&dialect_of(b)));
+        sort_by(&mut self.documents, |a, b| dialect_of(a).cmp(&dialect_of(b)));
         let groups = self.documents.chunk_by(|a, b| dialect_of(a) == dialect_of(b));
         self.check_groups(groups.map(|group| Ok((group, base_of(group)?))).gather::<Result<_, Report>>()?)
     }
@@ -228,9 +230,9 @@ impl Specs {
 
     /// Gives each error its file, line and column. An error that a class causes in many ops is reported once.
     pub fn report(&self, mut errors: Vec<SpecError>) -> Report {
-        errors.sort_by(|a, b| (a.origin, &a.message).cmp(&(b.origin, &b.message)));
+        sort_by(&mut errors, |a, b| (a.origin, &a.message).cmp(&(b.origin, &b.message)));
         errors.dedup();
-        let mut sources = LeanMap::default();
+        let mut sources = LeanMap::new();
         let place = |error: SpecError| {
             let Origin { source, start, end } = error.origin;
             if let Some(place) = self.locators.get(&source).and_then(|locate| locate(start as usize..end as usize)) {
@@ -325,6 +327,6 @@ fn toml_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
             }
         }
     }
-    files.sort();
+    sort(&mut files);
     Ok(files)
 }

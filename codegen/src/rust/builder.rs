@@ -1,5 +1,6 @@
 //! Emits typed builders. Required arguments are positional and optional ones are setters, so a new one breaks no caller.
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::model::{Argument, AttrKind, Category, Definition, Field, Quantifier};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -18,7 +19,17 @@ pub(super) struct Parameter<'a> {
     /// The `Arg` that either becomes.
     pub(super) arg: TokenStream,
     pub(super) borrows: bool,
+    is_input: bool,
     given: Given,
+}
+
+/// What a function that makes IR takes, and hands on.
+struct Passed<'a> {
+    declarations: &'a TokenStream,
+    /// The array of `Arg`s.
+    args: &'a TokenStream,
+    /// The parameters' names, if each argument is one of them and is an `Input`.
+    inputs: Option<Vec<Ident>>,
 }
 
 /// How a builder comes by an argument.
@@ -51,8 +62,11 @@ pub(super) fn constructors(
         if parameter.given == Given::ByPosition { parameter.arg.clone() } else { quote!(__ir::Arg::Absent) }
     });
     let args = quote!([#(#args),*]);
+    let inputs =
+        parameters.iter().map(|it| (it.is_input && it.given == Given::ByPosition).then(|| member(&it.field.name)));
+    let passed = Passed { declarations: &declarations, args: &args, inputs: inputs.gather() };
 
-    let mut functions = finishers(emitter, definition, descriptor, &lifetime, quote!(), &declarations, &args);
+    let mut functions = finishers(emitter, definition, descriptor, &lifetime, quote!(), &passed);
     if parameters.iter().any(|parameter| parameter.given == Given::BySetter) {
         let pending = pending(emitter, definition, descriptor, &parameters);
         functions.extend([quote! {
@@ -89,7 +103,8 @@ fn pending(
         })
     });
     let view = emitter.path_of(definition);
-    let finishers = finishers(emitter, definition, descriptor, &None, view, &quote!(), &quote!(self.0));
+    let passed = Passed { declarations: &quote!(), args: &quote!(self.0), inputs: None };
+    let finishers = finishers(emitter, definition, descriptor, &None, view, &passed);
     emitter.push_impls(quote!(impl<'a> #pending<'a> { #(#setters)* #finishers }));
     pending
 }
@@ -101,8 +116,7 @@ fn finishers(
     descriptor: &TokenStream,
     lifetime: &Option<TokenStream>,
     view: TokenStream,
-    declarations: &TokenStream,
-    args: &TokenStream,
+    Passed { declarations, args, inputs }: &Passed<'_>,
 ) -> TokenStream {
     let (receiver, view) = if view.is_empty() { (None, quote!(Self)) } else { (Some(quote!(self,)), view) };
     if definition.category != Category::Op {
@@ -119,9 +133,13 @@ fn finishers(
     let has_sizes = definition.layout.result_sizes.is_some();
     let gives_value = matches!(&definition.results[..], [only] if only.quantifier == Quantifier::One);
     let returns = if gives_value { quote!(__ir::Value) } else { view };
-    let call = |types: TokenStream| match gives_value {
-        true => quote!(__ir::build_value(builder, #descriptor, #types, &#args)),
-        false => quote!(__ir::build_view(builder, #types, &#args)),
+    let call = |types: TokenStream| match inputs {
+        Some(inputs) if gives_value && matches!(inputs.len(), 1..=3) => {
+            let build = format_ident!("build_value_of_{}", inputs.len());
+            quote!(__ir::#build(builder, #descriptor, #types, #(#inputs),*))
+        }
+        _ if gives_value => quote!(__ir::build_value(builder, #descriptor, #types, &#args)),
+        _ => quote!(__ir::build_view(builder, #types, &#args)),
     };
     let function = |name: TokenStream,
                     doc: &str,
@@ -208,7 +226,8 @@ pub(super) fn parameter<'a>(
         true => Given::BySetter,
         false => Given::ByPosition,
     };
-    Parameter { field, declaration, ty, arg: quote!(__ir::Arg::#arg), borrows, given }
+    let is_input = matches!(argument, Argument::Operand(_)) && !is_list;
+    Parameter { field, declaration, ty, arg: quote!(__ir::Arg::#arg), borrows, is_input, given }
 }
 
 /// The Rust type of a parameter for one attribute, and the `Arg` that it becomes.

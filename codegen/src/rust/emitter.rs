@@ -101,7 +101,9 @@ impl<'a> Emitter<'a> {
     pub(super) fn start(&mut self, table: &Placed) {
         self.needs.clear();
         for &link in &table.links {
-            self.needs_of_links[link].clone().iter().for_each(|path| self.need(path));
+            for path in self.needs_of_links[link].clone().iter() {
+                self.need(path);
+            }
         }
     }
 

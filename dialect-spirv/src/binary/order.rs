@@ -23,7 +23,9 @@ impl BlockOrder {
         // A path of earlier blocks holds all of a block's dominators, and nearly every block has one.
         let is_plain = ir.blocks(region).enumerate().all(|(position, block)| {
             let is_reached = position == 0 || self.marks[block.index()] == Mark::Reached;
-            ir.block_successors(block).iter().for_each(|target| self.marks[target.index()] = Mark::Reached);
+            for target in ir.block_successors(block).iter() {
+                self.marks[target.index()] = Mark::Reached;
+            }
             is_reached
         });
         if is_plain && ir.registry().takes_shortcuts() {

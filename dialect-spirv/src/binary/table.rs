@@ -223,8 +223,12 @@ impl Table {
         let slots = Vec::with_capacity(registry.definitions().len() + registry.payloads::<Structure>().count());
         let mut table = Table { slots, core: Vec::new(), sets: Vec::new(), extended: Default::default() };
         table.extended.reserve(registry.definitions().len() / 2);
-        registry.definitions().iter().for_each(|descriptor| table.add(descriptor, false));
-        registry.payloads::<Structure>().for_each(|structure| table.add(structure.0, true));
+        for descriptor in registry.definitions().iter() {
+            table.add(descriptor, false);
+        }
+        for structure in registry.payloads::<Structure>() {
+            table.add(structure.0, true);
+        }
         table
     }
 

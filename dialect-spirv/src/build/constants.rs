@@ -61,7 +61,9 @@ impl SpirvConstants for Ir {
         let (scratch, mut made) = (self.create_block(), Vec::new());
         let result = compute(&mut self.at_end(scratch)).and_then(|result| wrap_all(self, scratch, result, &mut made));
         if result.is_err() {
-            made.into_iter().for_each(|op| self.erase(op));
+            for op in made {
+                self.erase(op);
+            }
             self.erase_block(scratch);
         }
         result

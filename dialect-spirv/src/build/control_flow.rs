@@ -275,6 +275,8 @@ impl FunctionBuilder for Builder<'_> {
 
 /// `carried` with `values` in place of its own.
 fn refill<C: Carried>(mut carried: C, values: &[Value]) -> C {
-    carried.as_mut().iter_mut().zip(values).for_each(|(old, &new)| *old = new);
+    for (old, &new) in carried.as_mut().iter_mut().zip(values) {
+        *old = new;
+    }
     carried
 }

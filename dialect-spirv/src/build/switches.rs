@@ -29,7 +29,7 @@ struct Cases<T> {
 
 impl<T> Cases<T> {
     fn new() -> Self {
-        Cases { literals: Vec::new(), targets: Vec::new(), seen: LeanSet::default() }
+        Cases { literals: Vec::new(), targets: Vec::new(), seen: LeanSet::new() }
     }
 
     /// Adds a case. It may be given as signed or as unsigned, since a switch only compares bits.

@@ -1,9 +1,7 @@
 //! Index walks, constituents and shuffles: the rules of composites that depend on every part.
 
-use std::collections::HashSet;
-
 use opsmith_ir::{Attr, Diagnostic, Infer, Ir, Op, Type, Value};
-use opsmith_lean::Collection;
+use opsmith_lean::{Collection, LeanSet};
 
 use crate::ops::{
     CompositeConstruct, CompositeConstructReplicateEXT, CompositeExtract, CompositeInsert, CopyLogical, VectorShuffle,
@@ -141,7 +139,7 @@ pub(crate) fn verify_logical_copy(op: CopyLogical, ir: &Ir) -> Result<(), Diagno
 /// A pair of corresponding parts of two types that differ in more than names and decorations, if there is one.
 pub(crate) fn logical_mismatch(ir: &Ir, left: Type, right: Type) -> Option<(Type, Type)> {
     // Types share parts, so without `seen` the work could double at each level.
-    let (mut pending, mut seen) = (vec![(left, right)], HashSet::new());
+    let (mut pending, mut seen) = (vec![(left, right)], LeanSet::new());
     while let Some(types @ (left, right)) = pending.pop() {
         if left == right || !seen.insert(types) {
             continue;

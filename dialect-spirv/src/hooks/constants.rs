@@ -103,7 +103,7 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
         return Ok(());
     }
     // Constants share their parts, so each is looked at once.
-    let (mut pending, mut seen) = (vec![(value, ty)], LeanSet::default());
+    let (mut pending, mut seen) = (vec![(value, ty)], LeanSet::new());
     while let Some((value, ty)) = pending.pop() {
         match ir.attr_data(value) {
             _ if !seen.insert((value, ty)) => {}

@@ -99,7 +99,7 @@ struct Ports<'a> {
 
 impl<'a> Ports<'a> {
     fn new(noun: &'static str, types: &'a [Type]) -> Self {
-        Ports { noun, types, named: LeanSet::default(), touched: LeanSet::default() }
+        Ports { noun, types, named: LeanSet::new(), touched: LeanSet::new() }
     }
 
     fn add(&mut self, ir: &Ir, value: Value, index: Value, element: &[Value]) -> Result<(), Diagnostic> {

@@ -14,7 +14,7 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
     }
     let may_hold_barred = ir.kinds().iter().any(|kind| is_barred(kind) && !kind.has(Trait::SymbolTable));
     let is_foreign = |kind: &Descriptor| kind.dialect() != "spirv" || kind == ModuleOp::DESCRIPTOR;
-    let (mut entry_points, mut passed) = (LeanSet::default(), None);
+    let (mut entry_points, mut passed) = (LeanSet::new(), None);
     for inner in ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)) {
         let fault = |message: &str| Err(Diagnostic::error(message).at(ir, inner));
         let kind = ir.descriptor(inner);

@@ -22,7 +22,7 @@ pub(crate) fn array(ty: ArrayType, ir: &Ir) -> Result<(), Diagnostic> {
 
 /// Only text can make a struct that holds itself other than through a pointer.
 pub(crate) fn structure(ty: Type, ir: &Ir) -> Result<(), Diagnostic> {
-    let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), LeanSet::default());
+    let (mut pending, mut seen) = (Vec::from_iter(ir.is_declared_type(ty).then_some(ty)), LeanSet::new());
     while let Some(whole) = pending.pop() {
         // Only the oldest struct of a cycle has to find it, which keeps a long chain linear.
         match Parts::of(ir, whole).filter(|_| whole >= ty) {

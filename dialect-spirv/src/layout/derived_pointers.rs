@@ -50,7 +50,7 @@ fn retargeted(ir: &mut Ir, pointer: Value, storage: StorageClass, part: Option<T
 pub(super) fn follow(ir: &mut Ir, mut retyped: Vec<Value>) {
     retyped.retain(|&value| storage_of(ir, ir.value_type(value)).is_some());
     sort_by_key(&mut retyped, |&value| !ir.defining_op(value).is_some_and(|op| ir.is::<GlobalVariable>(op)));
-    let (mut settled, mut met) = (LeanSet::default(), Met::default());
+    let (mut settled, mut met) = (LeanSet::new(), Met::default());
     for root in retyped {
         let mut pending = Vec::from_iter(settled.insert(root).then_some(root));
         while let Some(base) = pending.pop() {

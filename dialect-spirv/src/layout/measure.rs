@@ -124,7 +124,7 @@ impl Layout {
 impl Layouts {
     /// An empty table, for the types of one [`Ir`].
     pub fn new(layout: Layout) -> Self {
-        Layouts { layout, known: LeanMap::default(), defaults: SpecDefaults::default() }
+        Layouts { layout, known: LeanMap::new(), defaults: SpecDefaults::default() }
     }
 
     /// The layout of `ty`. It is an error if `ty` cannot be in a buffer or takes 4 GiB or more.
@@ -141,7 +141,7 @@ impl Layouts {
 
     /// Lays out `wanted` after its parts. Types nest too deeply for recursion.
     fn add(&mut self, ir: &Ir, wanted: Placed) {
-        let (mut pending, mut opened) = (vec![(wanted, false)], LeanSet::default());
+        let (mut pending, mut opened) = (vec![(wanted, false)], LeanSet::new());
         while let Some((placed, has_parts)) = pending.pop() {
             if has_parts {
                 let layout = self.compute(ir, placed);

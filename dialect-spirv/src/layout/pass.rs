@@ -70,7 +70,7 @@ fn stepped_pointers(
     module: ModuleOp,
     types: &mut TypeDecorator,
 ) -> Result<LeanMap<Type, Option<u32>>, Diagnostic> {
-    let mut strides = LeanMap::default();
+    let mut strides = LeanMap::new();
     for op in ir.walk(module).filter(|&op| ir.has_trait(op, STEPS_BY_ELEMENTS)) {
         let (base, ty) = (ir.operands(op)[0], ir.value_type(ir.operands(op)[0]));
         let element = ir.properties(op).flatten().find_map(Attr::as_type).or(pointee(ir, base));

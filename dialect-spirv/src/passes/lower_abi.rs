@@ -151,7 +151,7 @@ fn bind_arguments(ir: &mut Ir, function: Func) -> Result<(), Error> {
     // Variables must stay first in the block.
     let start =
         ir.ops(entry).find(|&op| !ir.is::<ops::Variable>(op)).ok_or_else(|| fault(ir, function, "has no body"))?;
-    let mut taken = LeanMap::default();
+    let mut taken = LeanMap::new();
     for (position, argument) in ir.take_arguments(entry).into_iter().enumerate() {
         let (global, slot) = global_for(ir, function, position, argument)?;
         if let Some((slot, earlier)) = slot.and_then(|slot| Some((slot, taken.insert(slot, position)?))) {

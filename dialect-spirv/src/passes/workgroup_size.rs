@@ -63,7 +63,7 @@ impl Size {
 
     /// Makes it the size of each entry point among `ops`, in place of the one that its modes give.
     pub(super) fn give_to(self, ir: &mut Ir, ops: &[Op]) -> Result<(), Error> {
-        let mut sized = LeanSet::default();
+        let mut sized = LeanSet::new();
         for &op in ops {
             let Some(function) = grouped_function(ir, op).filter(|&function| sized.insert(function)) else { continue };
             let builder = &mut ir.after(op);

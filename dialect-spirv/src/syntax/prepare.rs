@@ -45,13 +45,17 @@ impl Staged for ModuleOp {
         }
         let tops: Vec<Op> = ir.ops(body).collect();
         for &top in &tops {
-            repeats_name(ir, top).into_iter().for_each(|field| ir.set_property(top, field, None));
+            if let Some(field) = repeats_name(ir, top) {
+                ir.set_property(top, field, None);
+            }
         }
-        let (shares, program) = (Vec::from_iter(tops.chunks(SHARE).map(|tops| (tops, OnceLock::new()))), &*ir);
+        let (shares, program) = (tops.chunks(SHARE).map(|tops| (tops, OnceLock::new())).gather::<Vec<_>>(), &*ir);
         program
             .for_each_in_parallel(shares.len(), &|at| _ = shares[at].1.set(lacks_under(program, shares[at].0, body)));
         for lacks in shares.into_iter().filter_map(|(_, lacks)| lacks.into_inner()) {
-            lacks.chunk_by(|a, b| a.top == b.top).for_each(|lacks| aliases.supply(ir, lacks));
+            for lacks in lacks.chunk_by(|a, b| a.top == b.top) {
+                aliases.supply(ir, lacks);
+            }
         }
     }
 }
@@ -116,7 +120,7 @@ struct Lacking {
 }
 
 fn lacks_under(ir: &Ir, tops: &[Op], body: Block) -> Vec<Lacking> {
-    let (mut all, mut latest) = (Vec::new(), LeanMap::default());
+    let (mut all, mut latest) = (Vec::new(), LeanMap::new());
     for &top in tops {
         let (scope, first) = (Scope::of(ir, top, body), all.len() as u32);
         for op in ir.walk(top) {
@@ -208,8 +212,8 @@ impl Aliases {
             body,
             draft: Draft::new(Constant::DESCRIPTOR, Default::default()),
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).gather(),
-            in_module: LeanMap::default(),
-            models: LeanMap::default(),
+            in_module: LeanMap::new(),
+            models: LeanMap::new(),
             supplied: Vec::new(),
         }
     }

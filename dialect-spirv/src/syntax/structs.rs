@@ -78,7 +78,7 @@ fn define(parser: &mut Parser<'_>, head: Attr, members: &[Type], parameters: &[O
         }
     };
     if recursion.awaited.is_empty() {
-        recursion.leading = LeanSet::default();
+        recursion.leading = LeanSet::new();
     } else if leads_on {
         recursion.leading.insert(ty);
     }

@@ -192,7 +192,9 @@ pub(crate) fn parse_tensor(parser: &mut Parser<'_>) -> Parsed {
             ir.intern_constant(ty, sizes)
         });
         parser.set_attribute("rank", rank);
-        shape.into_iter().for_each(|shape| parser.set_attribute("shape", shape));
+        if let Some(shape) = shape {
+            parser.set_attribute("shape", shape);
+        }
     }
     parser.field("element_type")?;
     parser.expect(">")

@@ -123,7 +123,9 @@ impl TargetEnv {
     /// they imply.
     pub fn new(registry: &Registry, version: Version, capabilities: &[Capability], extensions: &[&str]) -> Self {
         let mut features = Features::new(version);
-        capabilities.iter().for_each(|&capability| features.add(registry, capability));
+        for &capability in capabilities.iter() {
+            features.add(registry, capability);
+        }
         features.extensions.add_all(extensions.iter().map(|&name| name.to_owned()));
         TargetEnv::offering(features)
     }

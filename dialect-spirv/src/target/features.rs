@@ -22,14 +22,16 @@ pub(crate) struct Features {
 
 impl Features {
     pub(crate) fn new(version: Version) -> Self {
-        Features { version, capabilities: LeanSet::default(), extensions: LeanSet::default() }
+        Features { version, capabilities: LeanSet::new(), extensions: LeanSet::new() }
     }
 
     /// What a `#spirv.vce` lists.
     pub(crate) fn of_triple(ir: &Ir, triple: Attr) -> Option<Self> {
         let triple = ir.cast_attr::<VceAttr>(triple)?;
         let mut features = Features::new(Version::from_word(triple.version(ir).value()));
-        triple.capabilities(ir).into_iter().for_each(|capability| features.add(ir.registry(), capability));
+        for capability in triple.capabilities(ir) {
+            features.add(ir.registry(), capability);
+        }
         features.extensions.add_all(triple.extensions(ir).into_iter().map(str::to_owned));
         Some(features)
     }

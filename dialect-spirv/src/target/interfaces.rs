@@ -24,7 +24,7 @@ pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoin
         let function = survey.function_position(entry.function(ir))?;
         let used = uses.of(function);
         let listed = entry.interface(ir).iter().filter_map(|&value| survey.global_position(value));
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         let all = listed.chain(used.iter().copied()).filter(belongs).filter(|&position| seen.insert(position));
         let interface: Vec<Value> = all.map(|position| survey.globals[position].value).gather();
         (interface != entry.interface(ir)).then_some((entry, interface))

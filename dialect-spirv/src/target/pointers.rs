@@ -38,10 +38,14 @@ pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type
     };
     let [both, takes, gives] = ["VariesPointers", "TakesVariablePointers", "GivesVariablePointer"].map(Trait::named);
     for op in survey.giving(both, Facts::POINTER).chain(survey.giving(gives, Facts::POINTER)) {
-        ir.result(op).and_then(pointer).into_iter().for_each(|ty| add(ty, op, "gives"));
+        if let Some(ty) = ir.result(op).and_then(pointer) {
+            add(ty, op, "gives");
+        }
     }
     for op in survey.with_trait(takes) {
-        ir.operands(op).iter().find_map(|&operand| pointer(operand)).into_iter().for_each(|ty| add(ty, op, "takes"));
+        if let Some(ty) = ir.operands(op).iter().find_map(|&operand| pointer(operand)) {
+            add(ty, op, "takes");
+        }
     }
     for &(argument, owner) in &survey.arguments {
         if let (Some(ty), ValueDef::Argument(block)) = (pointer(argument), ir.value_def(argument))
@@ -52,14 +56,18 @@ pub(super) fn for_each_variation(survey: &Survey<'_>, found: &mut dyn FnMut(Type
     }
     for &(constant, user) in &survey.constants {
         let is_null = ir.constant_of(constant).is_some_and(|held| ir.cast_attr::<NullAttr>(held).is_some());
-        pointer(constant).filter(|_| is_null).into_iter().for_each(|ty| add(ty, user, "uses null as"));
+        if let Some(ty) = pointer(constant).filter(|_| is_null) {
+            add(ty, user, "uses null as");
+        }
     }
     let may_hold_pointer = |&(ty, _): &(Type, Op)| {
         storage_of(ir, ty).is_some() && survey.pointee(ty).is_none_or(|data| survey.facts(data).has_any(Facts::POINTER))
     };
     let locals = survey.types.iter().any(may_hold_pointer).then(|| survey.locals()).into_iter().flatten();
     for variable in locals.chain(survey.globals.iter().copied()) {
-        variable.data.into_iter().for_each(|data| add(data, variable.op, "holds"));
+        if let Some(data) = variable.data {
+            add(data, variable.op, "holds");
+        }
     }
 }
 
@@ -76,11 +84,15 @@ pub(crate) fn flows(survey: &Survey<'_>) -> Flows {
     };
     for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
         for &result in ir.results(op) {
-            ir.operands(op).iter().for_each(|&operand| add(operand, result, op));
+            for &operand in ir.operands(op).iter() {
+                add(operand, result, op);
+            }
         }
         for (position, &block) in ir.successors(op).iter().enumerate() {
             let passed = ir.successor_arguments(op, position).iter().zip(ir.arguments(block));
-            passed.for_each(|(&value, &argument)| add(value, argument, op));
+            for (&value, &argument) in passed {
+                add(value, argument, op);
+            }
         }
     }
     flows

@@ -123,7 +123,7 @@ impl Requirement {
             Subject::Enumerant(of, enumerant) if of == Capability::DESCRIPTOR => (Some(enumerant.value()), &[][..]),
             _ => (None, self.availability.capabilities),
         };
-        own.into_iter().chain(listed.iter().copied()).map(Capability::from_value)
+        stepwise(own.into_iter().chain(listed.iter().copied()).map(Capability::from_value))
     }
 
     /// The extensions of which any one stands in for [`min_version`](Self::min_version).

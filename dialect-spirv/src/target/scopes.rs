@@ -37,7 +37,9 @@ pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
     }
     for &op in &survey.decorated_ops {
         let marks = survey.marks(op).0.iter().filter(|mark| mark.enumerant.has(TAKES_EXECUTION_SCOPE));
-        marks.filter_map(|mark| mark.value).for_each(|value| add(op, value, false, true));
+        for value in marks.filter_map(|mark| mark.value) {
+            add(op, value, false, true);
+        }
     }
     let takes_scope = |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| {
         of.parts(value).any(|part| ir.registry().enumerant(of, part).is_some_and(|it| it.has(TAKES_MEMORY_SCOPE)))
@@ -81,6 +83,8 @@ fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize, found: &mut dyn FnM
     let mut values = ir.operand_field(op, ids).iter();
     for bit in descriptor.parts(value).filter_map(|bit| ir.registry().enumerant(descriptor, bit)) {
         let own = values.by_ref().take(bit.parameters().iter().filter(|it| it.kind == AttrKind::Value).count());
-        own.filter(|_| bit.has(TAKES_MEMORY_SCOPE)).for_each(|&scope| found(scope));
+        for &scope in own.filter(|_| bit.has(TAKES_MEMORY_SCOPE)) {
+            found(scope);
+        }
     }
 }

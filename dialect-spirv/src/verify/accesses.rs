@@ -19,7 +19,9 @@ impl Checker<'_> {
         let (ir, survey) = (self.ir, self.survey);
         self.check_chains();
         self.check_non_private_accesses();
-        survey.all::<CopyMemorySized>().for_each(|copy| self.check_copy_size(copy));
+        for copy in survey.all::<CopyMemorySized>() {
+            self.check_copy_size(copy);
+        }
         for load in survey.giving(ACCESSES_MEMORY, Facts::RUNTIME_ARRAY) {
             if ir.result(load).is_some_and(|loaded| survey.facts_of(loaded).has_any(Facts::RUNTIME_ARRAY)) {
                 self.fault(load, "a runtime array cannot be loaded whole");

@@ -74,17 +74,17 @@ impl Checker<'_> {
             let checks = ir.descriptor(ops[0]).deferred_checks(group);
             for &op in if checks.is_empty() { &[] } else { ops } {
                 Checked::Op(op).report_breaches(ir, checks, &mut breaches);
-                breaches
-                    .drain(..)
-                    .for_each(|breach| self.report(op, fault(&format!("{} op", self.op_name(op)), breach)));
+                for breach in breaches.drain(..) {
+                    self.report(op, fault(&format!("{} op", self.op_name(op)), breach));
+                }
             }
         }
         for &(ty, user) in &self.survey.types {
             let checks = ir.type_descriptor(ty).map_or(&[][..], |descriptor| descriptor.deferred_checks(group));
             Checked::Type(ty).report_breaches(ir, checks, &mut breaches);
-            breaches
-                .drain(..)
-                .for_each(|breach| self.report_type(ty, user, fault(&format!("{}:", self.type_name(ty)), breach)));
+            for breach in breaches.drain(..) {
+                self.report_type(ty, user, fault(&format!("{}:", self.type_name(ty)), breach));
+            }
         }
     }
 }

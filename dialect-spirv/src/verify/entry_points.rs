@@ -136,7 +136,7 @@ impl Checker<'_> {
 
     /// The globals that `entry` lists.
     pub(super) fn interface(&self, entry: &Entry) -> impl Iterator<Item = Global> {
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         let listed = entry.op.interface(self.ir).iter().filter_map(|&value| self.survey.global(value));
         stepwise(listed.filter(move |global| seen.insert(global.op)))
     }
@@ -147,7 +147,7 @@ impl Checker<'_> {
             self.fault(entry.op, format!("{} {verb} {}{rest}", self.entry_name(entry.op), self.variable(global.op)));
         };
         let is_full = self.version() >= FULL_INTERFACES;
-        let mut listed = LeanSet::default();
+        let mut listed = LeanSet::new();
         for position in entry.op.interface(self.ir).iter().filter_map(|&value| survey.global_position(value)) {
             let global = &survey.globals[position];
             if !listed.insert(position) && is_full {
@@ -160,10 +160,9 @@ impl Checker<'_> {
             fault("uses", global, ", but does not list it in its interface");
         }
         let mut payloads = self.interface(entry).filter(|global| global.class == StorageClass::TaskPayloadWorkgroupEXT);
-        payloads
-            .nth(1)
-            .into_iter()
-            .for_each(|second| fault("can have only one task payload, but also lists", &second, ""));
+        if let Some(second) = payloads.nth(1) {
+            fault("can have only one task payload, but also lists", &second, "");
+        }
         self.check_interface_blocks(entry);
     }
 
@@ -195,19 +194,24 @@ impl Checker<'_> {
         // Vulkan has rules of its own, which also cover the variables that are not listed.
         let is_for_vulkan = self.env.client() == Some(Client::Vulkan);
         if self.features.has(Capability::Shader) && !is_for_vulkan {
-            others
-                .iter()
-                .filter(is_untyped)
-                .for_each(|it| fault(it, "is untyped workgroup memory, so it must hold a Block"));
+            for it in others.iter().filter(is_untyped) {
+                fault(it, "is untyped workgroup memory, so it must hold a Block");
+            }
         }
         if !self.features.has(Capability::WorkgroupMemoryExplicitLayoutKHR) {
             let what = "is a block in workgroup memory, which needs the capability WorkgroupMemoryExplicitLayoutKHR";
-            blocks.iter().filter(|_| !is_for_vulkan).for_each(|it| fault(it, what));
+            for it in blocks.iter().filter(|_| !is_for_vulkan) {
+                fault(it, what);
+            }
         } else if !blocks.is_empty() && !self.has_capability_that(Trait::named("OverlapsWorkgroupBlocks")) {
-            others.iter().for_each(|it| fault(it, "must be a block, since other workgroup variables are"));
+            for it in others.iter() {
+                fault(it, "must be a block, since other workgroup variables are");
+            }
             let apart =
                 blocks.iter().filter(|it| blocks.len() > 1 && !survey.marks(it.op).has(DecorationKind::Aliased));
-            apart.for_each(|it| fault(it, "must be Aliased, since workgroup blocks overlap"));
+            for it in apart {
+                fault(it, "must be Aliased, since workgroup blocks overlap");
+            }
         }
     }
 }

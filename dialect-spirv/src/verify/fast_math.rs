@@ -18,7 +18,9 @@ impl Checker<'_> {
     pub(super) fn check_fast_math(&self) {
         let survey = self.survey;
         let modes = (0..survey.functions.len()).filter_map(|function| self.entries.modes.get(&function)).flatten();
-        modes.filter(|&&(_, mode)| self.is(mode, SETS_FAST_MATH)).for_each(|&(op, _)| self.check_default_flags(op));
+        for &(op, _) in modes.filter(|&&(_, mode)| self.is(mode, SETS_FAST_MATH)) {
+            self.check_default_flags(op);
+        }
         for &op in &survey.decorated_ops {
             let marks = survey.marks(op);
             let flags = marks.number(Kind::FPFastMathMode).map(Flags::from_value);
@@ -28,10 +30,10 @@ impl Checker<'_> {
                 let reason = "is NoContraction or Fast, which the mode FPFastMathDefault replaces";
                 self.forbid(op, |stage| stage.sets_fast_math, reason);
             }
-            if marks.has(Kind::FPRoundingMode) {
-                self.rounding_fault(op)
-                    .into_iter()
-                    .for_each(|what| self.fault(op, format!("{} {what}", self.op_name(op))));
+            if marks.has(Kind::FPRoundingMode)
+                && let Some(what) = self.rounding_fault(op)
+            {
+                self.fault(op, format!("{} {what}", self.op_name(op)));
             }
         }
     }

@@ -67,7 +67,7 @@ fn passes_alike(ir: &Ir, call: Op) -> bool {
 
 /// Whether two types are made of the same parts, and agree on each offset that both give.
 fn are_alike(ir: &Ir, first: Type, second: Type) -> bool {
-    let (mut pending, mut seen) = (vec![(first, second)], LeanSet::default());
+    let (mut pending, mut seen) = (vec![(first, second)], LeanSet::new());
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {
             continue;

@@ -27,7 +27,7 @@ impl Checker<'_> {
         if survey.with_trait(Trait::named("DeclaresVariable")).count() <= most {
             return;
         }
-        let mut counts = LeanMap::default();
+        let mut counts = LeanMap::new();
         for local in survey.locals() {
             let count = counts.entry(survey.function_around(local.op)).or_insert(0);
             *count += 1;
@@ -38,7 +38,7 @@ impl Checker<'_> {
     }
 
     fn check_type_sizes(&self) {
-        let (ir, survey, mut depths) = (self.ir, self.survey, LeanMap::default());
+        let (ir, survey, mut depths) = (self.ir, self.survey, LeanMap::new());
         let [members, deepest, parameters] =
             [Limit::StructMembers, Limit::StructDepth, Limit::FunctionArguments].map(|limit| self.env.limit(limit));
         for &(ty, user) in &survey.types {

@@ -23,9 +23,13 @@ pub(super) const MAX_STEPS: usize = 256;
 impl Checker<'_> {
     pub(super) fn check_memory(&self) {
         let survey = self.survey;
-        survey.globals.iter().for_each(|global| self.check_global(global));
+        for global in survey.globals.iter() {
+            self.check_global(global);
+        }
         let steps = survey.with_trait(STEPS_BY_ELEMENTS);
-        steps.filter(|_| self.features.has(Capability::Shader)).for_each(|op| self.check_step(op));
+        for op in steps.filter(|_| self.features.has(Capability::Shader)) {
+            self.check_step(op);
+        }
         if self.has_strict_pointers() {
             self.check_logical_pointers();
         }

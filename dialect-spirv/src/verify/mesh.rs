@@ -12,7 +12,9 @@ use crate::ops::{EmitMeshTasksEXT, Load, SetMeshOutputsEXT};
 impl Checker<'_> {
     pub(super) fn check_meshes(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        self.entries.list.iter().for_each(|entry| self.check_primitive_interface(entry));
+        for entry in self.entries.list.iter() {
+            self.check_primitive_interface(entry);
+        }
         for emit in survey.all::<EmitMeshTasksEXT>() {
             if emit.payload(ir).is_some_and(|payload| survey.global(payload).is_none()) {
                 self.fault(emit, "the payload of a task shader must be a whole variable");

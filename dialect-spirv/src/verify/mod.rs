@@ -121,7 +121,7 @@ fn check(
         Declaration::Constant(..) => None,
     };
     ir.verify_types(module.id(), &declarations.iter().filter_map(declared_type).gather::<Vec<_>>())?;
-    let (mut survey, mut type_locations) = (Survey::with_tables(ir, module, &mut scratch.tables), LeanMap::default());
+    let (mut survey, mut type_locations) = (Survey::with_tables(ir, module, &mut scratch.tables), LeanMap::new());
     for &declaration in declarations {
         match declaration {
             Declaration::Type(ty, location) => {

@@ -26,17 +26,22 @@ impl Checker<'_> {
                 .any(|it| !it.models.is_empty())
             {
                 for &op in ops {
-                    cases(ir, descriptor, Checked::Op(op)).chain([own]).for_each(|it| self.check_model_of(op, it));
+                    for it in cases(ir, descriptor, Checked::Op(op)).chain([own]) {
+                        self.check_model_of(op, it);
+                    }
                 }
             }
         }
         for &(global, user) in survey.functions.iter().flat_map(|function| &function.globals) {
-            let class = Requirement::of_enumerant(registry, survey.globals[global].class);
-            class.into_iter().for_each(|class| self.check_model_of(user, class));
+            for needs in Requirement::of_enumerant(registry, survey.globals[global].class) {
+                self.check_model_of(user, needs);
+            }
         }
         for scope in &self.scopes {
             let needs = scope.known.into_iter().flat_map(|known| Requirement::of_enumerant(registry, known));
-            needs.for_each(|it| self.check_model_of(scope.op, it));
+            for it in needs {
+                self.check_model_of(scope.op, it);
+            }
         }
         self.check_modes_for_ops();
     }
@@ -81,7 +86,7 @@ impl Checker<'_> {
     fn check_model_of(&self, op: Op, requirement: Requirement) {
         let is_barred = |stage: Stage| !requirement.execution_models().any(|model| model == stage.model);
         if requirement.execution_models().next().is_some()
-            && let Some(entry) = self.entry_reaching(op, is_barred)
+            && let Some(entry) = self.entry_reaching(op, &is_barred)
         {
             let models = either(requirement.execution_models().map(|model| format!("{model:?}")));
             let message = format!("{requirement} is only for {models}, but {} reaches it", self.entry_name(entry.op));
@@ -102,13 +107,13 @@ impl Checker<'_> {
         is_barred: impl Fn(Stage) -> bool,
         reason: &str,
     ) {
-        if let Some(entry) = self.entry_reaching(op, is_barred) {
+        if let Some(entry) = self.entry_reaching(op, &is_barred) {
             let message = format!("{} {reason}, but {} reaches it", self.op_name(op), self.entry_name(entry.op));
             self.report(op, self.breach(vuid, message));
         }
     }
 
-    fn entry_reaching(&self, op: Op, is_wanted: impl Fn(Stage) -> bool) -> Option<&Entry> {
+    fn entry_reaching(&self, op: Op, is_wanted: &dyn Fn(Stage) -> bool) -> Option<&Entry> {
         self.entries.reaching(self.survey.function_around(op)?).find(|entry| is_wanted(entry.stage))
     }
 }

@@ -20,19 +20,21 @@ const ZERO_SIZE: &str = "the size of a workgroup cannot be zero";
 
 impl Checker<'_> {
     pub(super) fn check_modes(&self) {
-        let mut checked = LeanSet::default();
+        let mut checked = LeanSet::new();
         for entry in self.entries.list.iter().filter(|entry| checked.insert((entry.function, entry.stage.model))) {
             self.check_modes_of(entry);
         }
         let named = self.survey.with_trait(Trait::named("DeclaresEntryPoint")).flat_map(|op| self.ir.operands(op));
         let functions: LeanSet<usize> = named.filter_map(|&value| self.survey.function_position(value)).gather();
-        if let Some(constant) = self.size_constant.filter(|&it| self.components(it).contains(&Some(0))) {
-            self.ir.defining_op(constant).into_iter().for_each(|op| self.fault(op, ZERO_SIZE));
+        if let Some(constant) = self.size_constant.filter(|&it| self.components(it).contains(&Some(0)))
+            && let Some(op) = self.ir.defining_op(constant)
+        {
+            self.fault(op, ZERO_SIZE);
         }
         let is_boolean =
             |it: &Parameter| matches!(*it, Parameter::Value(value) if self.ir.value_type(value) == Type::BOOL);
         for function in 0..self.survey.functions.len() {
-            let mut seen = LeanSet::default();
+            let mut seen = LeanSet::new();
             for &(op, mode) in self.entries.modes.get(&function).into_iter().flatten() {
                 let parameters = self.mode_parameters(op);
                 let subject =

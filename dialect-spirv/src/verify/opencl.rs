@@ -46,7 +46,9 @@ impl Checker<'_> {
         let survey = self.survey;
         let mut is_used = vec![false; survey.globals.len()];
         for function in survey.callees_first(self.entries.list.iter().map(|entry| entry.function)).0 {
-            survey.functions[function].globals.iter().for_each(|&(global, _)| is_used[global] = true);
+            for &(global, _) in survey.functions[function].globals.iter() {
+                is_used[global] = true;
+            }
         }
         for (global, _) in survey.globals.iter().zip(is_used).filter(|&(_, is_used)| is_used) {
             let is_block = global.data.is_some_and(|data| survey.block_kind(survey.without_arrays(data)).is_some());

@@ -18,7 +18,7 @@ const WITHOUT_NULL: [Trait; 3] = [Trait::named("Handle"), Trait::named("Unsized"
 impl Checker<'_> {
     pub(super) fn check_types(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let (is_kernel, mut has_no_null) = (self.features.has(Capability::Kernel), LeanSet::default());
+        let (is_kernel, mut has_no_null) = (self.features.has(Capability::Kernel), LeanSet::new());
         for &(ty, user) in &survey.types {
             let fault = |what: &str| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
             if ir.cast_type::<StructType>(ty).is_some() {
@@ -54,7 +54,7 @@ impl Checker<'_> {
     fn check_nulls(&self, has_no_null: &LeanSet<Type>) {
         let (ir, survey) = (self.ir, self.survey);
         let spelled = survey.with_trait(Trait::ConstantLike).filter_map(|op| Some((ir.result(op)?, op)));
-        let (mut pending, mut seen) = (Vec::new(), LeanSet::default());
+        let (mut pending, mut seen) = (Vec::new(), LeanSet::new());
         for (constant, user) in survey.constants.iter().copied().chain(spelled) {
             pending.add_all(ir.constant_of(constant).map(|held| (held, ir.value_type(constant))));
             while let Some((held, ty)) = pending.pop() {

@@ -11,9 +11,9 @@ use crate::target::survey::Facts;
 use crate::type_model::Parts;
 use crate::types::MatrixType;
 
-/// The pointers that `sources` flow into, through the ops that `passes` accepts, with the sources themselves.
-fn downstream(flows: &Flows, sources: impl Iterator<Item = Value>, passes: &dyn Fn(Op) -> bool) -> LeanSet<Value> {
-    let (mut pending, mut reached) = (Vec::from_iter(sources), LeanSet::default());
+/// The pointers of `pending`, and those that they flow into through the ops that `passes` accepts.
+fn downstream(flows: &Flows, mut pending: Vec<Value>, passes: &dyn Fn(Op) -> bool) -> LeanSet<Value> {
+    let mut reached = LeanSet::new();
     while let Some(pointer) = pending.pop() {
         if reached.insert(pointer) {
             pending
@@ -36,12 +36,12 @@ impl Checker<'_> {
             }
             None => !is_memory_object(ir, value) && !self.is_undefined(value),
         };
-        let varying = downstream(flows, pointers.iter().map(|&(value, _)| value).filter(is_chosen), &|_| true);
+        let varying = downstream(flows, pointers.iter().map(|&(value, _)| value).filter(is_chosen).gather(), &|_| true);
         let chains = survey.giving(INDEXES_POINTEE, Facts::VARIABLE_POINTER).filter(|&op| self.meets_matrix(op));
-        let in_matrix = downstream(flows, chains.filter_map(|op| ir.result(op)), &|_| true);
+        let in_matrix = downstream(flows, chains.filter_map(|op| ir.result(op)).gather(), &|_| true);
         let arrays = survey.globals.iter().filter(|global| global.data.is_some_and(|data| self.is_block_array(data)));
         let keeps_whole = |op| !ir.has_trait(op, INDEXES_POINTEE) || self.indices_of(op).is_empty();
-        let at_blocks = downstream(flows, arrays.map(|global| global.value), &keeps_whole);
+        let at_blocks = downstream(flows, arrays.map(|global| global.value).gather(), &keeps_whole);
 
         let fault = |op, what: &str| self.fault(op, format!("a variable pointer cannot point {what}"));
         for &(pointer, op) in pointers.iter().filter(|(pointer, _)| varying.contains(pointer)) {
@@ -81,8 +81,12 @@ impl Checker<'_> {
             let parameters =
                 ir.defining_op(callee).and_then(|op| ir.body_block(op)).map_or(&[][..], |it| ir.arguments(it));
             let passed = call.arguments(ir).iter().zip(parameters).filter(|&(&argument, _)| self.may_vary(argument));
-            passed.for_each(|(&argument, &parameter)| add(argument, parameter, call.id()));
-            ir.result(call.id()).into_iter().filter(|&it| self.may_vary(it)).for_each(|it| add(callee, it, call.id()));
+            for (&argument, &parameter) in passed {
+                add(argument, parameter, call.id());
+            }
+            if let Some(it) = ir.result(call.id()).filter(|&it| self.may_vary(it)) {
+                add(callee, it, call.id());
+            }
         }
         for op in survey.with_trait(Trait::ReturnLike) {
             if let Some(&returned) = ir.operands(op).first().filter(|&&it| self.may_vary(it))

@@ -73,7 +73,9 @@ impl Arg<'_> {
             (Argument::Attribute(field), _) => draft.set_property(field, self.to_field(ir, draft.descriptor(), field)),
             (Argument::Successor(_), Arg::Successor(to)) => draft.add_successor(to.block, to.arguments),
             (Argument::Successor(_), Arg::Successors(all)) => {
-                all.iter().for_each(|to| draft.add_successor(to.block, to.arguments));
+                for to in all.iter() {
+                    draft.add_successor(to.block, to.arguments);
+                }
             }
             (Argument::Parameterized { attribute, literals, ids }, Arg::Enumerant(enumerant)) => {
                 let kind = attributes[attribute].kind;
@@ -128,7 +130,9 @@ fn build_op(
     let regions = descriptor.regions().iter().filter(|field| field.quantifier == Quantifier::One);
     draft.regions.add_all(regions.map(|_| builder.create_region()));
     if let Some(lists) = result_types {
-        lists.iter().for_each(|types| draft.result_types.extend_from_slice(types));
+        for types in lists.iter() {
+            draft.result_types.extend_from_slice(types);
+        }
         draft.set_result_sizes(builder, &|field| lists[field].len());
     }
     let needs_types = result_types.is_none() && !descriptor.results().is_empty();
@@ -170,6 +174,26 @@ pub fn build_value(
     let op = build_op(builder, descriptor, result_type.map(|_| &lists[..]), args)?;
     Ok(required(builder.result(op)))
 }
+
+/// Most ops take one to three values and no more. rustc checks a builder that only hands them on in half the time.
+macro_rules! build_value_of {
+    ($name:ident: $($input:ident),*) => {
+        #[inline]
+        #[track_caller]
+        pub fn $name(
+            builder: &mut Builder<'_>,
+            descriptor: &'static Descriptor,
+            result_type: Option<Type>,
+            $($input: impl Into<Input>),*
+        ) -> Built<Value> {
+            build_value(builder, descriptor, result_type, &[$(Arg::Input($input.into())),*])
+        }
+    };
+}
+
+build_value_of!(build_value_of_1: first);
+build_value_of!(build_value_of_2: first, second);
+build_value_of!(build_value_of_3: first, second, third);
 
 fn parameters(ir: &mut Ir, descriptor: &Descriptor, args: &[Arg<'_>]) -> Vec<Option<Attr>> {
     (0..descriptor.attributes().len()).map(|field| args.get(field)?.to_field(ir, descriptor, field)).gather()

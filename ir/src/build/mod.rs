@@ -11,7 +11,10 @@ use std::panic::Location as Caller;
 
 use opsmith_lean::LeanMap;
 
-pub use args::{Arg, Built, build_sized, build_value, build_view, intern_attr, intern_type};
+pub use args::{
+    Arg, Built, build_sized, build_value, build_value_of_1, build_value_of_2, build_value_of_3, build_view,
+    intern_attr, intern_type,
+};
 pub use constants::HasType;
 pub use input::{Input, Successor};
 

@@ -28,9 +28,13 @@ pub fn set_argument(ir: &mut Ir, op: Op, position: usize, arg: Arg<'_>) {
         }
         Argument::Attribute(_) => {}
     }
-    before.for_each(|kept| draft.add_successor(ir.successors(op)[kept], ir.successor_arguments(op, kept)));
+    for kept in before {
+        draft.add_successor(ir.successors(op)[kept], ir.successor_arguments(op, kept));
+    }
     arg.store(ir, &mut draft, argument);
-    after.for_each(|kept| draft.add_successor(ir.successors(op)[kept], ir.successor_arguments(op, kept)));
+    for kept in after {
+        draft.add_successor(ir.successors(op)[kept], ir.successor_arguments(op, kept));
+    }
     ir.update_op(op, &draft);
 }
 

@@ -35,7 +35,7 @@ pub(super) fn convert(
 ) -> Result<(), Error> {
     let mut ranked: Vec<&Pattern<'_>> = conversion.patterns.iter().collect();
     sort_by_key(&mut ranked, |pattern| Reverse(pattern.benefit));
-    let mut by_source: LeanMap<&Descriptor, Vec<&Pattern<'_>>> = LeanMap::default();
+    let mut by_source: LeanMap<&Descriptor, Vec<&Pattern<'_>>> = LeanMap::new();
     for pattern in ranked {
         by_source.entry(pattern.source).or_default().push(pattern);
     }

@@ -7,8 +7,8 @@ use crate::parts::{Head, Rebuilder, Rules};
 use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Type, Value, ValueDef};
 
 pub(super) fn retype(ir: &mut Ir, rules: &[TypeRule<'_>], ops: &[Op]) -> Result<(), Error> {
-    let mut converter = Converter(Rebuilder::new(TypeRules { rules, answers: LeanMap::default() }));
-    let (mut failures, mut reported) = (Vec::new(), LeanSet::default());
+    let mut converter = Converter(Rebuilder::new(TypeRules { rules, answers: LeanMap::new() }));
+    let (mut failures, mut reported) = (Vec::new(), LeanSet::new());
     for &op in ops {
         // One refused type would otherwise be reported at each of its uses.
         if let Err(failure) = converter.retype_op(ir, op)

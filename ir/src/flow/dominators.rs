@@ -38,7 +38,9 @@ impl Dominators {
         // A node's dominator comes before it in the search, so one sweep each way sizes and places the subtrees.
         let mut nodes = vec![TreeNode { parent: NONE, start: NONE, size: 0 }; count];
         let mut sizes = vec![1; parents.len()];
-        (1..parents.len()).rev().for_each(|number| sizes[parents[number]] += sizes[number]);
+        for number in (1..parents.len()).rev() {
+            sizes[parents[number]] += sizes[number];
+        }
         let (mut preorder, mut next_start) = (vec![entry; parents.len()], vec![1; parents.len()]);
         nodes[entry] = TreeNode { parent: NONE, start: 0, size: sizes[0] };
         for (number, &node) in search.order.iter().enumerate().skip(1) {

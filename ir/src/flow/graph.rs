@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use opsmith_lean::Gather;
 use smallvec::SmallVec;
 
 /// A node of a [`Graph`]. They are numbered from zero.
@@ -26,8 +27,10 @@ pub struct Graph {
 impl Graph {
     /// The graph of the nodes `0..count` and the edges `(from, to)`.
     pub fn from_edges(count: usize, edges: &[(Node, Node)]) -> Graph {
-        let mut successors = Lists::with_room_for(count, &Vec::from_iter(edges.iter().map(|&(from, _)| from)));
-        edges.iter().for_each(|&(from, to)| successors.fill(from, to));
+        let mut successors = Lists::with_room_for(count, &edges.iter().map(|&(from, _)| from).gather::<Vec<_>>());
+        for &(from, to) in edges.iter() {
+            successors.fill(from, to);
+        }
         Graph { successors, incoming: OnceLock::new() }
     }
 
@@ -40,7 +43,9 @@ impl Graph {
 
     /// Adds the next node. Its successors may be nodes that are yet to be added.
     pub fn add_node(&mut self, successors: impl IntoIterator<Item = Node>) {
-        successors.into_iter().for_each(|to| self.successors.items.push(to));
+        for to in successors {
+            self.successors.items.push(to);
+        }
         self.successors.ends.push(self.successors.items.len());
         if self.incoming.get_mut().is_some() {
             self.incoming.take();
@@ -86,7 +91,9 @@ impl<T: Copy + Default> Lists<T> {
     /// Room for one item each time that a node is among the `owners`. All of it must be filled before any is read.
     fn with_room_for(count: usize, owners: &[Node]) -> Self {
         let (mut ends, mut start) = (vec![0; count], 0);
-        owners.iter().for_each(|&node| ends[node] += 1);
+        for &node in owners.iter() {
+            ends[node] += 1;
+        }
         // Each list is empty at its start, and grows to its end.
         for end in &mut ends {
             start += std::mem::replace(end, start);

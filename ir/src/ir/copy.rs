@@ -86,9 +86,9 @@ impl<'a> Copier<'a> {
     }
 
     fn new(source: Option<&'a Ir>, given: Option<&'a ValueMap>) -> Self {
-        let (made, changes_types) = (LeanMap::default(), source.is_some());
+        let (made, changes_types) = (LeanMap::new(), source.is_some());
         let mentions = Rebuilder::new(Mentions { source, made, changes_types, is_mentioned: false, common: None });
-        Copier { given, mentions, locations: LeanMap::default(), spare_draft: None }
+        Copier { given, mentions, locations: LeanMap::new(), spare_draft: None }
     }
 
     /// A copy of `op` and all that it holds, in no block yet.
@@ -158,7 +158,9 @@ impl<'a> Copier<'a> {
                 }
             }
             if pending.len() == waiting {
-                attr.into_iter().for_each(|attr| *attr = self.attr(to, *attr));
+                if let Some(attr) = attr {
+                    *attr = self.attr(to, *attr);
+                }
                 self.locations.insert(location, to.add_location(data));
             }
         }
@@ -201,7 +203,9 @@ impl<'a> Copier<'a> {
         for block in from.blocks(region) {
             defined.add_all(from.arguments(block).iter().map(|&argument| Attr::from(argument)).chain([block.into()]));
         }
-        defined.into_iter().for_each(|attr| _ = self.mentions.rules.reserve(to, attr));
+        for attr in defined {
+            self.mentions.rules.reserve(to, attr);
+        }
     }
 
     /// Puts `copy` at the end of the copy of the block of `op`.
@@ -219,10 +223,18 @@ impl<'a> Copier<'a> {
         draft.reset(from.descriptor(op), from.location(op));
         from.fill_draft(&mut draft, op);
         draft.reserved_results.extend_from_slice(from.results(op));
-        draft.reserved_results.iter_mut().for_each(|result| *result = self.value(to, *result));
-        draft.operands_mut().for_each(|operand| *operand = self.value(to, *operand));
-        draft.result_types.iter_mut().for_each(|ty| *ty = self.ty(to, *ty));
-        draft.regions.iter_mut().for_each(|region| *region = self.copy_blocks(to, *region));
+        for result in draft.reserved_results.iter_mut() {
+            *result = self.value(to, *result);
+        }
+        for operand in draft.operands_mut() {
+            *operand = self.value(to, *operand);
+        }
+        for ty in draft.result_types.iter_mut() {
+            *ty = self.ty(to, *ty);
+        }
+        for region in draft.regions.iter_mut() {
+            *region = self.copy_blocks(to, *region);
+        }
         for field in 0..draft.properties().len() {
             draft.set_property(field, draft.properties()[field].map(|attr| self.attr(to, attr)));
         }
@@ -244,7 +256,9 @@ impl<'a> Copier<'a> {
             let (block, attrs) = (self.block(to, block), self.attr(to, attrs));
             to.move_block(block, copy, None);
             to.set_attrs(block, attrs);
-            arguments.into_iter().for_each(|argument| self.copy_argument(to, argument, block));
+            for argument in arguments {
+                self.copy_argument(to, argument, block);
+            }
         }
         copy
     }

@@ -62,9 +62,13 @@ impl Draft {
         self.regions.clear();
         self.operands.clear();
         self.field_ends.clear();
-        descriptor.operands().iter().for_each(|_| self.field_ends.push(0));
+        for _ in descriptor.operands().iter() {
+            self.field_ends.push(0);
+        }
         self.properties.clear();
-        descriptor.attributes().iter().for_each(|_| self.properties.push(None));
+        for _ in descriptor.attributes().iter() {
+            self.properties.push(None);
+        }
         self.clear_successors();
     }
 
@@ -81,13 +85,17 @@ impl Draft {
             end if end == self.operands.len() => self.operands.push(value),
             end => self.operands.insert(end, value),
         }
-        self.field_ends[field..].iter_mut().for_each(|end| *end += 1);
+        for end in self.field_ends[field..].iter_mut() {
+            *end += 1;
+        }
     }
 
     /// Replaces the values of the operand field at `field`.
     pub fn set_operand_field(&mut self, field: usize, values: &[Value]) {
         let old = self.field_range(field);
-        self.field_ends[field..].iter_mut().for_each(|end| *end = *end + values.len() as u32 - old.len() as u32);
+        for end in self.field_ends[field..].iter_mut() {
+            *end = *end + values.len() as u32 - old.len() as u32;
+        }
         self.operands.splice(old, values.iter().copied());
     }
 
@@ -205,7 +213,9 @@ impl Ir {
             self.slots.push(result);
         }
         let first = self.slots.len() as u32;
-        operands.iter().for_each(|&operand| self.slots.push(operand));
+        for &operand in operands.iter() {
+            self.slots.push(operand);
+        }
         self.ops.push(OpData { operands: first, block: None, previous: None, next: None, location, ..data });
         self.link_uses(op);
         op
@@ -227,7 +237,9 @@ impl Ir {
         for (field, end) in draft.field_ends.iter_mut().enumerate() {
             *end = self.operand_range(op, field).end as u32;
         }
-        draft.properties.iter_mut().zip(self.properties(op)).for_each(|(field, property)| *field = property);
+        for (field, property) in draft.properties.iter_mut().zip(self.properties(op)) {
+            *field = property;
+        }
         for (position, &block) in self.successors(op).iter().enumerate() {
             draft.add_successor(block, self.successor_arguments(op, position));
         }
@@ -257,7 +269,9 @@ impl Ir {
     #[inline(always)]
     fn push_properties(&mut self, draft: &Draft) {
         let ends = &draft.field_ends[..draft.descriptor.shape.stored_ends];
-        ends.iter().for_each(|&end| self.slots.push(Value::new(end as usize)));
+        for &end in ends.iter() {
+            self.slots.push(Value::new(end as usize));
+        }
         for &property in &draft.properties {
             self.slots.push(Slot::of_property(property));
             if let Some(value) = property.and_then(Attr::as_value) {
@@ -270,8 +284,12 @@ impl Ir {
     fn push_operands(&mut self, draft: &Draft) -> (u32, u32) {
         let start = self.slots.len();
         // Runs are a few slots long, which a loop copies faster than a call does.
-        draft.operands.iter().for_each(|&operand| self.slots.push(operand));
-        draft.arguments.iter().for_each(|&argument| self.slots.push(argument));
+        for &operand in draft.operands.iter() {
+            self.slots.push(operand);
+        }
+        for &argument in draft.arguments.iter() {
+            self.slots.push(argument);
+        }
         (start as u32, (self.slots.len() - start) as u32)
     }
 

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use opsmith_lean::Collection;
+use opsmith_lean::{Collection, stepwise};
 
 use super::{BlockData, ERASED, RegionData};
 use crate::{Attr, Block, Ir, Op, Region, Trait};
@@ -120,7 +120,7 @@ impl Ir {
     /// The ops of `block`, in order.
     #[inline]
     pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> {
-        successors(self.first_op(block), |&op| self.next_op(op))
+        stepwise(successors(self.first_op(block), |&op| self.next_op(op)))
     }
 
     /// The first op of `block`.
@@ -150,7 +150,7 @@ impl Ir {
     /// The blocks of `region`, in order.
     #[inline]
     pub fn blocks(&self, region: Region) -> impl Iterator<Item = Block> {
-        successors(self.entry_block(region), |&block| self.next_block(block))
+        stepwise(successors(self.entry_block(region), |&block| self.next_block(block)))
     }
 
     /// The first block of `region`.
@@ -221,7 +221,7 @@ impl Ir {
 
     /// The ops around `op`, from the inside out.
     pub fn ancestors(&self, op: Op) -> impl Iterator<Item = Op> {
-        successors(self.parent_op(op), |&op| self.parent_op(op))
+        stepwise(successors(self.parent_op(op), |&op| self.parent_op(op)))
     }
 
     /// The nearest op around `op` that has a trait.

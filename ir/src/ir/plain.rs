@@ -51,10 +51,16 @@ impl Ir {
         let op = Op::new(self.ops.len());
         let result = result_type.map(|ty| self.define_value(None, ty, ValueDef::Result(op)));
         // The runs are too short for a call to `memcpy` to pay.
-        (0..kind.property_count).for_each(|_| self.slots.push(Slot::of_property(None)));
-        result.into_iter().for_each(|result| self.slots.push(result));
+        for _ in 0..kind.property_count {
+            self.slots.push(Slot::of_property(None));
+        }
+        if let Some(result) = result {
+            self.slots.push(result);
+        }
         let start = self.slots.len() as u32;
-        operands.iter().for_each(|&operand| self.slots.push(operand));
+        for &operand in operands.iter() {
+            self.slots.push(operand);
+        }
         let data = &mut self.blocks[block.index()];
         let previous = data.last.replace(op);
         match previous {

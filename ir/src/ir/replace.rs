@@ -94,16 +94,20 @@ impl Ir {
             if is_fresh && self.as_str(entry.name) == Some(Ir::NAME) || follows && is_between_globals {
                 self.add_note(entry, to);
             } else if follows || has(NEEDED_BY_USES) {
-                self.computed_sources(to).into_iter().for_each(|source| self.add_note(entry, source));
+                for source in self.computed_sources(to) {
+                    self.add_note(entry, source);
+                }
             } else if has(GOVERNS_ARITHMETIC) {
-                self.arithmetic_behind(to, from).into_iter().for_each(|source| self.add_note(entry, source));
+                for source in self.arithmetic_behind(to, from) {
+                    self.add_note(entry, source);
+                }
             }
         }
     }
 
     /// `value` and the values newer than `replaced` that lead to it, but for those that no arithmetic gives.
     fn arithmetic_behind(&self, value: Value, replaced: Op) -> Vec<Value> {
-        let (mut pending, mut seen, mut found) = (self.computed_sources(value), LeanSet::default(), Vec::new());
+        let (mut pending, mut seen, mut found) = (self.computed_sources(value), LeanSet::new(), Vec::new());
         let is_new = |&&value: &&Value| {
             self.defining_op(value).is_some_and(|op| op > replaced) && !self.operands(replaced).contains(&value)
         };
@@ -124,7 +128,9 @@ impl Ir {
         for position in 0..self.entries(attrs).len() {
             let entry = self.entries(attrs)[position];
             if self.registry.decoration(self, entry).is_some_and(|decoration| decoration.has(NEEDED_BY_USES)) {
-                self.computed_sources(new).into_iter().for_each(|source| self.add_note(entry, source));
+                for source in self.computed_sources(new) {
+                    self.add_note(entry, source);
+                }
             }
         }
         self.replace_uses(old, new);

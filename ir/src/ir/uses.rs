@@ -96,7 +96,9 @@ impl Ir {
             let (first, links) = (vec![END; self.values.len()], vec![unlinked; self.slots.len()]);
             let mut lists = UseLists { first, links, edits: None };
             for (index, data) in self.ops.iter().enumerate().filter(|(_, data)| data.block != ERASED) {
-                data.operand_slots().for_each(|slot| lists.link(Op::new(index), slot, self.slots[slot]));
+                for slot in data.operand_slots() {
+                    lists.link(Op::new(index), slot, self.slots[slot]);
+                }
             }
             lists
         })
@@ -169,14 +171,18 @@ impl Ir {
     #[inline]
     pub(super) fn link_uses(&mut self, op: Op) {
         if let Some(lists) = self.uses.get_mut() {
-            self.ops[op.index()].operand_slots().for_each(|slot| lists.link(op, slot, self.slots[slot]));
+            for slot in self.ops[op.index()].operand_slots() {
+                lists.link(op, slot, self.slots[slot]);
+            }
         }
     }
 
     pub(super) fn unlink_uses(&mut self, op: Op) {
         assert!(!self.is_erased(op), "the op has been erased");
         if let Some(lists) = self.uses.get_mut() {
-            self.ops[op.index()].operand_slots().for_each(|slot| lists.unlink(slot, self.slots[slot]));
+            for slot in self.ops[op.index()].operand_slots() {
+                lists.unlink(slot, self.slots[slot]);
+            }
         }
     }
 }

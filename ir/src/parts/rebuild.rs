@@ -60,7 +60,7 @@ struct Attempt<N> {
 impl<R: Rules> Rebuilder<R> {
     /// One that has rebuilt nothing yet.
     pub fn new(rules: R) -> Self {
-        Rebuilder { rules, done: LeanMap::default() }
+        Rebuilder { rules, done: LeanMap::new() }
     }
 
     /// What `root` becomes.

@@ -26,10 +26,18 @@ enum Key {
 impl Taken {
     pub(super) fn by(contents: &Contents) -> Self {
         let (mut taken, users) = (Taken::default(), &contents.definitions[contents.built_in..]);
-        users.iter().for_each(|&it| _ = taken.take(Entry::Definition(it)));
-        contents.enums.iter().for_each(|&it| _ = taken.take(Entry::Enum(it)));
-        contents.enumerants.iter().for_each(|&(of, it)| _ = taken.take(Entry::Enumerant(of, it)));
-        contents.payloads.iter().for_each(|&it| _ = taken.take(Entry::Payload(it)));
+        for &it in users.iter() {
+            taken.take(Entry::Definition(it));
+        }
+        for &it in contents.enums.iter() {
+            taken.take(Entry::Enum(it));
+        }
+        for &(of, it) in contents.enumerants.iter() {
+            taken.take(Entry::Enumerant(of, it));
+        }
+        for &it in contents.payloads.iter() {
+            taken.take(Entry::Payload(it));
+        }
         taken
     }
 

@@ -111,7 +111,9 @@ impl Steps {
     fn cofactor(&mut self, columns: &[Vec<Leaf>], column: usize, row: usize) -> Option<Leaf> {
         let mut minor = columns.to_vec();
         minor.remove(column);
-        minor.iter_mut().for_each(|column| _ = column.remove(row));
+        for column in minor.iter_mut() {
+            column.remove(row);
+        }
         let mut determinant = *minor.first()?.first()?;
         for at in (0..minor.len()).filter(|_| minor.len() > 1) {
             let cofactor = self.cofactor(&minor, 0, at)?;

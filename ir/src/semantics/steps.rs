@@ -138,10 +138,14 @@ impl Steps {
     /// The program that gives these registers, without the steps that they do not need.
     pub(super) fn finish(self, mut results: Vec<u32>, mut undefined: Vec<u32>) -> Program {
         let mut is_needed = vec![false; self.list.len()];
-        results.iter().chain(&undefined).for_each(|&at| is_needed[at as usize] = true);
+        for &at in results.iter().chain(&undefined) {
+            is_needed[at as usize] = true;
+        }
         for (at, step) in self.list.iter().enumerate().rev() {
             if let (true, Source::Apply(_, arguments)) = (is_needed[at], step.source) {
-                arguments.iter().for_each(|&argument| is_needed[argument as usize] = true);
+                for &argument in arguments.iter() {
+                    is_needed[argument as usize] = true;
+                }
             }
         }
         let (mut steps, mut moved) = (Vec::new(), Vec::with_capacity(self.list.len()));
@@ -152,7 +156,9 @@ impl Steps {
             }
             steps.add_all(is_needed.then_some(step));
         }
-        results.iter_mut().chain(&mut undefined).for_each(|at| *at = moved[*at as usize]);
+        for at in results.iter_mut().chain(&mut undefined) {
+            *at = moved[*at as usize];
+        }
         Program { steps, results, undefined }
     }
 }

@@ -76,7 +76,9 @@ impl Verifier<'_> {
         if broken.is_empty() && descriptor.extras.verify.is_some() {
             self.hooked_attrs.push((self.step, user, attr));
         }
-        broken.into_iter().for_each(|diagnostic| self.report_interned(user, attr, diagnostic));
+        for diagnostic in broken {
+            self.report_interned(user, attr, diagnostic);
+        }
     }
 
     #[cold]

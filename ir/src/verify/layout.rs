@@ -131,7 +131,7 @@ impl Verifier<'_> {
 
     /// Checks that each symbol in `table` that has no result has its name to itself.
     pub(super) fn check_symbol_names(&mut self, table: Op) {
-        let (ir, mut owners) = (self.ir, LeanMap::default());
+        let (ir, mut owners) = (self.ir, LeanMap::new());
         if !ir.kinds().iter().any(|kind| kind.has(SYMBOL_BY_NAME)) {
             return;
         }

@@ -40,7 +40,9 @@ impl ShortKey {
             let [a, b, c, d] = key;
             key = [a << 32 | u64::from(word), b << 32 | a >> 32, c << 32 | b >> 32, d << 32 | c >> 32];
         };
-        run.fixed.iter().for_each(|slot| push(slot.0.get()));
+        for slot in run.fixed.iter() {
+            push(slot.0.get());
+        }
         for values in [run.results, run.operands] {
             for &value in values {
                 push(ir.value_type(value).0.get());

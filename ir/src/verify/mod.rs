@@ -94,7 +94,9 @@ impl Ir {
     pub fn verify_types(&self, owner: Op, types: &[Type]) -> Result<(), Error> {
         let mut verified = Verified::default();
         let mut verifier = Verifier::new(self, &mut verified);
-        types.iter().for_each(|&ty| verifier.check_interned(owner, ty.into()));
+        for &ty in types.iter() {
+            verifier.check_interned(owner, ty.into());
+        }
         verifier.finish()
     }
 

@@ -29,8 +29,12 @@ impl Ir {
         if *lock(&passes) {
             let (hooks, mut shares) = (std::mem::take(&mut *lock(&hooks)), Vec::new());
             for (ops, attrs) in &hooks {
-                attrs.chunks(HOOKS).for_each(|attrs| shares.push((&ops[..0], attrs)));
-                ops.chunks(HOOKS).for_each(|ops| shares.push((ops, &attrs[..0])));
+                for attrs in attrs.chunks(HOOKS) {
+                    shares.push((&ops[..0], attrs));
+                }
+                for ops in ops.chunks(HOOKS) {
+                    shares.push((ops, &attrs[..0]));
+                }
             }
             self.for_each_in_parallel(shares.len(), &|share| {
                 let (hooked_ops, hooked_attrs) = (shares[share].0.to_vec(), shares[share].1.to_vec());

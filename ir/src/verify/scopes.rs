@@ -123,7 +123,9 @@ impl<'a> Scopes<'a> {
 
     #[inline]
     fn define(&mut self, values: &[Value]) {
-        values.iter().for_each(|value| self.homes[value.index()] = self.home);
+        for value in values.iter() {
+            self.homes[value.index()] = self.home;
+        }
     }
 
     #[inline(never)]

@@ -25,7 +25,9 @@ impl Verifier<'_> {
         fields::check_op(ir, op, &mut faults);
         if !faults.is_empty() {
             self.is_malformed = true;
-            faults.into_iter().for_each(|message| self.fault(op, message));
+            for message in faults {
+                self.fault(op, message);
+            }
             return Verdict::Failed;
         }
         let values = ir.field_operands(op).iter().chain(ir.results(op));
@@ -36,7 +38,9 @@ impl Verifier<'_> {
         fields::check_enum_parameters(ir, op, &mut broken);
         check_enum_operands(ir, op, &mut broken);
         rules::check_op(ir, op, &mut broken);
-        broken.into_iter().for_each(|diagnostic| self.report(op, diagnostic));
+        for diagnostic in broken {
+            self.report(op, diagnostic);
+        }
         if self.found.len() > found_before {
             return Verdict::Failed;
         }

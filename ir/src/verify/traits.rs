@@ -165,7 +165,9 @@ impl Verifier<'_> {
 
     pub(super) fn check_regions(&mut self, op: Op) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
-        layout::region_faults(ir, op).into_iter().for_each(|fault| self.fault(op, fault));
+        for fault in layout::region_faults(ir, op) {
+            self.fault(op, fault);
+        }
         self.check_region_types(op);
         if descriptor.has(Trait::SymbolTable) {
             self.check_symbol_names(op);

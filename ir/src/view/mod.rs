@@ -81,19 +81,19 @@ impl Ir {
     /// `op` as a `V`, if it is one and has not been erased.
     #[inline]
     pub fn cast<V: View<Id = Op>>(&self, op: Op) -> Option<V> {
-        (self.descriptor(op) == V::DESCRIPTOR && !self.is_erased(op)).then(|| V::wrap(op))
+        if self.is::<V>(op) { Some(V::wrap(op)) } else { None }
     }
 
     /// Whether `op` is a `V`.
     #[inline]
     pub fn is<V: View<Id = Op>>(&self, op: Op) -> bool {
-        self.cast::<V>(op).is_some()
+        self.descriptor(op) == V::DESCRIPTOR && !self.is_erased(op)
     }
 
     /// `ty` as a `V`, if it is one.
     #[inline]
     pub fn cast_type<V: View<Id = Type>>(&self, ty: Type) -> Option<V> {
-        (self.type_descriptor(ty) == Some(V::DESCRIPTOR)).then(|| V::wrap(ty))
+        if self.type_descriptor(ty) == Some(V::DESCRIPTOR) { Some(V::wrap(ty)) } else { None }
     }
 
     /// `attr` as a `V`, if it is one.

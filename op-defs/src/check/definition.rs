@@ -76,7 +76,9 @@ pub(crate) fn lower_unused_class(scope: &Scope, class: &Entry, errors: &mut Vec<
     result(class, errors);
     scope.availability(class, "capabilities", errors);
     needs::lower(scope, class, Owner::Definition(Category::Op), errors);
-    class.text("section").into_iter().for_each(|name| _ = section(name, errors));
+    if let Some(name) = class.text("section") {
+        section(name, errors);
+    }
     Fields::new(scope, class, errors).check_kinds();
     let source = source(class, Category::Op);
     errors.add_all(source.format.as_ref().and_then(format::syntax_error));

@@ -294,7 +294,7 @@ impl<'a> Entry<'a> {
     /// The tables under `key`, merged by their keys.
     pub(crate) fn merged(&self, key: &str) -> Vec<&'a (Spanned<String>, Node)> {
         let mut all: Vec<&(Spanned<String>, Node)> = Vec::new();
-        let mut positions = LeanMap::default();
+        let mut positions = LeanMap::new();
         for item in self.tables.iter().flat_map(|table| table.items_of(key)) {
             let index = *positions.entry(&item.0.value).or_insert(all.len());
             match all.get_mut(index) {

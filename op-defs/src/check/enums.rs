@@ -220,7 +220,9 @@ fn enumerants(
     names::settle(texts.gather(), "enumerant name", "_", errors);
     let mut rust_names = names::Namespace::default();
     let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).gather();
-    functions.iter().for_each(|name| _ = rust_names.reserve(name));
+    for name in functions.iter() {
+        rust_names.reserve(name);
+    }
     for name in &mut current {
         if functions.contains(&name.as_str()) {
             name.push('_');

@@ -60,13 +60,17 @@ pub(super) fn check_companions(dialect: &Dialect, errors: &mut Vec<SpecError>) {
     for it in views() {
         for name in it.rust_aliases.iter().chain([&it.rust_name]) {
             let stem = name.strip_suffix("Builder").filter(|stem| with_builders.contains(&(it.category, it.set, stem)));
-            stem.into_iter().for_each(|stem| report(it.origin, name, stem));
+            if let Some(stem) = stem {
+                report(it.origin, name, stem);
+            }
         }
     }
     for it in &dialect.enums {
         for name in it.rust_aliases.iter().chain([&it.rust_name]) {
             let stem = name.strip_suffix("Kind").filter(|stem| with_kinds.contains(&(it.set, stem)));
-            stem.into_iter().for_each(|stem| report(it.origin, name, stem));
+            if let Some(stem) = stem {
+                report(it.origin, name, stem);
+            }
         }
     }
 }

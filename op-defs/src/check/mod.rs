@@ -80,7 +80,7 @@ pub(crate) fn declarations(
     for class in classes.list.iter().flat_map(|class| &class.authored) {
         classes.expand(class, &mut Vec::new(), &mut Vec::new(), errors);
     }
-    let (mut lowered, mut used) = (Vec::new(), LeanSet::default());
+    let (mut lowered, mut used) = (Vec::new(), LeanSet::new());
     // A definition is large, so the list is not left to grow.
     lowered.reserve(documents.iter().flat_map(|it| CATEGORIES.map(|(_, noun)| it.table.items_of(noun).len())).sum());
     for (category, noun) in CATEGORIES {
@@ -116,7 +116,9 @@ pub(crate) fn needless_corrections(documents: &[Document]) -> Vec<SpecError> {
         for entry in &gather(documents, noun, true, ignored).list {
             entry.find_needless_corrections(&mut found);
             let members = enums::enumerant_entries(entry, ignored);
-            members.list.iter().for_each(|member| member.find_needless_corrections(&mut found));
+            for member in members.list.iter() {
+                member.find_needless_corrections(&mut found);
+            }
         }
     }
     found
@@ -249,7 +251,7 @@ fn report_strays(
 ) -> LeanSet<Origin> {
     let imported = || entries.list.iter().filter(|entry| entry.imported.is_some());
     let sets: LeanMap<_, _> = imported().rev().map(|entry| (entry.name(), entry.set)).gather();
-    let mut strays = LeanSet::default();
+    let mut strays = LeanSet::new();
     if sets.is_empty() {
         return strays;
     }
@@ -296,7 +298,7 @@ fn settle_names(
 
 /// Two definitions may share an opcode only where hand-written code tells them apart.
 fn report_shared_opcodes(definitions: &[Definition], errors: &mut Vec<SpecError>) {
-    let mut owners = LeanMap::default();
+    let mut owners = LeanMap::new();
     for definition in definitions.iter().filter(|d| !d.structure && d.hooks.decode.is_none()) {
         let Some(encoding) = &definition.encoding else { continue };
         if let Some(owner) = owners.insert((definition.set, encoding.opcode), &definition.name) {

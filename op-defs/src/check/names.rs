@@ -255,7 +255,9 @@ pub(crate) fn settle_by_group(
         groups.resize_with(groups.len().max(index + 1), Vec::new);
         groups[index].push(claim);
     }
-    groups.into_iter().for_each(|claims| settle(claims, noun, separator, errors));
+    for claims in groups {
+        settle(claims, noun, separator, errors);
+    }
 }
 
 /// The names under `key` that are of the right `kind`, weakest first.

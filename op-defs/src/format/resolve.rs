@@ -367,7 +367,9 @@ impl Resolver<'_> {
             "struct" => ElementKind::Struct(self.pairs(arguments)),
             "operands" | "regions" | "successors" | "params" => {
                 let slots = self.gather(name, origin, false);
-                slots.iter().for_each(|&slot| self.bind(slot, origin, false));
+                for &slot in slots.iter() {
+                    self.bind(slot, origin, false);
+                }
                 ElementKind::Fields(slots)
             }
             "results" => {
@@ -418,7 +420,9 @@ impl Resolver<'_> {
             self.error(node.origin, "this has no type to print", help);
             return None;
         }
-        slots.iter().for_each(|&slot| self.bind(slot, node.origin, true));
+        for &slot in slots.iter() {
+            self.bind(slot, node.origin, true);
+        }
         let is_early =
             |slot: &&Slot| matches!(slot, Slot::Operand(_)) && !self.is_required(**slot) && !self.bound.contains(slot);
         if let Some(&slot) = slots.iter().find(is_early) {

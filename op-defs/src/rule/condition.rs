@@ -212,7 +212,7 @@ const PREDICATES: [&str; 6] = ["present", "constant", "fixed", "argument", "made
 /// A comparison that pairs off the values of variadic fields is false unless each value has its pair.
 /// `lengths` are those of the fields that each side walks.
 fn in_step((comparison, words): Worded, lengths: [Vec<Expr>; 2]) -> Worded {
-    let mut fields = LeanSet::default();
+    let mut fields = LeanSet::new();
     let field = |length: &Expr| match *length.operands()[0].operation() {
         Operation::OperandValue(index) => Operation::Operand(index),
         ref other => other.clone(),

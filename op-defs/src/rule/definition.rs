@@ -23,7 +23,7 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         scope,
         traits: Vec::new(),
         logic: Logic::default(),
-        checked: LeanSet::default(),
+        checked: LeanSet::new(),
         last_resorts: Vec::new(),
     };
     let mut attempt = |step: &dyn Fn(&mut Compiler<'_, '_>) -> Result<(), SpecError>| {
@@ -31,11 +31,21 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         errors.add_all(step(&mut compiler).err());
     };
     let source = &definition.source;
-    source.types.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_constraint(field, text)));
-    source.traits.iter().for_each(|text| attempt(&|compiler| compiler.add_trait(text)));
-    source.rules.iter().for_each(|text| attempt(&|compiler| compiler.add_rule(text)));
-    source.defaults.iter().for_each(|(field, text)| attempt(&|compiler| compiler.add_default(field, text)));
-    source.projections.iter().for_each(|(name, text)| attempt(&|compiler| compiler.add_projection(name, text)));
+    for (field, text) in source.types.iter() {
+        attempt(&|compiler| compiler.add_constraint(field, text));
+    }
+    for text in source.traits.iter() {
+        attempt(&|compiler| compiler.add_trait(text));
+    }
+    for text in source.rules.iter() {
+        attempt(&|compiler| compiler.add_rule(text));
+    }
+    for (field, text) in source.defaults.iter() {
+        attempt(&|compiler| compiler.add_default(field, text));
+    }
+    for (name, text) in source.projections.iter() {
+        attempt(&|compiler| compiler.add_projection(name, text));
+    }
     // Other definitions read a type's parameter through a projection of its name, if there is one.
     let has_other_sign = |it: &&Attribute| it.has_other_sign && it.field.quantifier != Quantifier::Variadic;
     for Attribute { field, .. } in definition.attributes.iter().filter(has_other_sign).filter(|_| scope.has_subject) {
@@ -51,13 +61,15 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         });
     }
     for (texts, is_for_vulkan) in [(&source.target_rules, false), (&source.vulkan_rules, true)] {
-        texts.iter().for_each(|text| attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan)));
+        for text in texts.iter() {
+            attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan));
+        }
     }
     if definition.hooks.infer.is_none() {
         compiler.logic.derivations.append(&mut compiler.last_resorts);
     }
     parts::check(names, part_uses.take(), &mut compiler.logic, errors);
-    let mut seen = LeanSet::default();
+    let mut seen = LeanSet::new();
     compiler.traits.retain(|name| seen.insert(name.clone()));
     Rules { traits: compiler.traits, logic: Arc::new(compiler.logic) }
 }
@@ -115,7 +127,9 @@ impl Compiler<'_, '_> {
         let applied = self.scope.apply_trait(&parse_term(text)?)?;
         self.traits.push(applied.name);
         self.logic.parents.extend(applied.parents);
-        applied.usual.iter().for_each(|equations| self.derive_from(equations));
+        for equations in applied.usual.iter() {
+            self.derive_from(equations);
+        }
         applied.checks.into_iter().try_for_each(|check| self.add_check(check, text.origin))
     }
 

@@ -169,8 +169,8 @@ pub(crate) fn compile(
 ) {
     let names = names::Names::new(dialect, base);
     errors.extend(names.check_marks());
-    let mut reported = LeanSet::default();
-    let mut shared: LeanMap<Inputs, Rules> = LeanMap::default();
+    let mut reported = LeanSet::new();
+    let mut shared: LeanMap<Inputs, Rules> = LeanMap::new();
     let mut compiled = Vec::with_capacity(dialect.definitions.len());
     for definition in dialect.definitions.iter().chain(&dialect.usages) {
         let inputs = Inputs::of(definition);

@@ -51,7 +51,9 @@ impl<'a> Members<'a> {
     fn all(&self) -> &[&'a Enumerant] {
         self.all.get_or_init(|| {
             let mut all = Vec::new();
-            self.enums.iter().for_each(|of| all.extend(&of.enumerants));
+            for of in self.enums.iter() {
+                all.extend(&of.enumerants);
+            }
             all.extend(&self.added);
             all
         })
@@ -77,8 +79,8 @@ impl<'a> Names<'a> {
     pub(super) fn new(dialect: &'a Dialect, base: Option<&'a Dialect>) -> Self {
         let built_in = Declared { item: Meaning::BuiltIn, in_base: false };
         let mut constraints: LeanMap<_, _> = BUILT_IN_CONSTRAINTS.iter().map(|&name| (name, built_in)).gather();
-        let (mut traits, mut types) = (LeanMap::default(), LeanMap::default());
-        let mut parts: LeanMap<_, Vec<_>> = LeanMap::default();
+        let (mut traits, mut types) = (LeanMap::new(), LeanMap::new());
+        let mut parts: LeanMap<_, Vec<_>> = LeanMap::new();
         for (layer, in_base) in base.map(|base| (base, true)).into_iter().chain([(dialect, false)]) {
             for definition in layer.definitions.iter().filter(|definition| definition.category == Category::Type) {
                 // Instructions such as `OpTypeInt` stand for the builtin types, so they do not hide them.
@@ -86,7 +88,9 @@ impl<'a> Names<'a> {
                 if !definition.structure && !is_built_in {
                     constraints.insert(&definition.name, Declared { item: Meaning::Type(definition), in_base });
                     types.insert(type_ref(layer, definition, in_base), definition);
-                    part_names(definition).for_each(|name| parts.entry(name).or_default().push(definition));
+                    for name in part_names(definition) {
+                        parts.entry(name).or_default().push(definition);
+                    }
                 }
             }
             for source in &layer.constraints {
@@ -94,9 +98,13 @@ impl<'a> Names<'a> {
             }
             traits.add_all(layer.traits.iter().map(|item| (&*item.name.value, Declared { item, in_base })));
         }
-        let mut enums: LeanMap<&str, Members> = LeanMap::default();
-        all_enums(dialect, base).for_each(|of| enums.entry(&of.name).or_default().enums.push(of));
-        dialect.added_enumerants.iter().for_each(|(of, added)| enums.entry(&of.name).or_default().added.push(added));
+        let mut enums: LeanMap<&str, Members> = LeanMap::new();
+        for of in all_enums(dialect, base) {
+            enums.entry(&of.name).or_default().enums.push(of);
+        }
+        for (of, added) in dialect.added_enumerants.iter() {
+            enums.entry(&of.name).or_default().added.push(added);
+        }
         let (part_kinds, spellings, owners, used, suggestions, parsed_terms, compiled) = Default::default();
         let rust_paths = dialect.open_names;
         Names {
@@ -194,7 +202,7 @@ impl<'a> Names<'a> {
     /// The enums that have an enumerant spelled `name`, the dialect's before its base's.
     pub(super) fn enums_with(&self, name: &str) -> &[&'a Enum] {
         let index = self.owners.get_or_init(|| {
-            let mut index: LeanMap<_, Vec<&Enum>> = LeanMap::default();
+            let mut index: LeanMap<_, Vec<&Enum>> = LeanMap::new();
             for of in all_enums(self.dialect, self.base) {
                 for name in of.enumerants.iter().flat_map(Enumerant::spellings) {
                     let owners = index.entry(name).or_default();

@@ -110,7 +110,7 @@ pub(super) fn check(names: &Names<'_>, uses: Vec<PartUse>, logic: &mut Logic, er
     if uses.is_empty() {
         return;
     }
-    let mut constraints = LeanMap::default();
+    let mut constraints = LeanMap::new();
     for check in &logic.checks {
         let condition = match (check.condition.operation(), check.condition.operands()) {
             (Operation::Each, [_, each]) => each,

@@ -21,22 +21,32 @@ pub(super) fn check(names: &Names<'_>, dialect: &Dialect, classes: &[Source], er
         if source.parameters.is_empty() {
             checker.constraint(&Syntax { form: Form::Name(source.name.value.clone()), origin: source.name.origin });
         } else {
-            source.is.iter().for_each(|text| checker.constraint_text(text));
+            for text in source.is.iter() {
+                checker.constraint_text(text);
+            }
         }
-        source.rules.iter().for_each(|text| checker.rule(text));
+        for text in source.rules.iter() {
+            checker.rule(text);
+        }
     }
     for source in dialect.traits.iter().filter(|source| !names.is_used(&source.name)) {
         checker.parameters = &source.parameters;
-        source.rules.iter().for_each(|text| checker.rule(text));
+        for text in source.rules.iter() {
+            checker.rule(text);
+        }
     }
     checker.parameters = &[];
     for class in classes {
-        class.types.iter().for_each(|(_, text)| checker.constraint_text(text));
+        for (_, text) in class.types.iter() {
+            checker.constraint_text(text);
+        }
         for text in &class.traits {
             checker.errors.add_all(parse_term(text).and_then(|syntax| checker.scope.require_trait(&syntax)).err());
         }
         let rules = [&class.rules, &class.conditions, &class.target_rules, &class.vulkan_rules];
-        rules.into_iter().flatten().for_each(|text| checker.rule(text));
+        for text in rules.into_iter().flatten() {
+            checker.rule(text);
+        }
         let terms = class.defaults.iter().chain(&class.projections);
         checker.errors.add_all(terms.filter_map(|(_, text)| parse_term(text).err()));
     }

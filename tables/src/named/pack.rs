@@ -51,8 +51,12 @@ impl Tables {
     pub fn pack(&self) -> Packed {
         let packer = &mut Packer::default();
         // Start-up reads heads and their names, so those lie side by side.
-        self.definitions.iter().for_each(|definition| _ = packer.start_of(definition.name));
-        self.enums.iter().flat_map(|of| of.enumerants).for_each(|enumerant| _ = packer.start_of(enumerant.name));
+        for definition in self.definitions.iter() {
+            packer.start_of(definition.name);
+        }
+        for enumerant in self.enums.iter().flat_map(|of| of.enumerants) {
+            packer.start_of(enumerant.name);
+        }
         let heads: Vec<_> = self.definitions.iter().map(|definition| packer.definition(definition)).collect();
         let definitions = heads.into_iter().map(|(head, links)| Placed { links, ..packer.place(&head) }).collect();
         let enums = self.enums.iter().map(|of| packer.place(of)).collect();
@@ -120,7 +124,9 @@ impl Packer {
             self.shared.insert(address, placed.clone());
             placed
         });
-        placed.links.iter().for_each(|&link| self.note(link));
+        for &link in placed.links.iter() {
+            self.note(link);
+        }
         placed
     }
 

@@ -186,7 +186,9 @@ fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
                 None => {
                     path.pop();
                     if lowest[node] == Some(position) {
-                        open[position..].iter().for_each(|&member| lowest[member] = Some(DONE));
+                        for &member in open[position..].iter() {
+                            lowest[member] = Some(DONE);
+                        }
                         found.push(open.split_off(position));
                     } else if let Some(&(parent, ..)) = path.last() {
                         lowest[parent] = lowest[parent].min(lowest[node]);

@@ -189,7 +189,9 @@ impl Decoder<'_> {
 
     pub(super) fn end_body(&mut self) {
         // A line that is left over is about nothing.
-        self.function.strays.drain(..).for_each(|line| self.ir.erase(line));
+        for line in self.function.strays.drain(..) {
+            self.ir.erase(line);
+        }
         (self.function.op, self.function.body, self.block) = (None, None, None);
     }
 

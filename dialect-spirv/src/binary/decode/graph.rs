@@ -81,7 +81,7 @@ impl Decoder<'_> {
     /// Whether the graph that starts here takes whole inputs first and sets all its outputs last, each once and by a
     /// plain number. Only then can its arguments and its last op say the same.
     fn is_plain_graph(&self, output_count: usize) -> bool {
-        let (mut inputs, mut outputs) = (LeanSet::default(), LeanSet::default());
+        let (mut inputs, mut outputs) = (LeanSet::new(), LeanSet::new());
         let (mut at, mut is_past_inputs) = (self.end, false);
         while at < self.words.len() {
             let (number, length) = (self.word_at(at) & 0xFFFF, (self.word_at(at) >> 16) as usize);

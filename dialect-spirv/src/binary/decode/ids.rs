@@ -47,7 +47,7 @@ struct EarlyUse {
 impl Ids {
     /// A binary of `words` words cannot define more than half as many ids, so it gets no more room to start with.
     pub(super) fn new(bound: u32, words: usize) -> Self {
-        Ids { bound, table: Vec::with_capacity((bound as usize).min(words / 2)), early_uses: LeanMap::default() }
+        Ids { bound, table: Vec::with_capacity((bound as usize).min(words / 2)), early_uses: LeanMap::new() }
     }
 
     #[inline]

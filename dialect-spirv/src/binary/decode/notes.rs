@@ -82,7 +82,9 @@ impl Notes {
     fn in_order(&mut self, id: u32) -> Vec<Note> {
         let mut notes = std::mem::take(&mut self.spare_notes);
         notes.clear();
-        self.of(id).for_each(|note| notes.push(note));
+        for note in self.of(id) {
+            notes.push(note);
+        }
         notes.reverse();
         notes
     }
@@ -93,7 +95,9 @@ impl Notes {
     }
 
     pub(super) fn forget(&mut self, id: u32) {
-        self.last.get_mut(id as usize).into_iter().for_each(|last| *last = 0);
+        if let Some(last) = self.last.get_mut(id as usize) {
+            *last = 0;
+        }
     }
 
     /// The place and the target of each note that no definition has taken.
@@ -209,7 +213,9 @@ impl<'a> Decoder<'a> {
                 return Err(fault(format!("%{target} is a decoration group, which another group cannot decorate")));
             }
             let member = if has_members { Some(self.word()?) } else { None };
-            notes.iter().for_each(|&note| self.add_note(target, Note { member, may_repeat: true, ..note }));
+            for &note in notes.iter() {
+                self.add_note(target, Note { member, may_repeat: true, ..note });
+            }
         }
         Ok(())
     }
@@ -366,7 +372,7 @@ impl<'a> Decoder<'a> {
                 _ => {
                     let mut values: Vec<Attr> = facts.iter().map(|fact| fact.value).gather();
                     if facts.iter().any(|fact| fact.may_repeat) {
-                        let mut seen = LeanSet::default();
+                        let mut seen = LeanSet::new();
                         values.retain(|&value| seen.insert(value));
                     }
                     decoration::gather(&mut self.ir, decoration, &values)

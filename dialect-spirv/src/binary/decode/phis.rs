@@ -28,7 +28,7 @@ type Edges = LeanMap<(Block, Block), Edge>;
 
 impl Decoder<'_> {
     pub(super) fn pass_phi_values(&mut self, body: Region) -> Result {
-        let (mut edges, mut first_phis) = (Edges::default(), LeanMap::default());
+        let (mut edges, mut first_phis) = (Edges::default(), LeanMap::new());
         for phis in std::mem::take(&mut self.function.phis).chunk_by(|a, b| a.block == b.block) {
             first_phis.insert(phis[0].block, phis[0].start);
             for (position, phi) in phis.iter().enumerate() {

@@ -157,7 +157,9 @@ impl Decoder<'_> {
         if !numbers.is_empty() {
             self.give_numbers(block, numbers);
         }
-        result.into_iter().for_each(|result| self.define_result(result, value, block));
+        if let Some(result) = result {
+            self.define_result(result, value, block);
+        }
         Some(end)
     }
 
@@ -166,7 +168,9 @@ impl Decoder<'_> {
         let numbers: SmallVec<[Attr; 8]> =
             words.iter().map(|&word| self.ir.i32_attr(u32::from_le_bytes(word))).gather();
         let list = self.ir.array_attr(&numbers);
-        self.ir.last_op(block).into_iter().for_each(|op| self.ir.set_property(op, 0, list));
+        if let Some(op) = self.ir.last_op(block) {
+            self.ir.set_property(op, 0, list);
+        }
     }
 
     /// One at the start of its function, with no initializer.
@@ -229,7 +233,9 @@ impl Decoder<'_> {
         self.ids.set(id, value.map_or(Id::Void, Id::Value));
         if notes != Attr::EMPTY {
             self.notes.forget(id);
-            self.ir.last_op(block).into_iter().for_each(|op| self.ir.set_attrs(op, notes));
+            if let Some(op) = self.ir.last_op(block) {
+                self.ir.set_attrs(op, notes);
+            }
         }
     }
 

@@ -16,7 +16,9 @@ impl Decoder<'_> {
     /// Mentions each such type in an empty `spirv.TypeAnnotation`.
     pub(super) fn keep_decorated_types(&mut self) {
         let (ir, mut reached) = (&self.ir, Reached(Walk::default()));
-        ir.ops(self.module).for_each(|op| reached.add_op(ir, op));
+        for op in ir.ops(self.module) {
+            reached.add_op(ir, op);
+        }
         let mut unused = Vec::new();
         for &declaration in self.declarations.iter().rev() {
             if let Declaration::Type(ty, location) = declaration
@@ -28,7 +30,9 @@ impl Decoder<'_> {
         }
         // Globals nearly always account for them all, which spares a walk over the functions.
         if !unused.is_empty() {
-            ir.ops(self.module).flat_map(|top| ir.walk(top)).for_each(|op| reached.add_op(ir, op));
+            for op in ir.ops(self.module).flat_map(|top| ir.walk(top)) {
+                reached.add_op(ir, op);
+            }
         }
         // A line at the end is about no op, and stays so.
         let mut next = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
@@ -58,7 +62,9 @@ impl Reached {
         for &value in ir.results(op).iter().chain(ir.operands(op)) {
             self.add(ir, ir.value_type(value));
         }
-        ir.properties(op).flatten().filter_map(|attr| attr.as_type()).for_each(|ty| self.add(ir, ty));
+        for ty in ir.properties(op).flatten().filter_map(|attr| attr.as_type()) {
+            self.add(ir, ty);
+        }
     }
 
     fn add(&mut self, ir: &Ir, ty: Type) {

@@ -136,7 +136,9 @@ impl Encoder<'_> {
                 continue;
             }
             if !was_tried {
-                state.stack.last_mut().into_iter().for_each(|top| top.1 = true);
+                if let Some(top) = state.stack.last_mut() {
+                    top.1 = true;
+                }
                 state.waiting.insert(item);
                 state.waiting_types += usize::from(is_type(item));
             }

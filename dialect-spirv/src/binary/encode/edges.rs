@@ -136,7 +136,9 @@ impl Encoder<'_> {
             self.word(label);
         }
         self.end(start)?;
-        parents[1..].iter().for_each(|&label| self.write_jump(label, join));
+        for &label in parents[1..].iter() {
+            self.write_jump(label, join);
+        }
         self.short(opcode::LABEL, &[join]);
         self.body.label = join;
 

@@ -47,7 +47,9 @@ impl Binary {
     /// Its bytes, in little-endian order.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = Vec::with_capacity(self.word_count());
-        self.parts().for_each(|part| words.add_all(part.iter().map(|word| word.to_le_bytes())));
+        for part in self.parts() {
+            words.add_all(part.iter().map(|word| word.to_le_bytes()));
+        }
         words.into_flattened()
     }
 

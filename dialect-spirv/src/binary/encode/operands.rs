@@ -267,7 +267,9 @@ impl<'a> Encoder<'a> {
         match descriptor.arguments()[position] {
             Argument::Operand(field) => self.operand_field(field).iter().try_for_each(|&value| self.value(value)),
             Argument::Successor(field) => {
-                self.ir.successor_range(self.op, field).for_each(|position| self.successor(position));
+                for position in self.ir.successor_range(self.op, field) {
+                    self.successor(position);
+                }
                 Ok(())
             }
             Argument::Attribute(index) => match (&descriptor.attributes()[index], self.property(index)) {

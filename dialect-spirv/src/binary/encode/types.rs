@@ -73,8 +73,12 @@ impl Encoder<'_> {
             }
         };
         if is_new {
-            own.into_iter().chain(decorations).for_each(|dictionary| self.annotate(id, dictionary));
-            (0..).zip(members).for_each(|(member, &dictionary)| self.annotate_member(id, member, dictionary));
+            for dictionary in own.into_iter().chain(decorations) {
+                self.annotate(id, dictionary);
+            }
+            for (member, &dictionary) in (0..).zip(members) {
+                self.annotate_member(id, member, dictionary);
+            }
         }
         Ok(id)
     }

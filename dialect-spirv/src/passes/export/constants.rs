@@ -43,7 +43,7 @@ pub(super) fn see_through(ir: &mut Ir, module: ModuleOp) -> Vec<Op> {
 }
 
 pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
-    let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), LeanMap::default());
+    let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), LeanMap::new());
     let mut in_function = Rebuilder::new(Speller { start: None });
     // What took no op to spell is the same in every function.
     let mut literals = LeanMap::<Value, Attr>::default();

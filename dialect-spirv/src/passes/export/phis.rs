@@ -15,7 +15,7 @@ pub(super) fn check_predecessors(ir: &Ir, op: Op, report: &mut Report) {
     for &region in ir.regions(op) {
         let written = written_blocks(ir, op, region);
         for (block, branch) in ir.blocks(region).filter_map(|block| Some((block, ir.last_op(block)?))) {
-            let mut seen = LeanSet::default();
+            let mut seen = LeanSet::new();
             for &target in
                 ir.successors(branch).iter().filter(|&&it| !ir.arguments(it).is_empty() && written.contains(&it))
             {
@@ -33,7 +33,7 @@ pub(super) fn check_predecessors(ir: &Ir, op: Op, report: &mut Report) {
 fn written_blocks(ir: &Ir, owner: Op, region: Region) -> LeanSet<Block> {
     let named = if ir.is::<Loop>(owner) { 2 } else { usize::from(ir.is::<Selection>(owner)) };
     let last = std::iter::successors(ir.last_block(region), |&block| ir.previous_block(block)).take(named);
-    let (mut pending, mut written) = (Vec::from_iter(last.chain(ir.entry_block(region))), LeanSet::default());
+    let (mut pending, mut written) = (Vec::from_iter(last.chain(ir.entry_block(region))), LeanSet::new());
     while let Some(block) = pending.pop() {
         if written.insert(block) {
             pending.extend(ir.block_successors(block));

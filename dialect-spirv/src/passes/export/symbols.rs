@@ -71,13 +71,13 @@ pub(super) fn sink_values(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
         let defining = ir.walk(user).flat_map(|op| ir.operands(op)).filter_map(|&value| ir.defining_op(value));
         defining.filter(|source| loose.contains(source)).map(|source| (source, false)).collect()
     };
-    let mut needed = LeanSet::default();
+    let mut needed = LeanSet::new();
     for &top in ops.iter().filter(|op| !loose.is_empty() && !loose.contains(op)) {
         let mut pending = sources(ir, top);
         let Some(entry) = ir.body_block(top) else { continue };
         pending.reverse();
         let (first, users) = (ir.first_op(entry), ir.walk(top).collect::<Vec<_>>());
-        let (mut map, mut seen) = (ValueMap::default(), LeanSet::default());
+        let (mut map, mut seen) = (ValueMap::default(), LeanSet::new());
         while let Some((op, is_ready)) = pending.pop() {
             if is_ready {
                 let copy = ir.copy_op(op, &mut map);

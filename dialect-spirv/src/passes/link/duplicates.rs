@@ -35,7 +35,7 @@ pub(super) fn merge(ir: &mut Ir, module: ModuleOp, inputs: &[Vec<Op>], substitut
     let functions = functions.filter(|&op| ir.is::<Func>(op) && !entries.contains(&op));
     let candidates: Vec<Op> = all().filter(|&op| has_identity(ir, op)).chain(functions).collect();
 
-    let mut known: LeanMap<Vec<Piece>, Op> = LeanMap::default();
+    let mut known: LeanMap<Vec<Piece>, Op> = LeanMap::new();
     for op in candidates {
         let own_name = ir.result(op).is_some();
         let attrs = if own_name { ir.with_entry(ir.attrs(op), Ir::NAME, None) } else { ir.attrs(op) };

@@ -35,7 +35,7 @@ impl LikeTypes {
 
     /// The pairs of parts that are not yet known to be alike, unless one pair is not.
     fn like_parts(&self, ir: &Ir, [ours, theirs]: [Type; 2], merged: &Substitutions) -> Option<LeanSet<(Attr, Attr)>> {
-        let (mut pending, mut met) = (vec![(Attr::from(ours), Attr::from(theirs))], LeanSet::default());
+        let (mut pending, mut met) = (vec![(Attr::from(ours), Attr::from(theirs))], LeanSet::new());
         while let Some(pair @ (ours, theirs)) = pending.pop() {
             if ours == theirs || self.alike.contains(&pair) || !met.insert(pair) {
                 continue;

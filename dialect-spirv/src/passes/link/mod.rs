@@ -157,7 +157,7 @@ fn different_models(first: &Module, other: &Module) -> Option<Diagnostic> {
 }
 
 fn check_entry_points(ir: &Ir, ops: &[Op], options: LinkOptions) -> Result<(), Error> {
-    let (mut seen, mut errors) = (LeanMap::default(), Vec::new());
+    let (mut seen, mut errors) = (LeanMap::new(), Vec::new());
     for &op in ops {
         let model = ir.cast::<EntryPoint>(op).map(|entry| format!("{:?}", entry.execution_model(ir)));
         let Some(model) = model.or_else(|| ir.is::<GraphEntryPointARM>(op).then(|| "graph".to_owned())) else {

@@ -62,7 +62,7 @@ impl Obstacle {
 
 /// Returns the reasons for what stays flat.
 pub(super) fn structurize(ir: &mut Ir, scope: impl Into<Op>) -> Vec<Diagnostic> {
-    let (mut seen, mut reasons) = (LeanSet::default(), Vec::new());
+    let (mut seen, mut reasons) = (LeanSet::new(), Vec::new());
     let instructions: Vec<Op> = ir.walk(scope).filter(|&op| is_merge_instruction(ir, op)).collect();
     let region_of = |op| Some((ir.parent_region(ir.parent_block(op)?)?, op));
     let regions: Vec<_> = instructions.into_iter().filter_map(region_of).filter(|it| seen.insert(it.0)).collect();

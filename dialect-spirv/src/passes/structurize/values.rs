@@ -18,7 +18,7 @@ pub(super) struct Passed {
 /// Points each use after a region at a result of it, and gives those results by header. Or else it changes no op.
 pub(super) fn pass_out(ir: &mut Ir, nest: &Nest<'_>) -> Result<Vec<Vec<Passed>>, Obstacle> {
     let flow = nest.flow;
-    let (mut results, mut outside) = (vec![Vec::new(); flow.facts.len()], LeanMap::default());
+    let (mut results, mut outside) = (vec![Vec::new(); flow.facts.len()], LeanMap::new());
     let (mut edits, mut hoisted) = (Vec::new(), Vec::new());
     for Crossing { op, position, user, mut construct } in crossings(ir, nest)? {
         let mut value = ir.operands(op)[position];

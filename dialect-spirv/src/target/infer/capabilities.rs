@@ -113,7 +113,9 @@ impl Solver<'_> {
         let registry = self.ir.registry();
         let is_implied = |capability: Capability| {
             let mut others = Features::new(Version(1, 0));
-            self.named.iter().filter(|it| it.0 != capability).for_each(|&(other, _)| others.add(registry, other));
+            for &(other, _) in self.named.iter().filter(|it| it.0 != capability) {
+                others.add(registry, other);
+            }
             others.has(capability)
         };
         let is_written = |&capability: &Capability| {

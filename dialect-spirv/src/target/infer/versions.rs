@@ -23,13 +23,19 @@ impl Solver<'_> {
         loop {
             let before = self.chosen.version;
             self.chosen.extensions.clear();
-            kept.iter().for_each(|name| self.add_extension(name, ceiling));
-            unmet.iter().for_each(|&requirement| self.admit(requirement, ceiling));
+            for name in kept.iter() {
+                self.add_extension(name, ceiling);
+            }
+            for &requirement in unmet.iter() {
+                self.admit(requirement, ceiling);
+            }
             if self.chosen.version == before {
                 break;
             }
         }
-        needs.iter().for_each(|need| self.report_unmet(need));
+        for need in needs.iter() {
+            self.report_unmet(need);
+        }
     }
 
     fn report_unmet(&mut self, need: &Need) {
@@ -51,7 +57,9 @@ impl Solver<'_> {
         if requirement.min_version().is_none() && requirement.is_capability() {
             // Extensions that share a capability may each give it a meaning of their own.
             let declared: Vec<&str> = allowed.iter().copied().filter(|it| self.declared.has_extension(it)).gather();
-            declared.into_iter().for_each(|name| self.add_extension(name, ceiling));
+            for name in declared {
+                self.add_extension(name, ceiling);
+            }
         }
         if requirement.has_arrived(&self.chosen) {
             return;

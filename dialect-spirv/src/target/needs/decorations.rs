@@ -16,7 +16,9 @@ impl Finder<'_> {
     pub(super) fn decorations(&mut self) {
         let (survey, ir) = (self.survey, self.ir);
         for &op in &survey.decorated_ops {
-            survey.marks(op).0.iter().for_each(|&mark| self.mark(mark, op, "OpDecorateId"));
+            for &mark in survey.marks(op).0.iter() {
+                self.mark(mark, op, "OpDecorateId");
+            }
             if survey.marks(op).has(DecorationKind::NonWritable)
                 && let Some(class) = ir.result(op).and_then(|variable| survey.class_of(variable))
                 && let Some(requirement) = self.class_needs(class, Situation::NonWritableVariable)
@@ -25,16 +27,22 @@ impl Finder<'_> {
             }
         }
         for &(argument, op) in &survey.arguments {
-            survey.marks(argument).0.iter().for_each(|&mark| self.mark(mark, op, "OpDecorateId"));
+            for &mark in survey.marks(argument).0.iter() {
+                self.mark(mark, op, "OpDecorateId");
+            }
         }
         if self.wants_advice && survey.any_type_has(Facts::BUILT_IN) {
-            survey.all::<AccessChain>().for_each(|op| self.selected_built_in(op.base_ptr(ir), op.indices(ir), op.id()));
+            for op in survey.all::<AccessChain>() {
+                self.selected_built_in(op.base_ptr(ir), op.indices(ir), op.id());
+            }
         }
     }
 
     pub(super) fn type_decorations(&mut self, ty: Type, user: Op) {
         let survey = self.survey;
-        survey.type_marks(ty).0.iter().for_each(|&mark| self.mark(mark, user, "OpDecorateId"));
+        for &mark in survey.type_marks(ty).0.iter() {
+            self.mark(mark, user, "OpDecorateId");
+        }
         for &mark in survey.members(ty).flat_map(|(position, _)| survey.member_marks(ty, position).0) {
             // A built-in that no one insists on counts only where it is reached.
             let built_in = mark.number.filter(|_| mark.kind() == DecorationKind::BuiltIn).map(BuiltIn::from_value);
@@ -70,7 +78,9 @@ impl Finder<'_> {
         for &index in indices {
             let Some(ty) = reached.filter(|&ty| survey.facts(ty).has_any(Facts::BUILT_IN)) else { return };
             let position = ir.constant_bits(index).unwrap_or(0);
-            survey.member_marks(ty, position as usize).0.iter().for_each(|&mark| self.member_mark(mark, op));
+            for &mark in survey.member_marks(ty, position as usize).0.iter() {
+                self.member_mark(mark, op);
+            }
             reached = Parts::of(ir, ty).and_then(|parts| parts.get(position));
         }
     }

@@ -68,8 +68,12 @@ pub(crate) fn of_module(survey: &Survey<'_>, wants_advice: bool) -> Vec<Need> {
     let (found, seen, absorbed) = Default::default();
     let permissions = &*Permissions::of(survey.ir.registry());
     let mut finder = Finder { survey, ir: survey.ir, permissions, found, seen, ty: None, wants_advice, absorbed };
-    survey.kinds().for_each(|ops| finder.kind(ops));
-    survey.enumerants.iter().for_each(|&(of, value, user)| finder.enumerant(of, value, user, false));
+    for ops in survey.kinds() {
+        finder.kind(ops);
+    }
+    for &(of, value, user) in survey.enumerants.iter() {
+        finder.enumerant(of, value, user, false);
+    }
     for &(ty, user) in &survey.types {
         finder.ty = Some(ty);
         types::requirements(survey.ir, permissions, ty, &mut |requirement| finder.need(requirement, user));
@@ -130,7 +134,9 @@ impl Finder<'_> {
             self.absorbed.push(name);
             let mut all = self.ir.registry().payloads::<Structure>().map(|structure| structure.0);
             let found = all.find(|it| it.payload::<Instruction>().is_some_and(|it| it.name == name));
-            found.and_then(Requirement::of_descriptor).into_iter().for_each(|it| self.add(it, op, is_advice));
+            if let Some(it) = found.and_then(Requirement::of_descriptor) {
+                self.add(it, op, is_advice);
+            }
         }
     }
 
@@ -147,7 +153,9 @@ impl Finder<'_> {
         }
         if !descriptor.deferred_checks(CONDITIONS).is_empty() {
             for &op in ops {
-                cases(ir, descriptor, Checked::Op(op)).for_each(|requirement| self.need(requirement, op));
+                for requirement in cases(ir, descriptor, Checked::Op(op)) {
+                    self.need(requirement, op);
+                }
             }
         }
         if descriptor.operands().iter().any(|field| matches!(field.kind, Spelling::Enum(_))) {
@@ -163,8 +171,10 @@ impl Finder<'_> {
     fn imports(&mut self) {
         let ir = self.ir;
         let mut annotations = self.survey.all::<TypeAnnotation>();
-        if let Some(import) = annotations.find(|it| ir.as_str(it.target(ir)).is_some_and(is_non_semantic)) {
-            non_semantic().into_iter().for_each(|requirement| self.need(requirement, import.id()));
+        if let Some(import) = annotations.find(|it| ir.as_str(it.target(ir)).is_some_and(is_non_semantic))
+            && let Some(requirement) = non_semantic()
+        {
+            self.need(requirement, import.id());
         }
     }
 
@@ -173,7 +183,7 @@ impl Finder<'_> {
         if self.survey.module.memory_model(self.ir) != MemoryModel::Vulkan {
             return;
         }
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         for scope in scopes::all(self.survey) {
             let Some(known) = scope.known.filter(|known| seen.insert((known.value(), scope.is_memory))) else {
                 continue;
@@ -193,14 +203,16 @@ impl Finder<'_> {
                 self.permit(Permission::KernelSpecialization, op);
             } else if !is_kernel {
                 let own = Requirement::of_descriptor(ir.descriptor(op));
-                own.and_then(|own| own.situated(Situation::ShaderSpecConstant))
-                    .into_iter()
-                    .for_each(|it| self.need(it, op));
+                if let Some(it) = own.and_then(|own| own.situated(Situation::ShaderSpecConstant)) {
+                    self.need(it, op);
+                }
             }
         }
         if let Some(&(_, user)) = survey.attrs.iter().find(|&&(attr, _)| ir.cast_attr::<ReplicateAttr>(attr).is_some())
         {
-            Requirement::of::<ConstantCompositeReplicateEXT>().into_iter().for_each(|it| self.need(it, user));
+            for it in Requirement::of::<ConstantCompositeReplicateEXT>() {
+                self.need(it, user);
+            }
         }
     }
 

@@ -79,17 +79,23 @@ impl Finder<'_> {
         let (survey, ir) = (self.survey, self.ir);
         let locals = survey.all::<Variable>().map(|local| (local.result(ir), local.id()));
         for (pointer, op) in locals.chain(survey.all::<CopyMemory>().map(|copy| (copy.target(ir), copy.id()))) {
-            survey.pointee(ir.value_type(pointer)).into_iter().for_each(|data| self.computes_with(data, op, false));
+            if let Some(data) = survey.pointee(ir.value_type(pointer)) {
+                self.computes_with(data, op, false);
+            }
         }
         for global in &survey.globals {
-            global.data.into_iter().for_each(|data| self.stores(data, global.class, global.op));
+            if let Some(data) = global.data {
+                self.stores(data, global.class, global.op);
+            }
         }
         for &(ty, user) in &survey.types {
             if let (Some(class), Some(data)) = (storage_of(ir, ty), survey.pointee(ty))
                 && ir.registry().marks(class, IS_ADDRESSED)
             {
                 for kind in kinds_in(survey.facts(data)) {
-                    self.class_needs(class, kind.storage).into_iter().for_each(|it| self.add(it, user, true));
+                    if let Some(it) = self.class_needs(class, kind.storage) {
+                        self.add(it, user, true);
+                    }
                 }
             }
         }

@@ -16,7 +16,7 @@ impl Finder<'_> {
         if !survey.is_logical() || !survey.any_type_has(Facts::VARIABLE_POINTER) {
             return;
         }
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         pointers::for_each_variation(survey, &mut |ty, op, _| self.varies(ty, op, &mut seen));
         if !seen.is_empty() {
             self.choices_of_variables();
@@ -26,7 +26,9 @@ impl Finder<'_> {
                 let Some(class) = survey.class_of(argument) else { continue };
                 let is_whole = pointers::is_memory_object(ir, argument);
                 let situation = if is_whole { Situation::PassedVariable } else { Situation::VariablePointer };
-                self.class_needs(class, situation).into_iter().for_each(|it| self.need(it, call.id()));
+                if let Some(it) = self.class_needs(class, situation) {
+                    self.need(it, call.id());
+                }
             }
         }
     }
@@ -37,7 +39,9 @@ impl Finder<'_> {
         while let Some(ty) = pending.pop() {
             if self.survey.facts(ty).has_any(Facts::VARIABLE_POINTER) && seen.insert(ty) {
                 let own = storage_of(self.ir, ty).and_then(|class| self.class_needs(class, Situation::VariablePointer));
-                own.into_iter().for_each(|requirement| self.need(requirement, op));
+                if let Some(requirement) = own {
+                    self.need(requirement, op);
+                }
                 pending.add_all(self.survey.parts(ty));
             }
         }
@@ -46,7 +50,7 @@ impl Finder<'_> {
     /// Finds the pointers that two different variables flow into.
     fn choices_of_variables(&mut self) {
         let (survey, flows) = (self.survey, pointers::flows(self.survey));
-        let mut sources: LeanMap<Value, Value> = LeanMap::default();
+        let mut sources: LeanMap<Value, Value> = LeanMap::new();
         for global in &survey.globals {
             let Some(requirement) = self.class_needs(global.class, Situation::ChoiceOfVariables) else { continue };
             let mut pending = vec![global.value];

@@ -14,7 +14,9 @@ impl Finder<'_> {
         let mut models: Vec<u32> = survey.all::<EntryPoint>().map(|entry| entry.execution_model(ir).value()).gather();
         sort(&mut models);
         models.dedup();
-        models.into_iter().for_each(|model| self.stage(ExecutionModel::from_value(model)));
+        for model in models {
+            self.stage(ExecutionModel::from_value(model));
+        }
     }
 
     fn stage(&mut self, model: ExecutionModel) {
@@ -38,12 +40,16 @@ impl Finder<'_> {
             is_reached[function] = true;
             for &(global, user) in &survey.functions[function].globals {
                 let own = &of_globals[of_globals.partition_point(|it| it.0 < global)..];
-                own.iter().take_while(|it| it.0 == global).for_each(|&(_, it)| self.need(it, user));
+                for &(_, it) in own.iter().take_while(|it| it.0 == global) {
+                    self.need(it, user);
+                }
             }
         }
         for (requirement, ops) in of_ops {
             let first = ops.iter().find(|&&op| survey.function_around(op).is_some_and(|at| is_reached[at]));
-            first.into_iter().for_each(|&op| self.need(requirement, op));
+            if let Some(&op) = first {
+                self.need(requirement, op);
+            }
         }
     }
 }

@@ -39,7 +39,9 @@ fn permission_for(ir: &Ir, ty: Type) -> Option<Permission> {
 
 /// Gives `found` what a module needs to declare `ty`, apart from its parts and its decorations.
 pub(super) fn requirements(ir: &Ir, permissions: &Permissions, ty: Type, found: &mut dyn FnMut(Requirement)) {
-    permission_for(ir, ty).into_iter().for_each(|permission| found(permissions.get(permission)));
+    if let Some(permission) = permission_for(ir, ty) {
+        found(permissions.get(permission));
+    }
     match ir.type_data(ty) {
         TypeData::Vector { element, .. } if crate::type_model::storage_of(ir, element).is_some() => {
             found(permissions.get(Permission::PointerVector));
@@ -75,11 +77,15 @@ impl Finder<'_> {
             let is_heap = self.survey.marks(global.op).built_in().is_some();
             if !is_heap && self.ir.cast_type::<RuntimeArrayType>(data).is_some() {
                 let needs = self.class_needs(global.class, Situation::RuntimeArray);
-                needs.into_iter().for_each(|requirement| self.need(requirement, global.op));
+                if let Some(requirement) = needs {
+                    self.need(requirement, global.op);
+                }
             }
             if self.survey.block_kind(self.survey.without_arrays(data)) == Some(DecorationKind::Block) {
                 let needs = self.class_needs(global.class, Situation::Block);
-                needs.into_iter().for_each(|requirement| self.need(requirement, global.op));
+                if let Some(requirement) = needs {
+                    self.need(requirement, global.op);
+                }
             }
         }
     }

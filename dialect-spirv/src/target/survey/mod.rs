@@ -99,21 +99,25 @@ impl<'a> Survey<'a> {
             arguments: Vec::new(),
             globals: Vec::new(),
             functions: Vec::new(),
-            positions: LeanMap::default(),
+            positions: LeanMap::new(),
             facts,
-            innermost: LeanMap::default(),
+            innermost: LeanMap::new(),
             marks: marks::Table::default(),
-            implied_blocks: LeanSet::default(),
+            implied_blocks: LeanSet::new(),
             last_seen_in,
-            seen_enumerants: LeanSet::default(),
+            seen_enumerants: LeanSet::new(),
             walk: Walk::default(),
         };
         let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
-        top_level().for_each(|op| survey.list_symbol(op));
+        for op in top_level() {
+            survey.list_symbol(op);
+        }
         survey.note_kind(module.into());
         let models =
             ir.properties(module.id()).flatten().filter(|&attr| matches!(ir.attr_data(attr), AttrData::Enum { .. }));
-        models.for_each(|attr| survey.add_property(attr, module.id()));
+        for attr in models {
+            survey.add_property(attr, module.id());
+        }
         for top in top_level() {
             let function = ir.is::<Func>(top).then(|| survey.positions[&top]);
             match ir.regions(top) {
@@ -185,7 +189,9 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        ir.properties(op).flatten().for_each(|attr| self.add_property(attr, op));
+        for attr in ir.properties(op).flatten() {
+            self.add_property(attr, op);
+        }
         if ir.attrs(op) != Attr::EMPTY && self.marks.add(ir, ir.attrs(op)) {
             self.decorated_ops.push(op);
         }

@@ -9,7 +9,7 @@ use super::{Flow, Search};
 impl Flow<'_> {
     pub(super) fn check_branches(&self, tree: &Constructs, search: &Search, merged_by: &[Option<Node>]) {
         // From the entry of each case to that of the case that it falls through to.
-        let (mut falls, mut is_sound) = (LeanMap::default(), true);
+        let (mut falls, mut is_sound) = (LeanMap::new(), true);
         for &from in search.postorder.iter().rev() {
             let (here, targets) = (tree.list[tree.inner[from]], self.graph.successors(from));
             let closes = targets.iter().copied().find(|&to| search.latches[to] == Some(from));
@@ -54,10 +54,9 @@ impl Flow<'_> {
             }
         }
         if is_sound && !falls.is_empty() {
-            tree.list
-                .iter()
-                .filter(|it| it.kind == Kind::Switch)
-                .for_each(|it| self.check_case_order(it.header, &falls));
+            for it in tree.list.iter().filter(|it| it.kind == Kind::Switch) {
+                self.check_case_order(it.header, &falls);
+            }
         }
     }
 
@@ -95,7 +94,7 @@ impl Flow<'_> {
         cases.dedup();
         // A default that is not also in the list stands wherever the fall through it needs it to.
         let floats = !cases.contains(&default);
-        let (mut sources, mut targets) = (LeanSet::default(), LeanSet::default());
+        let (mut sources, mut targets) = (LeanSet::new(), LeanSet::new());
         for (position, &case) in cases.iter().chain(floats.then_some(&default)).enumerate() {
             let Some(&target) = falls.get(&case) else { continue };
             let listed = if target == default && floats { falls.get(&default) } else { Some(&target) };

@@ -86,7 +86,9 @@ impl Constructs {
             tree.inner[at] = tree.add(kind, node, node, tree.started[at]);
 
             let cases = graph.successors(node).iter().filter(|&&target| is_switch && target != header.merge);
-            cases.clone().for_each(|&case| is_case[case] = true);
+            for &case in cases.clone() {
+                is_case[case] = true;
+            }
             let continued =
                 header.continue_target.filter(|&target| target != node).map(|target| (target, "continue target"));
             let mut owned =

@@ -120,7 +120,9 @@ impl Flow<'_> {
         let mut is_accounted = vec![false; graph.nodes.len()];
         for &node in search.postorder.iter().rev() {
             let (header, targets) = (graph.header(node), graph.successors(node));
-            header.into_iter().flat_map(Header::blocks).for_each(|declared| is_accounted[declared] = true);
+            for declared in header.into_iter().flat_map(Header::blocks) {
+                is_accounted[declared] = true;
+            }
             let is_switch = ir.is::<crate::ops::Switch>(graph.nodes[node].end);
             if targets.len() > 1 || is_switch {
                 let choices = targets.iter().filter(|&&to| !std::mem::replace(&mut is_accounted[to], true)).count();
@@ -137,7 +139,9 @@ impl Flow<'_> {
         let (mut is_declared, mut reached_from) = (vec![false; graph.nodes.len()], vec![None; graph.nodes.len()]);
         for (node, data) in graph.nodes.iter().enumerate() {
             let cases = graph.successors(node).iter().copied().filter(|_| ir.is::<crate::ops::Switch>(data.end));
-            data.header.into_iter().flat_map(Header::blocks).chain(cases).for_each(|block| is_declared[block] = true);
+            for block in data.header.into_iter().flat_map(Header::blocks).chain(cases) {
+                is_declared[block] = true;
+            }
             is_declared[node] |= data.header.is_some_and(|header| header.continue_target.is_some());
         }
         for node in 0..graph.nodes.len() {

@@ -30,10 +30,18 @@ impl Checker<'_> {
             return;
         }
         self.check_workgroup_matrices();
-        survey.with_trait(MAY_TRANSPOSE).for_each(|op| self.check_transposition(op));
-        survey.all::<CooperativeMatrixReduceEXT>().for_each(|op| self.check_reduction(op));
-        survey.all::<CooperativeMatrixPerElementOpEXT>().for_each(|op| self.check_per_element(op));
-        survey.all::<CooperativeMatrixLoadTensorNV>().for_each(|op| self.check_decoding(op));
+        for op in survey.with_trait(MAY_TRANSPOSE) {
+            self.check_transposition(op);
+        }
+        for op in survey.all::<CooperativeMatrixReduceEXT>() {
+            self.check_reduction(op);
+        }
+        for op in survey.all::<CooperativeMatrixPerElementOpEXT>() {
+            self.check_per_element(op);
+        }
+        for op in survey.all::<CooperativeMatrixLoadTensorNV>() {
+            self.check_decoding(op);
+        }
     }
 
     /// The size of a workgroup that shares a matrix must be known where the module is compiled.

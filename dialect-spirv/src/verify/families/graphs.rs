@@ -15,11 +15,11 @@ use crate::verify::Checker;
 impl Checker<'_> {
     pub(super) fn check_graphs(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let mut numbers = LeanSet::default();
+        let mut numbers = LeanSet::new();
         for op in survey.all::<GraphConstantARM>().filter(|op| !numbers.insert(op.graph_constant_id(ir))) {
             self.fault(op, format!("another graph constant has the number {}", op.graph_constant_id(ir)));
         }
-        let mut names = LeanSet::default();
+        let mut names = LeanSet::new();
         for entry in survey.all::<GraphEntryPointARM>() {
             if !names.insert(entry.entry_name(ir)) {
                 self.fault(entry, format!("another graph entry point has the name {:?}", entry.entry_name(ir)));

@@ -19,7 +19,7 @@ impl Checker<'_> {
             }
         }
         // An instruction is kept by its number where the version that is imported has no op for it.
-        let mut later = LeanMap::default();
+        let mut later = LeanMap::new();
         for op in self.survey.all::<ExtInst>() {
             let (name, number) = (op.set(ir), op.instruction(ir));
             if let Some(added) = later.entry((name, number)).or_insert_with(|| self.added_after(name, number)) {
@@ -67,7 +67,7 @@ impl Checker<'_> {
     fn check_reflected_kernels(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let mut kernels = survey.with_trait(Trait::named("IsKernelInfo")).peekable();
-        let mut entries: LeanMap<usize, Vec<_>> = LeanMap::default();
+        let mut entries: LeanMap<usize, Vec<_>> = LeanMap::new();
         for entry in self.entries.list.iter().filter(|_| kernels.peek().is_some()) {
             entries.entry(entry.function).or_default().push(entry.op);
         }

@@ -18,7 +18,9 @@ impl Checker<'_> {
         };
         for op in survey.with_trait(Trait::named("WeighsTexels")) {
             let weights = sampled_images(op).next_back();
-            weights.into_iter().for_each(|it| self.expect_mark(op, self.halves(it).0, Kind::WeightTextureQCOM));
+            if let Some(it) = weights {
+                self.expect_mark(op, self.halves(it).0, Kind::WeightTextureQCOM);
+            }
         }
         for op in survey.with_trait(Trait::named("MatchesBlocks")) {
             for (image, sampler) in sampled_images(op).map(|it| self.halves(it)) {

@@ -30,7 +30,7 @@ struct Blocks<'a> {
 
 impl Checker<'_> {
     pub(super) fn check_block_layouts(&self) {
-        let (features, mut reported) = (self.env.layouts, LeanSet::default());
+        let (features, mut reported) = (self.env.layouts, LeanSet::new());
         let mut by_layout = [Layout::Std430, Layout::Std140, Layout::Scalar].map(|layout| {
             let (seen, pending) = Default::default();
             Blocks {
@@ -96,7 +96,7 @@ impl Checker<'_> {
             }));
         }
         // Only the member around a matrix says how that is laid out.
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         all.retain(|&(ty, class, _)| {
             ir.cast_type::<MatrixType>(survey.innermost(ty)).is_none() && seen.insert((ty, class))
         });
@@ -143,7 +143,9 @@ impl Blocks<'_> {
             }
             _ => None,
         };
-        what.into_iter().for_each(|what| self.fault(ty, format!("{} {what}", checker.type_name(ty))));
+        if let Some(what) = what {
+            self.fault(ty, format!("{} {what}", checker.type_name(ty)));
+        }
         // Only the first element of an array of unknown length is sure to be there.
         let count = Parts::of(checker.ir, ty).and_then(Parts::count).unwrap_or(1);
         let offsets = (0..count.min(STRADDLE.into()) as u32)

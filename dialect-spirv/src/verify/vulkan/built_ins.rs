@@ -47,7 +47,7 @@ impl Checker<'_> {
         let survey = self.survey;
         self.check_built_in_types();
         let is_misplaced: Vec<bool> = survey.globals.iter().map(|global| self.check_built_in_class(global)).gather();
-        let mut checked = LeanSet::default();
+        let mut checked = LeanSet::new();
         for (position, function) in survey.functions.iter().enumerate() {
             for entry in self.entries.reaching(position) {
                 for &(global, user) in &function.globals {
@@ -57,9 +57,13 @@ impl Checker<'_> {
                 }
             }
         }
-        self.entries.list.iter().for_each(|entry| self.check_repeated_built_ins(entry));
+        for entry in self.entries.list.iter() {
+            self.check_repeated_built_ins(entry);
+        }
         let meshes = self.entries.list.iter().filter(|entry| entry.stage.model == Model::MeshEXT);
-        meshes.for_each(|entry| self.check_mesh_built_ins(entry));
+        for entry in meshes {
+            self.check_mesh_built_ins(entry);
+        }
         self.check_depth_writes();
         self.check_heap_loads();
         self.check_size_uses();
@@ -171,7 +175,7 @@ impl Checker<'_> {
     }
 
     fn check_repeated_built_ins(&self, entry: &Entry) {
-        let mut seen = LeanSet::default();
+        let mut seen = LeanSet::new();
         for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
             let class = global.class;
             if let Some(built_in) = self.survey.built_ins_of(&global).find(|&it| !seen.insert((it, class))) {

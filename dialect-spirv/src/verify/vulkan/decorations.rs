@@ -34,7 +34,7 @@ impl Checker<'_> {
             }
         }
         // Many variables may share a wide struct.
-        let mut bindings = LeanMap::default();
+        let mut bindings = LeanMap::new();
         for variable in self.variables() {
             let inherited =
                 variable.data.and_then(|data| *bindings.entry(data).or_insert_with(|| self.member_binding(data)));

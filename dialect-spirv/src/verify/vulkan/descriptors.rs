@@ -33,7 +33,9 @@ impl Checker<'_> {
                 (None, Class::UniformConstant) => Some((standalone!("OpUntypedVariableKHR-11347"), NO_DATA.to_owned())),
                 (None, _) => Some((standalone!("OpUntypedVariableKHR-11167"), NO_DATA.to_owned())),
             };
-            fault.into_iter().for_each(|(vuid, what)| self.variable_fault(global.op, vuid, what));
+            if let Some((vuid, what)) = fault {
+                self.variable_fault(global.op, vuid, what);
+            }
         }
         self.check_single_variables();
     }

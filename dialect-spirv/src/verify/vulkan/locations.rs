@@ -41,7 +41,7 @@ impl Checker<'_> {
     pub(super) fn check_locations(&self) {
         let survey = self.survey;
         // `located` has each type that is or holds a struct with a Location on a member.
-        let (mut counts, mut located) = (LeanMap::default(), LeanSet::default());
+        let (mut counts, mut located) = (LeanMap::new(), LeanSet::new());
         for &(ty, _) in &survey.types {
             counts.insert(ty, self.location_count(ty, &counts));
             if survey.members(ty).any(|(position, _)| survey.member_marks(ty, position).has(Kind::Location))

@@ -76,7 +76,7 @@ impl Checker<'_> {
     }
 
     fn check_stages(&self) {
-        let (survey, mut models) = (self.survey, LeanSet::default());
+        let (survey, mut models) = (self.survey, LeanSet::new());
         for entry in &self.entries.list {
             self.check_vulkan_modes(entry);
             if !models.insert(entry.stage.model) {

@@ -17,7 +17,7 @@ const BRINGS_SUBGROUPS: Trait = Trait::named("BringsSubgroups");
 
 impl Checker<'_> {
     pub(super) fn check_vulkan_scopes(&self) {
-        let mut private = LeanSet::default();
+        let mut private = LeanSet::new();
         for &ScopeUse { op, known, is_memory, is_execution, .. } in &self.scopes {
             let fault =
                 |vuid: &'static str, what: &str| self.vulkan_fault(op, vuid, format!("{} {what}", self.op_name(op)));

@@ -23,7 +23,9 @@ pub(super) const EXPLICIT_LAYOUT: &str = standalone!("None-10684");
 impl Checker<'_> {
     pub(super) fn check_storage(&self) {
         let survey = self.survey;
-        survey.types.iter().for_each(|&(ty, user)| self.check_aggregate(ty, user));
+        for &(ty, user) in survey.types.iter() {
+            self.check_aggregate(ty, user);
+        }
         for global in &survey.globals {
             self.check_initializer(global);
             self.check_contents(global);
@@ -32,7 +34,9 @@ impl Checker<'_> {
                 self.variable_fault(global.op, rule.code(), format!("is in {:?}: {}", global.class, rule.message()));
             }
         }
-        survey.locals().for_each(|local| self.check_contents(&local));
+        for local in survey.locals() {
+            self.check_contents(&local);
+        }
         for &(global, user) in survey.functions.iter().flat_map(|function| &function.globals) {
             match survey.globals[global].class {
                 Class::Output => {

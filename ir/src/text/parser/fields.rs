@@ -1,5 +1,7 @@
 //! Reads the fields of an op, a type or an attribute, each as its kind is spelled.
 
+use opsmith_lean::Gather;
+
 use super::attrs::Entry;
 use super::{Argument, Operand, Parsed, Parser};
 use crate::descriptor::storage::{FIELDS_BRANCH, Form};
@@ -149,7 +151,7 @@ impl<'a> Parser<'a> {
         let value = match self.ir.as_array(entry.value).map(<[Attr]>::to_vec) {
             Some(items) if field.quantifier == Quantifier::Variadic => {
                 let items = items.into_iter().map(|value| self.conform(field.kind, Entry { value, ..entry }));
-                let items = items.collect::<Parsed<Vec<Attr>>>()?;
+                let items = items.gather::<Parsed<Vec<Attr>>>()?;
                 self.ir.array_attr(&items)
             }
             None if field.quantifier == Quantifier::Variadic => return Err(self.must_be("an array", entry)),

@@ -123,7 +123,9 @@ impl Parser<'_> {
         }
         let sizes = self.check_count("regions", self.descriptor().regions(), self.frame.regions.len())?;
         let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
-        self.frame.regions.iter_mut().zip(fields).for_each(|(region, field)| region.0 = field);
+        for (region, field) in self.frame.regions.iter_mut().zip(fields) {
+            region.0 = field;
+        }
         Ok(())
     }
 
@@ -183,7 +185,9 @@ impl Parser<'_> {
                 .gather();
         }
         let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
-        fields.zip(results).for_each(|(field, ty)| self.frame.add_result(field, ty));
+        for (field, ty) in fields.zip(results) {
+            self.frame.add_result(field, ty);
+        }
         Ok(())
     }
 
@@ -286,7 +290,9 @@ impl Parser<'_> {
         sizes.resize(listed.len() + block_counts.len(), 0);
         let mut take = |size: usize| operands.split_off(..size).unwrap_or_default();
         for (&field, &size) in listed.iter().zip(&sizes) {
-            take(size).iter().for_each(|&operand| self.frame.add_operand(field, operand, true));
+            for &operand in take(size).iter() {
+                self.frame.add_operand(field, operand, true);
+            }
         }
         let mut blocks = blocks.iter();
         for (field, (&count, &size)) in block_counts.iter().zip(&sizes[listed.len()..]).enumerate() {

@@ -329,7 +329,9 @@ impl<'a> Parser<'a> {
         let Some(items) = items.filter(|items| items.iter().all(is_dictionary)).map(<[Attr]>::to_vec) else {
             return Err(self.error_at(position, "'arg_attrs' must be an array with a dictionary for each argument"));
         };
-        arguments.into_iter().zip(items).for_each(|(argument, attrs)| self.ir.set_attrs(argument, attrs));
+        for (argument, attrs) in arguments.into_iter().zip(items) {
+            self.ir.set_attrs(argument, attrs);
+        }
         Ok(())
     }
 

@@ -41,7 +41,7 @@ pub(super) struct Line {
 impl Repeats {
     /// Symbols are part of a line's text, so no model outlives its symbol table.
     pub(super) fn forget(&mut self) {
-        self.models = LeanMap::default();
+        self.models = LeanMap::new();
     }
 }
 

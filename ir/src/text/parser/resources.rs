@@ -30,7 +30,7 @@ impl Parser<'_> {
 
     /// Reads all metadata in the text, wherever it stands.
     fn find_metadata(&mut self) -> Parsed<LeanMap<String, Vec<u8>>> {
-        let mut blobs = LeanMap::default();
+        let mut blobs = LeanMap::new();
         self.advance(0);
         while self.at < self.text.len() {
             match self.peek() {

@@ -36,12 +36,12 @@ fn nested_namesakes(ir: &Ir, order: &[Attr]) -> LeanSet<Attr> {
         Some((descriptor, ir.type_attrs(ty))).filter(|&(_, head)| head != Attr::EMPTY)
     };
     // Each name that is repeated gets a bit. Sharing one costs only an alias that was not needed.
-    let (mut seen, mut bits) = (LeanSet::default(), LeanMap::default());
+    let (mut seen, mut bits) = (LeanSet::new(), LeanMap::new());
     for name in order.iter().filter_map(|&attr| name_of(attr)).filter(|&name| !seen.insert(name)) {
         let bit = 1u64 << (bits.len() % 64);
         bits.entry(name).or_insert(bit);
     }
-    let (mut nested, mut names_around, mut parts) = (LeanSet::default(), LeanMap::default(), Vec::new());
+    let (mut nested, mut names_around, mut parts) = (LeanSet::new(), LeanMap::new(), Vec::new());
     for &attr in order.iter().rev().take_while(|_| !bits.is_empty()) {
         let own = name_of(attr).and_then(|name| bits.get(&name).copied()).unwrap_or(0);
         // No order holds on a cycle, so anything may be around a type that is on one.
@@ -49,7 +49,9 @@ fn nested_namesakes(ir: &Ir, order: &[Attr]) -> LeanSet<Attr> {
         let around = if is_on_cycle { u64::MAX } else { names_around.get(&attr).copied().unwrap_or(0) };
         nested.add_all((own & around != 0).then_some(attr));
         parts_of(ir, attr, &mut parts);
-        parts.drain(..).for_each(|part| *names_around.entry(part).or_insert(0) |= own | around);
+        for part in parts.drain(..) {
+            *names_around.entry(part).or_insert(0) |= own | around;
+        }
     }
     nested
 }
@@ -124,7 +126,7 @@ impl Printer<'_> {
     fn define_aliases(&mut self, planned: Vec<(Attr, Vec<u8>)>) {
         let declared = planned.iter().filter_map(|(attr, _)| attr.as_type()).filter(|&ty| self.ir.is_declared_type(ty));
         self.undefined = declared.gather();
-        let (mut taken, mut suffixes) = (LeanSet::default(), LeanMap::<Vec<u8>, u64>::default());
+        let (mut taken, mut suffixes) = (LeanSet::new(), LeanMap::<Vec<u8>, u64>::default());
         for (attr, stem) in planned {
             let mut name = stem.clone();
             while !taken.insert(name.clone()) {

@@ -1,6 +1,6 @@
 //! What stands inside `dense<...>` and `sparse<...>`, and the bytes of resources.
 
-use std::collections::BTreeMap;
+use opsmith_lean::{Gather, LeanMap, sort_by_key};
 
 use super::{Printer, push_hexadecimal};
 use crate::text::dense;
@@ -65,7 +65,9 @@ impl Printer<'_> {
 
     fn hexadecimal(&mut self, bytes: &[u8]) -> &mut Self {
         self.text("\"0x");
-        bytes.iter().for_each(|&byte| push_hexadecimal(&mut self.out, byte));
+        for &byte in bytes.iter() {
+            push_hexadecimal(&mut self.out, byte);
+        }
         self.text("\"")
     }
 
@@ -76,7 +78,9 @@ impl Printer<'_> {
             AttrData::DenseResource { name, blob, .. } => Some((name, blob?)),
             _ => None,
         };
-        let blobs: BTreeMap<&str, &[u8]> = attrs.iter().filter_map(blob).collect();
+        let by_name: LeanMap<&str, &[u8]> = attrs.iter().filter_map(blob).gather();
+        let mut blobs: Vec<_> = by_name.into_iter().gather();
+        sort_by_key(&mut blobs, |&(name, _)| name);
         if blobs.is_empty() {
             return;
         }

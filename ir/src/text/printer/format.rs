@@ -52,7 +52,9 @@ impl Printer<'_> {
                 Step::Custom(Directive { print, .. }, arguments) => {
                     self.frame.arguments = arguments;
                     print(self.for_hook())?;
-                    arguments.iter().for_each(|&slot| self.frame.typed |= self.type_bit(slot));
+                    for &slot in arguments.iter() {
+                        self.frame.typed |= self.type_bit(slot);
+                    }
                 }
             }
         }

@@ -36,7 +36,7 @@ fn parts_mut(data: &mut LocationData) -> Vec<&mut Location> {
 
 impl Aliases {
     pub(super) fn assign(ir: &Ir, root: Op, used: &mut Used) -> Aliases {
-        let (mut all, mut known) = (Aliases::default(), LeanMap::default());
+        let (mut all, mut known) = (Aliases::default(), LeanMap::new());
         let mut arguments = Vec::new();
         for op in ir.walk(root) {
             let started = ir.parent_block(op).filter(|&block| op != root && ir.first_op(block) == Some(op));

@@ -139,7 +139,7 @@ impl<'a> Printer<'a> {
             deferred: Vec::new(),
             spelled: Vec::new(),
             type_spans: Vec::new(),
-            attr_spans: LeanMap::default(),
+            attr_spans: LeanMap::new(),
             enclosing: Vec::new(),
             undefined: Default::default(),
             mentioned_entries: Default::default(),

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use opsmith_lean::{Collection, LeanSet, hash_of};
+use opsmith_lean::{Collection, Gather, LeanSet, hash_of};
 
 use super::names::{Name, Namer, Names, Pool, Words};
 use super::numbers::push_number;
@@ -78,7 +78,7 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
 
     let pool_bits = pool_bits.unwrap_or(Name::INDEX.count_ones());
     let size = first.pending.len().div_ceil(SHARES).max(1);
-    let shares = Vec::from_iter(first.pending.rchunks(size).map(|pending| (pending, OnceLock::new())));
+    let shares: Vec<_> = first.pending.rchunks(size).map(|pending| (pending, OnceLock::new())).gather();
     ir.for_each_in_parallel(shares.len(), &|at| {
         let mut share = first.for_share(shares[at].0, (at as u32 + 1) << pool_bits);
         share.run(usize::MAX);
@@ -89,7 +89,9 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
         let (more, pool, more_used) = share.into_inner()??;
         names.block_names.add_all(more.block_names);
         names.result_numbers.add_all(more.result_numbers);
-        more.lent.into_iter().for_each(|(value, name)| _ = names.lent.entry(value).or_insert(name));
+        for (value, name) in more.lent {
+            names.lent.entry(value).or_insert(name);
+        }
         names.has_debug_names |= more.has_debug_names;
         names.tables_with_symbols += more.tables_with_symbols;
         pools.push(pool);
@@ -111,9 +113,9 @@ impl<'a> Assigner<'a> {
             used: Used::new(ir),
             pending: Vec::new(),
             context: Context::default(),
-            taken: LeanSet::default(),
+            taken: LeanSet::new(),
             log: Vec::new(),
-            symbols: LeanSet::default(),
+            symbols: LeanSet::new(),
             tables: vec![Table::default()],
             first_own_table: 0,
             has_intruded: false,
@@ -378,7 +380,9 @@ impl<'a> Assigner<'a> {
         self.pool.text.push(b'@');
         push_word_or_string(&mut self.pool.text, text);
         let name = self.finish(start, Name::SYMBOL | flags);
-        ir.results(op).iter().for_each(|result| self.values.set(result.index(), name.0));
+        for result in ir.results(op).iter() {
+            self.values.set(result.index(), name.0);
+        }
         if let (true, Some(&operand)) = (ir.has_trait(op, Trait::Alias), ir.operands(op).first()) {
             self.names.lent.entry(operand).or_insert(name);
         }

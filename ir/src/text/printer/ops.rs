@@ -2,7 +2,7 @@
 
 use std::io;
 
-use opsmith_lean::{Collection, Gather};
+use opsmith_lean::{Collection, Gather, sort_by_key};
 
 use super::dictionary::Item;
 use super::frame::Frame;
@@ -158,7 +158,7 @@ impl Printer<'_> {
             let edge = |&to: &Block| (self.names.block_number(to), self.names.block_number(block), block);
             open.edges.add_all(ir.block_successors(block).iter().map(edge));
         }
-        open.edges.sort_unstable_by(|a, b| b.cmp(a));
+        sort_by_key(&mut open.edges, |&edge| std::cmp::Reverse(edge));
         if let Some(entry) = ir.entry_block(region).filter(|_| !is_declaration(ir, region)) {
             open.hidden_op =
                 ir.last_op(entry).filter(|_| open.place.style == RegionStyle::WithoutArgumentsOrTerminator);
@@ -307,7 +307,9 @@ impl Printer<'_> {
         {
             // A space tells it from the long form.
             self.depends_on_context().out.insert(start, b' ');
-            self.deferred.iter_mut().for_each(|place| place.offset += 1);
+            for place in self.deferred.iter_mut() {
+                place.offset += 1;
+            }
         }
         self.check_complete()
     }

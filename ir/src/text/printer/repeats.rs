@@ -100,8 +100,12 @@ impl Printer<'_> {
         };
         push(u32::from(run.kind_number) | (dialect.len() as u32) << 16 | (run.results.len() as u32) << 24);
         push(attrs);
-        run.fixed.iter().for_each(|slot| push(slot.0.get()));
-        run.results.iter().for_each(|&result| push(ir.value_type(result).0.get()));
+        for slot in run.fixed.iter() {
+            push(slot.0.get());
+        }
+        for &result in run.results.iter() {
+            push(ir.value_type(result).0.get());
+        }
         for &operand in run.operands {
             push(match ir.value_type(operand).0.get() {
                 ty if names.of(operand).is_local() => ty,

@@ -32,7 +32,9 @@ impl Used {
             let siblings = pending.len();
             for block in ir.blocks(region) {
                 used.block(ir, block);
-                ir.ops(block).for_each(|op| used.op(ir, op, &ir.run(op)));
+                for op in ir.ops(block) {
+                    used.op(ir, op, &ir.run(op));
+                }
             }
             pending.add_all(ir.blocks(region).flat_map(|block| ir.ops(block)).flat_map(|op| ir.regions(op)).copied());
             pending[siblings..].reverse();
@@ -63,10 +65,14 @@ impl Used {
     #[inline(always)]
     pub(super) fn op(&mut self, ir: &Ir, op: Op, run: &Run<'_>) {
         if run.has_properties() {
-            ir.properties(op).flatten().for_each(|attr| self.attr(attr));
+            for attr in ir.properties(op).flatten() {
+                self.attr(attr);
+            }
         }
         self.dictionary(ir, run.attrs);
-        run.results.iter().for_each(|&result| self.ty(ir.value_type(result)));
+        for &result in run.results.iter() {
+            self.ty(ir.value_type(result));
+        }
         for &operand in run.operands {
             if let ValueDef::Constant(attr) = ir.value_def(operand) {
                 self.attr(attr);
@@ -78,7 +84,9 @@ impl Used {
     #[inline]
     fn dictionary(&mut self, ir: &Ir, dictionary: Attr) {
         if dictionary != Attr::EMPTY {
-            ir.entries(dictionary).iter().for_each(|entry| self.attr(entry.value));
+            for entry in ir.entries(dictionary).iter() {
+                self.attr(entry.value);
+            }
         }
     }
 
@@ -126,7 +134,9 @@ pub(super) fn parts_of(ir: &Ir, attr: Attr, parts: &mut Vec<Attr>) {
 /// unfinished type.
 pub(super) fn parts_first(ir: &Ir, roots: &[Attr]) -> (Vec<Attr>, usize) {
     let (mut walk, mut order, mut cycles, mut parts) = (Walk::default(), Vec::new(), 0, Vec::new());
-    roots.iter().rev().for_each(|&root| walk.add_root(root));
+    for &root in roots.iter().rev() {
+        walk.add_root(root);
+    }
     while let Some(step) = walk.step(ir) {
         match step {
             Step::Enter(_) => {}
