@@ -18,6 +18,7 @@
 
 mod assembly;
 mod command;
+mod draft;
 mod emit;
 mod failure;
 mod generate;

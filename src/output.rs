@@ -1,13 +1,11 @@
 //! Writes output whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
 use crate::failure::{Failure, Outcome};
-use crate::signals;
+use crate::{draft, signals};
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -50,12 +48,12 @@ pub(crate) fn write_files(files: Vec<(&Path, Content)>) -> Outcome {
         let fail = |error| cannot_write(path, error);
         match Target::of(path).map_err(fail)? {
             Target::Stream(mut stream) => ignore_closed_pipe(content(&mut stream)).map_err(fail)?,
-            Target::File(path, permissions) => replacements.push((path, permissions, content)),
+            Target::File(path, old) => replacements.push((path, old, content)),
         }
     }
     signals::held_during(|| {
-        let drafts = replacements.into_iter().map(|(path, permissions, content)| {
-            Ok((draft(&path, permissions, content).map_err(|error| cannot_write(&path, error))?, path))
+        let drafts = replacements.into_iter().map(|(path, old, content)| {
+            Ok((draft::write(&path, old, content).map_err(|error| cannot_write(&path, error))?, path))
         });
         let mut drafts = drafts.collect::<Outcome<Vec<_>>>()?.into_iter();
         drafts.try_for_each(|(draft, path)| draft.persist(&path).map_err(|failure| cannot_write(&path, failure.error)))
@@ -75,8 +73,8 @@ pub(crate) fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
 enum Target {
     /// A device, a pipe or an open descriptor, which is written directly.
     Stream(File),
-    /// A file that is replaced, with its permissions if it exists.
-    File(PathBuf, Option<Permissions>),
+    /// A file that is replaced, with the old one if there is one.
+    File(PathBuf, Option<Metadata>),
 }
 
 impl Target {
@@ -101,7 +99,7 @@ impl Target {
             old => old?,
         };
         let metadata = old.metadata()?;
-        Ok(if metadata.is_file() { Target::File(end, Some(metadata.permissions())) } else { Target::Stream(old) })
+        Ok(if metadata.is_file() { Target::File(end, Some(metadata)) } else { Target::Stream(old) })
     }
 }
 
@@ -118,16 +116,4 @@ fn standard_stream(path: &Path) -> Option<io::Result<File>> {
         _ => return None,
     };
     Some(copy.map(File::from))
-}
-
-/// Writes a file beside `path`, which is deleted unless it is persisted.
-fn draft(path: &Path, permissions: Option<Permissions>, content: Content) -> io::Result<TempPath> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Unlike a temporary file's, these permissions follow the umask.
-    let mut draft = tempfile::Builder::new().prefix(".opsmith").make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    content(draft.as_file_mut())?;
-    Ok(draft.into_temp_path())
 }

@@ -112,7 +112,7 @@ impl Build {
         for (path, name) in &self.records {
             opsmith_spec_import::OdsImport::read(path, name).map_err(BuildError::of)?.add_to(&mut specs);
         }
-        for path in self.specs.iter() {
+        for path in &self.specs {
             specs.add_path(path);
         }
         let needs_spirv = !self.grammars.is_empty() || specs.builds_on_spirv();

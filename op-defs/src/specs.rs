@@ -164,7 +164,7 @@ impl Specs {
         if files.is_empty() {
             self.cannot_read(path, &io::Error::other("the folder holds no .toml file"));
         }
-        for file in files.iter() {
+        for file in &files {
             self.add_file(file);
         }
     }

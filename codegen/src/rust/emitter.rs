@@ -101,7 +101,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn start(&mut self, table: &Placed) {
         self.needs.clear();
         for &link in &table.links {
-            for path in self.needs_of_links[link].clone().iter() {
+            for path in &self.needs_of_links[link].clone() {
                 self.need(path);
             }
         }

@@ -23,7 +23,7 @@ impl BlockOrder {
         // A path of earlier blocks holds all of a block's dominators, and nearly every block has one.
         let is_plain = ir.blocks(region).enumerate().all(|(position, block)| {
             let is_reached = position == 0 || self.marks[block.index()] == Mark::Reached;
-            for target in ir.block_successors(block).iter() {
+            for target in ir.block_successors(block) {
                 self.marks[target.index()] = Mark::Reached;
             }
             is_reached

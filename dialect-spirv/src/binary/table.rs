@@ -223,7 +223,7 @@ impl Table {
         let slots = Vec::with_capacity(registry.definitions().len() + registry.payloads::<Structure>().count());
         let mut table = Table { slots, core: Vec::new(), sets: Vec::new(), extended: Default::default() };
         table.extended.reserve(registry.definitions().len() / 2);
-        for descriptor in registry.definitions().iter() {
+        for descriptor in registry.definitions() {
             table.add(descriptor, false);
         }
         for structure in registry.payloads::<Structure>() {

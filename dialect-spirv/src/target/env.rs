@@ -123,7 +123,7 @@ impl TargetEnv {
     /// they imply.
     pub fn new(registry: &Registry, version: Version, capabilities: &[Capability], extensions: &[&str]) -> Self {
         let mut features = Features::new(version);
-        for &capability in capabilities.iter() {
+        for &capability in capabilities {
             features.add(registry, capability);
         }
         features.extensions.add_all(extensions.iter().map(|&name| name.to_owned()));

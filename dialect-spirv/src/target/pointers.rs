@@ -84,7 +84,7 @@ pub(crate) fn flows(survey: &Survey<'_>) -> Flows {
     };
     for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
         for &result in ir.results(op) {
-            for &operand in ir.operands(op).iter() {
+            for &operand in ir.operands(op) {
                 add(operand, result, op);
             }
         }

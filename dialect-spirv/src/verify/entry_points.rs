@@ -204,7 +204,7 @@ impl Checker<'_> {
                 fault(it, what);
             }
         } else if !blocks.is_empty() && !self.has_capability_that(Trait::named("OverlapsWorkgroupBlocks")) {
-            for it in others.iter() {
+            for it in &others {
                 fault(it, "must be a block, since other workgroup variables are");
             }
             let apart =

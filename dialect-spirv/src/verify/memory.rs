@@ -23,7 +23,7 @@ pub(super) const MAX_STEPS: usize = 256;
 impl Checker<'_> {
     pub(super) fn check_memory(&self) {
         let survey = self.survey;
-        for global in survey.globals.iter() {
+        for global in &survey.globals {
             self.check_global(global);
         }
         let steps = survey.with_trait(STEPS_BY_ELEMENTS);

@@ -12,7 +12,7 @@ use crate::ops::{EmitMeshTasksEXT, Load, SetMeshOutputsEXT};
 impl Checker<'_> {
     pub(super) fn check_meshes(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        for entry in self.entries.list.iter() {
+        for entry in &self.entries.list {
             self.check_primitive_interface(entry);
         }
         for emit in survey.all::<EmitMeshTasksEXT>() {

@@ -46,7 +46,7 @@ impl Checker<'_> {
         let survey = self.survey;
         let mut is_used = vec![false; survey.globals.len()];
         for function in survey.callees_first(self.entries.list.iter().map(|entry| entry.function)).0 {
-            for &(global, _) in survey.functions[function].globals.iter() {
+            for &(global, _) in &survey.functions[function].globals {
                 is_used[global] = true;
             }
         }

@@ -3,11 +3,14 @@
 
 use opsmith_lean::{Collection, Gather};
 
+use super::repeats::Call;
 use super::{Builder, Input, Successor};
 use crate::descriptor::storage::sizes_attr;
 use crate::descriptor::{Argument, AttrKind, Quantifier};
 use crate::view::access::required;
-use crate::{Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Op, Parameter, Type, TypeData, Value, View};
+use crate::{
+    Attr, AttrData, Descriptor, Draft, Enumerant, Error, Ir, Location, Op, Parameter, Type, TypeData, Value, View,
+};
 
 /// What a caller gave for one of a descriptor's arguments.
 pub enum Arg<'a> {
@@ -41,7 +44,7 @@ impl Arg<'_> {
             Arg::Attr(attr) => return Some(attr),
             Arg::Number(bits) => return Some(number(ir, kind, bits)),
             Arg::Str(text) => return Some(ir.string_attr(text)),
-            Arg::Input(input) => return Some(ir.input_value(input).into()),
+            Arg::Input(ref input) => return Some(ir.input_value(input).into()),
             Arg::Attrs(items) => items.to_vec(),
             Arg::Numbers(numbers) => numbers.iter().map(|&bits| number(ir, kind, bits.into())).gather(),
             Arg::List(ref items) => items.iter().filter_map(|item| item.to_attr(ir, kind)).gather(),
@@ -61,7 +64,7 @@ impl Arg<'_> {
     pub(super) fn store(&self, ir: &mut Ir, draft: &mut Draft, argument: Argument) {
         let attributes = draft.descriptor().attributes();
         match (argument, self) {
-            (Argument::Operand(field), &Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),
+            (Argument::Operand(field), Arg::Input(input)) => draft.add_operand(field, ir.input_value(input)),
             (Argument::Operand(field), Arg::Values(values)) => draft.set_operand_field(field, values),
             (Argument::Operand(field), Arg::Groups(groups)) => {
                 draft.set_operand_field(field, &groups.concat());
@@ -73,7 +76,7 @@ impl Arg<'_> {
             (Argument::Attribute(field), _) => draft.set_property(field, self.to_field(ir, draft.descriptor(), field)),
             (Argument::Successor(_), Arg::Successor(to)) => draft.add_successor(to.block, to.arguments),
             (Argument::Successor(_), Arg::Successors(all)) => {
-                for to in all.iter() {
+                for to in *all {
                     draft.add_successor(to.block, to.arguments);
                 }
             }
@@ -119,6 +122,26 @@ fn build_op(
     args: &[Arg<'_>],
 ) -> Result<Op, Error> {
     let location = builder.source();
+    let call = Call::of(builder, descriptor, result_types, args);
+    if let Some(op) = call.as_ref().and_then(|call| builder.repeat(call, location)) {
+        return Ok(op);
+    }
+    let op = build_in_full(builder, descriptor, location, result_types, args)?;
+    if let Some(call) = &call {
+        builder.remember(call, op);
+    }
+    Ok(op)
+}
+
+#[inline(never)]
+#[track_caller]
+fn build_in_full(
+    builder: &mut Builder<'_>,
+    descriptor: &'static Descriptor,
+    location: Location,
+    result_types: Option<&[&[Type]]>,
+    args: &[Arg<'_>],
+) -> Result<Op, Error> {
     let mut draft = builder.building.draft.take().unwrap_or_else(|| Box::new(Draft::new(descriptor, location)));
     draft.reset(descriptor, location);
     for (arg, &argument) in args.iter().zip(descriptor.arguments()) {
@@ -130,7 +153,7 @@ fn build_op(
     let regions = descriptor.regions().iter().filter(|field| field.quantifier == Quantifier::One);
     draft.regions.add_all(regions.map(|_| builder.create_region()));
     if let Some(lists) = result_types {
-        for types in lists.iter() {
+        for types in lists {
             draft.result_types.extend_from_slice(types);
         }
         draft.set_result_sizes(builder, &|field| lists[field].len());

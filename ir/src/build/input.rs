@@ -98,10 +98,15 @@ scalars! {
 impl Ir {
     /// The interned constant for a Rust number, `bool`, short array or enumerant. A value is returned as it is.
     pub fn constant(&mut self, input: impl Into<Input>) -> Value {
-        self.input_value(input.into())
+        self.input_value(&input.into())
     }
 
-    pub(super) fn input_value(&mut self, input: Input) -> Value {
+    #[inline]
+    pub(super) fn input_value(&mut self, input: &Input) -> Value {
+        if let Kind::Value(value) = input.0 { value } else { self.intern_input(input) }
+    }
+
+    fn intern_input(&mut self, input: &Input) -> Value {
         match input.0 {
             Kind::Value(value) => value,
             Kind::Scalar(data, bits) => {

@@ -4,6 +4,7 @@ mod args;
 mod constants;
 mod inferred;
 mod input;
+mod repeats;
 pub(crate) mod setters;
 
 use std::ops::{Deref, DerefMut};
@@ -25,6 +26,7 @@ use crate::{Block, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Trait}
 pub(crate) struct Scratch {
     draft: Option<Box<Draft>>,
     inferred: inferred::Inferred,
+    repeats: repeats::Repeats,
     pub(crate) verified: crate::verify::Verified,
     /// By the address of the caller's record.
     callers: LeanMap<usize, Location>,

@@ -1,7 +1,5 @@
 //! Dominator trees.
 
-use opsmith_lean::Gather;
-
 use super::{Graph, Node, Search, Visit};
 
 const NONE: usize = usize::MAX;
@@ -123,7 +121,7 @@ fn immediate_dominators(graph: &Graph, search: &Numbering) -> Vec<usize> {
     let parents = &search.parent;
     let start =
         |node| Work { semidominator: node, ancestor: NONE, best: node, first_waiting: NONE, next_waiting: NONE };
-    let mut work: Vec<Work> = (0..parents.len()).map(start).gather();
+    let mut work: Vec<Work> = (0..parents.len()).map(start).collect();
     let (mut dominators, mut path) = (vec![0; parents.len()], Vec::new());
     for node in (1..parents.len()).rev() {
         let mut semidominator = node;

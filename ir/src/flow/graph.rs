@@ -28,7 +28,7 @@ impl Graph {
     /// The graph of the nodes `0..count` and the edges `(from, to)`.
     pub fn from_edges(count: usize, edges: &[(Node, Node)]) -> Graph {
         let mut successors = Lists::with_room_for(count, &edges.iter().map(|&(from, _)| from).gather::<Vec<_>>());
-        for &(from, to) in edges.iter() {
+        for &(from, to) in edges {
             successors.fill(from, to);
         }
         Graph { successors, incoming: OnceLock::new() }
@@ -91,7 +91,7 @@ impl<T: Copy + Default> Lists<T> {
     /// Room for one item each time that a node is among the `owners`. All of it must be filled before any is read.
     fn with_room_for(count: usize, owners: &[Node]) -> Self {
         let (mut ends, mut start) = (vec![0; count], 0);
-        for &node in owners.iter() {
+        for &node in owners {
             ends[node] += 1;
         }
         // Each list is empty at its start, and grows to its end.

@@ -223,16 +223,16 @@ impl<'a> Copier<'a> {
         draft.reset(from.descriptor(op), from.location(op));
         from.fill_draft(&mut draft, op);
         draft.reserved_results.extend_from_slice(from.results(op));
-        for result in draft.reserved_results.iter_mut() {
+        for result in &mut draft.reserved_results {
             *result = self.value(to, *result);
         }
         for operand in draft.operands_mut() {
             *operand = self.value(to, *operand);
         }
-        for ty in draft.result_types.iter_mut() {
+        for ty in &mut draft.result_types {
             *ty = self.ty(to, *ty);
         }
-        for region in draft.regions.iter_mut() {
+        for region in &mut draft.regions {
             *region = self.copy_blocks(to, *region);
         }
         for field in 0..draft.properties().len() {

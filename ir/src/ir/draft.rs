@@ -62,11 +62,11 @@ impl Draft {
         self.regions.clear();
         self.operands.clear();
         self.field_ends.clear();
-        for _ in descriptor.operands().iter() {
+        for _ in descriptor.operands() {
             self.field_ends.push(0);
         }
         self.properties.clear();
-        for _ in descriptor.attributes().iter() {
+        for _ in descriptor.attributes() {
             self.properties.push(None);
         }
         self.clear_successors();
@@ -85,7 +85,7 @@ impl Draft {
             end if end == self.operands.len() => self.operands.push(value),
             end => self.operands.insert(end, value),
         }
-        for end in self.field_ends[field..].iter_mut() {
+        for end in &mut self.field_ends[field..] {
             *end += 1;
         }
     }
@@ -93,7 +93,7 @@ impl Draft {
     /// Replaces the values of the operand field at `field`.
     pub fn set_operand_field(&mut self, field: usize, values: &[Value]) {
         let old = self.field_range(field);
-        for end in self.field_ends[field..].iter_mut() {
+        for end in &mut self.field_ends[field..] {
             *end = *end + values.len() as u32 - old.len() as u32;
         }
         self.operands.splice(old, values.iter().copied());
@@ -213,7 +213,7 @@ impl Ir {
             self.slots.push(result);
         }
         let first = self.slots.len() as u32;
-        for &operand in operands.iter() {
+        for &operand in operands {
             self.slots.push(operand);
         }
         self.ops.push(OpData { operands: first, block: None, previous: None, next: None, location, ..data });
@@ -269,7 +269,7 @@ impl Ir {
     #[inline(always)]
     fn push_properties(&mut self, draft: &Draft) {
         let ends = &draft.field_ends[..draft.descriptor.shape.stored_ends];
-        for &end in ends.iter() {
+        for &end in ends {
             self.slots.push(Value::new(end as usize));
         }
         for &property in &draft.properties {
@@ -284,10 +284,10 @@ impl Ir {
     fn push_operands(&mut self, draft: &Draft) -> (u32, u32) {
         let start = self.slots.len();
         // Runs are a few slots long, which a loop copies faster than a call does.
-        for &operand in draft.operands.iter() {
+        for &operand in &draft.operands {
             self.slots.push(operand);
         }
-        for &argument in draft.arguments.iter() {
+        for &argument in &draft.arguments {
             self.slots.push(argument);
         }
         (start as u32, (self.slots.len() - start) as u32)

@@ -1,8 +1,6 @@
 //! Short cuts for plain ops: those with operands, at most one result, and nothing else. Nearly all ops are such, so
 //! readers and writers of large programs spend their time here.
 
-use opsmith_lean::Gather;
-
 use super::ops::Slot;
 use super::{Links, OpData, ValueDef};
 use crate::{Attr, Block, Descriptor, Ir, Location, Op, Type, Value};
@@ -58,7 +56,7 @@ impl Ir {
             self.slots.push(result);
         }
         let start = self.slots.len() as u32;
-        for &operand in operands.iter() {
+        for &operand in operands {
             self.slots.push(operand);
         }
         let data = &mut self.blocks[block.index()];
@@ -88,7 +86,7 @@ impl Ir {
     #[inline]
     pub fn give_successors(&mut self, op: Op, blocks: &[Block]) {
         self.ops[op.index()].links = self.links.len() as u32;
-        self.links.push(Links { successors: blocks.iter().copied().gather(), ..Links::default() });
+        self.links.push(Links { successors: smallvec::SmallVec::from_slice(blocks), ..Links::default() });
     }
 
     /// How many slots come before the results in each op of a kind.

@@ -26,16 +26,16 @@ enum Key {
 impl Taken {
     pub(super) fn by(contents: &Contents) -> Self {
         let (mut taken, users) = (Taken::default(), &contents.definitions[contents.built_in..]);
-        for &it in users.iter() {
+        for &it in users {
             taken.take(Entry::Definition(it));
         }
-        for &it in contents.enums.iter() {
+        for &it in &contents.enums {
             taken.take(Entry::Enum(it));
         }
-        for &(of, it) in contents.enumerants.iter() {
+        for &(of, it) in &contents.enumerants {
             taken.take(Entry::Enumerant(of, it));
         }
-        for &it in contents.payloads.iter() {
+        for &it in &contents.payloads {
             taken.take(Entry::Payload(it));
         }
         taken

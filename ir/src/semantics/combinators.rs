@@ -111,7 +111,7 @@ impl Steps {
     fn cofactor(&mut self, columns: &[Vec<Leaf>], column: usize, row: usize) -> Option<Leaf> {
         let mut minor = columns.to_vec();
         minor.remove(column);
-        for column in minor.iter_mut() {
+        for column in &mut minor {
             column.remove(row);
         }
         let mut determinant = *minor.first()?.first()?;

@@ -143,7 +143,7 @@ impl Steps {
         }
         for (at, step) in self.list.iter().enumerate().rev() {
             if let (true, Source::Apply(_, arguments)) = (is_needed[at], step.source) {
-                for &argument in arguments.iter() {
+                for &argument in &arguments {
                     is_needed[argument as usize] = true;
                 }
             }

@@ -40,7 +40,7 @@ impl ShortKey {
             let [a, b, c, d] = key;
             key = [a << 32 | u64::from(word), b << 32 | a >> 32, c << 32 | b >> 32, d << 32 | c >> 32];
         };
-        for slot in run.fixed.iter() {
+        for slot in run.fixed {
             push(slot.0.get());
         }
         for values in [run.results, run.operands] {

@@ -24,7 +24,7 @@ use crate::descriptor::VerifyHook;
 use crate::ir::{Kind, Run};
 use crate::parts::Walk;
 use crate::workers::{Claims, lock};
-use crate::{Attr, AttrData, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, Value};
+use crate::{Attr, AttrData, Block, Diagnostic, Error, ErrorKind, Ir, Op, Trait, Type, Value};
 
 /// What has been found valid. Interned things never change, so builders keep this from one call to the next.
 #[derive(Clone, Default)]
@@ -94,7 +94,7 @@ impl Ir {
     pub fn verify_types(&self, owner: Op, types: &[Type]) -> Result<(), Error> {
         let mut verified = Verified::default();
         let mut verifier = Verifier::new(self, &mut verified);
-        for &ty in types.iter() {
+        for &ty in types {
             verifier.check_interned(owner, ty.into());
         }
         verifier.finish()
@@ -110,12 +110,9 @@ impl Ir {
     /// Checks what can be known of an op that was just built: not its regions, which are yet to be filled.
     #[inline]
     pub(crate) fn verify_new_op(&mut self, op: Op) -> Result<(), Error> {
-        let run = self.run(op);
-        let is_erased = |&value: &Value| self.defining_op(value).is_some_and(|source| self.is_erased(source));
-        let is_in_function = run.kind.traits.contains(Trait::InFunctionScope) && self.scope_of(op).flatten().is_some();
-        let key = ShortKey::of(self, &run, is_in_function);
+        let (run, (key, is_in_function)) = (self.run(op), self.key_of_new(op));
         let is_known = key.is_some_and(|key| self.building.verified.signatures.is_recent(key));
-        if is_known && !run.operands.iter().any(is_erased) {
+        if is_known && !run.operands.iter().any(|&operand| self.is_erased_result(operand)) {
             return Ok(());
         }
         // With no function around it, an op that needs one passes only for now.
@@ -124,13 +121,37 @@ impl Ir {
         self.verify_new_in_full(op, key.filter(|_| is_settled && !runs_hook))
     }
 
-    /// The function that `op` is in, or `Some(None)` if a symbol table is nearer. With neither around it, the op is in a
-    /// part that has not been put in its place yet.
-    fn scope_of(&self, op: Op) -> Option<Option<Op>> {
-        let is_function = |&outer: &Op| self.has_trait(outer, Trait::FunctionLike);
-        let scope =
-            self.ancestors(op).find(|outer| is_function(outer) || self.has_trait(*outer, Trait::SymbolTable))?;
-        Some(Some(scope).filter(is_function))
+    /// Whether any new op with the signature of `op` passes, provided that it is in a function if it must be.
+    pub(crate) fn is_known_valid(&self, op: Op) -> bool {
+        self.key_of_new(op).0.is_some_and(|key| self.building.verified.signatures.is_recent(key))
+    }
+
+    /// The signature of a new op, and whether it needs a function and is in one.
+    #[inline]
+    fn key_of_new(&self, op: Op) -> (Option<ShortKey>, bool) {
+        let run = self.run(op);
+        let is_in_function = run.kind.traits.contains(Trait::InFunctionScope)
+            && self.parent_block(op).and_then(|block| self.scope_of(block)?).is_some();
+        (ShortKey::of(self, &run, is_in_function), is_in_function)
+    }
+
+    #[inline]
+    pub(crate) fn is_erased_result(&self, value: Value) -> bool {
+        self.defining_op(value).is_some_and(|source| self.is_erased(source))
+    }
+
+    /// The function that `block` is in, or `Some(None)` if a symbol table is nearer. With neither around it, the block
+    /// is in a part that has not been put in its place yet.
+    #[inline]
+    pub(crate) fn scope_of(&self, block: Block) -> Option<Option<Op>> {
+        let mut outer = self.block_owner(block)?;
+        while !self.has_trait(outer, Trait::FunctionLike) {
+            if self.has_trait(outer, Trait::SymbolTable) {
+                return Some(None);
+            }
+            outer = self.parent_op(outer)?;
+        }
+        Some(Some(outer))
     }
 
     #[inline(never)]
@@ -257,14 +278,14 @@ impl<'a> Verifier<'a> {
     fn check_new(&mut self, op: Op) {
         let (ir, kind) = (self.ir, self.ir.kind(op));
         for (position, &value) in ir.operands(op).iter().enumerate() {
-            if ir.defining_op(value).is_some_and(|definition| ir.is_erased(definition)) {
+            if ir.is_erased_result(value) {
                 self.report_use(op, position, scopes::Hidden::Erased);
             }
         }
         let verdict = self.check_signature(op);
         if verdict != Verdict::Failed
             && traits::has_placement(kind)
-            && let Some(function) = ir.scope_of(op)
+            && let Some(function) = ir.parent_block(op).and_then(|block| ir.scope_of(block))
         {
             self.check_placement(op, function);
         }

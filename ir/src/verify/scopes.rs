@@ -123,7 +123,7 @@ impl<'a> Scopes<'a> {
 
     #[inline]
     fn define(&mut self, values: &[Value]) {
-        for value in values.iter() {
+        for value in values {
             self.homes[value.index()] = self.home;
         }
     }

@@ -220,7 +220,7 @@ fn enumerants(
     names::settle(texts.gather(), "enumerant name", "_", errors);
     let mut rust_names = names::Namespace::default();
     let mut current: Vec<String> = lowered.iter_mut().map(|(_, enumerant)| enumerant.rust_names.remove(0)).gather();
-    for name in functions.iter() {
+    for name in functions {
         rust_names.reserve(name);
     }
     for name in &mut current {

@@ -116,7 +116,7 @@ pub(crate) fn needless_corrections(documents: &[Document]) -> Vec<SpecError> {
         for entry in &gather(documents, noun, true, ignored).list {
             entry.find_needless_corrections(&mut found);
             let members = enums::enumerant_entries(entry, ignored);
-            for member in members.list.iter() {
+            for member in &members.list {
                 member.find_needless_corrections(&mut found);
             }
         }

@@ -367,7 +367,7 @@ impl Resolver<'_> {
             "struct" => ElementKind::Struct(self.pairs(arguments)),
             "operands" | "regions" | "successors" | "params" => {
                 let slots = self.gather(name, origin, false);
-                for &slot in slots.iter() {
+                for &slot in &slots {
                     self.bind(slot, origin, false);
                 }
                 ElementKind::Fields(slots)
@@ -420,7 +420,7 @@ impl Resolver<'_> {
             self.error(node.origin, "this has no type to print", help);
             return None;
         }
-        for &slot in slots.iter() {
+        for &slot in &slots {
             self.bind(slot, node.origin, true);
         }
         let is_early =

@@ -31,19 +31,19 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         errors.add_all(step(&mut compiler).err());
     };
     let source = &definition.source;
-    for (field, text) in source.types.iter() {
+    for (field, text) in &source.types {
         attempt(&|compiler| compiler.add_constraint(field, text));
     }
-    for text in source.traits.iter() {
+    for text in &source.traits {
         attempt(&|compiler| compiler.add_trait(text));
     }
-    for text in source.rules.iter() {
+    for text in &source.rules {
         attempt(&|compiler| compiler.add_rule(text));
     }
-    for (field, text) in source.defaults.iter() {
+    for (field, text) in &source.defaults {
         attempt(&|compiler| compiler.add_default(field, text));
     }
-    for (name, text) in source.projections.iter() {
+    for (name, text) in &source.projections {
         attempt(&|compiler| compiler.add_projection(name, text));
     }
     // Other definitions read a type's parameter through a projection of its name, if there is one.
@@ -61,7 +61,7 @@ pub(super) fn compile(names: &Names<'_>, definition: &Definition, errors: &mut V
         });
     }
     for (texts, is_for_vulkan) in [(&source.target_rules, false), (&source.vulkan_rules, true)] {
-        for text in texts.iter() {
+        for text in texts {
             attempt(&|compiler| compiler.add_target_rule(text, is_for_vulkan));
         }
     }
@@ -127,7 +127,7 @@ impl Compiler<'_, '_> {
         let applied = self.scope.apply_trait(&parse_term(text)?)?;
         self.traits.push(applied.name);
         self.logic.parents.extend(applied.parents);
-        for equations in applied.usual.iter() {
+        if let Some(equations) = &applied.usual {
             self.derive_from(equations);
         }
         applied.checks.into_iter().try_for_each(|check| self.add_check(check, text.origin))

@@ -51,7 +51,7 @@ impl<'a> Members<'a> {
     fn all(&self) -> &[&'a Enumerant] {
         self.all.get_or_init(|| {
             let mut all = Vec::new();
-            for of in self.enums.iter() {
+            for of in &self.enums {
                 all.extend(&of.enumerants);
             }
             all.extend(&self.added);
@@ -102,7 +102,7 @@ impl<'a> Names<'a> {
         for of in all_enums(dialect, base) {
             enums.entry(&of.name).or_default().enums.push(of);
         }
-        for (of, added) in dialect.added_enumerants.iter() {
+        for (of, added) in &dialect.added_enumerants {
             enums.entry(&of.name).or_default().added.push(added);
         }
         let (part_kinds, spellings, owners, used, suggestions, parsed_terms, compiled) = Default::default();

@@ -21,23 +21,23 @@ pub(super) fn check(names: &Names<'_>, dialect: &Dialect, classes: &[Source], er
         if source.parameters.is_empty() {
             checker.constraint(&Syntax { form: Form::Name(source.name.value.clone()), origin: source.name.origin });
         } else {
-            for text in source.is.iter() {
+            if let Some(text) = &source.is {
                 checker.constraint_text(text);
             }
         }
-        for text in source.rules.iter() {
+        for text in &source.rules {
             checker.rule(text);
         }
     }
     for source in dialect.traits.iter().filter(|source| !names.is_used(&source.name)) {
         checker.parameters = &source.parameters;
-        for text in source.rules.iter() {
+        for text in &source.rules {
             checker.rule(text);
         }
     }
     checker.parameters = &[];
     for class in classes {
-        for (_, text) in class.types.iter() {
+        for (_, text) in &class.types {
             checker.constraint_text(text);
         }
         for text in &class.traits {

@@ -51,7 +51,7 @@ impl Tables {
     pub fn pack(&self) -> Packed {
         let packer = &mut Packer::default();
         // Start-up reads heads and their names, so those lie side by side.
-        for definition in self.definitions.iter() {
+        for definition in &self.definitions {
             packer.start_of(definition.name);
         }
         for enumerant in self.enums.iter().flat_map(|of| of.enumerants) {
@@ -124,7 +124,7 @@ impl Packer {
             self.shared.insert(address, placed.clone());
             placed
         });
-        for &link in placed.links.iter() {
+        for &link in &placed.links {
             self.note(link);
         }
         placed

@@ -186,7 +186,7 @@ fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
                 None => {
                     path.pop();
                     if lowest[node] == Some(position) {
-                        for &member in open[position..].iter() {
+                        for &member in &open[position..] {
                             lowest[member] = Some(DONE);
                         }
                         found.push(open.split_off(position));

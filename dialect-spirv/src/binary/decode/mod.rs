@@ -21,7 +21,7 @@ use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
     Value, View,
 };
-use opsmith_lean::{Gather, LeanMap};
+use opsmith_lean::LeanMap;
 
 use self::ids::{Id, Ids};
 use super::table::{Entry, Placement, Section, Table};
@@ -51,7 +51,7 @@ pub fn decode(registry: &Registry, file: &str, bytes: &[u8]) -> std::result::Res
     }
     let swapped: Vec<Word>;
     if u32::from_le_bytes(words[0]) != MAGIC {
-        swapped = words.iter().map(|&word| u32::from_be_bytes(word).to_le_bytes()).gather();
+        swapped = words.iter().map(|&word| u32::from_be_bytes(word).to_le_bytes()).collect();
         words = &swapped;
     }
     check_header(registry, words).map_err(|(word, error)| at(word, error))?;

@@ -213,7 +213,7 @@ impl<'a> Decoder<'a> {
                 return Err(fault(format!("%{target} is a decoration group, which another group cannot decorate")));
             }
             let member = if has_members { Some(self.word()?) } else { None };
-            for &note in notes.iter() {
+            for &note in &notes {
                 self.add_note(target, Note { member, may_repeat: true, ..note });
             }
         }

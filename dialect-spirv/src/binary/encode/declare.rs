@@ -239,7 +239,8 @@ impl Encoder<'_> {
         let outer = (std::mem::take(&mut self.words), self.opcode, self.continuation);
         let missing = std::mem::take(&mut self.declarations.missing);
         self.begin(opcode);
-        self.words.add_all(ty.into_iter().chain([0]));
+        self.words.add_all(ty);
+        self.words.push(0);
         if opcode == opcode::CONSTANT_COMPOSITE {
             self.allow_continuation(opcode::CONSTANT_COMPOSITE_CONTINUED, Attr::EMPTY);
         }

@@ -136,7 +136,7 @@ impl Encoder<'_> {
             self.word(label);
         }
         self.end(start)?;
-        for &label in parents[1..].iter() {
+        for &label in &parents[1..] {
             self.write_jump(label, join);
         }
         self.short(opcode::LABEL, &[join]);

@@ -14,7 +14,7 @@ mod types;
 use std::io;
 
 use opsmith_ir::{Attr, Diagnostic, Error, ErrorKind, Ir, Op, Type};
-use opsmith_lean::{Collection, Gather};
+use opsmith_lean::Gather;
 
 use self::operands::{UNDEFINED, is_stand_in};
 use super::order::BlockOrder;
@@ -48,7 +48,7 @@ impl Binary {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = Vec::with_capacity(self.word_count());
         for part in self.parts() {
-            words.add_all(part.iter().map(|word| word.to_le_bytes()));
+            words.extend(part.iter().map(|word| word.to_le_bytes()));
         }
         words.into_flattened()
     }
@@ -58,7 +58,7 @@ impl Binary {
         const BATCH: usize = 1 << 15;
         let mut batch: Vec<[u8; 4]> = Vec::new();
         for words in self.parts().flat_map(|part| part.chunks(BATCH)) {
-            batch.add_all(words.iter().map(|word| word.to_le_bytes()));
+            batch.extend(words.iter().map(|word| word.to_le_bytes()));
             if batch.len() >= BATCH {
                 output.write_all(batch.as_flattened())?;
                 batch.clear();

@@ -23,17 +23,17 @@ impl Solver<'_> {
         loop {
             let before = self.chosen.version;
             self.chosen.extensions.clear();
-            for name in kept.iter() {
+            for name in &kept {
                 self.add_extension(name, ceiling);
             }
-            for &requirement in unmet.iter() {
+            for &requirement in &unmet {
                 self.admit(requirement, ceiling);
             }
             if self.chosen.version == before {
                 break;
             }
         }
-        for need in needs.iter() {
+        for need in needs {
             self.report_unmet(need);
         }
     }

@@ -16,7 +16,7 @@ impl Finder<'_> {
     pub(super) fn decorations(&mut self) {
         let (survey, ir) = (self.survey, self.ir);
         for &op in &survey.decorated_ops {
-            for &mark in survey.marks(op).0.iter() {
+            for &mark in survey.marks(op).0 {
                 self.mark(mark, op, "OpDecorateId");
             }
             if survey.marks(op).has(DecorationKind::NonWritable)
@@ -27,7 +27,7 @@ impl Finder<'_> {
             }
         }
         for &(argument, op) in &survey.arguments {
-            for &mark in survey.marks(argument).0.iter() {
+            for &mark in survey.marks(argument).0 {
                 self.mark(mark, op, "OpDecorateId");
             }
         }
@@ -40,7 +40,7 @@ impl Finder<'_> {
 
     pub(super) fn type_decorations(&mut self, ty: Type, user: Op) {
         let survey = self.survey;
-        for &mark in survey.type_marks(ty).0.iter() {
+        for &mark in survey.type_marks(ty).0 {
             self.mark(mark, user, "OpDecorateId");
         }
         for &mark in survey.members(ty).flat_map(|(position, _)| survey.member_marks(ty, position).0) {
@@ -78,7 +78,7 @@ impl Finder<'_> {
         for &index in indices {
             let Some(ty) = reached.filter(|&ty| survey.facts(ty).has_any(Facts::BUILT_IN)) else { return };
             let position = ir.constant_bits(index).unwrap_or(0);
-            for &mark in survey.member_marks(ty, position as usize).0.iter() {
+            for &mark in survey.member_marks(ty, position as usize).0 {
                 self.member_mark(mark, op);
             }
             reached = Parts::of(ir, ty).and_then(|parts| parts.get(position));

@@ -71,7 +71,7 @@ pub(crate) fn of_module(survey: &Survey<'_>, wants_advice: bool) -> Vec<Need> {
     for ops in survey.kinds() {
         finder.kind(ops);
     }
-    for &(of, value, user) in survey.enumerants.iter() {
+    for &(of, value, user) in &survey.enumerants {
         finder.enumerant(of, value, user, false);
     }
     for &(ty, user) in &survey.types {

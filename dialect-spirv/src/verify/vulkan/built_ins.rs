@@ -57,7 +57,7 @@ impl Checker<'_> {
                 }
             }
         }
-        for entry in self.entries.list.iter() {
+        for entry in &self.entries.list {
             self.check_repeated_built_ins(entry);
         }
         let meshes = self.entries.list.iter().filter(|entry| entry.stage.model == Model::MeshEXT);

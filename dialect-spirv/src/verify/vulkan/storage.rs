@@ -23,7 +23,7 @@ pub(super) const EXPLICIT_LAYOUT: &str = standalone!("None-10684");
 impl Checker<'_> {
     pub(super) fn check_storage(&self) {
         let survey = self.survey;
-        for &(ty, user) in survey.types.iter() {
+        for &(ty, user) in &survey.types {
             self.check_aggregate(ty, user);
         }
         for global in &survey.globals {

@@ -290,7 +290,7 @@ impl Parser<'_> {
         sizes.resize(listed.len() + block_counts.len(), 0);
         let mut take = |size: usize| operands.split_off(..size).unwrap_or_default();
         for (&field, &size) in listed.iter().zip(&sizes) {
-            for &operand in take(size).iter() {
+            for &operand in take(size) {
                 self.frame.add_operand(field, operand, true);
             }
         }

@@ -65,7 +65,7 @@ impl Printer<'_> {
 
     fn hexadecimal(&mut self, bytes: &[u8]) -> &mut Self {
         self.text("\"0x");
-        for &byte in bytes.iter() {
+        for &byte in bytes {
             push_hexadecimal(&mut self.out, byte);
         }
         self.text("\"")

@@ -52,7 +52,7 @@ impl Printer<'_> {
                 Step::Custom(Directive { print, .. }, arguments) => {
                     self.frame.arguments = arguments;
                     print(self.for_hook())?;
-                    for &slot in arguments.iter() {
+                    for &slot in arguments {
                         self.frame.typed |= self.type_bit(slot);
                     }
                 }

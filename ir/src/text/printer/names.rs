@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use opsmith_lean::{Gather, LeanMap};
+use opsmith_lean::LeanMap;
 
 use super::numbers::{push_after, push_number};
 use super::{Span, push_part};
@@ -109,7 +109,7 @@ pub(super) struct Words(Vec<AtomicU32>);
 
 impl Words {
     pub(super) fn new(count: usize, word: u32) -> Words {
-        Words((0..count).map(|_| AtomicU32::new(word)).gather())
+        Words((0..count).map(|_| AtomicU32::new(word)).collect())
     }
 
     #[inline]

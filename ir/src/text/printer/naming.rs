@@ -380,7 +380,7 @@ impl<'a> Assigner<'a> {
         self.pool.text.push(b'@');
         push_word_or_string(&mut self.pool.text, text);
         let name = self.finish(start, Name::SYMBOL | flags);
-        for result in ir.results(op).iter() {
+        for result in ir.results(op) {
             self.values.set(result.index(), name.0);
         }
         if let (true, Some(&operand)) = (ir.has_trait(op, Trait::Alias), ir.operands(op).first()) {

@@ -307,7 +307,7 @@ impl Printer<'_> {
         {
             // A space tells it from the long form.
             self.depends_on_context().out.insert(start, b' ');
-            for place in self.deferred.iter_mut() {
+            for place in &mut self.deferred {
                 place.offset += 1;
             }
         }

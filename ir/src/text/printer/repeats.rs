@@ -100,10 +100,10 @@ impl Printer<'_> {
         };
         push(u32::from(run.kind_number) | (dialect.len() as u32) << 16 | (run.results.len() as u32) << 24);
         push(attrs);
-        for slot in run.fixed.iter() {
+        for slot in run.fixed {
             push(slot.0.get());
         }
-        for &result in run.results.iter() {
+        for &result in run.results {
             push(ir.value_type(result).0.get());
         }
         for &operand in run.operands {

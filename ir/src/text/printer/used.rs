@@ -70,7 +70,7 @@ impl Used {
             }
         }
         self.dictionary(ir, run.attrs);
-        for &result in run.results.iter() {
+        for &result in run.results {
             self.ty(ir.value_type(result));
         }
         for &operand in run.operands {
@@ -84,7 +84,7 @@ impl Used {
     #[inline]
     fn dictionary(&mut self, ir: &Ir, dictionary: Attr) {
         if dictionary != Attr::EMPTY {
-            for entry in ir.entries(dictionary).iter() {
+            for entry in ir.entries(dictionary) {
                 self.attr(entry.value);
             }
         }
