@@ -183,7 +183,8 @@ pub(crate) fn read_bytes(path: &Path) -> Outcome<(String, Vec<u8>)> {
     let bytes = if is_stdin {
         read_all(io::stdin().lock(), 0)
     } else {
-        File::open(path).and_then(|file| read_all(&file, file.metadata().inspect(crate::draft::note_input)?.len()))
+        File::open(path)
+            .and_then(|file| read_all(&file, file.metadata().inspect(crate::reservation::note_input)?.len()))
     };
     let bytes = bytes.map_err(|error| Failure::error(format_args!("cannot read {name}: {error}")))?;
     Ok((name, bytes))

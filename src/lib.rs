@@ -30,6 +30,7 @@ mod opt;
 mod output;
 mod pipeline;
 mod reflect;
+mod reservation;
 mod run;
 mod rust_text;
 mod show;

@@ -27,9 +27,13 @@ impl Staged for ModuleOp {
             let scope = Scope::of(ir, top, body);
             ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some() || !shows_names && has_local_names(ir, op))
         };
-        let tops: Vec<Op> = ir.ops(body).collect();
+        // The last function of a decoded module nearly always settles it.
+        if ir.last_op(body).is_some_and(lacks_something) {
+            return true;
+        }
+        let tops: Vec<Op> = ir.ops(body).gather();
         ir.any_in_parallel(tops.len(), &|at| repeats_name(ir, tops[at]).is_some() || lacks_something(tops[at]))
-            || !unspellable_mentions(ir, body).is_empty()
+            || !unspellable_mentions(ir, &tops, body).is_empty()
             || !shows_names && has_local_names(ir, (*self).into())
     }
 
@@ -39,11 +43,11 @@ impl Staged for ModuleOp {
         if is_decoded || ir.walk(*self).any(|op| has_local_names(ir, op)) {
             ir.set_attr(*self, DEBUG_NAMES, Attr::UNIT);
         }
-        let mut aliases = Aliases::new(ir, body);
-        for value in unspellable_mentions(ir, body) {
+        let tops: Vec<Op> = ir.ops(body).gather();
+        let mut aliases = Aliases::new(ir, &tops, body);
+        for value in unspellable_mentions(ir, &tops, body) {
             aliases.symbol(ir, value);
         }
-        let tops: Vec<Op> = ir.ops(body).collect();
         for &top in &tops {
             if let Some(field) = repeats_name(ir, top) {
                 ir.set_property(top, field, None);
@@ -79,14 +83,14 @@ fn has_local_names(ir: &Ir, op: Op) -> bool {
 }
 
 /// The values that types and attributes mention, and that have no `@name` to be mentioned by.
-fn unspellable_mentions(ir: &Ir, body: Block) -> Vec<Value> {
+fn unspellable_mentions(ir: &Ir, tops: &[Op], body: Block) -> Vec<Value> {
     // Most modules have no such value, and are spared the search.
-    if !ir.ops(body).any(|op| is_plain_global(ir, op, body) && ir.result(op).is_some()) {
+    if !tops.iter().any(|&op| is_plain_global(ir, op, body) && ir.result(op).is_some()) {
         return Vec::new();
     }
     let mut values = ir.mentioned_values();
     values.retain(|&value| ir.defining_op(value).is_some_and(|op| is_plain_global(ir, op, body)));
-    let mut named: Vec<Value> = ir.ops(body).filter_map(|op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).gather();
+    let mut named: Vec<Value> = tops.iter().filter_map(|&op| Some(ir.cast::<SymbolAlias>(op)?.value(ir))).gather();
     sort_by_key(&mut named, |&value| value);
     values.retain(|value| named.binary_search(value).is_err());
     values
@@ -206,8 +210,8 @@ struct Aliases {
 }
 
 impl Aliases {
-    fn new(ir: &Ir, body: Block) -> Self {
-        let existing = ir.ops(body).filter_map(|op| ir.cast::<SymbolAlias>(op));
+    fn new(ir: &Ir, tops: &[Op], body: Block) -> Self {
+        let existing = tops.iter().filter_map(|&op| ir.cast::<SymbolAlias>(op));
         Aliases {
             body,
             draft: Draft::new(Constant::DESCRIPTOR, Default::default()),

@@ -22,8 +22,11 @@ impl ControlFlow {
     /// That of `region`. A branch to a block of another region, which the verifier refuses, is left out.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<Block> = ir.blocks(region).gather();
-        let (nodes, mut graph): (LeanMap<Block, Node>, _) =
-            (blocks.iter().copied().zip(0..).gather(), Graph::for_blocks(blocks.len()));
+        let (mut nodes, mut graph) = (LeanMap::new(), Graph::for_blocks(blocks.len()));
+        nodes.reserve(blocks.len());
+        for (node, &block) in (0..).zip(&blocks) {
+            nodes.insert(block, node);
+        }
         for &block in &blocks {
             graph.add_node(ir.block_successors(block).iter().filter_map(|to| nodes.get(to).copied()));
         }

@@ -9,8 +9,8 @@ use super::{Output, Printer};
 use crate::Op;
 use crate::workers::{Claims, Workers, lock};
 
-/// Few enough that each is a large write, and enough that those of a large program stay in a core's cache.
-const BATCHES: usize = 96;
+/// Enough that those of a large program stay in a core's cache, even if most of its ops are short and a few hold the rest.
+const BATCHES: usize = 256;
 /// With more texts than this unwritten, a worker waits for the writer.
 const MOST_WAITING: usize = 4;
 

@@ -77,8 +77,7 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
     first.run(pool_bits.map_or(usize::MAX, |_| FEWEST_SHARED));
 
     let pool_bits = pool_bits.unwrap_or(Name::INDEX.count_ones());
-    let size = first.pending.len().div_ceil(SHARES).max(1);
-    let shares: Vec<_> = first.pending.rchunks(size).map(|pending| (pending, OnceLock::new())).gather();
+    let shares: Vec<_> = divide(ir, &first.pending).into_iter().map(|pending| (pending, OnceLock::new())).gather();
     ir.for_each_in_parallel(shares.len(), &|at| {
         let mut share = first.for_share(shares[at].0, (at as u32 + 1) << pool_bits);
         share.run(usize::MAX);
@@ -98,6 +97,26 @@ fn assign(ir: &Ir, root: Op, is_generic: bool, pool_bits: Option<u32>) -> Option
         used.append(more_used);
     }
     Some((Names { values, block_numbers, pools, pool_bits, ..names }, used))
+}
+
+/// At most [`SHARES`] runs of `pending`, the last first, with about as many blocks each.
+fn divide<'a>(ir: &Ir, mut pending: &'a [(Region, Context)]) -> Vec<&'a [(Region, Context)]> {
+    // Readers make a region's blocks one after another, so their ids tell how many there are at no cost.
+    let weight = |&(region, _): &(Region, Context)| match (ir.entry_block(region), ir.last_block(region)) {
+        (Some(first), Some(last)) => 1 + first.index().abs_diff(last.index()) as u64,
+        _ => 1,
+    };
+    let (enough, mut shares) = (pending.iter().map(weight).sum::<u64>().div_ceil(SHARES as u64), Vec::new());
+    while !pending.is_empty() {
+        let (mut start, mut taken) = (pending.len(), 0);
+        while start > 0 && taken < enough {
+            start -= 1;
+            taken += weight(&pending[start]);
+        }
+        shares.push(&pending[start..]);
+        pending = &pending[..start];
+    }
+    shares
 }
 
 impl<'a> Assigner<'a> {
