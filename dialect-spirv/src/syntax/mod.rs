@@ -4,6 +4,7 @@ pub(crate) mod attrs;
 pub(crate) mod constants;
 pub(crate) mod control_flow;
 pub(crate) mod declarations;
+mod lacks;
 pub(crate) mod memory;
 pub(crate) mod names;
 mod prepare;

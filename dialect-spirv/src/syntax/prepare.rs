@@ -5,11 +5,11 @@
 
 use std::sync::OnceLock;
 
-use opsmith_ir::descriptor::Spelling;
 use opsmith_ir::text::{DEBUG_NAMES, Staged};
-use opsmith_ir::{Attr, AttrData, Block, Descriptor, Draft, Ir, Op, Place, Trait, Type, Value, ValueDef, View};
+use opsmith_ir::{Attr, Block, Descriptor, Draft, Ir, Op, Place, Trait, Value, ValueDef, View};
 use opsmith_lean::{Collection, Gather, LeanMap, sort_by_key};
 
+use super::lacks::{Finder, Lack, Lacking, Lacks, function_entry, lacks_any};
 use crate::attrs::UndefAttr;
 use crate::ops::{
     AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf,
@@ -24,8 +24,8 @@ impl Staged for ModuleOp {
         let Some(body) = ir.body_block(*self) else { return false };
         let shows_names = ir.attr(*self, DEBUG_NAMES).is_some();
         let lacks_something = |top: Op| {
-            let scope = Scope::of(ir, top, body);
-            ir.walk(top).any(|op| scope.lacks(ir, op).next().is_some() || !shows_names && has_local_names(ir, op))
+            let entry = function_entry(ir, top);
+            ir.walk(top).any(|op| lacks_any(ir, op, body, entry) || !shows_names && has_local_names(ir, op))
         };
         // The last function of a decoded module nearly always settles it.
         if ir.last_op(body).is_some_and(lacks_something) {
@@ -53,12 +53,14 @@ impl Staged for ModuleOp {
                 ir.set_property(top, field, None);
             }
         }
-        let (shares, program) = (tops.chunks(SHARE).map(|tops| (tops, OnceLock::new())).gather::<Vec<_>>(), &*ir);
-        program
-            .for_each_in_parallel(shares.len(), &|at| _ = shares[at].1.set(lacks_under(program, shares[at].0, body)));
-        for lacks in shares.into_iter().filter_map(|(_, lacks)| lacks.into_inner()) {
-            for lacks in lacks.chunk_by(|a, b| a.top == b.top) {
-                aliases.supply(ir, lacks);
+        let shares: Vec<_> = tops.chunks(SHARE).map(|tops| (tops, OnceLock::new())).gather();
+        let finder = Finder::new(ir, body);
+        ir.for_each_in_parallel(shares.len(), &|at| _ = shares[at].1.set(finder.lacks_under(shares[at].0)));
+        for (tops, found) in shares {
+            let (Lacks { all, ends }, mut start) = (found.into_inner().unwrap_or_default(), 0);
+            for (&top, end) in tops.iter().zip(ends) {
+                aliases.supply(ir, top, &all[start..end]);
+                start = end;
             }
         }
     }
@@ -101,102 +103,6 @@ fn is_plain_global(ir: &Ir, op: Op, body: Block) -> bool {
     ir.parent_block(op) == Some(body) && !ir.has_trait(op, Trait::Symbol)
 }
 
-/// What text needs before it can spell an operand.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Lack {
-    /// An op that gives the value a `%name` where it is used.
-    Local,
-    /// An op that gives the value an `@name`.
-    Symbol,
-}
-
-/// An operand that text cannot spell yet.
-#[derive(Clone, Copy)]
-struct Lacking {
-    /// The op of the module that is or holds `op`.
-    top: Op,
-    op: Op,
-    position: u32,
-    value: Value,
-    lack: Lack,
-    /// How many places before it another one under `top` lacks the same; else zero.
-    distance: u32,
-}
-
-fn lacks_under(ir: &Ir, tops: &[Op], body: Block) -> Vec<Lacking> {
-    let (mut all, mut latest) = (Vec::new(), LeanMap::new());
-    for &top in tops {
-        let (scope, first) = (Scope::of(ir, top, body), all.len() as u32);
-        for op in ir.walk(top) {
-            for (position, value, lack) in scope.lacks(ir, op) {
-                let at = all.len() as u32;
-                let earlier = latest.insert((value, lack), at).filter(|&earlier| earlier >= first);
-                let distance = earlier.map_or(0, |earlier| at - earlier);
-                all.push(Lacking { top, op, position: position as u32, value, lack, distance });
-            }
-        }
-    }
-    all
-}
-
-/// Where the ops under one op of the module find their `%names`.
-#[derive(Clone, Copy)]
-struct Scope {
-    body: Block,
-    /// The entry block, if that op is a function, which sees no `%name` from outside.
-    entry: Option<Block>,
-}
-
-impl Scope {
-    fn of(ir: &Ir, top: Op, body: Block) -> Scope {
-        Scope { body, entry: ir.body_block(top).filter(|_| ir.has_trait(top, Trait::IsolatedFromAbove)) }
-    }
-
-    /// The operands of `op` that text cannot spell yet, each with its position and what it needs.
-    #[inline]
-    fn lacks(self, ir: &Ir, op: Op) -> impl Iterator<Item = (usize, Value, Lack)> {
-        // Most operands are local, and are passed over here.
-        let is_outer = move |&(_, &value): &(usize, &Value)| match ir.value_def(value) {
-            ValueDef::Result(source) => ir.parent_block(source) == Some(self.body),
-            def => matches!(def, ValueDef::Constant(_)),
-        };
-        let outer = ir.operands(op).iter().enumerate().filter(is_outer);
-        outer.filter_map(move |(position, &value)| Some((position, value, self.lack(ir, op, position, value)?)))
-    }
-
-    /// What `value`, a constant or a result at module scope, needs at `position` among the operands of `op`.
-    fn lack(self, ir: &Ir, op: Op, position: usize, value: Value) -> Option<Lack> {
-        match ir.value_def(value) {
-            ValueDef::Constant(attr) => {
-                let is_inline = match spelling(ir, op, position) {
-                    Spelling::Symbol => {
-                        return (ir.attr_type(attr) != Some(ir.value_type(value))).then_some(Lack::Symbol);
-                    }
-                    Spelling::Enum(_) => ir.attr_type(attr) == Some(Type::I32),
-                    Spelling::String => matches!(ir.attr_data(attr), AttrData::String(_) | AttrData::Bytes(_)),
-                    _ => false,
-                };
-                (!is_inline).then_some(Lack::Local)
-            }
-            ValueDef::Result(source) => {
-                let is_symbol = ir.has_trait(source, Trait::Symbol);
-                match spelling(ir, op, position) {
-                    Spelling::Symbol => (!is_symbol).then_some(Lack::Symbol),
-                    _ => (is_symbol || self.entry.is_some()).then_some(Lack::Local),
-                }
-            }
-            _ => None,
-        }
-    }
-}
-
-fn spelling(ir: &Ir, op: Op, position: usize) -> Spelling {
-    let fields = ir.descriptor(op).operands();
-    let is_special = |field: usize| !matches!(fields[field].kind, Spelling::Value);
-    let field = (0..fields.len()).find(|&field| is_special(field) && ir.operand_range(op, field).contains(&position));
-    field.map_or(Spelling::Value, |field| fields[field].kind)
-}
-
 /// The alias ops made so far.
 struct Aliases {
     body: Block,
@@ -205,7 +111,8 @@ struct Aliases {
     in_module: LeanMap<Value, Value>,
     /// A value's first alias in any function.
     models: LeanMap<Value, Op>,
-    /// What each lack under the current op of the module has been given.
+    /// The value of each lack under the current op of the module, and what each has been given.
+    wanted: Vec<Value>,
     supplied: Vec<Value>,
 }
 
@@ -218,17 +125,27 @@ impl Aliases {
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).gather(),
             in_module: LeanMap::new(),
             models: LeanMap::new(),
+            wanted: Vec::new(),
             supplied: Vec::new(),
         }
     }
 
     /// Supplies what the ops under one op of the module lack.
-    fn supply(&mut self, ir: &mut Ir, lacks: &[Lacking]) {
-        let scope = Scope::of(ir, lacks[0].top, self.body);
-        let first = scope.entry.and_then(|entry| ir.first_op(entry));
+    fn supply(&mut self, ir: &mut Ir, top: Op, lacks: &[Lacking]) {
+        if lacks.is_empty() {
+            return;
+        }
+        let entry = function_entry(ir, top);
+        let first = entry.and_then(|entry| ir.first_op(entry));
         self.supplied.clear();
-        for (at, &Lacking { top, op, position, value, lack, distance }) in lacks.iter().enumerate() {
-            let alias = match (lack, scope.entry) {
+        // The reads come first, in a loop of their own, so that their cache misses overlap.
+        self.wanted.clear();
+        for lacking in lacks {
+            self.wanted.push(ir.operands(lacking.op)[lacking.position as usize]);
+        }
+        for (at, &Lacking { op, position, lack, distance }) in lacks.iter().enumerate() {
+            let value = self.wanted[at];
+            let alias = match (lack, entry) {
                 _ if distance > 0 => self.supplied[at - distance as usize],
                 (Lack::Symbol, _) => match ir.value_def(value) {
                     ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),

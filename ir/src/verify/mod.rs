@@ -204,7 +204,7 @@ impl<'a> Verifier<'a> {
         // Of most ops, all that is left to check is what their operands can see.
         let key = ShortKey::of(self.ir, run, scopes.function().is_some());
         if !key.is_some_and(|key| self.verified.signatures.is_recent(key)) {
-            self.check_in_full(op, run, key, scopes.function());
+            self.check_in_full(op, scopes.function());
         } else if self.needs_hook(run.kind, Verdict::Known) {
             self.hooked_ops.push((self.step, op));
         }
@@ -216,8 +216,11 @@ impl<'a> Verifier<'a> {
         }
     }
 
+    /// It looks the op up again, so that the walk can keep its own parts and key in registers.
     #[inline(never)]
-    fn check_in_full(&mut self, op: Op, run: &Run<'_>, key: Option<ShortKey>, function: Option<Op>) {
+    fn check_in_full(&mut self, op: Op, function: Option<Op>) {
+        let run = &self.ir.run(op);
+        let key = ShortKey::of(self.ir, run, function.is_some());
         let (ir, kind, descriptor, found_before) = (self.ir, run.kind, run.kind.descriptor, self.found.len());
         let fields = ShortKey::of_fields(ir, op, run);
         let is_known = fields.is_some_and(|key| self.verified.signatures.is_recent(key));

@@ -198,7 +198,7 @@ impl<'a> Printer<'a> {
         // Growing by a fixed amount and cutting back is much faster than a call.
         let end = self.out.len() + width.min(MAX_INDENT);
         self.out.extend_from_slice(&[b' '; 32]);
-        self.out.resize(end, b' ');
+        if width <= 32 { self.out.truncate(end) } else { self.out.resize(end, b' ') }
     }
 
     /// Writes an integer.

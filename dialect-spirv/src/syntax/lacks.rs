@@ -1,0 +1,128 @@
+//! Finds the operands that text cannot spell: constants, and values at module scope that lack a name of the right kind.
+
+use opsmith_ir::descriptor::Spelling;
+use opsmith_ir::{AttrData, Block, Ir, Op, Trait, Type, Value, ValueDef};
+use opsmith_lean::{Gather, LeanMap};
+
+/// What text needs before it can spell an operand.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lack {
+    /// An op that gives the value a `%name` where it is used.
+    Local,
+    /// An op that gives the value an `@name`.
+    Symbol,
+}
+
+/// An operand that text cannot spell yet.
+#[derive(Clone, Copy)]
+pub(super) struct Lacking {
+    pub(super) op: Op,
+    pub(super) position: u32,
+    pub(super) lack: Lack,
+    /// How many places before it another one under the same op of the module lacks the same; else zero.
+    pub(super) distance: u32,
+}
+
+/// What some ops of the module, and the ops in them, lack.
+#[derive(Default)]
+pub(super) struct Lacks {
+    pub(super) all: Vec<Lacking>,
+    /// Where those under each op of the module end.
+    pub(super) ends: Vec<usize>,
+}
+
+pub(super) struct Finder<'a> {
+    ir: &'a Ir,
+    /// Whether each value is a constant or a result at module scope. Most operands are neither.
+    is_outer: Vec<bool>,
+    /// Whether each kind of op spells all its operands as `%name`.
+    takes_only_locals: Vec<bool>,
+}
+
+impl<'a> Finder<'a> {
+    pub(super) fn new(ir: &'a Ir, body: Block) -> Self {
+        let mut is_outer = vec![false; ir.value_bound()];
+        for values in ir.ops(body).map(|op| ir.results(op)).chain([ir.interned_constants()]) {
+            for value in values {
+                is_outer[value.index()] = true;
+            }
+        }
+        let kinds = ir.kinds().iter().map(|kind| kind.operands().iter().all(|it| matches!(it.kind, Spelling::Value)));
+        Finder { ir, is_outer, takes_only_locals: kinds.gather() }
+    }
+
+    pub(super) fn lacks_under(&self, tops: &[Op]) -> Lacks {
+        let (ir, mut found, mut latest) = (self.ir, Lacks::default(), LeanMap::new());
+        for &top in tops {
+            let (entry, first) = (function_entry(ir, top), found.all.len() as u32);
+            for op in ir.walk(top) {
+                for (position, &value) in ir.operands(op).iter().enumerate() {
+                    if self.is_outer[value.index()]
+                        && let Some(lack) = self.lack(op, position, value, entry)
+                    {
+                        let at = found.all.len() as u32;
+                        let earlier = latest.insert((value, lack), at).filter(|&earlier| earlier >= first);
+                        let distance = earlier.map_or(0, |earlier| at - earlier);
+                        found.all.push(Lacking { op, position: position as u32, lack, distance });
+                    }
+                }
+            }
+            found.ends.push(found.all.len());
+        }
+        found
+    }
+
+    #[inline]
+    fn lack(&self, op: Op, position: usize, value: Value, entry: Option<Block>) -> Option<Lack> {
+        match entry {
+            Some(_) if self.takes_only_locals[self.ir.kind_index(op)] => Some(Lack::Local),
+            _ => lack(self.ir, op, position, value, entry),
+        }
+    }
+}
+
+/// The entry block of an op of the module, if that is a function, which sees no `%name` from outside.
+pub(super) fn function_entry(ir: &Ir, top: Op) -> Option<Block> {
+    ir.body_block(top).filter(|_| ir.has_trait(top, Trait::IsolatedFromAbove))
+}
+
+/// Whether `op`, in the module with this `body` and the function with this `entry`, lacks anything.
+#[inline]
+pub(super) fn lacks_any(ir: &Ir, op: Op, body: Block, entry: Option<Block>) -> bool {
+    let is_outer = |value: Value| match ir.value_def(value) {
+        ValueDef::Result(source) => ir.parent_block(source) == Some(body),
+        def => matches!(def, ValueDef::Constant(_)),
+    };
+    let mut operands = ir.operands(op).iter().enumerate();
+    operands.any(|(position, &value)| is_outer(value) && lack(ir, op, position, value, entry).is_some())
+}
+
+/// What `value`, a constant or a result at module scope, needs at `position` among the operands of `op`.
+fn lack(ir: &Ir, op: Op, position: usize, value: Value, entry: Option<Block>) -> Option<Lack> {
+    match ir.value_def(value) {
+        ValueDef::Constant(attr) => {
+            let is_inline = match spelling(ir, op, position) {
+                Spelling::Symbol => return (ir.attr_type(attr) != Some(ir.value_type(value))).then_some(Lack::Symbol),
+                Spelling::Enum(_) => ir.attr_type(attr) == Some(Type::I32),
+                Spelling::String => matches!(ir.attr_data(attr), AttrData::String(_) | AttrData::Bytes(_)),
+                _ => false,
+            };
+            (!is_inline).then_some(Lack::Local)
+        }
+        ValueDef::Result(source) => {
+            let is_symbol = ir.has_trait(source, Trait::Symbol);
+            match spelling(ir, op, position) {
+                Spelling::Symbol => (!is_symbol).then_some(Lack::Symbol),
+                _ => (is_symbol || entry.is_some()).then_some(Lack::Local),
+            }
+        }
+        _ => None,
+    }
+}
+
+fn spelling(ir: &Ir, op: Op, position: usize) -> Spelling {
+    let fields = ir.descriptor(op).operands();
+    let is_special = |field: usize| !matches!(fields[field].kind, Spelling::Value);
+    let field = (0..fields.len()).find(|&field| is_special(field) && ir.operand_range(op, field).contains(&position));
+    field.map_or(Spelling::Value, |field| fields[field].kind)
+}
