@@ -20,6 +20,7 @@ mod names;
 mod naming;
 mod numbers;
 mod ops;
+mod page;
 mod repeats;
 mod storage;
 mod types;

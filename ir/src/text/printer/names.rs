@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use opsmith_lean::LeanMap;
 
 use super::numbers::{push_after, push_number};
-use super::{Span, push_part};
+use super::{PIECE, Span, push_part};
 use crate::{Block, Ir, Op, Type, Value};
 
 /// What a name hook writes a name with: the SSA name of an op's result, or a type's alias.
@@ -171,11 +171,27 @@ impl Names {
             0 => push_after(out, *b"%", (name.0 & Name::INDEX).into()),
             Name::ARGUMENT => push_after(out, *b"%arg", (name.0 & Name::INDEX).into()),
             _ => {
-                let pool = &self.pools[((name.0 & Name::INDEX) >> self.pool_bits) as usize];
-                let (start, end) = pool.spans[(name.0 & ((1 << self.pool_bits) - 1)) as usize];
-                push_part(out, &pool.text, start as usize..end as usize);
+                let (text, (start, end)) = self.text_of(name);
+                push_part(out, text, start as usize..end as usize);
             }
         }
+    }
+
+    /// A piece that starts with all that a use of `name` is written as, and how many bytes that is.
+    #[inline(always)]
+    pub(super) fn short_text(&self, name: Name) -> Option<(&[u8; PIECE], usize)> {
+        if name.0 & (Name::TEXT | Name::GROUP) != Name::TEXT {
+            return None;
+        }
+        let (text, (start, end)) = self.text_of(name);
+        let length = Some((end - start) as usize).filter(|&length| length <= PIECE)?;
+        Some((text.get(start as usize..)?.first_chunk()?, length))
+    }
+
+    #[inline(always)]
+    fn text_of(&self, name: Name) -> (&[u8], Span) {
+        let pool = &self.pools[((name.0 & Name::INDEX) >> self.pool_bits) as usize];
+        (&pool.text, pool.spans[(name.0 & ((1 << self.pool_bits) - 1)) as usize])
     }
 
     #[inline(always)]

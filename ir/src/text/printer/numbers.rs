@@ -10,17 +10,26 @@ pub(super) fn push_number(out: &mut Vec<u8>, number: u64) {
 /// Writes a sign such as `%` and then `number`. Copying a fixed size and cutting back is much faster than a call.
 #[inline(always)]
 pub(super) fn push_after<const N: usize>(out: &mut Vec<u8>, sign: [u8; N], number: u64) {
-    if number >= GROUP {
+    let Some((text, length)) = short_number(sign, number) else {
         out.extend_from_slice(&sign);
         return push_long(out, number);
-    }
-    let digits = four_digits(number as u32);
-    let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-    let (mut text, end) = ([0; 8], out.len() + N + 4 - zeros as usize);
-    text[..N].copy_from_slice(&sign);
-    text[N..N + 4].copy_from_slice(&(spelled(digits) >> (8 * zeros)).to_le_bytes());
+    };
+    let end = out.len() + length;
     out.extend_from_slice(&text);
     out.truncate(end);
+}
+
+/// `sign` and a number of up to four digits, and how many bytes those are.
+#[inline(always)]
+pub(super) fn short_number<const N: usize>(sign: [u8; N], number: u64) -> Option<([u8; 8], usize)> {
+    if number >= GROUP {
+        return None;
+    }
+    let digits = four_digits(number as u32);
+    let (mut text, zeros) = ([0; 8], (digits | 1 << 24).trailing_zeros() / 8);
+    text[..N].copy_from_slice(&sign);
+    text[N..N + 4].copy_from_slice(&(spelled(digits) >> (8 * zeros)).to_le_bytes());
+    Some((text, N + 4 - zeros as usize))
 }
 
 #[inline(never)]

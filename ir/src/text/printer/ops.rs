@@ -7,6 +7,7 @@ use opsmith_lean::{Collection, Gather, sort_by_key};
 use super::dictionary::Item;
 use super::frame::Frame;
 use super::functions::is_declaration;
+use super::names::Name;
 use super::{Declined, Output, Printed, Printer, generic};
 use crate::descriptor::storage::STRICT_MLIR;
 use crate::text::DEFAULT_DIALECTS;
@@ -88,7 +89,9 @@ impl Printer<'_> {
 
     pub(super) fn tree(&mut self, root: Op, dialect: &str, writer: Output<'_>) -> io::Result<()> {
         let mut stack = Vec::new();
-        self.line(root, dialect);
+        if self.repeat_lines(root, self.ir.next_op(root), dialect) == Some(root) {
+            self.line(root, dialect);
+        }
         self.open_regions(&mut stack);
         while let Some(open) = stack.last_mut() {
             if !open.is_started {
@@ -97,9 +100,12 @@ impl Printer<'_> {
             }
             while let Some(op) = open.next_op.filter(|_| self.deferred.is_empty()) {
                 self.flush_if_full(writer)?;
-                open.next_op = self.ir.next_op(op);
-                if open.hidden_op != Some(op) {
-                    self.line(op, open.dialect);
+                open.next_op = self.repeat_lines(op, open.hidden_op, open.dialect);
+                if let Some(op) = open.next_op {
+                    open.next_op = self.ir.next_op(op);
+                    if open.hidden_op != Some(op) {
+                        self.line(op, open.dialect);
+                    }
                 }
             }
             if !self.deferred.is_empty() {
@@ -225,46 +231,35 @@ impl Printer<'_> {
     }
 
     /// Writes an op, but for its regions.
-    #[inline]
+    #[inline(never)]
     fn line(&mut self, op: Op, dialect: &str) {
-        let (mut implies_debug_name, mut is_symbol) = (false, false);
         self.pad(self.indent);
-        let run = self.ir.run(op);
-        if let results @ &[first, ..] = run.results {
-            let name = self.names.of(first);
-            (implies_debug_name, is_symbol) = (name.implies_debug_name(), name.is_symbol());
-            if !is_symbol {
-                self.names.write(&mut self.out, name);
-                if results.len() > 1 {
-                    self.text(":").integer(results.len() as u64);
-                }
-                self.text(" = ");
+        let (ir, results) = (self.ir, self.ir.results(op));
+        let name = results.first().map(|&first| self.names.of(first));
+        let shown = name.filter(|name| !name.is_symbol());
+        if let Some(name) = shown {
+            self.names.write(&mut self.out, name);
+            if results.len() > 1 {
+                self.text(":").integer(results.len() as u64);
             }
         }
-        let has_key =
-            !is_symbol && self.ir.registry().takes_shortcuts() && self.take_key(op, &run, dialect, implies_debug_name);
-        if !has_key || !self.repeat(op, run.operands) {
-            self.new_op(op, dialect, implies_debug_name, has_key);
+        let (start, context_writes) = (self.out.len(), self.context_writes);
+        self.text(if shown.is_some() { " = " } else { "" });
+        self.frame = Frame::new(ir.descriptor(op), Some(op), ir.attrs(op));
+        self.frame.implies_debug_name = name.is_some_and(Name::implies_debug_name);
+        self.repeats.names.clear();
+        if self.options.generic || generic::is_required(ir, op) {
+            self.generic_form();
+        } else {
+            self.custom_form(dialect);
+            if context_writes == self.context_writes {
+                self.remember_pattern(op, dialect, start);
+            }
         }
         if self.options.locations {
             self.op_location(op);
         }
         self.out.push(b'\n');
-    }
-
-    #[inline(never)]
-    fn new_op(&mut self, op: Op, dialect: &str, implies_debug_name: bool, has_key: bool) {
-        let (ir, start, context_writes) = (self.ir, self.out.len(), self.context_writes);
-        self.frame = Frame::new(ir.descriptor(op), Some(op), ir.attrs(op));
-        self.frame.implies_debug_name = implies_debug_name;
-        self.repeats.names.clear();
-        if self.options.generic || generic::is_required(ir, op) {
-            return self.generic_form();
-        }
-        self.custom_form(dialect);
-        if has_key && context_writes == self.context_writes {
-            self.remember_pattern(op, start);
-        }
     }
 
     #[inline]

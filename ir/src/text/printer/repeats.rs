@@ -6,8 +6,9 @@
 use opsmith_lean::{Collection, Gather, Slots};
 use smallvec::SmallVec;
 
-use super::names::Names;
-use super::{PIECE, Printer, push_start};
+use super::names::{Name, Names};
+use super::page::Page;
+use super::{MAX_INDENT, PIECE, Printer};
 use crate::ir::Run;
 use crate::{Attr, Block, Ir, Op, Value};
 
@@ -23,15 +24,15 @@ const SYMBOL: u32 = 1 << 30;
 pub(super) struct Repeats {
     patterns: Vec<Pattern>,
     slots: Slots,
-    key: [u32; KEY_ROOM],
-    key_length: usize,
-    hash: u64,
+    page: Vec<u8>,
+    spare: Vec<u8>,
     /// The operands and the blocks that the current op has written by name, and where in the output.
     pub(super) names: Vec<(Attr, std::ops::Range<usize>)>,
 }
 
+/// All of a line that follows its result's name.
 struct Pattern {
-    key: SmallVec<[u32; 8]>,
+    key: Vec<u32>,
     pieces: Vec<Piece>,
 }
 
@@ -79,23 +80,32 @@ fn add_pieces(pieces: &mut Vec<Piece>, mut text: &[u8], gap: Gap) {
     }
 }
 
-impl Printer<'_> {
-    /// Takes the key of `op`, unless its text is unlikely to come again or depends on more than a key holds.
+/// The words of a key, and their hash.
+struct Key<'a> {
+    words: &'a [u32],
+    hash: u64,
+}
+
+impl<'a> Key<'a> {
+    /// That of `op`, whose first result has `name`, unless its text is unlikely to come again or depends on more.
     #[inline(always)]
-    pub(super) fn take_key(&mut self, op: Op, run: &Run<'_>, dialect: &str, implies_debug_name: bool) -> bool {
-        let (ir, names, key) = (self.ir, &*self.names, &mut self.repeats.key);
-        if run.slot_count > MAX_SLOTS || self.options.generic {
-            return false;
+    fn of(
+        (ir, names, dialect): (&Ir, &Names, &str),
+        (op, run, name): (Op, &Run<'_>, Name),
+        words: &'a mut [u32; KEY_ROOM],
+    ) -> Option<Self> {
+        if run.slot_count > MAX_SLOTS || run.results.len() > 1 || name.is_symbol() {
+            return None;
         }
         // A name that stands in front of the `=` is no part of the text after it.
-        let attrs = match implies_debug_name {
-            true if ir.entries(run.attrs).len() > 1 => return false,
+        let attrs = match name.implies_debug_name() {
+            true if ir.entries(run.attrs).len() > 1 => return None,
             true => 0,
             false => run.attrs.0.get(),
         };
         let (mut length, mut hash) = (0, 0);
         let mut push = |word: u32| {
-            key[length % KEY_ROOM] = word;
+            words[length % KEY_ROOM] = word;
             (length, hash) = (length + 1, mix(hash, word));
         };
         push(u32::from(run.kind_number) | (dialect.len() as u32) << 16 | (run.results.len() as u32) << 24);
@@ -103,7 +113,7 @@ impl Printer<'_> {
         for slot in run.fixed {
             push(slot.0.get());
         }
-        for &result in run.results {
+        if let &[result] = run.results {
             push(ir.value_type(result).0.get());
         }
         for &operand in run.operands {
@@ -113,51 +123,111 @@ impl Printer<'_> {
                 _ => !operand.0.get(),
             });
         }
-        (self.repeats.key_length, self.repeats.hash) = (length, hash);
-        !(run.has_links || run.kind.names_blocks) || self.leave_out_blocks(op, run.fixed.len())
-    }
-
-    /// Makes the key say only how many blocks `op` has, and where. False if it has regions or passes arguments.
-    fn leave_out_blocks(&mut self, op: Op, fixed_count: usize) -> bool {
-        const HAS_BLOCKS: u32 = 1 << 23;
-        let (ir, Repeats { key, key_length, hash, .. }) = (self.ir, &mut self.repeats);
-        let successors = ir.successors(op).len();
-        let properties = &mut key[2 + fixed_count - ir.properties(op).len()..];
-        for (word, _) in
-            properties.iter_mut().zip(ir.properties(op)).filter(|(_, it)| it.and_then(Attr::as_block).is_some())
-        {
-            // No attribute is zero.
-            *word = 0;
+        if run.has_links || run.kind.names_blocks {
+            return Key::without_blocks(ir, op, run.fixed.len(), &mut words[..=length]);
         }
-        (key[0], key[*key_length]) = (key[0] | HAS_BLOCKS, successors as u32);
-        *key_length += 1;
-        *hash = key[..*key_length].iter().copied().fold(0, mix);
-        successors <= MAX_SLOTS && ir.regions(op).is_empty() && ir.field_operands(op).len() == ir.operands(op).len()
+        Some(Key { words: &words[..length], hash })
     }
 
-    /// Writes `op` after the pattern of its key, if there is one.
+    /// Makes `words`, whose last is free, say only how many blocks `op` has, and where. There is no key if it has
+    /// regions or passes arguments.
+    fn without_blocks(ir: &Ir, op: Op, fixed_count: usize, words: &'a mut [u32]) -> Option<Self> {
+        const HAS_BLOCKS: u32 = 1 << 23;
+        let successors = ir.successors(op).len();
+        if successors > MAX_SLOTS || !ir.regions(op).is_empty() || ir.field_operands(op).len() != ir.operands(op).len()
+        {
+            return None;
+        }
+        let properties = &mut words[2 + fixed_count - ir.properties(op).len()..];
+        for (word, property) in properties.iter_mut().zip(ir.properties(op)) {
+            if property.and_then(Attr::as_block).is_some() {
+                // No attribute is zero.
+                *word = 0;
+            }
+        }
+        words[0] |= HAS_BLOCKS;
+        *words.last_mut()? = successors as u32;
+        Some(Key { hash: words.iter().copied().fold(0, mix), words })
+    }
+
     #[inline(always)]
-    pub(super) fn repeat(&mut self, op: Op, operands: &[Value]) -> bool {
-        let (key, hash) = (&self.repeats.key[..self.repeats.key_length], self.repeats.hash);
-        let is_same = |other: &[u32]| other.len() == key.len() && other.iter().zip(key).all(|(a, b)| a == b);
-        let Repeats { patterns, slots, .. } = &self.repeats;
-        let Some(position) = slots.candidates(hash).find(|&it| is_same(&patterns[it].key)) else { return false };
-        let (names, out) = (&*self.names, &mut self.out);
-        for piece in &patterns[position].pieces {
-            push_start(out, &piece.text, piece.length.into());
-            match piece.gap {
-                Gap::None => {}
-                Gap::Operand(position) => {
-                    let operand = operands[usize::from(position)];
-                    names.write_use(out, names.of(operand), operand);
+    fn find<'p>(&self, patterns: &'p [Pattern], slots: &Slots) -> Option<&'p Pattern> {
+        let is_same =
+            |other: &[u32]| other.len() == self.words.len() && other.iter().zip(self.words).all(|(a, b)| a == b);
+        slots.candidates(self.hash).map(|position| &patterns[position]).find(|pattern| is_same(&pattern.key))
+    }
+}
+
+/// The name of an op's first result. With none, it is one that has no flags.
+#[inline(always)]
+fn result_name(names: &Names, run: &Run<'_>) -> Name {
+    run.results.first().map_or(Name::NONE, |&first| names.of(first))
+}
+
+impl Printer<'_> {
+    /// Writes `first` and the ops after it while each has a pattern, and gives the next one. It stops at `end`, and
+    /// when the output is full.
+    #[inline]
+    pub(super) fn repeat_lines(&mut self, first: Op, end: Option<Op>, dialect: &str) -> Option<Op> {
+        if !self.options.locations {
+            return self.fill_patterns(first, end, dialect);
+        }
+        let mut next = Some(first);
+        while let Some(op) = next.filter(|&op| Some(op) != end && self.out.len() < self.flush_at) {
+            next = self.fill_patterns(op, self.ir.next_op(op), dialect);
+            if next == Some(op) {
+                break;
+            }
+            // The location goes before the newline.
+            self.out.pop();
+            self.op_location(op);
+            self.out.push(b'\n');
+        }
+        next
+    }
+
+    #[inline(never)]
+    fn fill_patterns(&mut self, first: Op, end: Option<Op>, dialect: &str) -> Option<Op> {
+        let (ir, names, indent) = (self.ir, &*self.names, self.indent.min(MAX_INDENT));
+        let Repeats { patterns, slots, page, spare, .. } = &mut self.repeats;
+        let (mut next, mut page, mut words) = (Some(first), Page::on(page), [0; KEY_ROOM]);
+        while let Some(op) = next.filter(|&op| Some(op) != end) {
+            let run = ir.run(op);
+            let (name, start) = (result_name(names, &run), page.length);
+            let Some(key) = Key::of((ir, names, dialect), (op, &run, name), &mut words) else { break };
+            let Some(pattern) = key.find(patterns, slots) else { break };
+            page.pad(indent);
+            if let &[result] = run.results {
+                page.name(names, name, result, spare);
+            }
+            for piece in &pattern.pieces {
+                page.push(&piece.text, piece.length.into());
+                match piece.gap {
+                    Gap::None => {}
+                    Gap::Operand(position) => {
+                        let operand = run.operands[usize::from(position)];
+                        page.name(names, names.of(operand), operand, spare);
+                    }
+                    Gap::Block(position) => page.spell(spare, &move |out| {
+                        let block = blocks_of(ir, op).nth(position.into()).expect("the key says that it has one");
+                        names.write_block(out, block);
+                    }),
                 }
-                Gap::Block(position) => {
-                    let block = blocks_of(self.ir, op).nth(position.into()).expect("the key says that it has one");
-                    names.write_block(out, block);
+            }
+            if page.has_overflowed() {
+                page.length = start;
+                break;
+            }
+            next = run.next;
+            if page.is_half_full() {
+                page.empty_into(&mut self.out);
+                if self.out.len() >= self.flush_at {
+                    break;
                 }
             }
         }
-        true
+        page.empty_into(&mut self.out);
+        next
     }
 
     /// Writes an operand that a format spells as a symbol.
@@ -169,8 +239,12 @@ impl Printer<'_> {
         }
     }
 
-    /// Makes the output from `start` on the pattern of the current key.
-    pub(super) fn remember_pattern(&mut self, op: Op, start: usize) {
+    /// Makes the output from `start` on the pattern for the ops that are like `op`.
+    pub(super) fn remember_pattern(&mut self, op: Op, dialect: &str, start: usize) {
+        let (run, mut words) = (self.ir.run(op), [0; KEY_ROOM]);
+        let key = Key::of((self.ir, &self.names, dialect), (op, &run, result_name(&self.names, &run)), &mut words);
+        let is_new = |key: &Key<'_>| key.find(&self.repeats.patterns, &self.repeats.slots).is_none();
+        let Some(key) = key.filter(|key| self.ir.registry().takes_shortcuts() && is_new(key)) else { return };
         let operands = self.ir.operands(op).iter().copied().zip(0..);
         let operands = operands.filter(|&(operand, _): &(Value, _)| {
             self.names.of(operand).is_local() || is_plain_symbol(&self.names, self.ir, operand)
@@ -192,13 +266,14 @@ impl Printer<'_> {
             add_pieces(&mut pieces, &self.out[copied..place.start], gap);
             copied = place.end;
         }
+        self.out.push(b'\n');
         add_pieces(&mut pieces, &self.out[copied..], Gap::None);
+        self.out.pop();
         if self.repeats.patterns.len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
             self.repeats.slots.clear();
         }
-        let (key, hash) = (SmallVec::from_slice(&self.repeats.key[..self.repeats.key_length]), self.repeats.hash);
-        self.repeats.slots.insert(hash, self.repeats.patterns.len());
-        self.repeats.patterns.push(Pattern { key, pieces });
+        self.repeats.slots.insert(key.hash, self.repeats.patterns.len());
+        self.repeats.patterns.push(Pattern { key: key.words.to_vec(), pieces });
     }
 }

@@ -5,7 +5,7 @@ use opsmith_lean::{Collection, Gather};
 use crate::id::Unpacked;
 use crate::ir::Run;
 use crate::parts::{Step, Walk};
-use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, ValueDef};
+use crate::{Attr, AttrData, Block, Ir, Op, Region, Type, Value, ValueDef};
 
 /// The types and attributes that ops mention, in the order first met.
 pub(super) struct Used {
@@ -65,9 +65,7 @@ impl Used {
     #[inline(always)]
     pub(super) fn op(&mut self, ir: &Ir, op: Op, run: &Run<'_>) {
         if run.has_properties() {
-            for attr in ir.properties(op).flatten() {
-                self.attr(attr);
-            }
+            self.properties(ir, op);
         }
         self.dictionary(ir, run.attrs);
         for &result in run.results {
@@ -75,9 +73,21 @@ impl Used {
         }
         for &operand in run.operands {
             if let ValueDef::Constant(attr) = ir.value_def(operand) {
-                self.attr(attr);
-                self.ty(ir.value_type(operand));
+                self.constant(ir, operand, attr);
             }
+        }
+    }
+
+    #[inline(never)]
+    fn constant(&mut self, ir: &Ir, value: Value, attr: Attr) {
+        self.attr(attr);
+        self.ty(ir.value_type(value));
+    }
+
+    #[inline(never)]
+    fn properties(&mut self, ir: &Ir, op: Op) {
+        for attr in ir.properties(op).flatten() {
+            self.attr(attr);
         }
     }
 
