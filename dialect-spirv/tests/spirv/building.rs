@@ -164,3 +164,59 @@ fn errors_modules_and_registries_cross_threads() {
     assert!(Box::<dyn std::error::Error + Send + Sync>::from(error).to_string().contains("i32"));
     assert!(shared(Registry::spirv()).has_dialect("spirv"));
 }
+
+/// Builds ops at random, many of them wrong, and gives what each call said and the module's text.
+fn build_at_random(registry: &Registry, seed: u64) -> (Vec<String>, String) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut m = Module::new(registry, TargetEnv::Vulkan1_1);
+    let cell = m.global("cell", StorageClass::Private, Type::I32).unwrap();
+    let (mut function, mut said) = (m.func("f", &[], None).unwrap(), Vec::new());
+    let given = [cell, m.constant(1u32), m.constant(2i32), m.constant(0.5f32), m.constant(true)];
+    let mut values = given.to_vec();
+    for step in 0..1500 {
+        let [x, y, z] = [(); 3].map(|()| values[random.usize(..values.len())]);
+        let (ty, near) = (m.value_type(z), m.defining_op(z).filter(|_| z != cell));
+        let b = &mut match (random.u8(..12), near) {
+            (0, _) => m.module_scope(),
+            (1, Some(near)) => m.before(near),
+            _ => m.body(function),
+        };
+        let built = match random.u8(..40) {
+            0..8 => IAdd::build(b, x, y).map(Some),
+            8..16 => IAdd::build_as(b, ty, x, y).map(Some),
+            16..20 => Select::build(b, x, y, z).map(Some),
+            20..26 => Load::build(b, x).map(Some),
+            26..30 => Load::with(x).memory_access(MemoryAccess::Aligned(4)).build(b).map(Some),
+            30..36 => Store::build(b, x, y).map(|_| None),
+            36 => Return::build(b).map(|_| None),
+            37 => Ok(near.filter(|&op| !m.is_erased(op)).and_then(|op| m.erase_if_unused(op).then_some(z))),
+            _ => {
+                (function, values) = (m.func(&format!("f{step}"), &[], None).unwrap(), given.to_vec());
+                Ok(None)
+            }
+        };
+        said.push(format!("{:?}", built.as_ref().map_err(ToString::to_string)));
+        values.extend(built.ok().flatten());
+    }
+    (said, m.to_string())
+}
+
+#[test]
+fn a_repeated_call_gives_what_it_gives_without_shortcuts() {
+    for seed in 0..8 {
+        let (said, text) = build_at_random(&Registry::spirv(), seed);
+        for outcome in ["Ok(Some", "after the terminator", "inside a function", "must be"] {
+            assert!(said.iter().any(|it| it.contains(outcome)), "no call said `{outcome}`");
+        }
+        assert!((said, text) == build_at_random(&Registry::spirv().without_shortcuts(), seed), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_repeated_call_refuses_an_erased_operand() {
+    let (mut m, main) = compute_shader();
+    let sums = [(); 3].map(|()| IAdd::build(&mut m.body(main), 1u32, 2u32).unwrap());
+    let last = m.defining_op(sums[2]).unwrap();
+    m.erase(last);
+    assert!(IAdd::build(&mut m.body(main), sums[2], 2u32).unwrap_err().to_string().contains("erased"));
+}
