@@ -29,7 +29,7 @@ impl Reservation {
     /// Gives `draft` as many blocks as `old` has, where that pays and is safe.
     pub(crate) fn to_replace(old: &Metadata, draft: &File) -> Option<Reservation> {
         let is_input = || INPUTS.lock().map_or(true, |inputs| inputs.contains(&identity(old)));
-        (old.len() >= LARGE && !is_input() && reserve(draft, old.len())).then(|| Reservation { length: old.len() })
+        (old.len() >= LARGE && !is_input() && reserve(draft, old.len())).then_some(Reservation { length: old.len() })
     }
 
     /// Makes it at least `length` bytes long. If that fails, the write that follows succeeds without it or says why not.

@@ -185,10 +185,11 @@ fn build_at_random(registry: &Registry, seed: u64) -> (Vec<String>, String) {
             0..8 => IAdd::build(b, x, y).map(Some),
             8..16 => IAdd::build_as(b, ty, x, y).map(Some),
             16..20 => Select::build(b, x, y, z).map(Some),
-            20..26 => Load::build(b, x).map(Some),
-            26..30 => Load::with(x).memory_access(MemoryAccess::Aligned(4)).build(b).map(Some),
-            30..36 => Store::build(b, x, y).map(|_| None),
-            36 => Return::build(b).map(|_| None),
+            20..22 => Load::build(b, x).map(Some),
+            22..26 => Load::build(b, cell).map(Some),
+            26..30 => Load::with(cell).memory_access(MemoryAccess::Aligned(4)).build(b).map(Some),
+            30..36 => Store::build(b, cell, y).map(|_| None),
+            36 => Return::build(&mut m.body(function)).map(|_| None),
             37 => Ok(near.filter(|&op| !m.is_erased(op)).and_then(|op| m.erase_if_unused(op).then_some(z))),
             _ => {
                 (function, values) = (m.func(&format!("f{step}"), &[], None).unwrap(), given.to_vec());
@@ -205,7 +206,7 @@ fn build_at_random(registry: &Registry, seed: u64) -> (Vec<String>, String) {
 fn a_repeated_call_gives_what_it_gives_without_shortcuts() {
     for seed in 0..8 {
         let (said, text) = build_at_random(&Registry::spirv(), seed);
-        for outcome in ["Ok(Some", "after the terminator", "inside a function", "must be"] {
+        for outcome in ["Ok(Some", "after the terminator", "inside a function", "has been erased", "must be"] {
             assert!(said.iter().any(|it| it.contains(outcome)), "no call said `{outcome}`");
         }
         assert!((said, text) == build_at_random(&Registry::spirv().without_shortcuts(), seed), "seed {seed}");

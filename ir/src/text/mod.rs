@@ -13,9 +13,9 @@ mod words;
 
 use std::{fmt, io};
 
-#[doc(hidden)]
 use opsmith_lean::{Collection, Gather};
 
+#[doc(hidden)]
 pub use cases::Case;
 pub use format::Style;
 pub(crate) use format::Syntax;
