@@ -32,7 +32,7 @@ impl Reservation {
         (old.len() >= LARGE && !is_input() && reserve(draft, old.len())).then_some(Reservation { length: old.len() })
     }
 
-    /// Makes it at least `length` bytes long. If that fails, the write that follows succeeds without it or says why not.
+    /// Makes it at least `length` bytes long. If that fails, the next write does without it, or says why not.
     pub(crate) fn cover(&mut self, draft: &File, length: u64) {
         if length > self.length {
             self.length = length + length / 2;

@@ -33,22 +33,15 @@ pub(super) struct Lacks {
 
 pub(super) struct Finder<'a> {
     ir: &'a Ir,
-    /// Whether each value is a constant or a result at module scope. Most operands are neither.
-    is_outer: Vec<bool>,
+    body: Block,
     /// Whether each kind of op spells all its operands as `%name`.
     takes_only_locals: Vec<bool>,
 }
 
 impl<'a> Finder<'a> {
     pub(super) fn new(ir: &'a Ir, body: Block) -> Self {
-        let mut is_outer = vec![false; ir.value_bound()];
-        for values in ir.ops(body).map(|op| ir.results(op)).chain([ir.interned_constants()]) {
-            for value in values {
-                is_outer[value.index()] = true;
-            }
-        }
         let kinds = ir.kinds().iter().map(|kind| kind.operands().iter().all(|it| matches!(it.kind, Spelling::Value)));
-        Finder { ir, is_outer, takes_only_locals: kinds.gather() }
+        Finder { ir, body, takes_only_locals: kinds.gather() }
     }
 
     pub(super) fn lacks_under(&self, tops: &[Op]) -> Lacks {
@@ -57,7 +50,7 @@ impl<'a> Finder<'a> {
             let (entry, first) = (function_entry(ir, top), found.all.len() as u32);
             for op in ir.walk(top) {
                 for (position, &value) in ir.operands(op).iter().enumerate() {
-                    if self.is_outer[value.index()]
+                    if is_outer(ir, value, self.body)
                         && let Some(lack) = self.lack(op, position, value, entry)
                     {
                         let at = found.all.len() as u32;
@@ -89,12 +82,17 @@ pub(super) fn function_entry(ir: &Ir, top: Op) -> Option<Block> {
 /// Whether `op`, in the module with this `body` and the function with this `entry`, lacks anything.
 #[inline]
 pub(super) fn lacks_any(ir: &Ir, op: Op, body: Block, entry: Option<Block>) -> bool {
-    let is_outer = |value: Value| match ir.value_def(value) {
+    let mut operands = ir.operands(op).iter().enumerate();
+    operands.any(|(position, &value)| is_outer(ir, value, body) && lack(ir, op, position, value, entry).is_some())
+}
+
+/// Whether `value` is a constant or a result at module scope. Most operands are neither.
+#[inline]
+fn is_outer(ir: &Ir, value: Value, body: Block) -> bool {
+    match ir.value_def(value) {
         ValueDef::Result(source) => ir.parent_block(source) == Some(body),
         def => matches!(def, ValueDef::Constant(_)),
-    };
-    let mut operands = ir.operands(op).iter().enumerate();
-    operands.any(|(position, &value)| is_outer(value) && lack(ir, op, position, value, entry).is_some())
+    }
 }
 
 /// What `value`, a constant or a result at module scope, needs at `position` among the operands of `op`.

@@ -110,8 +110,8 @@ impl Builder<'_> {
         self.last_op(block)
     }
 
-    /// Lets later calls like `call` repeat `op`, if nothing else went into it or into its checks. Without shortcuts no op
-    /// is known to be valid, so none is remembered.
+    /// Lets later calls like `call` repeat `op`, if nothing else went into it or into its checks. Without shortcuts
+    /// no op is known to be valid, so none is remembered.
     pub(super) fn remember(&mut self, call: &Call, op: Op) {
         let (signature, run) = (call.signature, self.run(op));
         let is_plain = call.gives_operands_in_order()

@@ -47,12 +47,6 @@ impl Ir {
         self.values[value.index()].ty = ty;
     }
 
-    /// Every interned constant.
-    #[doc(hidden)]
-    pub fn interned_constants(&self) -> &[Value] {
-        self.constant_values.values().as_slice()
-    }
-
     /// Where `value` comes from.
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {

@@ -9,7 +9,7 @@ use super::{Output, Printer};
 use crate::Op;
 use crate::workers::{Claims, Workers, lock};
 
-/// Enough that those of a large program stay in a core's cache, even if most of its ops are short and a few hold the rest.
+/// Enough that each of a large program stays in a core's cache, even where a few of its ops hold all the others.
 const BATCHES: usize = 256;
 /// With more texts than this unwritten, a worker waits for the writer.
 const MOST_WAITING: usize = 4;
