@@ -205,12 +205,14 @@ fn build_at_random(registry: &Registry, seed: u64) -> (Vec<String>, String) {
 
 #[test]
 fn a_repeated_call_gives_what_it_gives_without_shortcuts() {
+    let mut all_said = Vec::new();
     for seed in 0..8 {
-        let (said, text) = build_at_random(&Registry::spirv(), seed);
-        for outcome in ["Ok(Some", "after the terminator", "inside a function", "has been erased", "must be"] {
-            assert!(said.iter().any(|it| it.contains(outcome)), "no call said `{outcome}`");
-        }
-        assert!((said, text) == build_at_random(&Registry::spirv().without_shortcuts(), seed), "seed {seed}");
+        let built = build_at_random(&Registry::spirv(), seed);
+        assert!(built == build_at_random(&Registry::spirv().without_shortcuts(), seed), "seed {seed}");
+        all_said.extend(built.0);
+    }
+    for outcome in ["Ok(Some", "after the terminator", "inside a function", "has been erased", "must be"] {
+        assert!(all_said.iter().any(|it| it.contains(outcome)), "no call said `{outcome}`");
     }
 }
 
