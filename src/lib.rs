@@ -28,6 +28,8 @@ mod link;
 mod lsp;
 mod opt;
 mod output;
+#[cfg(target_os = "linux")]
+mod pages;
 mod pipeline;
 mod reflect;
 mod reservation;
@@ -58,6 +60,8 @@ impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
         let passes = [opsmith_optimizer::passes(), opsmith_spirv::passes::all(), vec![opsmith_llvm::pass()]].concat();
+        #[cfg(target_os = "linux")]
+        let registry = registry.with_pager(pages::supply);
         Tool { name: name.into(), registry: registry.with_workers(workers::run), passes }
     }
 

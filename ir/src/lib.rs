@@ -72,7 +72,7 @@ pub mod __private {
     pub use crate::driver::{Driven, Driver, Visited};
     #[cfg(feature = "forks")]
     pub use crate::ir::Share;
-    pub use crate::ir::{Copier, PlainKind, Room};
+    pub use crate::ir::{Copier, OperandSlot, PlainKind, Room, Tally};
     pub use crate::location::Source;
     pub use crate::registry::Entry;
     pub use crate::rules::{Check, FieldRead, Probe};

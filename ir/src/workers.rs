@@ -8,6 +8,9 @@ use crate::Ir;
 /// Calls a job on each of one or more threads at once, and returns when all have finished.
 pub(crate) type Workers = fn(&(dyn Fn() + Sync));
 
+/// Has the system supply the pages at some addresses. It must change nothing there, as they may have been freed since.
+pub(crate) type Pager = fn(std::ops::Range<usize>);
+
 /// A program with fewer ops is done before a thread has started.
 pub(crate) const LARGE: usize = 20_000;
 /// A large program may be many small modules, and must not start threads for each.

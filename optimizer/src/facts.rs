@@ -171,9 +171,12 @@ pub(crate) fn has_enumerant(ir: &Ir, op: Op, wanted: Trait) -> bool {
     ir.properties(op).flatten().any(|attr| is_enumerant(ir, attr, wanted))
 }
 
-/// The same for any part of `attr`.
-pub(crate) fn holds_enumerant(ir: &Ir, attr: Attr, wanted: Trait) -> bool {
-    let mut walk = Walk::from_root(attr);
+/// The same for any part of `dictionary`.
+pub(crate) fn holds_enumerant(ir: &Ir, dictionary: Attr, wanted: Trait) -> bool {
+    let mut walk = Walk::default();
+    for entry in ir.entries(dictionary).iter().filter(|entry| ir.as_str(entry.value).is_none()) {
+        walk.add_root(entry.value);
+    }
     std::iter::from_fn(|| walk.step(ir)).any(|step| matches!(step, Step::Enter(part) if is_enumerant(ir, part, wanted)))
 }
 

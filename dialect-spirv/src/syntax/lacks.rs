@@ -1,7 +1,8 @@
 //! Finds the operands that text cannot spell: constants, and values at module scope that lack a name of the right kind.
 
+use opsmith_ir::__private::OperandSlot;
 use opsmith_ir::descriptor::Spelling;
-use opsmith_ir::{AttrData, Block, Ir, Op, Trait, Type, Value, ValueDef};
+use opsmith_ir::{AttrData, Block, Descriptor, Ir, Op, Trait, Type, Value, ValueDef};
 use opsmith_lean::{Gather, LeanMap};
 
 /// What text needs before it can spell an operand.
@@ -13,54 +14,59 @@ pub(super) enum Lack {
     Symbol,
 }
 
-/// An operand that text cannot spell yet.
+/// An alias that one op of the module needs for itself or for the ops in it.
 #[derive(Clone, Copy)]
-pub(super) struct Lacking {
-    pub(super) op: Op,
-    pub(super) position: u32,
+pub(super) struct Wanted {
+    pub(super) first_user: Op,
+    pub(super) value: Value,
     pub(super) lack: Lack,
-    /// How many places before it another one under the same op of the module lacks the same; else zero.
-    pub(super) distance: u32,
 }
 
 /// What some ops of the module, and the ops in them, lack.
 #[derive(Default)]
 pub(super) struct Lacks {
-    pub(super) all: Vec<Lacking>,
-    /// Where those under each op of the module end.
+    pub(super) wanted: Vec<Wanted>,
+    /// Where those of each op of the module end.
     pub(super) ends: Vec<usize>,
+    /// The operands that text cannot spell yet, each with the position of the alias that it is to hold.
+    pub(super) operands: Vec<(OperandSlot, u32)>,
 }
 
 pub(super) struct Finder<'a> {
     ir: &'a Ir,
     body: Block,
-    /// Whether each kind of op spells all its operands as `%name`.
+    /// Whether each kind of op is known to spell all its operands as `%name`.
     takes_only_locals: Vec<bool>,
 }
 
 impl<'a> Finder<'a> {
     pub(super) fn new(ir: &'a Ir, body: Block) -> Self {
-        let kinds = ir.kinds().iter().map(|kind| kind.operands().iter().all(|it| matches!(it.kind, Spelling::Value)));
-        Finder { ir, body, takes_only_locals: kinds.gather() }
+        let is_plain = |kind: &&Descriptor| {
+            ir.registry().takes_shortcuts() && kind.operands().iter().all(|it| matches!(it.kind, Spelling::Value))
+        };
+        Finder { ir, body, takes_only_locals: ir.kinds().iter().map(is_plain).gather() }
     }
 
     pub(super) fn lacks_under(&self, tops: &[Op]) -> Lacks {
-        let (ir, mut found, mut latest) = (self.ir, Lacks::default(), LeanMap::new());
+        let (ir, mut found, mut positions) = (self.ir, Lacks::default(), LeanMap::new());
         for &top in tops {
-            let (entry, first) = (function_entry(ir, top), found.all.len() as u32);
+            let (entry, first) = (function_entry(ir, top), found.wanted.len() as u32);
             for op in ir.walk(top) {
                 for (position, &value) in ir.operands(op).iter().enumerate() {
                     if is_outer(ir, value, self.body)
                         && let Some(lack) = self.lack(op, position, value, entry)
                     {
-                        let at = found.all.len() as u32;
-                        let earlier = latest.insert((value, lack), at).filter(|&earlier| earlier >= first);
-                        let distance = earlier.map_or(0, |earlier| at - earlier);
-                        found.all.push(Lacking { op, position: position as u32, lack, distance });
+                        let next = found.wanted.len() as u32;
+                        let alias = positions.entry((value, lack)).or_insert(next);
+                        if !(first..next).contains(alias) {
+                            *alias = next;
+                            found.wanted.push(Wanted { first_user: op, value, lack });
+                        }
+                        found.operands.push((ir.operand_slot(op, position), *alias));
                     }
                 }
             }
-            found.ends.push(found.all.len());
+            found.ends.push(found.wanted.len());
         }
         found
     }

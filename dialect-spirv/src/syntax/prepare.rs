@@ -9,7 +9,7 @@ use opsmith_ir::text::{DEBUG_NAMES, Staged};
 use opsmith_ir::{Attr, Block, Descriptor, Draft, Ir, Op, Place, Trait, Value, ValueDef, View};
 use opsmith_lean::{Collection, Gather, LeanMap, sort_by_key};
 
-use super::lacks::{Finder, Lack, Lacking, Lacks, function_entry, lacks_any};
+use super::lacks::{Finder, Lack, Lacks, Wanted, function_entry, lacks_any};
 use crate::attrs::UndefAttr;
 use crate::ops::{
     AddressOf, Constant, EntryPoint, GlobalConstant, GlobalVariable, GraphEntryPointARM, ModuleOp, ReferenceOf,
@@ -57,11 +57,12 @@ impl Staged for ModuleOp {
         let finder = Finder::new(ir, body);
         ir.for_each_in_parallel(shares.len(), &|at| _ = shares[at].1.set(finder.lacks_under(shares[at].0)));
         for (tops, found) in shares {
-            let (Lacks { all, ends }, mut start) = (found.into_inner().unwrap_or_default(), 0);
+            let Lacks { wanted, ends, operands } = found.into_inner().unwrap_or_default();
+            let mut supplied = Vec::with_capacity(wanted.len());
             for (&top, end) in tops.iter().zip(ends) {
-                aliases.supply(ir, top, &all[start..end]);
-                start = end;
+                aliases.supply(ir, top, &wanted[supplied.len()..end], &mut supplied);
             }
+            ir.set_slots(&operands, &supplied);
         }
     }
 }
@@ -111,9 +112,6 @@ struct Aliases {
     in_module: LeanMap<Value, Value>,
     /// A value's first alias in any function.
     models: LeanMap<Value, Op>,
-    /// The value of each lack under the current op of the module, and what each has been given.
-    wanted: Vec<Value>,
-    supplied: Vec<Value>,
 }
 
 impl Aliases {
@@ -125,28 +123,15 @@ impl Aliases {
             symbols: existing.map(|alias| (alias.value(ir), alias.result(ir))).gather(),
             in_module: LeanMap::new(),
             models: LeanMap::new(),
-            wanted: Vec::new(),
-            supplied: Vec::new(),
         }
     }
 
-    /// Supplies what the ops under one op of the module lack.
-    fn supply(&mut self, ir: &mut Ir, top: Op, lacks: &[Lacking]) {
-        if lacks.is_empty() {
-            return;
-        }
+    /// Adds to `supplied` each alias that is `wanted` under one op of the module.
+    fn supply(&mut self, ir: &mut Ir, top: Op, wanted: &[Wanted], supplied: &mut Vec<Value>) {
         let entry = function_entry(ir, top);
         let first = entry.and_then(|entry| ir.first_op(entry));
-        self.supplied.clear();
-        // The reads come first, in a loop of their own, so that their cache misses overlap.
-        self.wanted.clear();
-        for lacking in lacks {
-            self.wanted.push(ir.operands(lacking.op)[lacking.position as usize]);
-        }
-        for (at, &Lacking { op, position, lack, distance }) in lacks.iter().enumerate() {
-            let value = self.wanted[at];
+        for &Wanted { first_user: op, value, lack } in wanted {
             let alias = match (lack, entry) {
-                _ if distance > 0 => self.supplied[at - distance as usize],
                 (Lack::Symbol, _) => match ir.value_def(value) {
                     ValueDef::Constant(attr) => self.constant_symbol(ir, value, attr, top),
                     _ => self.symbol(ir, value),
@@ -165,8 +150,7 @@ impl Aliases {
                     alias
                 }),
             };
-            ir.set_operand(op, position as usize, alias);
-            self.supplied.push(alias);
+            supplied.push(alias);
         }
     }
 

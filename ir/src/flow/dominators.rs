@@ -1,8 +1,10 @@
 //! Dominator trees.
 
-use super::{Graph, Node, Search, Visit};
+use std::ops::{Index, IndexMut};
 
-const NONE: usize = usize::MAX;
+use super::{Graph, Node};
+
+const NONE: u32 = u32::MAX;
 
 /// Which nodes of a directed graph lie on every path from its entry to which others.
 ///
@@ -17,10 +19,10 @@ pub struct Dominators {
 
 #[derive(Clone, Copy, Debug)]
 struct TreeNode {
-    parent: usize,
+    parent: u32,
     /// Its subtree is `preorder[start..start + size]`. An unreachable node's is empty.
-    start: usize,
-    size: usize,
+    start: u32,
+    size: u32,
 }
 
 impl Dominators {
@@ -30,24 +32,26 @@ impl Dominators {
         if count == 0 {
             return Dominators { nodes: Vec::new(), preorder: Vec::new() };
         }
-        let search = Numbering::new(graph, entry);
-        let parents = immediate_dominators(graph, &search);
+        let mut forest = Forest::search(graph, entry);
+        forest.find_dominators();
+        let mut work = forest.work;
 
         // A node's dominator comes before it in the search, so one sweep each way sizes and places the subtrees.
         let mut nodes = vec![TreeNode { parent: NONE, start: NONE, size: 0 }; count];
-        let mut sizes = vec![1; parents.len()];
-        for number in (1..parents.len()).rev() {
-            sizes[parents[number]] += sizes[number];
+        for number in (1..work.len()).rev() {
+            let (node, parent) = (work[number].node, work[work[number].dominator as usize].node);
+            let size = nodes[node as usize].size + 1;
+            nodes[node as usize] = TreeNode { parent, start: NONE, size };
+            nodes[parent as usize].size += size;
         }
-        let (mut preorder, mut next_start) = (vec![entry; parents.len()], vec![1; parents.len()]);
-        nodes[entry] = TreeNode { parent: NONE, start: 0, size: sizes[0] };
-        for (number, &node) in search.order.iter().enumerate().skip(1) {
-            let parent = parents[number];
-            let start = next_start[parent];
-            next_start[parent] += sizes[number];
-            next_start[number] = start + 1;
-            preorder[start] = node;
-            nodes[node] = TreeNode { parent: search.order[parent], start, size: sizes[number] };
+        nodes[entry] = TreeNode { parent: NONE, start: 0, size: work.len() as u32 };
+        let mut preorder = vec![entry; work.len()];
+        for number in 1..work.len() {
+            let Work { node, dominator, .. } = work[number];
+            let start = work[dominator as usize].next_start;
+            work[dominator as usize].next_start += nodes[node as usize].size;
+            (work[number].next_start, nodes[node as usize].start) = (start + 1, start);
+            preorder[start as usize] = node as Node;
         }
         Dominators { nodes, preorder }
     }
@@ -66,104 +70,144 @@ impl Dominators {
     }
 
     /// The nearest other node that dominates `node`; none for the entry and for an unreachable node.
+    #[inline]
     pub fn parent(&self, node: Node) -> Option<Node> {
-        Some(self.nodes[node].parent).filter(|&parent| parent != NONE)
+        let parent = self.nodes[node].parent;
+        (parent != NONE).then_some(parent as Node)
     }
 
     /// `node` and all that it dominates, each directly before its own subtree.
     pub fn subtree(&self, node: Node) -> &[Node] {
         let TreeNode { start, size, .. } = self.nodes[node];
-        if size == 0 { &[] } else { &self.preorder[start..][..size] }
+        if size == 0 { &[] } else { &self.preorder[start as usize..][..size as usize] }
     }
 }
 
-/// The nodes that the entry leads to, numbered in the order that a depth-first search meets them.
-struct Numbering {
-    /// The node of each number.
-    order: Vec<Node>,
-    /// The number of each node.
-    number: Vec<usize>,
-    /// For each number, that of the node which the search came from.
-    parent: Vec<usize>,
-}
-
-impl Numbering {
-    fn new(graph: &Graph, entry: Node) -> Self {
-        let count = graph.node_count();
-        let (mut order, mut number, mut parent) =
-            (Vec::with_capacity(count), vec![NONE; count], Vec::with_capacity(count));
-        Search::new(graph).run(entry, &mut |visit| {
-            if let Visit::Enter(node, from) = visit {
-                number[node] = order.len();
-                order.push(node);
-                parent.push(from.map_or(NONE, |from| number[from]));
-            }
-        });
-        Numbering { order, number, parent }
-    }
-}
-
-/// What Lengauer and Tarjan's algorithm keeps for a node. All nodes are given by their numbers in the search.
+/// What Lengauer and Tarjan's algorithm keeps for a node. Other nodes are given by their numbers in the search.
 #[derive(Clone, Copy)]
 struct Work {
-    semidominator: usize,
-    /// A node above it in the forest of those that are done; paths to these are compressed.
-    ancestor: usize,
+    node: u32,
+    /// The node that the search came from, and later one further up: paths through those that are done are compressed.
+    ancestor: u32,
+    semidominator: u32,
     /// The node with the least semidominator on the way to `ancestor`.
-    best: usize,
+    best: u32,
+    dominator: u32,
+    /// The edges into it that the search did not take form a list in [`Forest::edges`].
+    first_edge: u32,
     /// The nodes whose semidominator it is form a list.
-    first_waiting: usize,
-    next_waiting: usize,
+    first_waiting: u32,
+    next_waiting: u32,
+    /// Where the subtree of its next child starts in the preorder.
+    next_start: u32,
+}
+
+impl Work {
+    fn new(node: Node, number: u32, parent: u32) -> Work {
+        let (first_edge, first_waiting, next_waiting) = (NONE, NONE, NONE);
+        let (node, ancestor, dominator, semidominator, best) = (node as u32, parent, parent, parent, number);
+        Work { node, ancestor, semidominator, best, dominator, first_edge, first_waiting, next_waiting, next_start: 1 }
+    }
 }
 
 /// Lengauer and Tarjan's algorithm with path compression. The iterative ones are quadratic on deep graphs.
-fn immediate_dominators(graph: &Graph, search: &Numbering) -> Vec<usize> {
-    let parents = &search.parent;
-    let start =
-        |node| Work { semidominator: node, ancestor: NONE, best: node, first_waiting: NONE, next_waiting: NONE };
-    let mut work: Vec<Work> = (0..parents.len()).map(start).collect();
-    let (mut dominators, mut path) = (vec![0; parents.len()], Vec::new());
-    for node in (1..parents.len()).rev() {
-        let mut semidominator = node;
-        let predecessors = graph.incoming(search.order[node]).iter().map(|edge| search.number[edge.from]);
-        for from in predecessors.filter(|&from| from != NONE) {
-            let best = best_above(&mut work, from, &mut path);
-            semidominator = semidominator.min(work[best].semidominator);
-        }
-        let parent = parents[node];
-        let next_waiting = std::mem::replace(&mut work[semidominator].first_waiting, node);
-        work[node] = Work { semidominator, ancestor: parent, next_waiting, ..work[node] };
-        let mut waiting = std::mem::replace(&mut work[parent].first_waiting, NONE);
-        while waiting != NONE {
-            let best = best_above(&mut work, waiting, &mut path);
-            dominators[waiting] = if work[best].semidominator < parent { best } else { parent };
-            waiting = work[waiting].next_waiting;
-        }
-    }
-    for node in 1..parents.len() {
-        if dominators[node] != work[node].semidominator {
-            dominators[node] = dominators[dominators[node]];
-        }
-    }
-    dominators
+struct Forest {
+    /// The nodes that the entry leads to, in the order that a depth-first search meets them.
+    work: Vec<Work>,
+    /// Where each edge comes from, and the next of its list.
+    edges: Vec<(u32, u32)>,
+    path: Vec<u32>,
 }
 
-/// The node with the least semidominator between `node` and its root in the forest, the root left out.
-fn best_above(work: &mut [Work], node: usize, path: &mut Vec<usize>) -> usize {
-    let mut top = node;
-    while work.get(work[top].ancestor).is_some_and(|above| above.ancestor != NONE) {
-        path.push(top);
-        top = work[top].ancestor;
-    }
-    while let Some(below) = path.pop() {
-        let Work { best, ancestor, .. } = work[top];
-        if work[best].semidominator < work[work[below].best].semidominator {
-            work[below].best = best;
+impl Forest {
+    /// Most blocks have one edge into them. This search finds the others as it goes, so the graph is never reversed.
+    fn search(graph: &Graph, entry: Node) -> Forest {
+        let count = graph.node_count();
+        let (mut work, mut edges) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut numbers, mut open) = (vec![NONE; count], Vec::with_capacity(count));
+        let (mut from, mut rest) = (0, graph.successors(entry));
+        numbers[entry] = 0;
+        work.push(Work::new(entry, 0, 0));
+        loop {
+            let [to, others @ ..] = rest else {
+                let Some(outer) = open.pop() else { return Forest { work, edges, path: Vec::new() } };
+                (from, rest) = outer;
+                continue;
+            };
+            rest = others;
+            if let Some(target) = work.get_mut(numbers[*to] as usize) {
+                edges.push((from, std::mem::replace(&mut target.first_edge, edges.len() as u32)));
+                continue;
+            }
+            if !rest.is_empty() {
+                open.push((from, rest));
+            }
+            numbers[*to] = work.len() as u32;
+            work.push(Work::new(*to, numbers[*to], from));
+            (from, rest) = (numbers[*to], graph.successors(*to));
         }
-        work[below].ancestor = ancestor;
-        top = below;
     }
-    work[node].best
+
+    fn find_dominators(&mut self) {
+        for node in (0..self.work.len() as u32).rev() {
+            let Work { ancestor: parent, first_edge: mut edge, first_waiting: mut waiting, .. } = self[node];
+            while waiting != NONE {
+                let best = self.best_below(node, waiting);
+                self[waiting].dominator = if self[best].semidominator < node { best } else { node };
+                waiting = self[waiting].next_waiting;
+            }
+            let mut semidominator = parent;
+            while let Some(&(from, next)) = self.edges.get(edge as usize) {
+                let best = (from > node).then(|| self.best_below(node, from));
+                (semidominator, edge) = (semidominator.min(best.map_or(from, |it| self[it].semidominator)), next);
+            }
+            // Otherwise the parent is its dominator.
+            if semidominator != parent {
+                let next_waiting = std::mem::replace(&mut self[semidominator].first_waiting, node);
+                self[node] = Work { semidominator, next_waiting, ..self[node] };
+            }
+        }
+        for node in 1..self.work.len() as u32 {
+            let Work { dominator, semidominator, .. } = self[node];
+            if dominator != semidominator {
+                self[node].dominator = self[dominator].dominator;
+            }
+        }
+    }
+
+    /// The node with the least semidominator among `node` and those above it that are done, as all after `current` are.
+    fn best_below(&mut self, current: u32, node: u32) -> u32 {
+        let mut top = node;
+        while self[top].ancestor > current {
+            self.path.push(top);
+            top = self[top].ancestor;
+        }
+        while let Some(below) = self.path.pop() {
+            let Work { best, ancestor, .. } = self[top];
+            if self[best].semidominator < self[self[below].best].semidominator {
+                self[below].best = best;
+            }
+            self[below].ancestor = ancestor;
+            top = below;
+        }
+        self[node].best
+    }
+}
+
+impl Index<u32> for Forest {
+    type Output = Work;
+
+    #[inline]
+    fn index(&self, number: u32) -> &Work {
+        &self.work[number as usize]
+    }
+}
+
+impl IndexMut<u32> for Forest {
+    #[inline]
+    fn index_mut(&mut self, number: u32) -> &mut Work {
+        &mut self.work[number as usize]
+    }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 mod dominators;
 mod graph;
 
-use opsmith_lean::{Gather, LeanMap};
+use opsmith_lean::{Gather, Slots};
 
 pub use dominators::Dominators;
 pub use graph::{Edge, Graph, Node, Search, Visit};
@@ -14,7 +14,8 @@ use crate::{Block, Ir, Region};
 #[derive(Clone, Debug)]
 pub struct ControlFlow {
     blocks: Vec<Block>,
-    nodes: LeanMap<Block, Node>,
+    /// The position of each, under its index.
+    nodes: Slots,
     graph: Graph,
 }
 
@@ -22,13 +23,13 @@ impl ControlFlow {
     /// That of `region`. A branch to a block of another region, which the verifier refuses, is left out.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<Block> = ir.blocks(region).gather();
-        let (mut nodes, mut graph) = (LeanMap::new(), Graph::for_blocks(blocks.len()));
+        let (mut nodes, mut graph) = (Slots::new(), Graph::for_blocks(blocks.len()));
         nodes.reserve(blocks.len());
-        for (node, &block) in (0..).zip(&blocks) {
-            nodes.insert(block, node);
+        for (node, block) in blocks.iter().enumerate() {
+            nodes.insert(block.index() as u64, node);
         }
         for &block in &blocks {
-            graph.add_node(ir.block_successors(block).iter().filter_map(|to| nodes.get(to).copied()));
+            graph.add_node(ir.block_successors(block).iter().filter_map(|&to| position(&blocks, &nodes, to)));
         }
         ControlFlow { blocks, nodes, graph }
     }
@@ -39,12 +40,18 @@ impl ControlFlow {
     }
 
     /// The node of `block`, if it is in the region.
+    #[inline]
     pub fn node(&self, block: Block) -> Option<Node> {
-        self.nodes.get(&block).copied()
+        position(&self.blocks, &self.nodes, block)
     }
 
     /// The branches. An edge's position is that among the [successors](Ir::successors) of its block's last op.
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
+}
+
+#[inline]
+fn position(blocks: &[Block], nodes: &Slots, block: Block) -> Option<Node> {
+    nodes.candidates(block.index() as u64).find(|&node| blocks[node] == block)
 }

@@ -26,10 +26,10 @@ pub use notes::Holder;
 pub(crate) use ops::Run;
 use opsmith_lean::{LeanMap, LeanSet};
 pub use plain::PlainKind;
-pub use room::Room;
+pub use room::{Room, Tally};
 use smallvec::SmallVec;
 pub(crate) use uses::Edits;
-pub use uses::Use;
+pub use uses::{OperandSlot, Use};
 pub use values::ValueDef;
 
 use crate::attrs::{self, StoredAttr};

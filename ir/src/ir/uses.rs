@@ -14,6 +14,11 @@ pub struct Use {
     pub position: usize,
 }
 
+/// Where an operand is stored, until its op is updated.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct OperandSlot(u32);
+
 /// A doubly linked list per value, threaded through the operand slots.
 #[derive(Clone, Default)]
 pub(super) struct UseLists {
@@ -157,6 +162,22 @@ impl Ir {
         if let Some(lists) = self.uses.get_mut() {
             lists.unlink(slots.start + position, old);
             lists.link(op, slots.start + position, value);
+        }
+    }
+
+    /// The slot at `position` in the [operands](Ir::operands) of `op`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn operand_slot(&self, op: Op, position: usize) -> OperandSlot {
+        OperandSlot(self.ops[op.index()].operands + position as u32)
+    }
+
+    /// Gives each slot the one of `values` at the position beside it. It reads no op, and so waits for no memory.
+    #[doc(hidden)]
+    pub fn set_slots(&mut self, slots: &[(OperandSlot, u32)], values: &[Value]) {
+        self.uses.take();
+        for &(OperandSlot(slot), position) in slots {
+            self.slots[slot as usize] = values[position as usize];
         }
     }
 

@@ -13,7 +13,7 @@ use self::taken::Taken;
 use crate::descriptor::{
     AttrKind, Category, DialectDescriptor, EnumDescriptor, EnumerantDescriptor, Payload, dialect_of,
 };
-use crate::workers::Workers;
+use crate::workers::{Pager, Workers};
 use crate::{Descriptor, Diagnostic, Error, ErrorKind, Ir, NamedAttr, View};
 
 /// One thing to register.
@@ -63,6 +63,7 @@ struct Contents {
     /// The dialects that loaded specs stand for.
     replaced: Vec<String>,
     workers: Option<Workers>,
+    pager: Option<Pager>,
     shuns_shortcuts: bool,
     names: OnceLock<Names>,
     derived: Mutex<LeanMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -135,6 +136,12 @@ impl Registry {
         Registry(Arc::new(Contents { workers: Some(workers), ..self.0.fork() }))
     }
 
+    /// This registry with a way for a worker to get the pages of a large program while another reads it.
+    #[doc(hidden)]
+    pub fn with_pager(&self, pager: Pager) -> Registry {
+        Registry(Arc::new(Contents { pager: Some(pager), ..self.0.fork() }))
+    }
+
     /// This registry with every cache and fast path of reading, checking and writing switched off. The results are the
     /// same, which is what this is there to show.
     #[doc(hidden)]
@@ -151,6 +158,10 @@ impl Registry {
 
     pub(crate) fn workers(&self) -> Option<Workers> {
         self.0.workers
+    }
+
+    pub(crate) fn pager(&self) -> Option<Pager> {
+        self.0.pager
     }
 
     /// This registry with `entries` in their order, and whatever they name.
@@ -314,6 +325,7 @@ impl Contents {
             taken: self.taken.clone(),
             replaced: self.replaced.clone(),
             workers: self.workers,
+            pager: self.pager,
             shuns_shortcuts: self.shuns_shortcuts,
             ..Contents::default()
         }

@@ -41,7 +41,6 @@ pub(super) struct Function {
 }
 
 pub(crate) fn begin(cx: &mut Decoder<'_>) -> Result {
-    cx.ir.move_into(cx.room);
     cx.enter(cx.section.clamp(Section::FunctionDeclaration, Section::Function))?;
     let control = cx.attribute(AttrKind::Enum(FunctionControl::DESCRIPTOR))?;
     let ty = cx.ty()?;

@@ -1,5 +1,6 @@
 //! What each id stands for, and ids that are used before they are defined.
 
+use opsmith_ir::__private::Room;
 use opsmith_ir::{Attr, AttrData, Block, Diagnostic, Type, Value, View};
 use opsmith_lean::LeanMap;
 
@@ -48,6 +49,11 @@ impl Ids {
     /// A binary of `words` words cannot define more than half as many ids, so it gets no more room to start with.
     pub(super) fn new(bound: u32, words: usize) -> Self {
         Ids { bound, table: Vec::with_capacity((bound as usize).min(words / 2)), early_uses: LeanMap::new() }
+    }
+
+    /// Names come first, and may be about the highest ids, so all of the table is needed at once.
+    pub(super) fn add_to(&self, room: &mut Room) {
+        room.add(&self.table, |_| usize::MAX);
     }
 
     #[inline]

@@ -15,7 +15,7 @@ pub(crate) mod strings;
 pub(crate) mod types;
 mod unused;
 
-use opsmith_ir::__private::{Room, Source};
+use opsmith_ir::__private::{Source, Tally};
 use opsmith_ir::descriptor::{Category, Quantifier};
 use opsmith_ir::{
     Attr, Block, Descriptor, Diagnostic, Draft, Error, ErrorKind, Ir, Location, Op, Place, Registry, Trait, Type,
@@ -56,24 +56,31 @@ pub fn decode(registry: &Registry, file: &str, bytes: &[u8]) -> std::result::Res
     }
     check_header(registry, words).map_err(|(word, error)| at(word, error))?;
 
-    let (table, room, mut outcome) = (Table::of(registry), Room::default(), None);
-    let mut decoder = Decoder::new(registry, &table, &room, file, words);
-    room.beside(registry, words.len() / 4, &|| count_code(words), &mut || outcome = Some(decoder.run()));
+    let (table, mut outcome) = (Table::of(registry), None);
+    let mut decoder = Decoder::new(registry, &table, file, words);
+    let mut room = decoder.ir.make_room(words.len() / 4);
+    decoder.ids.add_to(&mut room);
+    room.beside(&mut counter(words), &mut || outcome = Some(decoder.run()));
     match outcome.expect("the decoder has run") {
         Ok(op) => Ok(Module::decoded(decoder.ir, op, decoder.declarations).with_id_bound(u32::from_le_bytes(words[3]))),
         Err(error) => Err(decoder.locate(file, error).into()),
     }
 }
 
-/// About how many ops and blocks the functions have.
-fn count_code(words: &[Word]) -> (usize, usize) {
+/// Counts the ops and blocks of the functions, in one more stretch of `words` at each call.
+fn counter(words: &[Word]) -> impl FnMut() -> Option<Tally> {
+    const STRETCH: usize = 1 << 15;
     let (mut at, mut instructions, mut labels) = (HEADER_WORDS, 0, 0);
-    while let Some(first) = words.get(at).map(|&word| u32::from_le_bytes(word)) {
-        labels += usize::from(first & 0xFFFF == opcode::LABEL);
-        instructions += usize::from(labels > 0);
-        at += (first as usize >> 16).max(1);
+    move || {
+        let end = words.get(at).map(|_| words.len().min(at + STRETCH))?;
+        while at < end {
+            let first = u32::from_le_bytes(words[at]);
+            labels += usize::from(first & 0xFFFF == opcode::LABEL);
+            instructions += usize::from(labels > 0);
+            at += (first as usize >> 16).max(1);
+        }
+        Some(Tally { ops: instructions - labels, blocks: labels })
     }
-    (instructions - labels, labels)
 }
 
 fn check_header(registry: &Registry, words: &[Word]) -> std::result::Result<(), (usize, Diagnostic)> {
@@ -100,7 +107,6 @@ fn check_header(registry: &Registry, words: &[Word]) -> std::result::Result<(), 
 pub struct Decoder<'a> {
     ir: Ir,
     table: &'a Table,
-    room: &'a Room,
     source: Source,
     words: &'a [Word],
     /// The instruction's first word, its next word, and the word after it.
@@ -138,9 +144,8 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn new(registry: &Registry, table: &'a Table, room: &'a Room, file: &str, words: &'a [Word]) -> Self {
+    fn new(registry: &Registry, table: &'a Table, file: &str, words: &'a [Word]) -> Self {
         let mut ir = Ir::empty(registry);
-        ir.reserve(words.len() / 4);
         let entry = table.core(opcode::CAPABILITY).expect("the registry lacks the SPIR-V dialect");
         Decoder {
             source: ir.add_binary_source(file, words.len()),
@@ -149,7 +154,6 @@ impl<'a> Decoder<'a> {
             any_value: ir.intern_constant(Type::BOOL, Attr::FALSE),
             ir,
             table,
-            room,
             words,
             start: 0,
             at: 0,
