@@ -181,6 +181,7 @@ pub(crate) fn read_bytes(path: &Path) -> Outcome<(String, Vec<u8>)> {
     let is_stdin = path.as_os_str() == "-";
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = if is_stdin {
+        crate::reservation::note_standard_input();
         read_all(io::stdin().lock(), 0)
     } else {
         File::open(path)

@@ -20,6 +20,13 @@ pub(crate) fn note_input(input: &Metadata) {
     }
 }
 
+/// The same for the file that the shell may have opened as standard input.
+pub(crate) fn note_standard_input() {
+    if let Ok(input) = std::fs::metadata("/dev/stdin") {
+        note_input(&input);
+    }
+}
+
 /// The blocks that a draft has been given.
 pub(crate) struct Reservation {
     length: u64,

@@ -20,7 +20,7 @@ use opsmith_ir::{
     Attr, AttrData, Descriptor, Enumerant, Enumeration, Holder, Ir, NamedAttr, Parameter, Registry, Trait, Type,
     TypeData, View,
 };
-use opsmith_lean::{Gather, LeanMap, sort_by_key, stepwise};
+use opsmith_lean::{Collection, Gather, LeanMap, sort_by_key, stepwise};
 use opsmith_tables::Availability;
 use smallvec::{SmallVec, smallvec};
 
@@ -212,10 +212,13 @@ fn find(ir: &Ir, target: Decorated, kind: DecorationKind) -> Option<(&'static En
 
 /// Every decoration in a dictionary.
 pub(crate) fn all(ir: &Ir, dictionary: Attr) -> Vec<Decoration> {
-    let instances = |(enumerant, value)| {
-        unpack(ir, enumerant, value).into_iter().filter_map(move |parameters| typed(ir, enumerant, &parameters))
-    };
-    entries(ir, dictionary).flat_map(instances).gather()
+    let mut all = Vec::new();
+    for (enumerant, value) in entries(ir, dictionary) {
+        for parameters in unpack(ir, enumerant, value) {
+            all.add_all(typed(ir, enumerant, &parameters));
+        }
+    }
+    all
 }
 
 /// `dictionary` with these decorations, in place of any of the same kinds.
@@ -251,9 +254,11 @@ pub(crate) fn without(ir: &mut Ir, dictionary: Attr, kind: DecorationKind) -> At
 }
 
 fn typed(ir: &Ir, enumerant: &EnumerantDescriptor, given: &[Attr]) -> Option<Decoration> {
-    let fields = enumerant.parameters();
-    let kinds = fields.iter().chain(fields.last().into_iter().cycle()).map(|field| field.kind);
-    let parameters = kinds.zip(given).map(|(kind, &attr)| parameter(ir, kind, attr)).gather::<Option<Vec<_>>>()?;
+    let (fields, mut parameters) = (enumerant.parameters(), Vec::new());
+    for (position, &attr) in given.iter().enumerate() {
+        let Some(field) = fields.get(position).or(fields.last()) else { break };
+        parameters.push(parameter(ir, field.kind, attr)?);
+    }
     Some(Enumerant::new(enumerant.value(), parameters).into())
 }
 
@@ -283,12 +288,12 @@ pub(crate) enum Form {
 impl Form {
     /// The usual one. Decorations of kernels that take strings came before `OpDecorateString`, and need a capability.
     pub(crate) fn of(enumerant: &EnumerantDescriptor) -> Form {
-        let mut kinds = enumerant.parameters().iter().map(|field| field.kind);
+        let fields = enumerant.parameters();
         let is_free =
             || enumerant.payload::<Availability<Compiled>>().is_none_or(|needs| needs.capabilities.is_empty());
-        if kinds.clone().any(|kind| matches!(kind, AttrKind::Value | AttrKind::Type | AttrKind::Id)) {
+        if fields.iter().any(|field| matches!(field.kind, AttrKind::Value | AttrKind::Type | AttrKind::Id)) {
             Form::Ids
-        } else if kinds.len() > 0 && kinds.all(|kind| kind == AttrKind::String) && is_free() {
+        } else if !fields.is_empty() && fields.iter().all(|field| field.kind == AttrKind::String) && is_free() {
             Form::Strings
         } else {
             Form::Plain
@@ -376,10 +381,12 @@ fn keys() -> &'static Keys {
     KEYS.get_or_init(|| {
         let key = |enumerant: &'static EnumerantDescriptor| (snake_case(enumerant.text()), enumerant);
         let text = TEXT.get_or_init(|| Registry::new().enumerants(DECORATION).map(key).gather());
-        Keys {
-            by_number: text.iter().map(|(key, enumerant)| (enumerant.value(), key.as_str())).gather(),
-            by_key: text.iter().map(|(key, enumerant)| (key.as_str(), *enumerant)).gather(),
+        let mut keys = Keys { by_number: LeanMap::new(), by_key: LeanMap::new() };
+        for (key, enumerant) in text {
+            keys.by_number.insert(enumerant.value(), key);
+            keys.by_key.insert(key, enumerant);
         }
+        keys
     })
 }
 
@@ -397,9 +404,17 @@ pub(crate) fn enumerant_of(ir: &Ir, key: &str) -> Option<&'static EnumerantDescr
     if key == Ir::NAME || key == TWIN || key.contains('.') {
         return None;
     }
-    let letters = || key.bytes().filter(|&byte| byte != b'_');
-    let is_spelled =
-        |name: &str| name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()).eq(letters());
+    let is_spelled = |name: &str| {
+        let mut rest = key.trim_start_matches('_');
+        for letter in name.bytes() {
+            match rest.strip_prefix(char::from(letter.to_ascii_lowercase())) {
+                Some(after) => rest = after.trim_start_matches('_'),
+                None if letter == b'_' => {}
+                None => return false,
+            }
+        }
+        rest.is_empty()
+    };
     ir.registry().enumerants(DECORATION).find(|enumerant| enumerant.spellings().any(is_spelled))
 }
 

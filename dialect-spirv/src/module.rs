@@ -139,8 +139,7 @@ pub(crate) fn all_modules(ir: &Ir) -> Vec<ModuleOp> {
             found.push(module);
         } else if !ir.has_trait(op, Trait::FunctionLike) {
             let first = pending.len();
-            pending
-                .add_all(ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block)));
+            pending.add_all(ir.ops_in(op));
             pending[first..].reverse();
         }
     }

@@ -62,22 +62,36 @@ impl Driver {
             changed |= outcome != Visited::Unchanged;
             std::mem::swap(&mut edits, ir.edits().get_or_insert_default());
             // The most urgent go on the stack last: users, the op, new ops, and then what may be dead.
-            for it in edits.users.drain(..).filter(|&user| user != op && user.index() < first_new) {
-                self.queue(it);
+            for &user in &edits.users {
+                if user != op && user.index() < first_new {
+                    self.queue(user);
+                }
             }
+            edits.users.clear();
             if outcome == Visited::Rewritten && !ir.is_erased(op) {
-                for used in ir.results(op).iter().flat_map(|&result| ir.uses(result)) {
-                    self.queue(used.op);
+                for &result in ir.results(op) {
+                    for used in ir.uses(result) {
+                        self.queue(used.op);
+                    }
                 }
                 self.queue(op);
             }
-            let made = (first_new..ir.op_bound()).rev().map(Op::new).filter(|&new| !ir.is_erased(new));
-            let has_made = made.map(|new| self.queue(new)).count() > 0;
-            for value in edits.dropped.drain(..).filter(|_| outcome != Visited::Unchanged) {
-                if let Some(source) = ir.defining_op(value).filter(|_| self.counts_uses || !ir.is_used(value)) {
+            let mut has_made = false;
+            for index in (first_new..ir.op_bound()).rev() {
+                if !ir.is_erased(Op::new(index)) {
+                    self.queue(Op::new(index));
+                    has_made = true;
+                }
+            }
+            for &value in &edits.dropped {
+                if outcome != Visited::Unchanged
+                    && let Some(source) = ir.defining_op(value)
+                    && (self.counts_uses || !ir.is_used(value))
+                {
                     self.queue(source);
                 }
             }
+            edits.dropped.clear();
             if outcome == Visited::Rewritten || has_made {
                 let Some(rest) = rewrites_left.checked_sub(1) else { return Ok(Driven { changed, runaway: Some(op) }) };
                 rewrites_left = rest;

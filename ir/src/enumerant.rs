@@ -100,7 +100,13 @@ impl Enumerant {
 
     #[doc(hidden)]
     pub fn from_lists(value: u32, lists: &[&[Parameter]]) -> Self {
-        Enumerant::new(value, lists.concat())
+        let mut parameters = Vec::new();
+        for &list in lists {
+            for parameter in list {
+                parameters.push((value, parameter.clone()));
+            }
+        }
+        Enumerant { value, parameters }
     }
 
     /// Its number, or its bits.

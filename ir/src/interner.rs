@@ -25,6 +25,11 @@ impl<T> Interner<T> {
         index
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+        self.slots.clear();
+    }
+
     #[inline]
     pub(crate) fn items(&self) -> &[T] {
         &self.items
@@ -33,5 +38,11 @@ impl<T> Interner<T> {
     /// The caller must leave unchanged whatever the item was hashed by.
     pub(crate) fn item_mut(&mut self, index: usize) -> &mut T {
         &mut self.items[index]
+    }
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Interner::new()
     }
 }

@@ -75,8 +75,9 @@ pub mod __private {
     pub use crate::ir::{Copier, OperandSlot, PlainKind, Room, Tally};
     pub use crate::location::Source;
     pub use crate::registry::Entry;
-    pub use crate::rules::{Check, FieldRead, Probe};
-    pub use crate::rules::{Checked, Circumstance};
+    pub use crate::rules::{Check, Checked, Circumstance};
+    #[cfg(feature = "folding")]
+    pub use crate::rules::{FieldRead, Probe};
     pub use crate::semantics::Hooks as SemanticHooks;
     pub use crate::text::format::{Directive, Syntax};
     pub use crate::view::access::*;

@@ -109,7 +109,9 @@ fn line_starts(text: &[u8]) -> Vec<u32> {
             word |= 1 << found.trailing_zeros();
         }
     }
-    starts.add_all((text.len() - rest.len()..text.len()).filter(|&at| text[at] == b'\n').map(|at| at as u32 + 1));
+    for (at, &byte) in rest.iter().enumerate() {
+        starts.add_all((byte == b'\n').then_some((text.len() - rest.len() + at) as u32 + 1));
+    }
     starts
 }
 

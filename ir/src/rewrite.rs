@@ -1,6 +1,6 @@
 //! Rewrites written as closures, the front of the greedy driver.
 
-use opsmith_lean::{Gather, LeanMap};
+use opsmith_lean::LeanMap;
 
 use crate::driver::{Driver, Visited};
 use crate::{Builder, Descriptor, Diagnostic, Error, ErrorKind, Ir, Op, Value, View};
@@ -51,7 +51,7 @@ impl<'a> Patterns<'a> {
 
     /// Applies the patterns to the whole program until none applies, and says whether anything changed.
     pub fn apply(&self, ir: &mut Ir) -> Result<bool, Error> {
-        let ops: Vec<Op> = ir.root().into_iter().flat_map(|root| ir.walk(root)).gather();
+        let ops = ir.all_ops();
         let mut visit = |ir: &mut Ir, op| if ir.erase_if_unused(op) { Ok(Visited::Erased) } else { self.visit(ir, op) };
         let driven = Driver::new(REWRITES_PER_OP, true).run(ir, &ops, &mut visit)?;
         driven.runaway.map_or(Ok(driven.changed), |op| Err(runaway(ir, op).into()))

@@ -20,15 +20,21 @@ impl Ir {
         find: &mut dyn FnMut(Op, Attr) -> Option<Op>,
     ) -> Option<Op> {
         let AttrData::SymbolRef(path) = self.attr_data(reference) else { return None };
-        let may_be_table = |&op: &Op| self.has_trait(op, Trait::SymbolTable) || self.has_trait(op, Trait::Unregistered);
-        let mut tables = std::iter::once(user).chain(self.ancestors(user)).filter(may_be_table);
-        tables.find_map(|table| path.iter().try_fold(table, |table, &name| find(table, name)))
+        let mut outer = Some(user);
+        while let Some(table) = outer {
+            if (self.has_trait(table, Trait::SymbolTable) || self.has_trait(table, Trait::Unregistered))
+                && let Some(found) = path.iter().try_fold(table, |table, &name| find(table, name))
+            {
+                return Some(found);
+            }
+            outer = self.parent_op(table);
+        }
+        None
     }
 
     /// The ops directly in `table` that have a symbol's name, each with that.
     pub(crate) fn symbols_in(&self, table: Op) -> impl Iterator<Item = (Attr, Op)> {
-        let blocks = self.regions(table).iter().flat_map(|&region| self.blocks(region));
-        blocks.flat_map(|block| self.ops(block)).filter_map(|op| Some((self.symbol_name(op)?, op)))
+        self.ops_in(table).filter_map(|op| Some((self.symbol_name(op)?, op)))
     }
 
     fn symbol_name(&self, op: Op) -> Option<Attr> {

@@ -49,7 +49,13 @@ impl Ir {
     #[doc(hidden)]
     pub fn for_each_in_parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
         let claims = Claims::default();
-        let share = || (0..count).filter(|&piece| claims.take(piece)).for_each(job);
+        let share = || {
+            for piece in 0..count {
+                if claims.take(piece) {
+                    job(piece);
+                }
+            }
+        };
         self.workers().filter(|_| count > 1).unwrap_or(|job| job())(&share);
     }
 

@@ -1,7 +1,5 @@
 //! `collect` and `extend`, each as one loop.
 
-use smallvec::{Array, SmallVec};
-
 /// What an iterator's items can be [gathered](Gather::gather) into.
 pub trait Collection<T>: Sized {
     /// One with nothing in it.
@@ -50,10 +48,11 @@ impl<T> Collection<T> for Vec<T> {
     }
 }
 
-impl<A: Array> Collection<A::Item> for SmallVec<A> {
+#[cfg(feature = "smallvec")]
+impl<A: smallvec::Array> Collection<A::Item> for smallvec::SmallVec<A> {
     #[inline]
     fn empty() -> Self {
-        SmallVec::new()
+        Self::new()
     }
 
     #[inline]

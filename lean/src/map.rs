@@ -42,11 +42,6 @@ impl<K, V> LeanMap<K, V> {
         self.values.iter()
     }
 
-    /// Its values, to change.
-    pub fn values_mut(&mut self) -> slice::IterMut<'_, V> {
-        self.values.iter_mut()
-    }
-
     /// Its values, without the keys.
     pub fn into_values(self) -> vec::IntoIter<V> {
         self.values.into_iter()

@@ -90,8 +90,14 @@ fn nearest<'a>(
     counts: &dyn Fn(&str) -> bool,
 ) -> Option<&'a str> {
     let lowercase = name.to_lowercase();
-    let close = candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= most_edits && counts(other));
-    let (edits, nearest) = close.map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other)).min()?;
+    let mut best = None;
+    for other in candidates {
+        if other.len().abs_diff(name.len()) <= most_edits && counts(other) {
+            let scored = (strsim::osa_distance(&lowercase, &other.to_lowercase()), other);
+            best = Some(best.unwrap_or(scored).min(scored));
+        }
+    }
+    let (edits, nearest) = best?;
     (edits <= most_edits).then_some(nearest)
 }
 

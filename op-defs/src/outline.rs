@@ -223,7 +223,10 @@ mod tests {
             let enumerants = of.enumerants.iter();
             lines.extend(enumerants.map(|it| format!("{name} {:?}", (&it.name, it.value, &it.text, &it.aliases))));
         }
-        for it in dialect.definitions.iter().filter(|it| it.category != Category::Op) {
+        for it in &dialect.definitions {
+            if it.category == Category::Op {
+                continue;
+            }
             lines.push(format!("{} {}", it.name, it.rust_name));
             if it.category == Category::Type {
                 let fields: Vec<_> =

@@ -43,7 +43,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
     let aliases: Vec<String> = definition.rust_aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
     let kind = emitter.declare(
         ("enums", definition.set),
-        quote!(#[doc = #doc] #[derive(Clone, Copy, PartialEq, Eq, Hash)]),
+        quote!(#[doc = #doc] #[derive(Clone, Copy, PartialEq, Hash)]),
         &identifier(&format!("{}{suffix}", definition.rust_name)),
         quote!((pub(crate) u32)),
         &aliases,
@@ -77,6 +77,8 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
             #[inline] pub const fn value(self) -> u32 { self.0 }
         }
         #mask
+        // Deriving it would add a function to compile.
+        impl ::core::cmp::Eq for #kind {}
         impl __ir::Enumeration for #kind {
             const DESCRIPTOR: &'static __ir::EnumDescriptor = &#descriptor;
             #[inline] fn from_value(value: u32) -> Self { Self(value) }

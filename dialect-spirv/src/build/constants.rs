@@ -111,7 +111,7 @@ fn spec_constant(builder: &mut Builder<'_>, name: &str, id: u32, default: Value)
 
 /// Moves each op of `scratch` into a specialization constant, which it adds to `made`, and returns that for `result`.
 fn wrap_all(ir: &mut Ir, scratch: Block, result: Value, made: &mut Vec<Op>) -> Result<Value, Error> {
-    let mut wrapped = LeanMap::<Value, Value>::default();
+    let mut wrapped = LeanMap::<Value, Value>::new();
     while let Some(op) = ir.first_op(scratch) {
         let &[inner] = ir.results(op) else {
             let message = format!("'{}' op gives no value to specialize", ir.descriptor(op).name());

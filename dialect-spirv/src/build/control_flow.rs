@@ -133,11 +133,12 @@ pub trait FunctionBuilder: Sized + crate::sealed::Sealed {
 
 impl FunctionBuilder for Builder<'_> {
     fn variable(&mut self, ty: Type) -> Result<Value, Error> {
-        let owner = self.block().and_then(|block| self.block_owner(block));
-        let function = owner
-            .into_iter()
-            .flat_map(|op| std::iter::once(op).chain(self.ancestors(op)))
-            .find(|&op| self.is::<Func>(op));
+        let mut function = self.block().and_then(|block| self.block_owner(block));
+        while let Some(op) = function
+            && !self.is::<Func>(op)
+        {
+            function = self.parent_op(op);
+        }
         let Some(entry) = function.and_then(|function| self.body_block(function)) else {
             return Err(misplaced(self, "a variable"));
         };

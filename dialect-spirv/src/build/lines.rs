@@ -21,12 +21,22 @@ impl Module {
     /// An op that has only the location of the Rust call that built it gets none. A block that has lines is left alone.
     pub fn insert_lines(&mut self) -> Result<(), Error> {
         let mut positions = Positions(self.caller_locations().map(|location| (location, None)).gather());
-        let in_functions = self.collect::<Func>().into_iter().flat_map(|function| self.walk(function));
-        let owners = in_functions.filter(|&op| !self.is::<SpecConstantOperation>(op));
-        let blocks = owners.flat_map(|op| self.regions(op)).flat_map(|&region| self.blocks(region));
-        let has_lines = |block| self.ops(block).any(|op| self.has_trait(op, STARTS_LINE));
-        let plain: Vec<Block> = blocks.filter(|&block| !has_lines(block)).gather();
-        plain.into_iter().try_for_each(|block| insert_in(self, block, &mut positions))
+        let mut plain = Vec::new();
+        for function in self.collect::<Func>() {
+            for owner in self.walk(function) {
+                for block in self.blocks_in(owner) {
+                    if !self.is::<SpecConstantOperation>(owner)
+                        && !self.ops(block).any(|op| self.has_trait(op, STARTS_LINE))
+                    {
+                        plain.push(block);
+                    }
+                }
+            }
+        }
+        for block in plain {
+            insert_in(self, block, &mut positions)?;
+        }
+        Ok(())
     }
 }
 

@@ -84,7 +84,11 @@ fn named_struct(ir: &mut Ir, name: &str, members: &[(&str, Type)], decorations: 
         let name = (!name.is_empty()).then(|| ir.string_attr(name));
         ir.with_entry(Attr::EMPTY, Ir::NAME, name)
     };
-    let (types, member_attrs): (Vec<Type>, Vec<Attr>) = members.iter().map(|&(name, ty)| (ty, named(name))).unzip();
+    let (mut types, mut member_attrs) = (Vec::new(), Vec::new());
+    for &(name, ty) in members {
+        types.push(ty);
+        member_attrs.push(named(name));
+    }
     let attrs = named(name);
     let plain = StructType::get(ir, &types, &member_attrs, decorations);
     with_attrs(ir, plain, attrs)

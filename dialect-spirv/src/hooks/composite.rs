@@ -96,9 +96,11 @@ fn verify_components(ir: &Ir, constituents: &[Value], component: Type, needed: O
 pub(crate) fn verify_replicate(op: CompositeConstructReplicateEXT, ir: &Ir) -> Result<(), Diagnostic> {
     let Some(parts) = Parts::of(ir, ir.value_type(op.result(ir))) else { return Ok(()) };
     let distinct = if let Parts::Members(members) = parts { members.len() as u64 } else { 1 };
-    (0..distinct).filter_map(|index| parts.get(index)).try_for_each(|part| {
-        expect_type(ir, op.value(ir), part, || "`value` must have the type of every part of the result".into())
-    })
+    for index in 0..distinct {
+        let Some(part) = parts.get(index) else { continue };
+        expect_type(ir, op.value(ir), part, || "`value` must have the type of every part of the result".into())?;
+    }
+    Ok(())
 }
 
 pub(crate) fn infer_shuffle(infer: &mut Infer<'_>) -> Result<Type, Diagnostic> {

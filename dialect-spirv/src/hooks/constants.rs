@@ -80,7 +80,7 @@ pub(crate) fn spec_composite(op: SpecConstantComposite, ir: &Ir) -> Result<(), D
 }
 
 pub(crate) fn spec_operation(op: SpecConstantOperation, ir: &Ir) -> Result<(), Diagnostic> {
-    let body: Vec<Op> = ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)).take(3).gather();
+    let body: Vec<Op> = ir.body_ops(op).take(3).gather();
     let (inner, yielded) = match body[..] {
         [inner, last] if ir.is::<Yield>(last) && ir.operands(last) == ir.results(inner) => {
             (inner, ir.operands(last)[0])
@@ -111,7 +111,11 @@ fn check_value(ir: &Ir, value: Attr, ty: Type) -> Result<(), Diagnostic> {
             AttrData::Array(items) => {
                 let parts = parts_of(ir, ty)?;
                 check_count(ir, ty, parts, items.len())?;
-                pending.add_all(items.iter().enumerate().filter_map(|(at, &item)| Some((item, parts.get(at as u64)?))));
+                for (at, &item) in items.iter().enumerate() {
+                    if let Some(part) = parts.get(at as u64) {
+                        pending.push((item, part));
+                    }
+                }
             }
             AttrData::Dense { ty: given, .. } if matches!(ir.type_data(given), TypeData::Tensor { .. }) => {
                 check_flattened(ir, given, ty)?

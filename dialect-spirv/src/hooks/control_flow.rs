@@ -85,6 +85,6 @@ fn check_merge_block(ir: &Ir, op: Op, body: Region) -> Result<(), Diagnostic> {
 pub(crate) fn merge(op: Merge, ir: &Ir) -> Result<(), Diagnostic> {
     let (Some(block), Some(parent)) = (ir.parent_block(op.into()), ir.parent_op(op.into())) else { return Ok(()) };
     require(ir.next_block(block).is_none(), "may only end the last block of its region")?;
-    let wanted: Vec<Type> = ir.results(parent).iter().map(|&result| ir.value_type(result)).gather();
+    let wanted: Vec<Type> = ir.types_of(ir.results(parent)).gather();
     check_values(ir, "value", "the op around it gives", &wanted, op.values(ir))
 }

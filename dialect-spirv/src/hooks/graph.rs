@@ -16,7 +16,7 @@ use crate::types::TensorARMType;
 
 /// Whether the graph `op` has ports.
 pub(crate) fn has_ports(ir: &Ir, op: Op) -> bool {
-    body(ir, op).any(|op| ir.is::<GraphInputARM>(op) || ir.is::<GraphSetOutputARM>(op))
+    ir.body_ops(op).any(|op| ir.is::<GraphInputARM>(op) || ir.is::<GraphSetOutputARM>(op))
 }
 
 /// Whether `op` only spells, in text, what a binary has among its declarations.
@@ -28,10 +28,6 @@ pub(crate) fn is_declaration(ir: &Ir, op: Op) -> bool {
 fn is_commentary(ir: &Ir, op: Op) -> bool {
     let set = ir.descriptor(op).payload::<Instruction>().and_then(Instruction::set);
     ir.is::<ExtInst>(op) || set.is_some_and(|set| set.is_commentary())
-}
-
-fn body(ir: &Ir, op: Op) -> impl Iterator<Item = Op> {
-    ir.body_block(op).into_iter().flat_map(|block| ir.ops(block))
 }
 
 pub(crate) fn check_signature(ir: &Ir, inputs: &[Type], outputs: &[Type]) -> Result<(), Diagnostic> {
@@ -67,9 +63,10 @@ fn check_ports(ir: &Ir, graph: Op, inputs: &[Type], outputs: &[Type]) -> Result<
     let arguments: LeanSet<Value> = arguments.iter().copied().gather();
     let (mut inputs, mut outputs) = (Ports::new("input", inputs), Ports::new("output", outputs));
     let (mut is_past_inputs, mut is_at_outputs) = (false, false);
-    for op in
-        body(ir, graph).filter(|&op| !is_declaration(ir, op) && !is_commentary(ir, op) && !ir.is::<GraphOutputs>(op))
-    {
+    for op in ir.body_ops(graph) {
+        if is_declaration(ir, op) || is_commentary(ir, op) || ir.is::<GraphOutputs>(op) {
+            continue;
+        }
         let verdict = match (ir.cast::<GraphInputARM>(op), ir.cast::<GraphSetOutputARM>(op)) {
             _ if ir.operands(op).iter().any(|operand| arguments.contains(operand)) => {
                 Err(Diagnostic::error("has ops for its inputs and outputs, so it cannot use its arguments"))

@@ -34,17 +34,27 @@ pub(crate) fn verify_operands(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
             "the image operands must have `Sample` if and only if the image is multisampled",
         ));
     }
-    let bits = || Mask::DESCRIPTOR.parts(mask.value()).filter_map(|bit| ir.registry().enumerant(Mask::DESCRIPTOR, bit));
-    if bits().filter(|bit| is_offset(bit)).count() > 1 {
+    let bits = || ir.registry().enumerants_in(Mask::DESCRIPTOR, mask.value());
+    let mut offsets = 0;
+    for bit in bits() {
+        offsets += usize::from(is_offset(bit));
+    }
+    if offsets > 1 {
         let message = "the image operands may have only one of `Offset`, `ConstOffset`, `Offsets` and `ConstOffsets`";
         return Err(Diagnostic::error(message));
     }
-    let ids = |bit: &'static EnumerantDescriptor| {
-        bit.parameters().iter().filter(|parameter| parameter.kind == AttrKind::Value).map(move |_| bit)
-    };
-    bits().flat_map(ids).zip(values).try_for_each(|(bit, &value)| {
-        access.check(bit, value).map_err(|fault| Diagnostic::error(format!("image operand `{}` {fault}", bit.name())))
-    })
+    let mut values = values.iter();
+    for bit in bits() {
+        for parameter in bit.parameters() {
+            if parameter.kind == AttrKind::Value
+                && let Some(&value) = values.next()
+                && let Err(fault) = access.check(bit, value)
+            {
+                return Err(Diagnostic::error(format!("image operand `{}` {fault}", bit.name())));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_offset(bit: &EnumerantDescriptor) -> bool {

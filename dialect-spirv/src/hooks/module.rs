@@ -15,7 +15,7 @@ pub(crate) fn module(op: ModuleOp, ir: &Ir) -> Result<(), Diagnostic> {
     let may_hold_barred = ir.kinds().iter().any(|kind| is_barred(kind) && !kind.has(Trait::SymbolTable));
     let is_foreign = |kind: &Descriptor| kind.dialect() != "spirv" || kind == ModuleOp::DESCRIPTOR;
     let (mut entry_points, mut passed) = (LeanSet::new(), None);
-    for inner in ir.body_block(op).into_iter().flat_map(|block| ir.ops(block)) {
+    for inner in ir.body_ops(op) {
         let fault = |message: &str| Err(Diagnostic::error(message).at(ir, inner));
         let kind = ir.descriptor(inner);
         if passed.replace(kind) != Some(kind) && is_foreign(kind) {
@@ -40,8 +40,7 @@ fn check_body(ir: &Ir, function: Op, may_hold_barred: bool) -> Result<(), Diagno
         let fault = if is_imported { "a body and Import linkage" } else { "no body and no Import linkage" };
         return Err(Diagnostic::error(format!("cannot hold a function that has {fault}")).at(ir, function));
     }
-    let blocks = ir.regions(function).iter().filter(|_| may_hold_barred).flat_map(|&region| ir.blocks(region));
-    match blocks.flat_map(|block| ir.ops(block)).find(|&op| is_barred(ir.descriptor(op))) {
+    match may_hold_barred.then(|| ir.ops_in(function).find(|&op| is_barred(ir.descriptor(op)))).flatten() {
         Some(op) => Err(Diagnostic::error(format!("cannot hold a '{}'", ir.descriptor(op).name())).at(ir, op)),
         None => Ok(()),
     }

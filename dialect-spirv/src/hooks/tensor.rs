@@ -24,7 +24,7 @@ pub(crate) fn check_constituents(ir: &Ir, ty: Type, constituents: &[Value]) -> R
         let ty = ir.show_type(ty);
         return Err(Diagnostic::error(format!("a {ty} needs {needed} constituents, but {found} are given")));
     }
-    let mut types: Vec<Type> = constituents.iter().map(|&value| ir.value_type(value)).gather();
+    let mut types: Vec<Type> = ir.types_of(constituents).gather();
     types.dedup();
     types.into_iter().try_for_each(|slice| check_slice(ir, ty, slice))
 }

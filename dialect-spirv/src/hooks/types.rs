@@ -1,7 +1,7 @@
 //! Checks on types.
 
 use opsmith_ir::{Diagnostic, Ir, Trait, Type, TypeData, Value};
-use opsmith_lean::{Collection, LeanSet};
+use opsmith_lean::LeanSet;
 
 use crate::attrs::NullAttr;
 use crate::type_model::Parts;
@@ -27,7 +27,13 @@ pub(crate) fn structure(ty: Type, ir: &Ir) -> Result<(), Diagnostic> {
         // Only the oldest struct of a cycle has to find it, which keeps a long chain linear.
         match Parts::of(ir, whole).filter(|_| whole >= ty) {
             Some(Parts::Members(members)) => {
-                pending.add_all(members.iter().filter_map(|member| member.as_type()).filter(|&part| seen.insert(part)));
+                for member in members {
+                    if let Some(part) = member.as_type()
+                        && seen.insert(part)
+                    {
+                        pending.push(part);
+                    }
+                }
             }
             Some(Parts::Elements(part, _)) if seen.insert(part) => pending.push(part),
             _ => {}

@@ -134,7 +134,10 @@ impl Decorator {
         match role {
             Role::Plain => {}
             Role::Bare => {
-                member_attrs.iter_mut().chain([&mut decorations]).for_each(|it| *it = without_layout(ir, *it))
+                for attrs in &mut member_attrs {
+                    *attrs = without_layout(ir, *attrs);
+                }
+                decorations = without_layout(ir, decorations);
             }
             Role::Data(layout) | Role::Descriptors(layout) => {
                 member_attrs = self.place_members(ir, ty, layout, members)?;
@@ -209,9 +212,13 @@ fn overlap(mut spans: Vec<Span>) -> Option<[usize; 2]> {
 }
 
 fn without_layout(ir: &mut Ir, dictionary: Attr) -> Attr {
-    let kinds = decoration::entries(ir, dictionary).filter(|(kind, _)| kind.has(GIVES_LAYOUT));
-    let kinds: Vec<DecorationKind> = kinds.map(|(kind, _)| DecorationKind::from_value(kind.value())).gather();
-    kinds.into_iter().fold(dictionary, |rest, kind| decoration::without(ir, rest, kind))
+    let mut kinds = Vec::new();
+    for (kind, _) in decoration::entries(ir, dictionary) {
+        if kind.has(GIVES_LAYOUT) {
+            kinds.push(kind.value());
+        }
+    }
+    kinds.iter().fold(dictionary, |rest, &kind| decoration::without(ir, rest, DecorationKind::from_value(kind)))
 }
 
 impl Rules for Decorator {

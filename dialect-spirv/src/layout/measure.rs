@@ -149,8 +149,11 @@ impl Layouts {
             } else if !self.known.contains_key(&placed) && opened.insert(placed) {
                 pending.push((placed, true));
                 pending.add_all(placed.element(ir).map(|element| (element, false)));
-                let members = ir.cast_type(placed.ty).into_iter().flat_map(|ty| Placed::members(ir, ty));
-                pending.add_all(members.map(|(member, _)| (member, false)));
+                if let Some(structure) = ir.cast_type(placed.ty) {
+                    for (member, _) in Placed::members(ir, structure) {
+                        pending.push((member, false));
+                    }
+                }
             }
         }
     }

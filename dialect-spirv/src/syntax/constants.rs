@@ -84,7 +84,7 @@ pub(crate) fn print_operation(printer: &mut Printer<'_>) -> Printed {
     let is_plain = |&block: &_| ir.next_block(block).is_none() && ir.arguments(block).is_empty();
     let block = ir.body_block(op).filter(is_plain).ok_or(Declined)?;
     let (wrapped, last) = ir.first_op(block).zip(ir.last_op(block)).ok_or(Declined)?;
-    let types = |op| ir.results(op).iter().map(|&result| ir.value_type(result));
+    let types = |op| ir.types_of(ir.results(op));
     let is_implied = ir.next_op(wrapped) == Some(last)
         && ir.is::<Yield>(last)
         && ir.operands(last) == ir.results(wrapped)

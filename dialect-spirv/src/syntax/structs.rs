@@ -6,7 +6,7 @@ use opsmith_ir::descriptor::AttrKind;
 use opsmith_ir::parts::TWIN;
 use opsmith_ir::text::{Declined, Parser, Printer, Style};
 use opsmith_ir::{Attr, AttrData, Ir, NamedAttr, Type, TypeData, View};
-use opsmith_lean::{Gather, LeanSet, sort_by_key};
+use opsmith_lean::{Collection, Gather, LeanSet, sort_by_key};
 
 use super::{Parsed, Printed, plain_number};
 use crate::decoration::{DECORATION, ORDER, enumerant_of, key_of};
@@ -144,8 +144,12 @@ fn parse_body(parser: &mut Parser<'_>, keeps_order: bool) -> Parsed<(Vec<Type>, 
 }
 
 fn dictionary(ir: &mut Ir, entries: Vec<NamedAttr>, keeps_order: bool) -> Attr {
-    let listed = entries.iter().filter(|entry| ir.as_str(entry.name) != Some(OFFSET));
-    let numbers: Vec<u32> = listed.filter_map(|entry| number_of(ir, entry)).gather();
+    let mut numbers = Vec::new();
+    for entry in &entries {
+        if ir.as_str(entry.name) != Some(OFFSET) {
+            numbers.add_all(number_of(ir, entry));
+        }
+    }
     let dictionary = ir.dictionary(entries);
     if !keeps_order || numbers.is_sorted() {
         return dictionary;

@@ -2,7 +2,7 @@
 
 use opsmith_ir::descriptor::{AttrKind, EnumDescriptor, Spelling};
 use opsmith_ir::{Enumeration, Registry, Trait};
-use opsmith_lean::{Collection, Gather, LeanSet};
+use opsmith_lean::{Collection, LeanSet};
 
 use super::Availability;
 use super::permissions::Permissions;
@@ -24,18 +24,46 @@ pub(super) struct Deducible {
 
 impl Deducible {
     pub(super) fn new(registry: &Registry) -> Self {
-        let of_enumerants = |of| registry.enumerants(of).filter_map(|enumerant| enumerant.payload::<Availability>());
-        let definitions = registry.definitions().iter().copied().chain(registry.payloads::<Structure>().map(|it| it.0));
-        let instructions = definitions.filter_map(|definition| definition.payload::<Instruction>());
-        let enumerants = visible_enums(registry).into_iter().flat_map(of_enumerants);
-        let wholes = instructions.map(|it| it.availability).chain(enumerants);
-        let mut uses: Vec<&Availability> = wholes.flat_map(|it| it.needs.iter().copied().chain([it])).gather();
-        uses.add_all(Permissions::of(registry).0.iter().map(|permission| permission.availability));
+        let (mut uses, mut wholes): (Vec<&Availability>, Vec<&Availability>) = (Vec::new(), Vec::new());
+        let mut definitions = registry.definitions().to_vec();
+        for structure in registry.payloads::<Structure>() {
+            definitions.push(structure.0);
+        }
+        for definition in definitions {
+            if let Some(instruction) = definition.payload::<Instruction>() {
+                wholes.push(instruction.availability);
+            }
+        }
+        for &of in visible_enums(registry).iter() {
+            for enumerant in registry.enumerants(of) {
+                wholes.add_all(enumerant.payload::<Availability>());
+            }
+        }
+        for whole in wholes {
+            uses.extend_from_slice(whole.needs);
+            uses.push(whole);
+        }
+        for permission in &Permissions::of(registry).0 {
+            uses.push(permission.availability);
+        }
 
-        let is_in_sight = |&value: &u32| !registry.marks(Capability::from_value(value), HAS_HIDDEN_USES);
-        let capabilities = uses.iter().flat_map(|it| it.capabilities).copied().filter(is_in_sight).gather();
-        uses.add_all(of_enumerants(Capability::DESCRIPTOR));
-        Deducible { capabilities, extensions: uses.iter().flat_map(|it| it.extensions).copied().gather() }
+        let mut found = Deducible { capabilities: LeanSet::new(), extensions: LeanSet::new() };
+        for used in &uses {
+            for &value in used.capabilities {
+                if !registry.marks(Capability::from_value(value), HAS_HIDDEN_USES) {
+                    found.capabilities.insert(value);
+                }
+            }
+        }
+        for capability in registry.enumerants(Capability::DESCRIPTOR) {
+            uses.add_all(capability.payload::<Availability>());
+        }
+        for used in &uses {
+            for &name in used.extensions {
+                found.extensions.insert(name);
+            }
+        }
+        found
     }
 }
 
@@ -44,15 +72,23 @@ fn visible_enums(registry: &Registry) -> LeanSet<&'static EnumDescriptor> {
     let mut visible = LeanSet::new();
     visible.insert(DecorationKind::DESCRIPTOR);
     visible.insert(FPEncoding::DESCRIPTOR);
-    let parameters = registry.enumerants(DecorationKind::DESCRIPTOR).flat_map(|decoration| decoration.parameters());
-    for field in registry.definitions().iter().flat_map(|definition| definition.attributes()).chain(parameters) {
-        if let AttrKind::Enum(of) = field.kind {
-            visible.insert(of);
+    let mut fields = Vec::new();
+    for definition in registry.definitions() {
+        fields.push(definition.attributes());
+        for field in definition.operands() {
+            if let Spelling::Enum(of) = field.kind {
+                visible.insert(of);
+            }
         }
     }
-    for field in registry.definitions().iter().flat_map(|definition| definition.operands()) {
-        if let Spelling::Enum(of) = field.kind {
-            visible.insert(of);
+    for decoration in registry.enumerants(DecorationKind::DESCRIPTOR) {
+        fields.push(decoration.parameters());
+    }
+    for list in fields {
+        for field in list {
+            if let AttrKind::Enum(of) = field.kind {
+                visible.insert(of);
+            }
         }
     }
     // What a capability lists is what it implies, which is no use of those.

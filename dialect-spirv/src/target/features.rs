@@ -83,7 +83,11 @@ pub(crate) fn availability_of<E: Enumeration>(registry: &Registry, enumerant: E)
 
 /// What the specs say of the extension `name`. Later ones overrule earlier ones.
 pub(crate) fn extension(registry: &Registry, name: &str) -> Option<&'static opsmith_tables::Extension> {
-    registry.payloads::<Extensions>().flat_map(Extensions::all).filter(|known| known.name == name).last()
+    let mut last = None;
+    for extensions in registry.payloads::<Extensions>() {
+        last = extensions.all().iter().rfind(|known| known.name == name).or(last);
+    }
+    last
 }
 
 /// Whether Khronos' naming rules mark the extension `name` as that of several vendors.

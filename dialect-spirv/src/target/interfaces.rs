@@ -1,7 +1,7 @@
 //! Completes the lists of globals that entry points use.
 
 use opsmith_ir::{Ir, Value, View};
-use opsmith_lean::{Gather, LeanSet};
+use opsmith_lean::{Collection, LeanSet};
 
 use super::survey::{Survey, Tables};
 use crate::Version;
@@ -18,18 +18,26 @@ pub(crate) fn is_listed(class: StorageClass, version: Version) -> bool {
 
 /// The interface of each entry point whose list is not right for `version`. What is listed and unused stays.
 pub(super) fn completed(survey: &Survey<'_>, version: Version) -> Vec<(EntryPoint, Vec<Value>)> {
-    let belongs = |&position: &usize| is_listed(survey.globals[position].class, version);
     let (ir, mut uses) = (survey.ir, survey.global_uses(&|class| is_listed(class, version)));
-    let changed = survey.all::<EntryPoint>().filter_map(|entry| {
-        let function = survey.function_position(entry.function(ir))?;
-        let used = uses.of(function);
-        let listed = entry.interface(ir).iter().filter_map(|&value| survey.global_position(value));
-        let mut seen = LeanSet::new();
-        let all = listed.chain(used.iter().copied()).filter(belongs).filter(|&position| seen.insert(position));
-        let interface: Vec<Value> = all.map(|position| survey.globals[position].value).gather();
-        (interface != entry.interface(ir)).then_some((entry, interface))
-    });
-    changed.gather()
+    let mut changed = Vec::new();
+    for entry in survey.all::<EntryPoint>() {
+        let Some(function) = survey.function_position(entry.function(ir)) else { continue };
+        let (mut all, mut seen, mut interface) = (Vec::new(), LeanSet::new(), Vec::new());
+        for &value in entry.interface(ir) {
+            all.add_all(survey.global_position(value));
+        }
+        all.extend_from_slice(uses.of(function));
+        for position in all {
+            let global = survey.globals[position];
+            if is_listed(global.class, version) && seen.insert(position) {
+                interface.push(global.value);
+            }
+        }
+        if interface != entry.interface(ir) {
+            changed.push((entry, interface));
+        }
+    }
+    changed
 }
 
 /// Makes the interface of each entry point of `module` right for `version`.

@@ -56,9 +56,12 @@ impl Permissions {
     fn new(registry: &Registry) -> Self {
         let gather = |&(marker, words): &(Trait, &'static str)| {
             let (mut capabilities, mut waived_by) = (Vec::new(), Vec::new());
-            for capability in registry.enumerants(Capability::DESCRIPTOR).filter(|it| it.has(marker)) {
-                capabilities.push(capability.value());
-                waived_by.extend(capability.payload::<Availability>().map_or(&[][..], |own| own.waived_by));
+            for capability in registry.enumerants(Capability::DESCRIPTOR) {
+                if capability.has(marker) {
+                    capabilities.push(capability.value());
+                    waived_by
+                        .extend_from_slice(capability.payload::<Availability>().map_or(&[][..], |own| own.waived_by));
+                }
             }
             Requirement::of_use(words, intern(capabilities, waived_by))
         };

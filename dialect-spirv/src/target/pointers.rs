@@ -82,7 +82,7 @@ pub(crate) fn flows(survey: &Survey<'_>) -> Flows {
             flows.entry(ir.resolve(from)).or_default().push((to, op));
         }
     };
-    for &op in survey.kinds().filter(|ops| !ir.is::<FunctionCall>(ops[0])).flatten() {
+    for op in survey.of_kinds(&|op| !ir.is::<FunctionCall>(op)) {
         for &result in ir.results(op) {
             for &operand in ir.operands(op) {
                 add(operand, result, op);

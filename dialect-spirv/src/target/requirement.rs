@@ -72,8 +72,7 @@ impl Requirement {
         of: &'static EnumDescriptor,
         value: u32,
     ) -> impl Iterator<Item = Requirement> {
-        of.parts(value).filter_map(move |part| {
-            let enumerant = registry.enumerant(of, part)?;
+        registry.enumerants_in(of, value).filter_map(move |enumerant| {
             Some(Requirement { subject: Subject::Enumerant(of, enumerant), availability: enumerant.payload()? })
         })
     }
@@ -95,10 +94,9 @@ impl Requirement {
 
     /// What else its subject needs where the code of `model` reaches it.
     pub(crate) fn reached_from(self, model: ExecutionModel) -> impl Iterator<Item = Requirement> {
-        let applying = self.availability.needs.iter().filter(move |it| it.reached_from.contains(&model.value()));
-        stepwise(applying.map(move |&availability| Requirement {
-            subject: Subject::Stage(self.subject.name(), model),
-            availability,
+        let subject = Subject::Stage(self.subject.name(), model);
+        stepwise(self.availability.needs.iter().filter_map(move |&availability| {
+            availability.reached_from.contains(&model.value()).then_some(Requirement { subject, availability })
         }))
     }
 

@@ -2,7 +2,6 @@
 
 use opsmith_ir::descriptor::{Argument, AttrKind, EnumDescriptor, Spelling};
 use opsmith_ir::{AttrData, Enumeration, Ir, Op, Trait, Value};
-use opsmith_lean::Collection;
 
 use super::survey::Survey;
 use crate::Instruction;
@@ -36,13 +35,16 @@ pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
         add(op, value, is_memory, roles.is_some_and(|roles| roles.execution_scopes.contains(&field)));
     }
     for &op in &survey.decorated_ops {
-        let marks = survey.marks(op).0.iter().filter(|mark| mark.enumerant.has(TAKES_EXECUTION_SCOPE));
-        for value in marks.filter_map(|mark| mark.value) {
-            add(op, value, false, true);
+        for mark in survey.marks(op).0 {
+            if let Some(value) = mark.value
+                && mark.enumerant.has(TAKES_EXECUTION_SCOPE)
+            {
+                add(op, value, false, true);
+            }
         }
     }
     let takes_scope = |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| {
-        of.parts(value).any(|part| ir.registry().enumerant(of, part).is_some_and(|it| it.has(TAKES_MEMORY_SCOPE)))
+        ir.registry().enumerants_in(of, value).any(|it| it.has(TAKES_MEMORY_SCOPE))
     };
     if survey.enumerants.iter().any(takes_scope) {
         for ops in survey.kinds() {
@@ -67,9 +69,12 @@ pub(crate) fn semantics(survey: &Survey<'_>) -> impl Iterator<Item = (Op, Value,
 fn spelled(survey: &Survey<'_>, of: &'static EnumDescriptor) -> Vec<(Op, usize, Value)> {
     let (ir, mut found) = (survey.ir, Vec::new());
     for ops in survey.kinds() {
-        let fields = ir.descriptor(ops[0]).operands().iter().enumerate();
-        for (index, _) in fields.filter(|(_, field)| field.kind == Spelling::Enum(of)) {
-            found.add_all(ops.iter().filter_map(|&op| Some((op, index, *ir.operand_field(op, index).first()?))));
+        for (index, field) in ir.descriptor(ops[0]).operands().iter().enumerate() {
+            for &op in if field.kind == Spelling::Enum(of) { ops } else { &[] } {
+                if let Some(&value) = ir.operand_field(op, index).first() {
+                    found.push((op, index, value));
+                }
+            }
         }
     }
     found
@@ -81,10 +86,14 @@ fn after_mask(ir: &Ir, op: Op, attribute: usize, ids: usize, found: &mut dyn FnM
         return;
     };
     let mut values = ir.operand_field(op, ids).iter();
-    for bit in descriptor.parts(value).filter_map(|bit| ir.registry().enumerant(descriptor, bit)) {
-        let own = values.by_ref().take(bit.parameters().iter().filter(|it| it.kind == AttrKind::Value).count());
-        for &scope in own.filter(|_| bit.has(TAKES_MEMORY_SCOPE)) {
-            found(scope);
+    for bit in ir.registry().enumerants_in(descriptor, value) {
+        for parameter in bit.parameters() {
+            if parameter.kind == AttrKind::Value
+                && let Some(&scope) = values.next()
+                && bit.has(TAKES_MEMORY_SCOPE)
+            {
+                found(scope);
+            }
         }
     }
 }

@@ -40,7 +40,10 @@ impl<'a> Shortfalls<'a> {
         if version > env.version() {
             found.push(fault(format!("the module is SPIR-V {version}, but {env} takes {} at most", env.version())));
         }
-        for capability in self.declared.capabilities().filter(|capability| named.contains(capability)) {
+        for capability in self.declared.capabilities() {
+            if !named.contains(&capability) {
+                continue;
+            }
             let own = availability_of(registry, capability);
             if !env.supports_capability(capability) && own.has_arrived(env.version(), |_| true) {
                 let name = capability_name(registry, capability);
@@ -65,8 +68,10 @@ impl<'a> Shortfalls<'a> {
     fn of_memory_model(&self, module: ModuleOp, named: &[Capability]) -> Option<Diagnostic> {
         let (registry, model) = (self.ir.registry(), module.memory_model(self.ir));
         let is_shader = self.declared.has(Capability::Shader);
-        let asking = named.iter().copied().filter(|_| model != MemoryModel::Vulkan).find(|&it| {
-            registry.marks(it, NEEDS_VULKAN_MODEL) || is_shader && registry.marks(it, NEEDS_VULKAN_MODEL_IN_SHADERS)
+        let &asking = named.iter().find(|&&it| {
+            model != MemoryModel::Vulkan
+                && (registry.marks(it, NEEDS_VULKAN_MODEL)
+                    || is_shader && registry.marks(it, NEEDS_VULKAN_MODEL_IN_SHADERS))
         })?;
         let name = capability_name(registry, asking);
         let message = format!("the capability {name} needs the Vulkan memory model, but the module has {model:?}");
@@ -86,7 +91,9 @@ impl<'a> Shortfalls<'a> {
         if !self.env.enforces(requirement.availability.enforced_in) {
             return None;
         }
-        if !need.stand_in.into_iter().chain([requirement]).any(|it| it.has_capability(&self.advised)) {
+        if !requirement.has_capability(&self.advised)
+            && !need.stand_in.is_some_and(|it| it.has_capability(&self.advised))
+        {
             let fault = fault(format!("{requirement} needs {}", requirement.capabilities_in_words(registry)));
             return Some(match requirement.best_capability(registry, self.env, &self.advised, &self.advised) {
                 Some(best) => fault.with_note(self.advise(best)),

@@ -1,7 +1,6 @@
 //! Loads, stores, copies and access chains: the rules that depend on capabilities or on where a pointer comes from.
 
 use opsmith_ir::{AttrData, Enumeration, Op, Trait, Value, View};
-use opsmith_lean::Gather;
 use opsmith_tables::Situation;
 
 use super::memory::MAX_STEPS;
@@ -78,12 +77,14 @@ impl Checker<'_> {
             return;
         }
         for op in survey.with_trait(ACCESSES_MEMORY) {
-            let masks: Vec<u32> = (ir.properties(op).flatten())
-                .filter_map(|attr| match ir.attr_data(attr) {
-                    AttrData::Enum { descriptor, value } if descriptor == of => Some(value),
-                    _ => None,
-                })
-                .gather();
+            let mut masks = Vec::new();
+            for attr in ir.properties(op).flatten() {
+                if let AttrData::Enum { descriptor, value } = ir.attr_data(attr)
+                    && descriptor == of
+                {
+                    masks.push(value);
+                }
+            }
             // Only a copy goes through two pointers, and then a lone mask speaks of both.
             let pointers = ir.operands(op).iter().take(if ir.is::<crate::ops::Store>(op) { 1 } else { 2 });
             for (position, class) in pointers.filter_map(|&pointer| survey.class_of(pointer)).enumerate() {
@@ -104,12 +105,12 @@ impl Checker<'_> {
                 self.survey.class_of(pointer).and_then(|it| Requirement::of_class_in(ir.registry(), it, situation));
             needs.is_some_and(|needs| needs.has_capability(&self.features))
         };
-        let unit_at = |pointer| match [Situation::Stored8Bits, Situation::Stored16Bits].map(|it| can_store(pointer, it))
-        {
-            [true, _] => 1,
-            [_, true] => 2,
-            _ => 4,
-        };
+        let unit_at =
+            |pointer| match [can_store(pointer, Situation::Stored8Bits), can_store(pointer, Situation::Stored16Bits)] {
+                [true, _] => 1,
+                [_, true] => 2,
+                _ => 4,
+            };
         let unit = unit_at(copy.target(ir)).max(unit_at(copy.source(ir)));
         if size == 0 {
             self.fault(copy, "the size must be positive");

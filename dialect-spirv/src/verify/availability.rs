@@ -2,7 +2,6 @@
 
 use opsmith_ir::__private::Checked;
 use opsmith_ir::{AttrData, Diagnostic, Trait};
-use opsmith_lean::Collection;
 use opsmith_tables::Situation;
 
 use super::Checker;
@@ -17,14 +16,20 @@ use crate::target::survey::Survey;
 /// Adds the capabilities and extensions that a module declares only if a specialization constant says so.
 pub(super) fn add_conditional(survey: &Survey<'_>, features: &mut Features) {
     let ir = survey.ir;
-    let fields = |wanted| survey.with_trait(wanted).flat_map(|op| ir.properties(op).flatten());
-    for field in fields(Trait::named("DeclaresCapability")) {
-        if let AttrData::Enum { value, .. } = ir.attr_data(field) {
-            features.add(ir.registry(), Capability::from_value(value));
+    for op in survey.with_trait(Trait::named("DeclaresCapability")) {
+        for field in ir.properties(op).flatten() {
+            if let AttrData::Enum { value, .. } = ir.attr_data(field) {
+                features.add(ir.registry(), Capability::from_value(value));
+            }
         }
     }
-    let names = fields(Trait::named("DeclaresExtension")).filter_map(|field| ir.as_str(field));
-    features.extensions.add_all(names.map(str::to_owned));
+    for op in survey.with_trait(Trait::named("DeclaresExtension")) {
+        for field in ir.properties(op).flatten() {
+            if let Some(name) = ir.as_str(field) {
+                features.extensions.insert(name.to_owned());
+            }
+        }
+    }
 }
 
 impl Checker<'_> {
@@ -33,7 +38,10 @@ impl Checker<'_> {
         for fault in shortfalls.of_declarations(module, &declared_capabilities(self.ir, module)) {
             self.report(module, fault);
         }
-        for need in needs::of_module(self.survey, false).iter().filter(|need| !self.is_waived(need)) {
+        for need in &needs::of_module(self.survey, false) {
+            if self.is_waived(need) {
+                continue;
+            }
             match (shortfalls.of(need), need.ty) {
                 (Some(fault), Some(ty)) => self.report_type(ty, need.op, fault),
                 (Some(fault), None) => self.report(need.op, fault),

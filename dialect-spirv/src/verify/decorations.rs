@@ -116,9 +116,15 @@ impl Checker<'_> {
                 matches!(target, Target::Op(op) if ir.result(op).is_some_and(|result| ir.is_constant(result)));
             return (!is_constant).then(|| "since in a shader WorkgroupSize is a constant".to_owned());
         }
-        let places = FITS.iter().filter(|(wanted, ..)| mark.enumerant.has(*wanted));
-        if places.clone().next().is_some() && !places.clone().any(|&(_, fits, _)| self.fits(target, fits)) {
-            return Some(format!("which is for {}", either(places.map(|&(.., words)| words.to_owned()))));
+        let (mut places, mut has_place) = (Vec::new(), false);
+        for &(wanted, fits, words) in FITS.iter() {
+            if mark.enumerant.has(wanted) {
+                places.push(words);
+                has_place = has_place || self.fits(target, fits);
+            }
+        }
+        if !places.is_empty() && !has_place {
+            return Some(format!("which is for {}", either(places.into_iter().map(str::to_owned))));
         }
         let reason = match (kind, target) {
             (Kind::Coherent | Kind::Volatile, _) if self.survey.module.memory_model(ir) == MemoryModel::Vulkan => {

@@ -46,11 +46,16 @@ pub(super) struct Stage {
 
 impl Entries {
     pub(super) fn new(survey: &Survey<'_>) -> Self {
-        let (ir, mut modes) = (survey.ir, LeanMap::<usize, Vec<_>>::default());
-        let plain = survey.all::<ExecutionMode>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
-        let with_ids = survey.all::<ExecutionModeId>().map(|op| (op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        let (ir, mut modes) = (survey.ir, LeanMap::<usize, Vec<_>>::new());
+        let mut given = Vec::new();
+        for op in survey.all::<ExecutionMode>() {
+            given.push((op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        }
+        for op in survey.all::<ExecutionModeId>() {
+            given.push((op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
+        }
         let mut kinds = vec![Vec::new(); survey.functions.len()];
-        for (op, function, mode) in plain.chain(with_ids) {
+        for (op, function, mode) in given {
             let Some(at) = survey.function_position(function) else { continue };
             modes.entry(at).or_default().push((op, mode));
             if !kinds[at].contains(&mode) {
@@ -136,9 +141,15 @@ impl Checker<'_> {
 
     /// The globals that `entry` lists.
     pub(super) fn interface(&self, entry: &Entry) -> impl Iterator<Item = Global> {
-        let mut seen = LeanSet::new();
-        let listed = entry.op.interface(self.ir).iter().filter_map(|&value| self.survey.global(value));
-        stepwise(listed.filter(move |global| seen.insert(global.op)))
+        let (mut seen, mut listed) = (LeanSet::new(), Vec::new());
+        for &value in entry.op.interface(self.ir) {
+            if let Some(global) = self.survey.global(value)
+                && seen.insert(global.op)
+            {
+                listed.push(global);
+            }
+        }
+        stepwise(listed.into_iter())
     }
 
     fn check_interface(&self, entry: &Entry, used: &[usize]) {
@@ -186,9 +197,14 @@ impl Checker<'_> {
 
     fn check_workgroup_blocks(&self, entry: &Entry) {
         let survey = self.survey;
-        let is_block = |global: &Global| global.data.is_some_and(|data| survey.block_kind(data).is_some());
-        let in_workgroup = self.interface(entry).filter(|global| global.class == StorageClass::Workgroup);
-        let (blocks, others): (Vec<_>, Vec<_>) = in_workgroup.partition(is_block);
+        let (mut blocks, mut others) = (Vec::new(), Vec::new());
+        for global in self.interface(entry) {
+            match global.data {
+                _ if global.class != StorageClass::Workgroup => {}
+                Some(data) if survey.block_kind(data).is_some() => blocks.push(global),
+                _ => others.push(global),
+            }
+        }
         let fault = |global: &Global, what: &str| self.fault(global.op, format!("{} {what}", self.variable(global.op)));
         let is_untyped = |global: &&Global| survey.pointee(self.ir.value_type(global.value)).is_none();
         // Vulkan has rules of its own, which also cover the variables that are not listed.

@@ -17,9 +17,13 @@ fn is_incomplete(flags: Flags) -> bool {
 impl Checker<'_> {
     pub(super) fn check_fast_math(&self) {
         let survey = self.survey;
-        let modes = (0..survey.functions.len()).filter_map(|function| self.entries.modes.get(&function)).flatten();
-        for &(op, _) in modes.filter(|&&(_, mode)| self.is(mode, SETS_FAST_MATH)) {
-            self.check_default_flags(op);
+        for function in 0..survey.functions.len() {
+            let Some(modes) = self.entries.modes.get(&function) else { continue };
+            for &(op, mode) in modes {
+                if self.is(mode, SETS_FAST_MATH) {
+                    self.check_default_flags(op);
+                }
+            }
         }
         for &op in &survey.decorated_ops {
             let marks = survey.marks(op);

@@ -18,7 +18,10 @@ impl Checker<'_> {
         self.check_controls();
         self.check_sampled_images();
         self.check_families();
-        for branch in survey.all::<BranchConditional>().filter(|it| it.true_target(ir) == it.false_target(ir)) {
+        for branch in survey.all::<BranchConditional>() {
+            if branch.true_target(ir) != branch.false_target(ir) {
+                continue;
+            }
             if ir.successor_arguments(branch.id(), 0) != ir.successor_arguments(branch.id(), 1) {
                 continue;
             } else if self.version() >= Version(1, 6) {
@@ -80,14 +83,24 @@ impl Checker<'_> {
     /// Hints that contradict each other.
     fn check_controls(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        let flat = survey.all::<LoopMerge>().map(|op| (op.id(), op.loop_control(ir)));
-        for (op, control) in flat.chain(survey.all::<Loop>().map(|op| (op.id(), op.loop_control(ir)))) {
-            let of = LoopControlKind::DESCRIPTOR;
-            let bits = || of.parts(control.kind().value()).filter_map(|bit| ir.registry().enumerant(of, bit));
-            let owners = bits().flat_map(|bit| bit.parameters().iter().map(move |_| bit));
-            for (bit, parameter) in owners.zip(control.parameters()) {
-                if bit.has(Trait::named("TakesPositive")) && parameter.number() == Some(0) {
-                    self.fault(op, format!("a loop's {} cannot be zero", bit.name()));
+        let mut loops = Vec::new();
+        for op in survey.all::<LoopMerge>() {
+            loops.push((op.id(), op.loop_control(ir)));
+        }
+        for op in survey.all::<Loop>() {
+            loops.push((op.id(), op.loop_control(ir)));
+        }
+        for (op, control) in loops {
+            let bits = || ir.registry().enumerants_in(LoopControlKind::DESCRIPTOR, control.kind().value());
+            let mut given = control.parameters();
+            for bit in bits() {
+                for _ in bit.parameters() {
+                    if let Some(parameter) = given.next()
+                        && bit.has(Trait::named("TakesPositive"))
+                        && parameter.number() == Some(0)
+                    {
+                        self.fault(op, format!("a loop's {} cannot be zero", bit.name()));
+                    }
                 }
             }
             for [first, second] in contradictions(bits()) {
@@ -101,7 +114,7 @@ impl Checker<'_> {
         let ir = self.ir;
         let blocks: LeanMap<_, _> =
             self.survey.all::<SampledImage>().map(|op| (op.result(ir), ir.parent_block(op.id()))).gather();
-        for &op in self.survey.kinds().filter(|_| !blocks.is_empty()).flatten() {
+        for op in self.survey.of_kinds(&|_| !blocks.is_empty()) {
             for (position, operand) in ir.operands(op).iter().enumerate() {
                 let is_passed_on = position >= ir.field_operands(op).len() || ir.is::<crate::ops::Select>(op);
                 if blocks.get(operand).is_some_and(|&block| block != ir.parent_block(op) || is_passed_on)

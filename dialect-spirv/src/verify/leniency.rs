@@ -60,7 +60,7 @@ fn passes_alike(ir: &Ir, call: Op) -> bool {
     let fits = |given: Type, wanted: Type| {
         given == wanted || pointee(ir, given).zip(pointee(ir, wanted)).is_some_and(|(a, b)| are_alike(ir, a, b))
     };
-    ir.results(call).iter().map(|&result| ir.value_type(result)).eq(results.iter().copied())
+    ir.types_of(ir.results(call)).eq(results.iter().copied())
         && arguments.len() == inputs.len()
         && arguments.iter().zip(inputs).all(|(&argument, &input)| fits(ir.value_type(argument), input))
 }

@@ -11,8 +11,10 @@ impl Checker<'_> {
     pub(super) fn check_limits(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let most = self.env.limit(Limit::SwitchBranches);
-        for switch in survey.all::<Switch>().filter(|switch| switch.targets(ir).len() > most) {
-            self.fault(switch, format!("a switch can have at most {most} cases"));
+        for switch in survey.all::<Switch>() {
+            if switch.targets(ir).len() > most {
+                self.fault(switch, format!("a switch can have at most {most} cases"));
+            }
         }
         let most = self.env.limit(Limit::GlobalVariables);
         if let Some(global) = survey.globals.get(most) {
@@ -39,12 +41,15 @@ impl Checker<'_> {
 
     fn check_type_sizes(&self) {
         let (ir, survey, mut depths) = (self.ir, self.survey, LeanMap::new());
-        let [members, deepest, parameters] =
-            [Limit::StructMembers, Limit::StructDepth, Limit::FunctionArguments].map(|limit| self.env.limit(limit));
+        let (members, deepest) = (self.env.limit(Limit::StructMembers), self.env.limit(Limit::StructDepth));
+        let parameters = self.env.limit(Limit::FunctionArguments);
         for &(ty, user) in &survey.types {
             let fault = |what: String| self.type_fault(ty, user, format!("{} {what}", self.type_name(ty)));
             if ir.cast_type::<crate::types::StructType>(ty).is_some() {
-                let depth = 1 + survey.parts(ty).filter_map(|part| depths.get(&part)).max().unwrap_or(&0);
+                let mut depth = 1;
+                for part in survey.parts(ty) {
+                    depth = depth.max(1 + depths.get(&part).unwrap_or(&0));
+                }
                 depths.insert(ty, depth);
                 if depth - 1 == deepest {
                     fault(format!("nests structs more than {deepest} deep"));

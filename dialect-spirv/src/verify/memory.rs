@@ -148,10 +148,10 @@ impl Checker<'_> {
             }
         }
         for call in survey.all::<FunctionCall>() {
-            for (position, &argument) in
-                call.arguments(ir).iter().enumerate().filter(|(_, argument)| is_logical(argument))
-            {
-                self.check_pointer_argument(call, position, argument);
+            for (position, argument) in call.arguments(ir).iter().enumerate() {
+                if is_logical(argument) {
+                    self.check_pointer_argument(call, position, *argument);
+                }
             }
         }
         self.check_undefined_pointers();
@@ -178,11 +178,13 @@ impl Checker<'_> {
     fn check_undefined_pointers(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let is_undefined = |value: Value| survey.facts_of(value).has_any(Facts::POINTER) && self.is_undefined(value);
-        let mut candidates =
-            survey.constants.iter().map(|&(value, _)| value).chain(survey.all::<Undef>().map(|op| op.result(ir)));
-        if candidates.any(is_undefined) {
-            for op in survey.with_trait(ACCESSES_MEMORY).filter(|&op| is_undefined(ir.operands(op)[0])) {
-                self.fault(op, format!("{} goes through an undefined logical pointer", self.op_name(op)));
+        if survey.constants.iter().any(|&(value, _)| is_undefined(value))
+            || survey.all::<Undef>().any(|op| is_undefined(op.result(ir)))
+        {
+            for op in survey.with_trait(ACCESSES_MEMORY) {
+                if is_undefined(ir.operands(op)[0]) {
+                    self.fault(op, format!("{} goes through an undefined logical pointer", self.op_name(op)));
+                }
             }
         }
     }

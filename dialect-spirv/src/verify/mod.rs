@@ -72,8 +72,13 @@ pub fn verify(ir: &Ir, choose: &dyn Fn(Option<TargetEnv>) -> TargetEnv) -> Resul
     let env_of = |module: ModuleOp| choose(TargetEnv::around(ir, module));
     let verdict = leniency::verify_ops(ir, &env_of).and_then(|()| {
         let (scratch, modules) = (&mut Scratch::default(), crate::module::all_modules(ir));
-        let faults = modules.iter().filter_map(|&module| check(ir, module, &[], &env_of(module), scratch).err());
-        Error::check(faults.flat_map(Error::into_diagnostics).gather())?;
+        let mut faults = Vec::new();
+        for &module in &modules {
+            if let Err(error) = check(ir, module, &[], &env_of(module), scratch) {
+                faults.append(&mut error.into_diagnostics());
+            }
+        }
+        Error::check(faults)?;
         binary::check(ir, &modules)?;
         modules.iter().try_for_each(|&module| limits::check_id_bound(ir, module, None, &env_of(module)))
     });

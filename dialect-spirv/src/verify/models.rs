@@ -21,10 +21,7 @@ impl Checker<'_> {
         for ops in survey.kinds() {
             let descriptor = ir.descriptor(ops[0]);
             let Some(own) = Requirement::of_descriptor(descriptor) else { continue };
-            if std::iter::once(own.availability)
-                .chain(own.availability.needs.iter().copied())
-                .any(|it| !it.models.is_empty())
-            {
+            if !own.availability.models.is_empty() || own.availability.needs.iter().any(|it| !it.models.is_empty()) {
                 for &op in ops {
                     for it in cases(ir, descriptor, Checked::Op(op)).chain([own]) {
                         self.check_model_of(op, it);

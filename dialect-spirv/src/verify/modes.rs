@@ -2,7 +2,7 @@
 
 use opsmith_ir::semantics::constant_leaves;
 use opsmith_ir::{Enumeration, Op, Parameter, Trait, Type, Value};
-use opsmith_lean::{Gather, LeanSet};
+use opsmith_lean::{Collection, Gather, LeanSet};
 
 use super::Checker;
 use super::choices::contradictions;
@@ -21,11 +21,17 @@ const ZERO_SIZE: &str = "the size of a workgroup cannot be zero";
 impl Checker<'_> {
     pub(super) fn check_modes(&self) {
         let mut checked = LeanSet::new();
-        for entry in self.entries.list.iter().filter(|entry| checked.insert((entry.function, entry.stage.model))) {
-            self.check_modes_of(entry);
+        for entry in &self.entries.list {
+            if checked.insert((entry.function, entry.stage.model)) {
+                self.check_modes_of(entry);
+            }
         }
-        let named = self.survey.with_trait(Trait::named("DeclaresEntryPoint")).flat_map(|op| self.ir.operands(op));
-        let functions: LeanSet<usize> = named.filter_map(|&value| self.survey.function_position(value)).gather();
+        let mut functions = LeanSet::new();
+        for op in self.survey.with_trait(Trait::named("DeclaresEntryPoint")) {
+            for &value in self.ir.operands(op) {
+                functions.add_all(self.survey.function_position(value));
+            }
+        }
         if let Some(constant) = self.size_constant.filter(|&it| self.components(it).contains(&Some(0)))
             && let Some(op) = self.ir.defining_op(constant)
         {
@@ -104,7 +110,8 @@ impl Checker<'_> {
 
     fn components(&self, vector: Value) -> [Option<u32>; 3] {
         let known = constant_leaves(self.ir, vector).unwrap_or_default();
-        [0, 1, 2].map(|position| known.get(position).map(|&bits| bits as u32))
+        let component = |position: usize| known.get(position).map(|&bits| bits as u32);
+        [component(0), component(1), component(2)]
     }
 
     /// The first parameters that `entry` gives `mode`, as far as they are known numbers.
@@ -118,7 +125,7 @@ impl Checker<'_> {
         let ir = self.ir;
         let plain = ir.cast::<ExecutionMode>(op).map(|op| op.execution_mode(ir));
         let mode = plain.or_else(|| Some(ir.cast::<ExecutionModeId>(op)?.execution_mode(ir)));
-        mode.iter().flat_map(|mode| mode.parameters().cloned()).gather()
+        mode.map_or(Vec::new(), |mode| mode.parameters().cloned().gather())
     }
 
     pub(super) fn number(&self, parameter: &Parameter) -> Option<u32> {

@@ -69,7 +69,13 @@ impl Checker<'_> {
                     self.fault(user, "an undefined value cannot be void");
                 }
                 let (parts, items) = (Parts::of(ir, ty), ir.parts_of(held));
-                pending.add_all((0..).zip(items).filter_map(|(index, item)| Some((item, parts?.get(index)?))));
+                for (index, item) in items.into_iter().enumerate() {
+                    if let Some(parts) = parts
+                        && let Some(part) = parts.get(index as u64)
+                    {
+                        pending.push((item, part));
+                    }
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What a variable pointer may point to: nothing whose layout or descriptor only the way to it would tell.
 
 use opsmith_ir::{Op, Trait, Value, View};
-use opsmith_lean::{Collection, Gather, LeanSet};
+use opsmith_lean::{Collection, LeanSet};
 
 use super::accesses::INDEXES_POINTEE;
 use super::{ACCESSES_MEMORY, Checker};
@@ -15,9 +15,14 @@ use crate::types::MatrixType;
 fn downstream(flows: &Flows, mut pending: Vec<Value>, passes: &dyn Fn(Op) -> bool) -> LeanSet<Value> {
     let mut reached = LeanSet::new();
     while let Some(pointer) = pending.pop() {
-        if reached.insert(pointer) {
-            pending
-                .add_all(flows.get(&pointer).into_iter().flatten().filter(|&&(_, op)| passes(op)).map(|&(to, _)| to));
+        if reached.insert(pointer)
+            && let Some(onward) = flows.get(&pointer)
+        {
+            for &(to, op) in onward {
+                if passes(op) {
+                    pending.push(to);
+                }
+            }
         }
     }
     reached
@@ -26,25 +31,41 @@ fn downstream(flows: &Flows, mut pending: Vec<Value>, passes: &dyn Fn(Op) -> boo
 impl Checker<'_> {
     pub(super) fn check_variable_pointers(&self) {
         let (ir, survey, flows) = (self.ir, self.survey, &self.all_flows());
-        let is_pointer = |&(value, _): &(Value, Op)| self.may_vary(value);
-        let nulls = survey.constants.iter().copied();
-        let pointers: Vec<_> = survey.values_with(Facts::VARIABLE_POINTER).chain(nulls).filter(is_pointer).gather();
-        let is_chosen = |&value: &Value| match ir.defining_op(value).filter(|_| ir.constant_of(value).is_none()) {
+        let mut pointers = survey.values_with(Facts::VARIABLE_POINTER);
+        pointers.extend_from_slice(&survey.constants);
+        pointers.retain(|&(value, _)| self.may_vary(value));
+        let is_chosen = |value: Value| match ir.defining_op(value).filter(|_| ir.constant_of(value).is_none()) {
             Some(op) => {
                 ir.has_trait(op, Trait::named("VariesPointers"))
                     || ir.has_trait(op, Trait::named("GivesVariablePointer"))
             }
             None => !is_memory_object(ir, value) && !self.is_undefined(value),
         };
-        let varying = downstream(flows, pointers.iter().map(|&(value, _)| value).filter(is_chosen).gather(), &|_| true);
-        let chains = survey.giving(INDEXES_POINTEE, Facts::VARIABLE_POINTER).filter(|&op| self.meets_matrix(op));
-        let in_matrix = downstream(flows, chains.filter_map(|op| ir.result(op)).gather(), &|_| true);
-        let arrays = survey.globals.iter().filter(|global| global.data.is_some_and(|data| self.is_block_array(data)));
+        let (mut chosen, mut chains, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
+        for &(value, _) in &pointers {
+            chosen.add_all(is_chosen(value).then_some(value));
+        }
+        for op in survey.giving(INDEXES_POINTEE, Facts::VARIABLE_POINTER) {
+            if self.meets_matrix(op) {
+                chains.add_all(ir.result(op));
+            }
+        }
+        for global in &survey.globals {
+            if let Some(data) = global.data
+                && self.is_block_array(data)
+            {
+                arrays.push(global.value);
+            }
+        }
+        let (varying, in_matrix) = (downstream(flows, chosen, &|_| true), downstream(flows, chains, &|_| true));
         let keeps_whole = |op| !ir.has_trait(op, INDEXES_POINTEE) || self.indices_of(op).is_empty();
-        let at_blocks = downstream(flows, arrays.map(|global| global.value).gather(), &keeps_whole);
+        let at_blocks = downstream(flows, arrays, &keeps_whole);
 
         let fault = |op, what: &str| self.fault(op, format!("a variable pointer cannot point {what}"));
-        for &(pointer, op) in pointers.iter().filter(|(pointer, _)| varying.contains(pointer)) {
+        for &(pointer, op) in &pointers {
+            if !varying.contains(&pointer) {
+                continue;
+            }
             let data = survey.pointee(ir.value_type(pointer));
             if data.map_or(at_blocks.contains(&pointer), |data| self.is_block_array(data)) {
                 fault(op, "to an array of blocks");
@@ -54,7 +75,10 @@ impl Checker<'_> {
             }
         }
         let varies = |op: Op| ir.operands(op).first().is_some_and(|&pointer| varying.contains(&ir.resolve(pointer)));
-        for op in survey.with_trait(ACCESSES_MEMORY).filter(|&op| varies(op)) {
+        for op in survey.with_trait(ACCESSES_MEMORY) {
+            if !varies(op) {
+                continue;
+            }
             let is_untyped = survey.pointee(ir.value_type(ir.operands(op)[0])).is_none();
             if is_untyped
                 && ir.operands(op).iter().chain(ir.results(op)).any(|&it| survey.facts_of(it).has_any(Facts::MATRIX))
@@ -62,8 +86,10 @@ impl Checker<'_> {
                 fault(op, "to a matrix, or to what holds one");
             }
         }
-        for op in survey.with_trait(Trait::named("TakesWholeBuffer")).filter(|&op| varies(op)) {
-            self.fault(op, format!("{} cannot take a variable pointer", self.op_name(op)));
+        for op in survey.with_trait(Trait::named("TakesWholeBuffer")) {
+            if varies(op) {
+                self.fault(op, format!("{} cannot take a variable pointer", self.op_name(op)));
+            }
         }
     }
 
@@ -95,11 +121,15 @@ impl Checker<'_> {
                 add(returned, function, op);
             }
         }
-        for store in survey.all::<Store>().filter(|store| self.may_vary(store.value(ir))) {
-            add(store.value(ir), self.root_of(store.ptr(ir)), store.id());
+        for store in survey.all::<Store>() {
+            if self.may_vary(store.value(ir)) {
+                add(store.value(ir), self.root_of(store.ptr(ir)), store.id());
+            }
         }
-        for load in survey.all::<Load>().filter(|load| self.may_vary(load.result(ir))) {
-            add(self.root_of(load.ptr(ir)), load.result(ir), load.id());
+        for load in survey.all::<Load>() {
+            if self.may_vary(load.result(ir)) {
+                add(self.root_of(load.ptr(ir)), load.result(ir), load.id());
+            }
         }
         flows
     }

@@ -45,7 +45,6 @@ impl Signature {
 pub(super) struct Call {
     signature: Signature,
     operands: [Value; MOST_OPERANDS],
-    operand_count: usize,
     infers: bool,
 }
 
@@ -78,7 +77,7 @@ impl Call {
             (types, operand_count) = (types << 32 | u128::from(builder.value_type(value).0.get()), operand_count + 1);
         }
         let signature = Signature { descriptor, types, given };
-        Some(Call { signature, operands, operand_count, infers: result_types.is_none() })
+        Some(Call { signature, operands, infers: result_types.is_none() })
     }
 
     /// Whether each argument is an operand, and they come in the order of their fields.
@@ -106,7 +105,7 @@ impl Builder<'_> {
             return None;
         }
         let (kind, result) = (known.kind, known.result);
-        self.ir.append_plain((kind, block, location), result, &call.operands[..call.operand_count]);
+        self.ir.append_plain((kind, block, location), result, &call.operands[..signature.given.count_ones() as usize]);
         self.last_op(block)
     }
 

@@ -89,7 +89,10 @@ impl Descriptor {
             Quantifier::One => 1,
             _ => count.saturating_sub(required) / (fields.len() - required),
         };
-        let start = (0..field).map(size).fold(0, usize::saturating_add).min(count);
+        let mut start: usize = 0;
+        for before in 0..field {
+            start = start.saturating_add(size(before)).min(count);
+        }
         start..start.saturating_add(size(field)).min(count)
     }
 

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use opsmith_lean::Gather;
-use smallvec::SmallVec;
 
 /// A node of a [`Graph`]. They are numbered from zero.
 pub type Node = usize;
@@ -155,7 +154,7 @@ impl<'a> Search<'a> {
         }
         self.states[root] = State::Open;
         visit(Visit::Enter(root, None));
-        let (mut edge, mut path) = (Edge { from: root, position: 0 }, SmallVec::<[Edge; 32]>::new());
+        let (mut edge, mut path) = (Edge { from: root, position: 0 }, Vec::new());
         loop {
             let Some(&to) = self.graph.successors(edge.from).get(edge.position) else {
                 self.states[edge.from] = State::Left;

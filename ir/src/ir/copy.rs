@@ -28,7 +28,11 @@ impl Ir {
         let mut copier = Copier::within(map);
         let copy = copier.copy_op(self, op);
         let made = copier.mentions.rules.made;
-        map.0.add_all(made.into_iter().filter_map(|(old, new)| old.as_value().zip(new.as_value())));
+        for (old, new) in made.iter() {
+            if let (Some(old), Some(new)) = (old.as_value(), new.as_value()) {
+                map.insert(old, new);
+            }
+        }
         copy
     }
 }
@@ -177,8 +181,12 @@ impl<'a> Copier<'a> {
     /// Copies of `roots`, in no block yet.
     fn copy_trees(&mut self, to: &mut Ir, roots: &[Op]) -> Vec<Op> {
         let from = self.source(to);
-        let holders = roots.iter().filter(|&&root| !from.regions(root).is_empty());
-        let inner: Vec<Op> = holders.flat_map(|&root| from.walk(root).skip(1)).gather();
+        let mut inner: Vec<Op> = Vec::new();
+        for &root in roots {
+            if !from.regions(root).is_empty() {
+                inner.add_all(from.walk(root).skip(1));
+            }
+        }
         // Blocks and values come first, since an op may name those that follow it.
         for &op in roots.iter().chain(&inner) {
             self.mentions.rules.changes_types |= self.source(to).has_trait(op, Trait::SymbolTable);
@@ -201,7 +209,10 @@ impl<'a> Copier<'a> {
     fn reserve_blocks(&mut self, to: &mut Ir, region: Region) {
         let (from, mut defined) = (self.source(to), Vec::new());
         for block in from.blocks(region) {
-            defined.add_all(from.arguments(block).iter().map(|&argument| Attr::from(argument)).chain([block.into()]));
+            for &argument in from.arguments(block) {
+                defined.push(Attr::from(argument));
+            }
+            defined.push(block.into());
         }
         for attr in defined {
             self.mentions.rules.reserve(to, attr);

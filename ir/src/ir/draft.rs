@@ -231,7 +231,7 @@ impl Ir {
     /// Gives an empty draft for its kind the parts of `op`.
     pub(super) fn fill_draft(&self, draft: &mut Draft, op: Op) {
         draft.attrs = self.attrs(op);
-        draft.result_types.add_all(self.results(op).iter().map(|&result| self.value_type(result)));
+        draft.result_types.add_all(self.types_of(self.results(op)));
         draft.regions.extend_from_slice(self.regions(op));
         draft.operands.extend_from_slice(self.field_operands(op));
         for (field, end) in draft.field_ends.iter_mut().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use opsmith_lean::{Collection, stepwise};
+use opsmith_lean::{Collection, Gather, stepwise};
 
 use super::{BlockData, ERASED, RegionData};
 use crate::{Attr, Block, Ir, Op, Region, Trait};
@@ -120,7 +120,31 @@ impl Ir {
     /// The ops of `block`, in order.
     #[inline]
     pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> {
-        stepwise(successors(self.first_op(block), |&op| self.next_op(op)))
+        self.ops_from(self.first_op(block))
+    }
+
+    #[inline]
+    fn ops_from(&self, first: Option<Op>) -> impl Iterator<Item = Op> {
+        stepwise(successors(first, |&op| self.next_op(op)))
+    }
+
+    /// The ops of the [body](Ir::body_block) of `op`, if it has one.
+    #[doc(hidden)]
+    pub fn body_ops(&self, op: impl Into<Op>) -> impl Iterator<Item = Op> {
+        let op = op.into();
+        self.ops_from(if let Some(body) = self.body_block(op) { self.first_op(body) } else { None })
+    }
+
+    /// The blocks of all the regions of `op`, in order.
+    #[doc(hidden)]
+    pub fn blocks_in(&self, op: Op) -> impl Iterator<Item = Block> {
+        stepwise(self.regions(op).iter().flat_map(|&region| self.blocks(region)))
+    }
+
+    /// The ops that stand directly in those blocks.
+    #[doc(hidden)]
+    pub fn ops_in(&self, op: Op) -> impl Iterator<Item = Op> {
+        stepwise(self.blocks_in(op).flat_map(|block| self.ops(block)))
     }
 
     /// The first op of `block`.
@@ -233,6 +257,11 @@ impl Ir {
     pub fn walk(&self, op: impl Into<Op>) -> impl Iterator<Item = Op> {
         Walk { ir: self, start: Some(op.into()), next: None, pending: Vec::new() }
     }
+
+    /// Every op of the program, in that order.
+    pub(crate) fn all_ops(&self) -> Vec<Op> {
+        self.root().map_or(Vec::new(), |root| self.walk(root).gather())
+    }
 }
 
 struct Walk<'a> {
@@ -286,7 +315,11 @@ impl Walk<'_> {
         };
         if let regions @ [_, ..] = ir.regions(op) {
             self.pending.add_all(self.next.take().map(Resume::Op));
-            self.pending.add_all(regions.iter().rev().filter_map(|&region| ir.entry_block(region)).map(Resume::Block));
+            for &region in regions.iter().rev() {
+                if let Some(entry) = ir.entry_block(region) {
+                    self.pending.push(Resume::Block(entry));
+                }
+            }
         }
         Some(op)
     }

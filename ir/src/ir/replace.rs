@@ -32,8 +32,7 @@ impl Ir {
     pub(crate) fn is_observable(&self, op: Op) -> bool {
         let has_enumerant = |attr: Attr| {
             let AttrData::Enum { descriptor, value } = self.attr_data(attr) else { return false };
-            let mut enumerants = descriptor.parts(value).filter_map(|part| self.registry.enumerant(descriptor, part));
-            enumerants.any(|enumerant| enumerant.has(OBSERVABLE))
+            self.registry.any_marks(descriptor, value, OBSERVABLE)
         };
         let has_decoration =
             |&entry: &NamedAttr| self.registry.decoration(self, entry).is_some_and(|it| it.has(OBSERVABLE));
@@ -163,10 +162,14 @@ impl Ir {
             let waiting = pending.len();
             if let Some(op) = self.defining_op(value) {
                 let position = self.results(op).iter().position(|&result| result == value).unwrap_or_default();
-                let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
-                let ends =
-                    blocks.filter_map(|block| self.last_op(block)).filter(|&end| self.has_trait(end, YIELDS_RESULTS));
-                pending.add_all(ends.filter_map(|end| self.operands(end).get(position).copied()));
+                for block in self.blocks_in(op) {
+                    if let Some(end) = self.last_op(block)
+                        && self.has_trait(end, YIELDS_RESULTS)
+                        && let Some(&yielded) = self.operands(end).get(position)
+                    {
+                        pending.push(yielded);
+                    }
+                }
             }
             if pending.len() == waiting && !self.is_constant(value) && !self.is_global(value) {
                 sources.push(value);

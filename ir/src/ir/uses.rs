@@ -100,8 +100,8 @@ impl Ir {
             let unlinked = Link { op: Op::new(0), previous: END, next: END };
             let (first, links) = (vec![END; self.values.len()], vec![unlinked; self.slots.len()]);
             let mut lists = UseLists { first, links, edits: None };
-            for (index, data) in self.ops.iter().enumerate().filter(|(_, data)| data.block != ERASED) {
-                for slot in data.operand_slots() {
+            for (index, data) in self.ops.iter().enumerate() {
+                for slot in if data.block == ERASED { 0..0 } else { data.operand_slots() } {
                     lists.link(Op::new(index), slot, self.slots[slot]);
                 }
             }

@@ -37,6 +37,12 @@ impl Ir {
     pub fn value_type(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }
+    /// The type of each of `values`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn types_of(&self, values: &[Value]) -> impl ExactSizeIterator<Item = Type> {
+        values.iter().map(|&value| self.value_type(value))
+    }
 
     /// Retypes a result, an argument or a reserved value.
     ///

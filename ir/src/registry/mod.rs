@@ -253,8 +253,20 @@ impl Registry {
 
     /// Whether an enumerant has a trait. A mask has those of each of its bits.
     pub fn marks<E: crate::Enumeration>(&self, enumerant: E, wanted: crate::Trait) -> bool {
-        let mut parts = E::DESCRIPTOR.parts(enumerant.value());
-        parts.any(|part| self.enumerant(E::DESCRIPTOR, part).is_some_and(|found| found.has(wanted)))
+        self.any_marks(E::DESCRIPTOR, enumerant.value(), wanted)
+    }
+
+    /// The same for a number of any enum.
+    #[doc(hidden)]
+    pub fn any_marks(&self, of: &EnumDescriptor, value: u32, wanted: crate::Trait) -> bool {
+        self.enumerants_in(of, value).any(|enumerant| enumerant.has(wanted))
+    }
+
+    /// The known enumerant that `value` is, or for a mask those of its bits.
+    #[doc(hidden)]
+    #[inline]
+    pub fn enumerants_in(&self, of: &EnumDescriptor, value: u32) -> impl Iterator<Item = &'static EnumerantDescriptor> {
+        stepwise(of.parts(value).filter_map(move |part| self.enumerant(of, part)))
     }
 
     /// The enumerant of an enum that has `name` among its spellings.

@@ -49,7 +49,7 @@ impl EnumerantDescriptor {
             Circumstance::Flag(holds) => holds.map(|holds| if holds { Attr::TRUE } else { Attr::FALSE }),
             Circumstance::Number(number) => number.filter(|&it| u64::from(it) < Attr::SMALL_LIMIT).map(Attr::small_i32),
         };
-        let attributes: SmallVec<[_; 8]> = context.iter().map(attribute).gather();
+        let attributes: SmallVec<[_; 16]> = context.iter().map(attribute).gather();
         let (fields, mut found) = (Fields::Parts { attributes: &attributes, types: &[] }, Vec::new());
         Frame::new(ir, &usage, fields, &Shared::default()).report_breaches_of(usage.deferred_checks(group), &mut found);
         found

@@ -155,7 +155,7 @@ pub(crate) fn derive_for(ir: &Ir, op: Op, types: &mut [Option<Type>]) {
     let attributes: SmallVec<[Option<Attr>; 16]> = ir.properties(op).gather();
     let (descriptor, shared) = (ir.descriptor(op), Shared::default());
     // A type that nothing has used is that of an absent field, and must not hide the others.
-    let mut absent = SmallVec::<[usize; 4]>::new();
+    let mut absent = Vec::new();
     while let Some((field, ty)) = next_derivation(ir, descriptor, &attributes, types, &absent, &shared) {
         types[field] = ty;
         absent.add_all(ty.is_none().then_some(field));

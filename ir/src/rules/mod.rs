@@ -5,6 +5,7 @@ mod condition;
 mod deferred;
 mod derive;
 mod make;
+#[cfg(feature = "folding")]
 mod probe;
 mod report;
 mod surroundings;
@@ -14,6 +15,7 @@ mod term;
 pub use deferred::{Checked, Circumstance};
 pub use derive::{FieldKey, Infer};
 pub(crate) use derive::{derive, derive_for, infer_for, infer_results};
+#[cfg(feature = "folding")]
 pub use probe::{FieldRead, Probe};
 pub(crate) use report::{debug_name, show_attr, show_enumerant};
 pub use table::Check;

@@ -33,9 +33,13 @@ impl Probe {
     /// Those of its deferred checks in `group` that a draft can break, since they ask about no op but an operand's maker.
     pub fn deferred(descriptor: &'static Descriptor, group: usize) -> Vec<Probe> {
         let looks_further = |node| matches!(node, Node::Outer(_) | Node::OfMaker(..));
-        let checks = descriptor.deferred_checks(group).iter();
-        let near = checks.filter(|check| !any_node(descriptor.rules, check.condition, looks_further));
-        near.map(|check| Probe { descriptor, check }).gather()
+        let mut probes = Vec::new();
+        for check in descriptor.deferred_checks(group) {
+            if !any_node(descriptor.rules, check.condition, looks_further) {
+                probes.push(Probe { descriptor, check });
+            }
+        }
+        probes
     }
 
     /// The rule in words, as its diagnostic has them.

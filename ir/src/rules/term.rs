@@ -306,8 +306,14 @@ impl<'a> Frame<'a> {
     }
 
     fn width(&self, ty: Type) -> Option<u32> {
-        let elements = std::iter::successors(Some(ty), |&ty| self.element(ty).filter(|&element| element != ty));
-        elements.take(PROJECTION_LIMIT as usize).find_map(|element| self.ir.bit_width(element))
+        let mut element = ty;
+        for _ in 0..PROJECTION_LIMIT {
+            if let Some(width) = self.ir.bit_width(element) {
+                return Some(width);
+            }
+            element = self.element(element).filter(|&inner| inner != element)?;
+        }
+        None
     }
 
     /// Empty for a type that is no builtin float.

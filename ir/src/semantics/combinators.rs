@@ -19,8 +19,9 @@ fn number(value: usize) -> Leaf {
     Leaf::Literal(Literal::Int(value as i64))
 }
 
-fn list(parts: &mut dyn Iterator<Item = Option<Tree>>) -> Option<Tree> {
-    parts.gather::<Option<_>>().map(Tree::List)
+/// The list of what `part` gives for each position below `count`.
+fn list(count: usize, part: &mut dyn FnMut(usize) -> Option<Tree>) -> Option<Tree> {
+    (0..count).map(part).gather::<Option<_>>().map(Tree::List)
 }
 
 impl Tree {
@@ -35,7 +36,13 @@ impl Tree {
     pub(super) fn leaves(&self) -> Vec<Leaf> {
         match self {
             Tree::Leaf(leaf) => vec![*leaf],
-            Tree::List(parts) => parts.iter().flat_map(Tree::leaves).gather(),
+            Tree::List(parts) => {
+                let mut all = Vec::new();
+                for part in parts {
+                    all.append(&mut part.leaves());
+                }
+                all
+            }
         }
     }
 
@@ -44,9 +51,20 @@ impl Tree {
         if let [&Tree::Leaf(a), &Tree::Leaf(b), &Tree::Leaf(c)] = trees {
             return each([a, b, c]).map(Tree::Leaf);
         }
-        let mut counts = trees.iter().filter(|tree| matches!(tree, Tree::List(_))).map(|tree| tree.parts().len());
-        let count = counts.next().filter(|&first| counts.all(|other| other == first))?;
-        list(&mut (0..count).map(|at| Tree::zip(trees.map(|tree| tree.parts().get(at).unwrap_or(tree)), each)))
+        let mut count = None;
+        for tree in trees {
+            if let Tree::List(parts) = tree
+                && *count.get_or_insert(parts.len()) != parts.len()
+            {
+                return None;
+            }
+        }
+        let [a, b, c] = trees;
+        list(count?, &mut |at| Tree::zip([a.part_or_whole(at), b.part_or_whole(at), c.part_or_whole(at)], each))
+    }
+
+    fn part_or_whole(&self, at: usize) -> &Tree {
+        self.parts().get(at).unwrap_or(self)
     }
 
     pub(super) fn map(&self, each: &mut dyn FnMut(Leaf) -> Option<Leaf>) -> Option<Tree> {
@@ -74,24 +92,20 @@ impl Steps {
             Combinator::Concat => Some(Tree::List([parts, b.parts()].concat())),
             Combinator::Sum => self.reduce(Primitive::Add, parts),
             Combinator::Any => self.reduce(Primitive::Or, parts),
-            Combinator::Transpose => {
-                let row = |at| list(&mut parts.iter().map(|column| column.parts().get(at).cloned()));
-                list(&mut (0..parts.first()?.parts().len()).map(row))
-            }
+            Combinator::Transpose => list(parts.first()?.parts().len(), &mut |at| {
+                list(parts.len(), &mut |column| parts[column].parts().get(at).cloned())
+            }),
             Combinator::Cofactors => {
                 let columns: Vec<_> = parts.iter().map(Tree::leaves).gather();
                 let order = columns.len();
                 if order > MAX_ORDER || columns.iter().any(|column| column.len() != order) {
                     return None;
                 }
-                list(
-                    &mut (0..order)
-                        .map(|at| list(&mut (0..order).map(|row| self.cofactor(&columns, at, row).map(Tree::Leaf)))),
-                )
+                list(order, &mut |at| list(order, &mut |row| self.cofactor(&columns, at, row).map(Tree::Leaf)))
             }
             Combinator::Spread => Some(Tree::List(vec![a.clone(); b.parts().len()])),
             Combinator::Pick => b.map(&mut |position| self.pick(&a.leaves(), position)),
-            Combinator::Positions => list(&mut (0..parts.len()).map(|at| Some(Tree::Leaf(number(at))))),
+            Combinator::Positions => list(parts.len(), &mut |at| Some(Tree::Leaf(number(at)))),
             Combinator::Count => Some(Tree::Leaf(number(parts.len()))),
             Combinator::Width => Some(Tree::Leaf(number(self.scalar_of(a)?.width() as usize))),
             Combinator::Typed => {

@@ -17,7 +17,7 @@ const MAX_LEAVES: usize = 8192;
 pub(super) fn program(ir: &Ir, op: Op, must_be_exact: bool) -> Option<Program> {
     let semantics = declared(ir.descriptor(op));
     let mut scalars = Vec::new();
-    for &result in ir.results(op).iter().filter(|_| super::has_value(ir.descriptor(op))) {
+    for &result in if super::has_value(ir.descriptor(op)) { ir.results(op) } else { &[] } {
         scalars.append(&mut leaves(ir, ir.value_type(result))?);
     }
     let mut expansion = Expansion::new(ir, op, *scalars.first()?);
@@ -45,6 +45,7 @@ pub(super) fn program(ir: &Ir, op: Op, must_be_exact: bool) -> Option<Program> {
 }
 
 /// The program that gives `term` as a `state`, and then the value of `op` if it has one.
+#[cfg(feature = "running")]
 pub(super) fn on_state(ir: &Ir, op: Op, state: Type, term: u8) -> Option<Program> {
     let semantics = declared(ir.descriptor(op));
     let mut expansion = Expansion { state: Some(state), ..Expansion::new(ir, op, *leaves(ir, state)?.first()?) };
@@ -81,6 +82,7 @@ impl<'a> Expansion<'a> {
     }
 
     /// A register for each of `scalars`. A term that is one scalar stands for all of them.
+    #[cfg(feature = "running")]
     fn registers(&mut self, term: u8, scalars: Vec<Scalar>) -> Option<Vec<u32>> {
         let leaves = Some(self.term(term)?.leaves()).filter(|it| it.len() == 1 || it.len() == scalars.len())?;
         leaves.into_iter().cycle().zip(scalars).map(|(leaf, scalar)| self.steps.register(leaf, scalar)).gather()

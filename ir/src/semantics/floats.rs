@@ -67,6 +67,7 @@ pub(super) fn ldexp(mut value: f64, mut exponent: i32) -> f64 {
 }
 
 /// Whether every device that has the type agrees on this number: it is zero or normal.
+#[cfg(feature = "folding")]
 pub(super) fn is_ordinary(scalar: Scalar, bits: u64) -> bool {
     let least = match scalar {
         Scalar::F16 => 1.0 / 16384.0,

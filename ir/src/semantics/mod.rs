@@ -4,17 +4,21 @@
 //! Such code sees a value as its *leaves*: its scalars in order, depth first.
 
 mod combinators;
+#[cfg(feature = "folding")]
 mod effects;
 mod expand;
 mod floats;
+#[cfg(feature = "folding")]
 mod fold;
 mod parts;
 mod primitives;
 mod program;
 mod steps;
 
+#[cfg(feature = "folding")]
 pub use effects::{Effects, Reach, effects};
 pub use floats::{from_f64, to_f64};
+#[cfg(feature = "folding")]
 pub use fold::{Floats, allows_rewrites, carried_decorations, fold};
 use opsmith_tables::Semantics;
 pub use opsmith_tables::{Literal, PatternTerm, Primitive, RewriteRule, Scalar};

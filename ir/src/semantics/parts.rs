@@ -134,6 +134,7 @@ pub fn literal_leaves(ir: &Ir, attr: Attr, ty: Type) -> Option<Vec<u64>> {
 }
 
 /// The constant of type `ty` that takes its leaves from `bits`. [`leaves`] must accept the type.
+#[cfg(feature = "folding")]
 pub(super) fn literal(ir: &mut Ir, ty: Type, bits: &mut std::slice::Iter<'_, u64>) -> Option<Attr> {
     if let Some(scalar) = Scalar::of(ir, ty) {
         let bits = *bits.next()?;

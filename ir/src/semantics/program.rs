@@ -4,7 +4,7 @@ use opsmith_tables::{Primitive, Scalar};
 
 use super::expand;
 use super::primitives::apply;
-use crate::{Ir, Op, Type};
+use crate::{Ir, Op};
 
 /// What one op computes. It depends only on the op's kind, types and attribute fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,13 +52,15 @@ impl Program {
 
     /// The code of an op that has an `update`, for a state of type `state`. It reads that as one operand past the op's
     /// own. Its results are the leaves of the next state, then those of the op's `value`.
-    pub fn updating(ir: &Ir, op: Op, state: Type) -> Option<Program> {
+    #[cfg(feature = "running")]
+    pub fn updating(ir: &Ir, op: Op, state: crate::Type) -> Option<Program> {
         let semantics = super::declared(ir.descriptor(op));
         expand::on_state(ir, op, state, semantics.update?)
     }
 
     /// The code that gives the leaves of the op's `identity`, as a `state`.
-    pub fn identity(ir: &Ir, op: Op, state: Type) -> Option<Program> {
+    #[cfg(feature = "running")]
+    pub fn identity(ir: &Ir, op: Op, state: crate::Type) -> Option<Program> {
         expand::on_state(ir, op, state, super::declared(ir.descriptor(op)).identity?)
     }
 

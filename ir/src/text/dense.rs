@@ -48,7 +48,11 @@ pub(super) fn pack(ir: &Ir, element: Type, elements: &[u64]) -> Option<Vec<u8>> 
     match ir.bit_width(element).unwrap_or(64) as usize {
         1 => Some(elements.chunks(8).map(pack_bits).gather()),
         width @ 2..=64 => {
-            Some(elements.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width.div_ceil(8))).gather())
+            let mut bytes = Vec::new();
+            for bits in elements {
+                bytes.extend_from_slice(&bits.to_le_bytes()[..width.div_ceil(8)]);
+            }
+            Some(bytes)
         }
         _ => None,
     }

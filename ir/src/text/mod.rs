@@ -3,6 +3,7 @@
 //! [`Ir::parse`] reads it, and an [`Ir`] displays as it. An op's short form comes from its format, or from a pair of
 //! hooks that take a [`Parser`] and a [`Printer`]; the two mirror each other method for method.
 
+#[cfg(feature = "cases")]
 mod cases;
 mod dense;
 mod float;
@@ -15,6 +16,7 @@ use std::{fmt, io};
 
 use opsmith_lean::{Collection, Gather};
 
+#[cfg(feature = "cases")]
 #[doc(hidden)]
 pub use cases::Case;
 pub use format::Style;
@@ -178,10 +180,11 @@ impl Ir {
         let (mut pending, mut found) = (vec![root], Vec::new());
         while let Some(op) = pending.pop() {
             found.add_all(self.interface::<dyn Staged>(op).map(|staged| (op, staged)));
-            let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
-            let may_hold_one =
-                |&op: &Op| self.has_trait(op, Trait::SymbolTable) || self.has_trait(op, Trait::Unregistered);
-            pending.add_all(blocks.flat_map(|block| self.ops(block)).filter(may_hold_one));
+            for inner in self.ops_in(op) {
+                if self.has_trait(inner, Trait::SymbolTable) || self.has_trait(inner, Trait::Unregistered) {
+                    pending.push(inner);
+                }
+            }
         }
         found
     }

@@ -140,21 +140,24 @@ impl Parameters<'_> {
             AttrData::Enum { descriptor, value } => Some((descriptor, value)),
             _ => None,
         });
-        let parts = enumerant.into_iter().flat_map(|(of, value)| of.parts(value).map(move |part| (of, part)));
-        let taken = parts.filter_map(|(of, part)| ir.registry().enumerant(of, part)).flat_map(|it| it.parameters());
-        let (ids, literals): (Vec<Field<AttrKind>>, Vec<_>) =
-            taken.partition(|parameter| matches!(parameter.kind, AttrKind::Value | AttrKind::Id));
-        let fault = (count_fault(&literals, self.literals.len(), "value").map(|fault| (self.literals_name, fault)))
-            .or_else(|| count_fault(&ids, self.ids, "value").map(|fault| (self.ids_name, fault)))
-            .or_else(|| {
-                // A variadic parameter is the last, and takes all that remain.
-                let kinds = literals.iter().chain(literals.last().into_iter().cycle());
-                let mut pairs = kinds.zip(self.literals);
-                pairs
-                    .find_map(|(field, &attr)| literal_fault(ir, field.kind, attr))
-                    .map(|fault| (self.literals_name, fault))
-            });
-        let (field, fault) = fault?;
+        let (mut ids, mut literals): (Vec<Field<AttrKind>>, Vec<_>) = (Vec::new(), Vec::new());
+        if let Some((of, value)) = enumerant {
+            for part in ir.registry().enumerants_in(of, value) {
+                for &parameter in part.parameters() {
+                    if matches!(parameter.kind, AttrKind::Value | AttrKind::Id) { &mut ids } else { &mut literals }
+                        .push(parameter);
+                }
+            }
+        }
+        // A variadic parameter is the last, and takes all that remain.
+        let misfit = |at: usize| literal_fault(ir, literals.get(at).or(literals.last())?.kind, self.literals[at]);
+        let (field, fault) = if let Some(fault) = count_fault(&literals, self.literals.len(), "value") {
+            (self.literals_name, fault)
+        } else if let Some(fault) = count_fault(&ids, self.ids, "value") {
+            (self.ids_name, fault)
+        } else {
+            (self.literals_name, (0..self.literals.len()).find_map(misfit)?)
+        };
         let held = enumerant.map_or("absent".to_owned(), |(of, value)| show_enumerant(ir, of, value));
         Some(format!("`{name}` is {held}, so `{field}` {fault}"))
     }

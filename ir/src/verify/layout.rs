@@ -26,9 +26,12 @@ pub(super) fn check_forms(ir: &Ir, descriptor: &Descriptor, held: &[Option<Attr>
 pub(super) fn check_sizes(ir: &Ir, op: Op, faults: &mut Vec<String>) {
     let descriptor = ir.descriptor(op);
     if descriptor.shape.stored_ends > 0 && descriptor.has(SAME_SIZES) {
-        let flexible =
-            descriptor.operands().iter().enumerate().filter(|(_, field)| field.quantifier != Quantifier::One);
-        let sizes: Vec<usize> = flexible.map(|(index, _)| ir.operand_field(op, index).len()).gather();
+        let mut sizes = Vec::new();
+        for (index, field) in descriptor.operands().iter().enumerate() {
+            if field.quantifier != Quantifier::One {
+                sizes.push(ir.operand_field(op, index).len());
+            }
+        }
         if sizes.iter().any(|&size| size != sizes[0]) {
             faults.push(format!("must have as many values in each variadic operand, but has {sizes:?}"));
         }
@@ -105,20 +108,26 @@ impl Verifier<'_> {
     pub(super) fn check_region_types(&mut self, op: Op) {
         let (ir, descriptor) = (self.ir, self.ir.descriptor(op));
         for rule in descriptor.facts().region_types {
-            let values = rule.like.iter().flat_map(|&slot| match slot {
-                Slot::Operand(field) => ir.operand_field(op, field),
-                Slot::Result(field) => ir.result_field(op, field),
-                _ => &[],
-            });
-            let wanted: Vec<Type> = values.map(|&value| ir.value_type(value)).gather();
+            let mut wanted: Vec<Type> = Vec::new();
+            for &slot in rule.like {
+                match slot {
+                    Slot::Operand(field) => wanted.add_all(ir.types_of(ir.operand_field(op, field))),
+                    Slot::Result(field) => wanted.add_all(ir.types_of(ir.result_field(op, field))),
+                    _ => {}
+                }
+            }
             let (name, regions) = (descriptor.regions()[rule.field].name, ir.regions(op));
             for &region in &regions[Field::range(descriptor.regions(), rule.field, regions.len())] {
                 if rule.is_yield {
-                    let leaves = |&last: &Op| ir.has_trait(last, Trait::Terminator) && ir.successors(last).is_empty();
-                    for last in ir.blocks(region).filter_map(|block| ir.last_op(block)).filter(leaves) {
-                        self.check_values(last, ir.operands(last), &wanted, "operand", &|| {
-                            format!("`{name}` of '{}' yields", descriptor.name())
-                        });
+                    for block in ir.blocks(region) {
+                        if let Some(last) = ir.last_op(block)
+                            && ir.has_trait(last, Trait::Terminator)
+                            && ir.successors(last).is_empty()
+                        {
+                            self.check_values(last, ir.operands(last), &wanted, "operand", &|| {
+                                format!("`{name}` of '{}' yields", descriptor.name())
+                            });
+                        }
                     }
                 } else if let Some(entry) = ir.entry_block(region) {
                     self.check_values(op, ir.arguments(entry), &wanted, "entry block argument", &|| {

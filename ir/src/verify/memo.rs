@@ -2,7 +2,7 @@
 //!
 //! A signature is all that an op's own checks depend on: its kind, attributes and types, and some of its constants.
 
-use opsmith_lean::{Collection, LeanSet};
+use opsmith_lean::LeanSet;
 
 use crate::ir::Run;
 use crate::{Ir, Op};
@@ -94,13 +94,19 @@ impl Memo {
         let (run, operands, words) = (ir.run(op), ir.field_operands(op), &mut self.words);
         words.clear();
         words.extend([u32::from(run.kind_number) << 16 | run.results.len() as u32, operands.len() as u32]);
-        words.add_all(run.fixed.iter().map(|slot| slot.0.get()));
-        words.add_all(run.results.iter().chain(operands).map(|&value| ir.value_type(value).0.get()));
+        for slot in run.fixed {
+            words.push(slot.0.get());
+        }
+        for &value in run.results.iter().chain(operands) {
+            words.push(ir.value_type(value).0.get());
+        }
         for &field in run.kind.descriptor.rules.read_values {
-            words.add_all(ir.operand_field(op, field).iter().map(|&value| match ir.constant_of(value) {
-                Some(attr) => attr.0.get(),
-                None => u32::MAX - u32::from(ir.is_constant(value)),
-            }));
+            for &value in ir.operand_field(op, field) {
+                words.push(match ir.constant_of(value) {
+                    Some(attr) => attr.0.get(),
+                    None => u32::MAX - u32::from(ir.is_constant(value)),
+                });
+            }
         }
         self.all.contains(&words[..])
     }

@@ -141,7 +141,7 @@ impl Verifier<'_> {
                 && let Some(given) =
                     passed.as_ref().map_or(Some(ir.successor_arguments(op, position)), |all| all[position])
             {
-                let wanted: smallvec::SmallVec<[Type; 8]> = parameters.iter().map(|&it| ir.value_type(it)).gather();
+                let wanted: smallvec::SmallVec<[Type; 8]> = ir.types_of(parameters).gather();
                 self.check_values(op, given, &wanted, "branch argument", &|| format!("{} takes", name()));
             }
         }

@@ -3,8 +3,6 @@
 pub(crate) mod access;
 pub(crate) mod convertible;
 
-use opsmith_lean::Gather;
-
 use crate::descriptor::same_text;
 use crate::{Attr, AttrData, Block, Descriptor, Enumeration, Ir, Op, Type, Value};
 
@@ -109,7 +107,13 @@ impl Ir {
 
     /// Every `V` in the program, in order. The list borrows nothing, so the program can be edited meanwhile.
     pub fn collect<V: View<Id = Op>>(&self) -> Vec<V> {
-        self.root().into_iter().flat_map(|root| self.walk(root)).filter_map(|op| self.cast(op)).gather()
+        let mut found = Vec::new();
+        for op in self.all_ops() {
+            if let Some(view) = self.cast(op) {
+                found.push(view);
+            }
+        }
+        found
     }
 
     /// The attribute that holds an enumerant or mask.

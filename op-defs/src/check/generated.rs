@@ -30,15 +30,22 @@ pub(super) fn enum_functions(is_mask: bool, has_parameters: bool) -> Vec<&'stati
 
 /// Reports a field that is called what a reserved one becomes.
 pub(super) fn check_fields(fields: &[&mut Field], errors: &mut Vec<SpecError>) {
-    let names = || fields.iter().flat_map(|it| it.aliases.iter().chain([&it.name]).map(|name| (name, it.origin)));
-    for (name, origin) in names() {
+    let mut names: Vec<(&str, _)> = Vec::new();
+    for field in fields {
+        for name in field.aliases.iter().chain([&field.name]) {
+            names.push((name, field.origin));
+        }
+    }
+    for &(name, origin) in &names {
         if name.starts_with("__") {
             errors.push(
                 SpecError::new(origin, format!("`{name}` is not a valid name")).help("generated names start with `__`"),
             );
         }
-        let stem = name.strip_suffix('_').filter(|stem| RESERVED_MEMBERS.contains(stem));
-        if let Some(stem) = stem.filter(|stem| names().any(|(other, _)| other == stem)) {
+        if let Some(stem) = name.strip_suffix('_')
+            && RESERVED_MEMBERS.contains(&stem)
+            && names.iter().any(|other| other.0 == stem)
+        {
             let error = SpecError::new(origin, format!("`{name}` is what the field `{stem}` is called in Rust"));
             errors.push(error.help("rename one of them"));
         }
@@ -48,11 +55,19 @@ pub(super) fn check_fields(fields: &[&mut Field], errors: &mut Vec<SpecError>) {
 /// Reports a definition that has the name of another's builder, and an enum that has that of another's bare numbers.
 pub(super) fn check_companions(dialect: &Dialect, errors: &mut Vec<SpecError>) {
     let views = || dialect.definitions.iter().filter(|it| !it.structure);
-    let with_builders: LeanSet<_> =
-        views().filter(|it| has_setters(it)).map(|it| (it.category, it.set, &*it.rust_name)).gather();
-    let with_kinds = dialect.enums.iter().filter(|it| it.has_parameters());
-    let with_kinds: LeanSet<_> =
-        with_kinds.flat_map(|it| it.rust_aliases.iter().chain([&it.rust_name]).map(|name| (it.set, &**name))).gather();
+    let (mut with_builders, mut with_kinds) = (LeanSet::new(), LeanSet::new());
+    for view in views() {
+        if has_setters(view) {
+            with_builders.insert((view.category, view.set, &*view.rust_name));
+        }
+    }
+    for of in &dialect.enums {
+        if of.has_parameters() {
+            for name in of.rust_aliases.iter().chain([&of.rust_name]) {
+                with_kinds.insert((of.set, &**name));
+            }
+        }
+    }
     let mut report = |origin, name: &str, stem: &str| {
         let error = SpecError::new(origin, format!("the Rust name `{name}` is needed for `{stem}`"));
         errors.push(error.help("give one of them another `rust_name`"));
@@ -82,7 +97,10 @@ fn has_setters(definition: &Definition) -> bool {
 /// Each added enumerant is a struct beside the enums. One whose name is taken there gets its enum's name before it.
 pub(super) fn settle_added_enumerants(dialect: &mut Dialect) {
     let mut taken = Namespace::default();
-    for of in dialect.enums.iter().filter(|of| of.set.is_none()) {
+    for of in &dialect.enums {
+        if of.set.is_some() {
+            continue;
+        }
         for name in of.rust_aliases.iter().chain([&of.rust_name]) {
             taken.reserve(name);
             if of.has_parameters() {

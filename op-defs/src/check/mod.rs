@@ -68,9 +68,11 @@ pub(crate) fn declarations(
         scope.inherit(base);
     }
     // The loop below reports the mistakes in these entries.
-    for entry in gather(documents, "attribute", true, &mut Vec::new()).list.iter().filter(|entry| entry.set.is_none()) {
-        let name = entry.text("rust_name").map_or_else(|| names::attribute_name(entry.name()), |name| name.value);
-        scope.attributes.insert(name.clone(), RustPath::Local(format!("attrs::{name}")));
+    for entry in gather(documents, "attribute", true, &mut Vec::new()).list {
+        if entry.set.is_none() {
+            let name = entry.text("rust_name").map_or_else(|| names::attribute_name(entry.name()), |name| name.value);
+            scope.attributes.insert(name.clone(), RustPath::Local(format!("attrs::{name}")));
+        }
     }
     let enum_entries = gather(documents, "enum", true, errors);
     report_strays(&enum_entries, "enum", &["enumerant"], errors);
@@ -82,7 +84,13 @@ pub(crate) fn declarations(
     }
     let (mut lowered, mut used) = (Vec::new(), LeanSet::new());
     // A definition is large, so the list is not left to grow.
-    lowered.reserve(documents.iter().flat_map(|it| CATEGORIES.map(|(_, noun)| it.table.items_of(noun).len())).sum());
+    let mut count = 0;
+    for document in documents {
+        for (_, noun) in CATEGORIES {
+            count += document.table.items_of(noun).len();
+        }
+    }
+    lowered.reserve(count);
     for (category, noun) in CATEGORIES {
         let mut entries = gather(documents, noun, true, errors);
         entries.apply_classes(&classes, errors);
@@ -181,9 +189,11 @@ fn set_of(document: &Document) -> Option<&str> {
 fn gather<'a>(documents: &'a [Document], noun: &str, in_sets: bool, errors: &mut Vec<SpecError>) -> Entries<'a> {
     let mut entries = Entries::default();
     for layer in [Layer::Imported, Layer::Authored] {
-        for document in documents.iter().filter(|document| document.layer == layer) {
-            let from = Provenance { layer, set: set_of(document).filter(|_| in_sets), family: &document.family };
-            entries.add(noun, &document.table, from, errors);
+        for document in documents.iter() {
+            if document.layer == layer {
+                let from = Provenance { layer, set: set_of(document).filter(|_| in_sets), family: &document.family };
+                entries.add(noun, &document.table, from, errors);
+            }
         }
     }
     entries

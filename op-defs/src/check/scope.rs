@@ -57,8 +57,10 @@ pub(crate) struct Scope {
 impl Scope {
     /// Makes the attributes, enums and capabilities of `base` known. Whatever is added later hides them.
     pub(crate) fn inherit(&mut self, base: &Dialect) {
-        for known in base.definitions.iter().filter(|known| known.category == Category::Attribute) {
-            self.attributes.insert(known.rust_name.clone(), RustPath::Spirv(format!("attrs::{}", known.rust_name)));
+        for known in &base.definitions {
+            if known.category == Category::Attribute {
+                self.attributes.insert(known.rust_name.clone(), RustPath::Spirv(format!("attrs::{}", known.rust_name)));
+            }
         }
         for known in &base.enums {
             let set = known.set.map(|index| &base.sets[index]);
@@ -86,8 +88,10 @@ impl Scope {
 
     pub(crate) fn add_capability(&mut self, name: &str, aliases: Vec<&str>, value: u32) {
         let reference = CapabilityRef::Known { name: name.to_owned(), value };
-        for alias in aliases.into_iter().filter(|alias| self.inherited_capabilities.with_spelling(alias).is_none()) {
-            self.capabilities.entry(alias.to_owned()).or_insert_with(|| reference.clone());
+        for alias in aliases {
+            if self.inherited_capabilities.with_spelling(alias).is_none() {
+                self.capabilities.entry(alias.to_owned()).or_insert_with(|| reference.clone());
+            }
         }
         self.capabilities.insert(name.to_owned(), reference);
     }

@@ -220,14 +220,15 @@ fn groups(definition: &Definition, argument: Argument, sizes: &str) -> Option<(u
 /// Reports each default that is no enumerant of its field's enum, where that is one of the dialect's own.
 pub(super) fn check_defaults(dialect: &Dialect, errors: &mut Vec<SpecError>) {
     for definition in &dialect.definitions {
-        for storage in definition.layout.storage.iter().filter(|storage| !storage.default.is_empty()) {
+        for storage in &definition.layout.storage {
+            if storage.default.is_empty() {
+                continue;
+            }
             let Attribute { field, kind: AttrKind::Enum(of), .. } = &definition.attributes[storage.field] else {
                 continue;
             };
             let own = dialect.enums.iter().find(|own| of.path == RustPath::Local(dialect.enum_path(own)));
-            if own
-                .is_some_and(|own| !own.enumerants.iter().flat_map(|it| it.spellings()).any(|it| it == storage.default))
-            {
+            if own.is_some_and(|own| !own.enumerants.iter().any(|it| it.spellings().any(|it| it == storage.default))) {
                 errors.push(SpecError::new(
                     field.origin,
                     format!("`{}` has no enumerant `{}`", of.name, storage.default),

@@ -506,8 +506,10 @@ impl Resolver<'_> {
 
     /// What every op has cannot stand in text that may be left out.
     fn check_optional(&mut self, elements: &[Element]) {
-        for element in elements.iter().filter(|element| !matches!(element.kind, ElementKind::Custom(..))) {
-            if let Some(slot) = own_slots(&element.kind).into_iter().find(|&slot| self.has_text(slot)) {
+        for element in elements.iter() {
+            if !matches!(element.kind, ElementKind::Custom(..))
+                && let Some(slot) = own_slots(&element.kind).into_iter().find(|&slot| self.has_text(slot))
+            {
                 let message = format!("`{}` is required, but this text may be left out", self.name(slot));
                 self.error(element.origin, message, "move it out of the group");
             }
@@ -552,10 +554,12 @@ impl Resolver<'_> {
         let mut wanted = self.slots();
         wanted.retain(|&slot| self.needs_type(slot) && !self.typed.contains(&slot));
         let (derivable, parameterless) = super::derivable(self.definition, &self.typed, &wanted);
-        for slot in wanted.into_iter().filter(|slot| !derivable.contains(slot)) {
-            let name = self.name(slot);
-            let help = format!("add type(${name}), or a rule or a default that gives its type");
-            self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);
+        for slot in wanted {
+            if !derivable.contains(&slot) {
+                let name = self.name(slot);
+                let help = format!("add type(${name}), or a rule or a default that gives its type");
+                self.error(origin, format!("the type of `{name}` is not printed and cannot be inferred"), help);
+            }
         }
         parameterless
     }

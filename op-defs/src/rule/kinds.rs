@@ -40,11 +40,14 @@ const FLOATS: [&str; 14] = [
 
 /// The test for a kind of builtin type, and its noun.
 pub(super) fn builtin(kind: &str, origin: Origin) -> Result<(Expr, &'static str), SpecError> {
-    let all = KINDS.into_iter().chain(FLOATS.map(|name| (name, name)));
-    match all.clone().find(|(name, _)| *name == kind) {
-        Some((name, noun)) => Ok((Expr::leaf(Operation::IsKind(name)), noun)),
+    let mut all = KINDS.to_vec();
+    for name in FLOATS {
+        all.push((name, name));
+    }
+    match all.iter().find(|(name, _)| *name == kind) {
+        Some(&(name, noun)) => Ok((Expr::leaf(Operation::IsKind(name)), noun)),
         None => Err(SpecError::new(origin, "expected a kind of type")
-            .help(format!("the kinds are {}", all.map(|(name, _)| name).gather::<Vec<_>>().join(", ")))),
+            .help(format!("the kinds are {}", all.iter().map(|&(name, _)| name).gather::<Vec<_>>().join(", ")))),
     }
 }
 

@@ -82,7 +82,10 @@ impl<'a> Names<'a> {
         let (mut traits, mut types) = (LeanMap::new(), LeanMap::new());
         let mut parts: LeanMap<_, Vec<_>> = LeanMap::new();
         for (layer, in_base) in base.map(|base| (base, true)).into_iter().chain([(dialect, false)]) {
-            for definition in layer.definitions.iter().filter(|definition| definition.category == Category::Type) {
+            for definition in &layer.definitions {
+                if definition.category != Category::Type {
+                    continue;
+                }
                 // Instructions such as `OpTypeInt` stand for the builtin types, so they do not hide them.
                 let is_built_in = definition.encoding.is_some() && BUILT_IN_CONSTRAINTS.contains(&&*definition.name);
                 if !definition.structure && !is_built_in {
@@ -138,9 +141,19 @@ impl<'a> Names<'a> {
     /// Finds the traits of enumerants and sets that are unknown, or that stand for rules and so need fields.
     pub(super) fn check_marks(&self) -> Vec<SpecError> {
         let Dialect { enums, added_enumerants, sets, .. } = self.dialect;
-        let enumerants = enums.iter().flat_map(|it| &it.enumerants).chain(added_enumerants.iter().map(|(_, it)| it));
-        let marks = enumerants.flat_map(|it| &it.traits).chain(sets.iter().flat_map(|set| &set.traits));
-        let mistakes = marks.filter_map(|Spanned { value: name, origin }| match self.named_trait(name) {
+        let mut marks = Vec::new();
+        for of in enums {
+            for enumerant in &of.enumerants {
+                marks.add_all(&enumerant.traits);
+            }
+        }
+        for (_, added) in added_enumerants {
+            marks.add_all(&added.traits);
+        }
+        for set in sets {
+            marks.add_all(&set.traits);
+        }
+        let mistakes = marks.into_iter().filter_map(|Spanned { value: name, origin }| match self.named_trait(name) {
             None => {
                 let error = SpecError::new(*origin, format!("there is no `[trait.{name}]`"));
                 Some(self.suggestions.add(error, name, self.trait_names()))

@@ -51,12 +51,16 @@ impl Scope<'_, '_> {
 
     /// Whether the definition constrains some field to a type that only rustc can see.
     fn names_user_type(self) -> bool {
-        let texts = self.definition.into_iter().flat_map(|it| &it.source.types).map(|(_, text)| &text.value);
-        let mut words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != ':'));
-        words.any(|word| {
+        let is_users = |word: &str| {
             let is_unknown = word.starts_with(char::is_uppercase) && self.names.constraint(word).is_none();
             word.contains("::") || self.names.rust_paths && is_unknown
-        })
+        };
+        let Some(definition) = self.definition else { return false };
+        definition
+            .source
+            .types
+            .iter()
+            .any(|(_, text)| text.value.split(|it: char| !it.is_alphanumeric() && it != ':').any(is_users))
     }
 
     /// What the part `name` gives, if any type has it.

@@ -16,7 +16,10 @@ pub(super) fn check(names: &Names<'_>, dialect: &Dialect, classes: &[Source], er
     let budget = Cell::new(0);
     let mut checker =
         Checker { scope: Scope::without_fields(names, &budget), budget: &budget, parameters: &[], errors };
-    for source in dialect.constraints.iter().filter(|source| !names.is_used(&source.name)) {
+    for source in &dialect.constraints {
+        if names.is_used(&source.name) {
+            continue;
+        }
         checker.parameters = &source.parameters;
         if source.parameters.is_empty() {
             checker.constraint(&Syntax { form: Form::Name(source.name.value.clone()), origin: source.name.origin });
@@ -29,10 +32,12 @@ pub(super) fn check(names: &Names<'_>, dialect: &Dialect, classes: &[Source], er
             checker.rule(text);
         }
     }
-    for source in dialect.traits.iter().filter(|source| !names.is_used(&source.name)) {
-        checker.parameters = &source.parameters;
-        for text in &source.rules {
-            checker.rule(text);
+    for source in &dialect.traits {
+        if !names.is_used(&source.name) {
+            checker.parameters = &source.parameters;
+            for text in &source.rules {
+                checker.rule(text);
+            }
         }
     }
     checker.parameters = &[];

@@ -7,7 +7,7 @@ mod rewrites;
 mod tokens;
 mod value;
 
-use opsmith_lean::Collection;
+use opsmith_lean::{Collection, Gather};
 use opsmith_tables::Semantics;
 use opsmith_tables::named::{keep, keep_list, keep_text};
 
@@ -147,18 +147,23 @@ impl<'a> Subject<'a> {
         let AttrKind::Enum(of) = &attribute.kind else {
             return Err(SpecError::new(origin, format!("`{}` holds no enumerant", attribute.field.name)));
         };
-        let added = self.dialect.added_enumerants.iter().filter(|(to, _)| to == of).map(|(_, it)| it);
-        let known = self.enumeration(&of.name).map(|it| it.enumerants.iter().chain(added));
-        match known.map(|mut known| (known.clone(), known.find(|it| it.spellings().any(|text| text == name)))) {
-            Some((_, Some(found))) => Ok((field, keep_text(&found.name))),
-            Some((known, None)) => Err(SpecError::new(origin, format!("`{}` has no enumerant `{name}`", of.name))
-                .suggest(name, known.map(|it| &*it.name))),
-            // Another macro defines the enum.
-            None => Ok((field, keep_text(name))),
+        // Otherwise another macro defines the enum.
+        let Some(enumeration) = self.enumeration(&of.name) else { return Ok((field, keep_text(name))) };
+        let mut known: Vec<_> = enumeration.enumerants.iter().gather();
+        for (to, added) in &self.dialect.added_enumerants {
+            if to == of {
+                known.push(added);
+            }
+        }
+        match known.iter().find(|it| it.spellings().any(|text| text == name)) {
+            Some(found) => Ok((field, keep_text(&found.name))),
+            None => Err(SpecError::new(origin, format!("`{}` has no enumerant `{name}`", of.name))
+                .suggest(name, known.iter().map(|it| &*it.name))),
         }
     }
 
     fn enumeration(self, name: &str) -> Option<&'a Enum> {
-        self.dialect.enums.iter().chain(self.base.iter().flat_map(|base| &base.enums)).find(|it| it.name == name)
+        let is_named = |it: &&Enum| it.name == name;
+        self.dialect.enums.iter().find(is_named).or_else(|| self.base?.enums.iter().find(is_named))
     }
 }

@@ -156,9 +156,11 @@ impl Decoder<'_> {
 
     /// The IR has no imports, so only here can two of one set be told apart.
     fn check_import_of_operands(&mut self, import: Import) -> Result {
-        let is_foreign = |&id: &u32| self.preamble.import_of.get(&id).is_some_and(|&other| other != import.id);
-        if let Some(id) = (self.at..self.end).map(|at| self.word_at(at)).find(is_foreign) {
-            return Err(fault(format!("%{id} must be from the same import as this instruction")));
+        for at in self.at..self.end {
+            let id = self.word_at(at);
+            if self.preamble.import_of.get(&id).is_some_and(|&other| other != import.id) {
+                return Err(fault(format!("%{id} must be from the same import as this instruction")));
+            }
         }
         self.preamble.import_of.insert(self.result_id, import.id);
         Ok(())

@@ -2,7 +2,7 @@
 //! pointers are defined. Then most turn out to form no cycle and become plain types, in the order of their needs.
 
 use opsmith_ir::{Enumeration, Type, View};
-use opsmith_lean::{Gather, LeanMap, sort_by_key};
+use opsmith_lean::{Collection, LeanMap, sort_by_key};
 
 use super::Decoder;
 use super::ids::Id;
@@ -123,13 +123,18 @@ impl Decoder<'_> {
             // Once its structs are declared, a cycle's announced pointers can be read, and then the rest in order.
             sort_by_key(&mut component, |&index| (!postponed[index].was_announced, index));
             let is_cycle = component.len() > 1;
-            for item in component.iter().map(|&index| postponed[index]).filter(|item| is_cycle && item.is_struct) {
+            for &index in &component {
+                let item = postponed[index];
+                if !(is_cycle && item.is_struct) {
+                    continue;
+                }
                 let name = self.name_of(item.id)?;
                 let declared = self.declare_struct(name);
                 self.forward.declared.insert(item.id, declared);
                 self.ids.set(item.id, Id::Type(declared));
             }
-            for item in component.iter().map(|&index| postponed[index]) {
+            for &index in &component {
+                let item = postponed[index];
                 self.forward.resumed = item.id;
                 self.ids.set(item.id, Id::Postponed);
                 self.revisit(item.start, Decoder::read)?;
@@ -151,16 +156,31 @@ impl Decoder<'_> {
 
     /// For each postponed declaration, those that it may name. A literal that looks like an id does no harm here.
     fn needs(&self, postponed: &[Postponed]) -> Vec<Vec<usize>> {
-        let positions: LeanMap<u32, usize> = postponed.iter().enumerate().map(|(at, item)| (item.id, at)).gather();
-        let needs_of = |(own, item): (usize, &Postponed)| {
+        let (mut positions, mut all) = (LeanMap::new(), Vec::new());
+        for (at, item) in postponed.iter().enumerate() {
+            positions.insert(item.id, at);
+        }
+        for (own, item) in postponed.iter().enumerate() {
+            let mut words = Vec::new();
             // An announced pointer's storage class is skipped, lest it make a cycle of its own.
-            let operands = item.operands.0 + usize::from(item.was_announced)..item.operands.1;
-            let notes = self.notes.starts(item.id).map(|start| start + (self.word_at(start) >> 16) as usize - 1);
-            let words = operands.chain(notes).map(|at| self.word_at(at)).chain(item.result_type);
-            let named = words.filter_map(|word| positions.get(&word).copied());
-            named.filter(|&other| other < own || (postponed[other].was_announced && !item.was_announced)).gather()
-        };
-        postponed.iter().enumerate().map(needs_of).gather()
+            for at in item.operands.0 + usize::from(item.was_announced)..item.operands.1 {
+                words.push(self.word_at(at));
+            }
+            for start in self.notes.starts(item.id) {
+                words.push(self.word_at(start + (self.word_at(start) >> 16) as usize - 1));
+            }
+            words.add_all(item.result_type);
+            let mut needs = Vec::new();
+            for word in &words {
+                if let Some(&other) = positions.get(word)
+                    && (other < own || postponed[other].was_announced && !item.was_announced)
+                {
+                    needs.push(other);
+                }
+            }
+            all.push(needs);
+        }
+        all
     }
 }
 

@@ -88,17 +88,19 @@ fn plan(ir: &mut Ir, entry: Option<&Entry>) -> Option<Plan> {
 /// How many values and labels a terminator takes, if all that can follow those may be left out.
 fn exit_counts(&Entry { descriptor, instruction, placement, .. }: &Entry) -> Option<[u8; 2]> {
     let (values, labels) = (descriptor.operands(), descriptor.successors());
-    let due = (0..values.len()).map(Argument::Operand).chain((0..labels.len()).map(Argument::Successor));
-    let arguments = due.chain((0..descriptor.attributes().len()).map(Argument::Attribute));
+    let mut due: Vec<Argument> = (0..values.len()).map(Argument::Operand).gather();
+    for label in 0..labels.len() {
+        due.push(Argument::Successor(label));
+    }
+    for attribute in 0..descriptor.attributes().len() {
+        due.push(Argument::Attribute(attribute));
+    }
     let is_plain = placement == Placement::Block
         && instruction.extras.decode.is_none()
         && !(instruction.has_type || instruction.has_result || instruction.set.is_some())
-        && arguments.eq(descriptor.arguments().iter().copied())
-        && values
-            .iter()
-            .map(|it| it.quantifier)
-            .chain(labels.iter().map(|it| it.quantifier))
-            .all(|it| it == Quantifier::One)
+        && descriptor.arguments() == due
+        && values.iter().all(|field| field.quantifier == Quantifier::One)
+        && labels.iter().all(|field| field.quantifier == Quantifier::One)
         && descriptor.attributes().iter().all(|field| field.quantifier != Quantifier::One);
     (is_plain && values.len() <= MOST_AT_EXIT && labels.len() <= MOST_AT_EXIT)
         .then_some([values.len() as u8, labels.len() as u8])

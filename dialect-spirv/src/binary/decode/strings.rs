@@ -30,16 +30,23 @@ impl Decoder<'_> {
             left += usize::from(!std::mem::replace(&mut is_unused[string.index()], true));
         }
         // The ops at module scope nearly always account for them all, which spares a walk over the functions.
-        for op in ir.ops(self.module).chain(ir.ops(self.module).flat_map(|top| ir.walk(top))) {
-            if left == 0 {
-                return;
-            }
+        let mut passes = |op| {
             for operand in ir.operands(op) {
                 left -= usize::from(is_unused.get_mut(operand.index()).is_some_and(std::mem::take));
             }
+            left == 0
+        };
+        if strings.is_empty()
+            || ir.ops(self.module).any(&mut passes)
+            || ir.ops(self.module).any(|top| ir.walk(top).any(&mut passes))
+        {
+            return;
         }
         let first = ir.first_op(self.module);
-        for &(string, location) in strings.iter().filter(|(string, _)| std::mem::take(&mut is_unused[string.index()])) {
+        for &(string, location) in strings {
+            if !std::mem::take(&mut is_unused[string.index()]) {
+                continue;
+            }
             let mut draft = Draft::new(GlobalConstant::DESCRIPTOR, location);
             set_field(&mut draft, "value", ir.constant_of(string));
             draft.result_types.push(ir.value_type(string));

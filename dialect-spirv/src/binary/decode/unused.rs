@@ -30,8 +30,10 @@ impl Decoder<'_> {
         }
         // Globals nearly always account for them all, which spares a walk over the functions.
         if !unused.is_empty() {
-            for op in ir.ops(self.module).flat_map(|top| ir.walk(top)) {
-                reached.add_op(ir, op);
+            for top in ir.ops(self.module) {
+                for op in ir.walk(top) {
+                    reached.add_op(ir, op);
+                }
             }
         }
         // A line at the end is about no op, and stays so.
@@ -53,8 +55,8 @@ fn is_decorated(ir: &Ir, ty: Type) -> bool {
         Some(Parts::Members(members)) => members.len(),
         _ => 0,
     };
-    let mut targets = (0..members).map(|position| Decorated::Member(ty, position)).chain([Decorated::Type(ty)]);
-    targets.any(|target| decoration::entries(ir, decoration::dictionary_of(ir, target)).next().is_some())
+    let is_decorated = |target| decoration::entries(ir, decoration::dictionary_of(ir, target)).next().is_some();
+    is_decorated(Decorated::Type(ty)) || (0..members).any(|position| is_decorated(Decorated::Member(ty, position)))
 }
 
 impl Reached {
@@ -62,8 +64,10 @@ impl Reached {
         for &value in ir.results(op).iter().chain(ir.operands(op)) {
             self.add(ir, ir.value_type(value));
         }
-        for ty in ir.properties(op).flatten().filter_map(|attr| attr.as_type()) {
-            self.add(ir, ty);
+        for property in ir.properties(op) {
+            if let Some(ty) = property.and_then(opsmith_ir::Attr::as_type) {
+                self.add(ir, ty);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Functions and graphs: regions become flat blocks, block arguments become phis, and variables go first.
 
 use opsmith_ir::{Attr, Block, Ir, Op, Trait, Type, TypeData, Value};
-use opsmith_lean::{Collection, Gather};
+use opsmith_lean::Collection;
 
 use super::Encoder;
 use super::declare::Item;
@@ -46,19 +46,31 @@ impl<'a> Encoder<'a> {
         self.short(opcode::FUNCTION, &operands);
         self.define(op, Some(self.words.len() - 3))?;
         let parameters = ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
-        let starting = ir.body_block(op).into_iter().flat_map(|entry| ir.ops(entry));
-        let starting =
-            starting.take_while(|&op| self.entry(op).is_some_and(|entry| entry.placement != Placement::Block));
-        let place = |op| Some((ir.as_unsigned(ir.attr(op, AFTER_PARAMETERS)?)?, op));
-        let mut early = starting.filter_map(place).gather::<Vec<_>>().into_iter().peekable();
+        let mut early = Vec::new();
+        for op in ir.body_ops(op) {
+            if self.entry(op).is_none_or(|entry| entry.placement == Placement::Block) {
+                break;
+            }
+            if let Some(after) = ir.attr(op, AFTER_PARAMETERS)
+                && let Some(count) = ir.as_unsigned(after)
+            {
+                early.push((count, op));
+            }
+        }
+        let mut early = &early[..];
         for (position, &input) in inputs.iter().enumerate() {
-            while let Some((_, op)) = early.next_if(|&(after, _)| after <= position as u64) {
+            while let &[(after, op), ref rest @ ..] = early
+                && after <= position as u64
+            {
                 self.write_instruction(op)?;
+                early = rest;
             }
             let operands = [self.type_id(input)?, self.define_argument(parameters.get(position))];
             self.short(opcode::FUNCTION_PARAMETER, &operands);
         }
-        early.try_for_each(|(_, op)| self.write_instruction(op))?;
+        for &(_, op) in early {
+            self.write_instruction(op)?;
+        }
         if has_body {
             let blocks = self.order.blocks(ir, ir.regions(op)[0]);
             self.write_label(blocks[0]);
@@ -75,8 +87,10 @@ impl<'a> Encoder<'a> {
     pub(super) fn write_graph(&mut self, op: Op) -> Result {
         let ir = self.ir;
         let (inputs, outputs) = self.signature(ir.result(op).map_or(Type::NONE, |graph| ir.value_type(graph)))?;
-        let types = inputs.iter().chain(outputs).map(|&ty| self.type_id(ty));
-        let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).gather::<Result<Vec<_>>>()?;
+        let mut operands = vec![inputs.len() as u32];
+        for &ty in inputs.iter().chain(outputs) {
+            operands.push(self.type_id(ty)?);
+        }
         let ty = self.share(opcode::TYPE_GRAPH, None, &operands)?;
         self.short(opcode::GRAPH, &[ty, 0]);
         self.define(op, Some(self.words.len() - 1))?;

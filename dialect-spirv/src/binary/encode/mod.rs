@@ -31,24 +31,28 @@ pub struct Binary {
 }
 
 impl Binary {
-    fn parts(&self) -> impl Iterator<Item = &[u32]> {
-        std::iter::once(&self.header[..]).chain(self.sections.iter().map(Vec::as_slice))
+    fn parts(&self) -> Vec<&[u32]> {
+        let mut parts = vec![&self.header[..]];
+        for section in &self.sections {
+            parts.push(section);
+        }
+        parts
     }
 
     fn word_count(&self) -> usize {
-        self.parts().map(<[u32]>::len).sum()
+        self.header.len() + self.sections.iter().map(Vec::len).sum::<usize>()
     }
 
     /// Its words.
     pub fn to_words(&self) -> Vec<u32> {
-        self.parts().gather::<Vec<_>>().concat()
+        self.parts().concat()
     }
 
     /// Its bytes, in little-endian order.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = Vec::with_capacity(self.word_count());
         for part in self.parts() {
-            words.extend(part.iter().map(|word| word.to_le_bytes()));
+            append_bytes(&mut words, part);
         }
         words.into_flattened()
     }
@@ -57,15 +61,21 @@ impl Binary {
     pub fn write_to(&self, output: &mut dyn io::Write) -> io::Result<()> {
         const BATCH: usize = 1 << 15;
         let mut batch: Vec<[u8; 4]> = Vec::new();
-        for words in self.parts().flat_map(|part| part.chunks(BATCH)) {
-            batch.extend(words.iter().map(|word| word.to_le_bytes()));
-            if batch.len() >= BATCH {
-                output.write_all(batch.as_flattened())?;
-                batch.clear();
+        for part in self.parts() {
+            for words in part.chunks(BATCH) {
+                append_bytes(&mut batch, words);
+                if batch.len() >= BATCH {
+                    output.write_all(batch.as_flattened())?;
+                    batch.clear();
+                }
             }
         }
         output.write_all(batch.as_flattened())
     }
+}
+
+fn append_bytes(bytes: &mut Vec<[u8; 4]>, words: &[u32]) {
+    bytes.extend(words.iter().map(|word| word.to_le_bytes()));
 }
 
 /// Encodes the one `spirv.module` of `ir`, which should have passed [`Ir::verify_ops`].
@@ -264,8 +274,9 @@ impl<'a> Encoder<'a> {
         let Some(Entry { instruction, takes_any_ids, .. }) = entry.filter(|entry| entry.is_encodable()) else {
             return Err(fault(format!("'{}' op has no SPIR-V instruction", ir.descriptor(op).name())));
         };
-        let is_new = |operand: &&opsmith_ir::Value| self.value_ids[operand.index()] == 0;
-        if !takes_any_ids && ir.operands(op).iter().filter(is_new).any(|&operand| is_stand_in(ir, operand)) {
+        let is_new_stand_in =
+            |&operand: &opsmith_ir::Value| self.value_ids[operand.index()] == 0 && is_stand_in(ir, operand);
+        if !takes_any_ids && ir.operands(op).iter().any(is_new_stand_in) {
             return Err(fault(format!("'{}' op takes values, not a type or a label", ir.descriptor(op).name())));
         }
         let has_forward_refs = instruction.set.is_some() && ir.attr(op, FORWARD_REFS).is_some();

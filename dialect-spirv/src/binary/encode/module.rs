@@ -33,7 +33,7 @@ impl Encoder<'_> {
     pub(super) fn write_module(&mut self) -> Result<u32> {
         let (ir, version) = (self.ir, self.write_preamble()?);
         let mut last = Vec::new();
-        for op in ir.body_block(self.module).into_iter().flat_map(|body| ir.ops(body)) {
+        for op in ir.body_ops(self.module) {
             self.op = op;
             if ir.has_trait(op, Trait::FunctionLike) && self.entry(op).is_some() {
                 self.write_function(op)?;

@@ -47,7 +47,10 @@ impl<'a> Encoder<'a> {
         let (whole, rest) = bytes.as_chunks::<4>();
         let mut last = [0; 4];
         last[..rest.len()].copy_from_slice(rest);
-        self.words.extend(whole.iter().chain([&last]).map(|&word| u32::from_le_bytes(word)));
+        for &word in whole {
+            self.words.push(u32::from_le_bytes(word));
+        }
+        self.words.push(u32::from_le_bytes(last));
         Ok(())
     }
 

@@ -46,7 +46,7 @@ pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let (mut plain, mut symbols) = (Rebuilder::new(Speller { start: None }), LeanMap::new());
     let mut in_function = Rebuilder::new(Speller { start: None });
     // What took no op to spell is the same in every function.
-    let mut literals = LeanMap::<Value, Attr>::default();
+    let mut literals = LeanMap::<Value, Attr>::new();
     for op in ops_of(ir, module) {
         if ir.has_trait(op, Trait::Symbol) {
             let entry = ir.body_block(op).filter(|_| ir.is::<Func>(op));

@@ -9,7 +9,7 @@ pub(super) const IN_MLIR: Trait = Trait::named("InMlir22");
 
 /// The words of each list, by its name.
 static LISTS: LazyLock<LeanMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut lists = LeanMap::<_, Vec<_>>::default();
+    let mut lists = LeanMap::<_, Vec<_>>::new();
     for (name, words) in include_str!("mlir-22.txt").lines().filter_map(|line| line.split_once(": ")) {
         lists.entry(name).or_default().extend(words.split_whitespace());
     }

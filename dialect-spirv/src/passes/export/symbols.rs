@@ -32,7 +32,7 @@ pub(super) fn top_ops(ir: &Ir, module: ModuleOp) -> Vec<Op> {
 
 /// Gives each named symbol one name that no other has. An entry point's function gets the name of the entry point.
 pub(super) fn name(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
-    let (mut names, mut wanted) = (Names::default(), LeanMap::<Value, String>::default());
+    let (mut names, mut wanted) = (Names::default(), LeanMap::<Value, String>::new());
     let ops = top_ops(ir, module);
     for &op in &ops {
         let of_function = ir.cast::<EntryPoint>(op).map(|entry| (entry.function(ir), entry.entry_name(ir)));

@@ -34,7 +34,7 @@ pub(super) fn resolve(
     let merged: LeanSet<Op> = substitutions.erased.iter().copied().gather();
     let symbols: Vec<Symbol> =
         ops.iter().filter(|op| !merged.contains(op)).filter_map(|&op| Symbol::of(ir, op)).collect();
-    let (mut definitions, mut errors) = (LeanMap::<&str, &Symbol>::default(), Vec::new());
+    let (mut definitions, mut errors) = (LeanMap::<&str, &Symbol>::new(), Vec::new());
     for symbol in symbols.iter().filter(|symbol| symbol.kind != LinkageType::Import) {
         let chosen = definitions.entry(&symbol.name).or_insert(symbol);
         if chosen.op == symbol.op || symbol.is_weak(ir) {

@@ -29,7 +29,7 @@ pub(super) fn freeze(ir: &mut Ir, module: ModuleOp) {
     let folded: Vec<_> = specialized.iter().filter_map(|&op| Some((op, folder.fold(ir, ir.result(op)?)?))).collect();
     specialized.into_iter().for_each(|op| ir.undecorate(op, DecorationKind::SpecId));
 
-    let mut substitutes = LeanMap::<Attr, Attr>::default();
+    let mut substitutes = LeanMap::<Attr, Attr>::new();
     for (op, held) in folded {
         let value = ir.results(op)[0];
         let ty = ir.value_type(value);

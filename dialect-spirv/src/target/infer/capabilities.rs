@@ -17,8 +17,8 @@ const ONLY_STORES: Trait = Trait::named("OnlyStores");
 
 /// Vulkan takes offsets in an output only for capturing it. Elsewhere they ask for nothing, so they are no need.
 fn has_output_offsets(survey: &Survey<'_>) -> bool {
-    let outputs = survey.globals.iter().filter(|global| global.class == StorageClass::Output);
-    outputs.filter_map(|global| global.data).any(|data| survey.facts(data).has_any(Facts::LAID_OUT))
+    let is_laid_out = |data| survey.facts(data).has_any(Facts::LAID_OUT);
+    survey.globals.iter().any(|global| global.class == StorageClass::Output && global.data.is_some_and(is_laid_out))
 }
 
 impl Solver<'_> {
@@ -44,7 +44,10 @@ impl Solver<'_> {
     /// Keeps each declared capability that may have a use.
     fn keep_declared(&mut self, survey: &Survey<'_>, needs: &[Need]) {
         let deducible = self.ir.registry().derived(Deducible::new);
-        for capability in self.declared_names.clone().into_iter().filter(|&it| self.env.allows_capability(it)) {
+        for capability in self.declared_names.clone() {
+            if !self.env.allows_capability(capability) {
+                continue;
+            }
             // Where a need lists several capabilities, what the module does with it often decides which it has to be.
             let only_stores = self.ir.registry().marks(capability, ONLY_STORES);
             let lists_it = |need: &&Need| {
@@ -96,16 +99,21 @@ impl Solver<'_> {
     /// is to it: a grammar also lists as implied the capabilities of which another needs just one.
     pub(super) fn needs_of_capabilities(&self) -> Vec<Need> {
         let (registry, declared) = (self.ir.registry(), &self.declared);
-        let counts = |&implied: &Capability| {
+        let (mut all, mut needs) = (self.named.clone(), Vec::new());
+        for implied in self.chosen.capabilities() {
             let own = availability_of(registry, implied);
-            own.has_arrived(declared.version, |name| declared.has_extension(name))
+            if own.has_arrived(declared.version, |name| declared.has_extension(name))
                 || own.min_version.is_some() && !declared.has(implied)
-        };
-        let implied = self.chosen.capabilities().filter(counts).map(|implied| (implied, self.module.id()));
-        let needs = self.named.iter().copied().chain(implied).flat_map(|(capability, op)| {
-            Requirement::of_enumerant(registry, capability).into_iter().map(move |it| Need::new(it, op))
-        });
-        needs.gather()
+            {
+                all.push((implied, self.module.id()));
+            }
+        }
+        for (capability, op) in all {
+            for requirement in Requirement::of_enumerant(registry, capability) {
+                needs.push(Need::new(requirement, op));
+            }
+        }
+        needs
     }
 
     /// The capabilities to write. One of the core that another implies is left out, unless the module named it.
@@ -113,8 +121,10 @@ impl Solver<'_> {
         let registry = self.ir.registry();
         let is_implied = |capability: Capability| {
             let mut others = Features::new(Version(1, 0));
-            for &(other, _) in self.named.iter().filter(|it| it.0 != capability) {
-                others.add(registry, other);
+            for &(other, _) in &self.named {
+                if other != capability {
+                    others.add(registry, other);
+                }
             }
             others.has(capability)
         };

@@ -4,7 +4,7 @@ mod capabilities;
 mod versions;
 
 use opsmith_ir::{Diagnostic, Error, ErrorKind, Ir, Op};
-use opsmith_lean::{Gather, sort_by_key};
+use opsmith_lean::sort_by_key;
 
 use super::features::{Features, declared_capabilities};
 use super::needs::{self, Need};
@@ -94,9 +94,16 @@ impl Inference<'_> {
 
         // Some lacks cannot be made good by declaring more, such as that of a memory model.
         let mut shortfalls = Shortfalls::new(ir, env, &solver.chosen);
-        let of_module = shortfalls.of_declarations(module, &capabilities).into_iter().map(|it| it.at(ir, module));
-        let of_ops = needs.iter().filter_map(|need| Some(shortfalls.of(need)?.at(ir, need.op)));
-        Error::check(of_module.chain(of_ops).gather())?;
+        let mut faults = Vec::new();
+        for fault in shortfalls.of_declarations(module, &capabilities) {
+            faults.push(fault.at(ir, module));
+        }
+        for need in &needs {
+            if let Some(fault) = shortfalls.of(need) {
+                faults.push(fault.at(ir, need.op));
+            }
+        }
+        Error::check(faults)?;
         Ok((solver.chosen, capabilities))
     }
 }

@@ -1,7 +1,7 @@
 //! Chooses the version and the extensions that bring what a module needs.
 
 use opsmith_ir::{Diagnostic, ErrorKind};
-use opsmith_lean::{Collection, Gather, sort_by_key};
+use opsmith_lean::{Gather, sort_by_key};
 
 use super::Solver;
 use crate::target::deducible::Deducible;
@@ -12,12 +12,19 @@ use crate::{Requirement, Version};
 impl Solver<'_> {
     pub(super) fn choose_version_and_extensions(&mut self, needs: &[Need]) {
         let deducible = self.ir.registry().derived(Deducible::new);
-        let is_kept = |name: &&String| !deducible.extensions.contains(name.as_str()) && self.env.allows_extension(name);
-        let kept: Vec<String> =
-            self.declared.extensions.iter().filter(is_kept).chain(&self.chosen.extensions).cloned().gather();
-        let last_versions = needs.iter().filter_map(|need| need.requirement.last_version());
-        let ceiling = last_versions.fold(self.env.version(), Version::min);
-        let mut unmet: Vec<Requirement> = needs.iter().map(|need| need.requirement).gather();
+        let (mut kept, mut unmet, mut ceiling) = (Vec::new(), Vec::new(), self.env.version());
+        for name in self.declared.extensions.iter() {
+            if !deducible.extensions.contains(name.as_str()) && self.env.allows_extension(name) {
+                kept.push(name.clone());
+            }
+        }
+        for name in self.chosen.extensions.iter() {
+            kept.push(name.clone());
+        }
+        for need in needs {
+            ceiling = ceiling.min(need.requirement.last_version().unwrap_or(ceiling));
+            unmet.push(need.requirement);
+        }
         sort_by_key(&mut unmet, |requirement| requirement.extensions().len());
         // An extension can raise the version, which can make other extensions needless: so once more if one does.
         loop {
@@ -50,10 +57,10 @@ impl Solver<'_> {
 
     /// Adds an extension that brings `requirement`, or failing that raises the version.
     fn admit(&mut self, requirement: Requirement, ceiling: Version) {
-        let is_allowed = |name: &&str| {
+        let mut allowed = requirement.extensions().to_vec();
+        allowed.retain(|name| {
             self.env.allows_extension(name) && self.first_version_for(name, ceiling) <= self.env.version()
-        };
-        let mut allowed: Vec<&str> = requirement.extensions().iter().copied().filter(is_allowed).gather();
+        });
         if requirement.min_version().is_none() && requirement.is_capability() {
             // Extensions that share a capability may each give it a meaning of their own.
             let declared: Vec<&str> = allowed.iter().copied().filter(|it| self.declared.has_extension(it)).gather();
@@ -89,8 +96,12 @@ impl Solver<'_> {
             }
             self.chosen.version = self.chosen.version.max(self.first_version_for(name, ceiling));
             let bases = extension(self.ir.registry(), name).map_or(&[][..], |known| known.implies);
-            let is_wanted = |base: &&str| self.declared.has_extension(base) || !self.declared.has_extension(name);
-            pending.add_all(bases.iter().copied().filter(is_wanted).filter(|base| self.env.allows_extension(base)));
+            for &base in bases {
+                let is_wanted = self.declared.has_extension(base) || !self.declared.has_extension(name);
+                if is_wanted && self.env.allows_extension(base) {
+                    pending.push(base);
+                }
+            }
         }
     }
 

@@ -132,9 +132,9 @@ impl Finder<'_> {
     fn absorbed(&mut self, name: &'static str, op: Op, is_advice: bool) {
         if !self.absorbed.contains(&name) {
             self.absorbed.push(name);
-            let mut all = self.ir.registry().payloads::<Structure>().map(|structure| structure.0);
-            let found = all.find(|it| it.payload::<Instruction>().is_some_and(|it| it.name == name));
-            if let Some(it) = found.and_then(Requirement::of_descriptor) {
+            let is_named = |it: &&Structure| it.0.payload::<Instruction>().is_some_and(|it| it.name == name);
+            let found = self.ir.registry().payloads::<Structure>().find(is_named);
+            if let Some(it) = found.and_then(|structure| Requirement::of_descriptor(structure.0)) {
                 self.add(it, op, is_advice);
             }
         }

@@ -48,13 +48,15 @@ impl Finder<'_> {
         }
         // In a kernel, Float16Buffer lets a module declare the type, and nothing checks what it then does.
         let is_kernel = survey.module.memory_model(ir) == MemoryModel::OpenCL;
-        for ops in survey.kinds().filter(|ops| !ir.has_trait(ops[0], Trait::Alias) && !ir.is::<Func>(ops[0])) {
+        for ops in survey.kinds() {
+            if ir.has_trait(ops[0], Trait::Alias) || ir.is::<Func>(ops[0]) {
+                continue;
+            }
             let moves = ir.has_trait(ops[0], Trait::named("MovesNarrowValues")) && !is_kernel;
             for &op in ops {
-                let operands = ir.operands(op).iter().map(|&operand| (operand, is_kernel));
-                let results =
-                    ir.results(op).iter().map(|&result| (result, is_kernel || !moves && !ir.is_constant(result)));
-                for (value, is_advice) in operands.chain(results) {
+                let operands = ir.operands(op);
+                for (position, &value) in operands.iter().chain(ir.results(op)).enumerate() {
+                    let is_advice = is_kernel || position >= operands.len() && !moves && !ir.is_constant(value);
                     let ty = ir.value_type(value);
                     if survey.facts(ty).has_any(Facts::NARROW)
                         && !(moves && self.is_numeric(ty) && !ir.is_constant(value))
@@ -77,8 +79,14 @@ impl Finder<'_> {
 
     fn narrow_memory(&mut self) {
         let (survey, ir) = (self.survey, self.ir);
-        let locals = survey.all::<Variable>().map(|local| (local.result(ir), local.id()));
-        for (pointer, op) in locals.chain(survey.all::<CopyMemory>().map(|copy| (copy.target(ir), copy.id()))) {
+        let mut pointers = Vec::new();
+        for local in survey.all::<Variable>() {
+            pointers.push((local.result(ir), local.id()));
+        }
+        for copy in survey.all::<CopyMemory>() {
+            pointers.push((copy.target(ir), copy.id()));
+        }
+        for (pointer, op) in pointers {
             if let Some(data) = survey.pointee(ir.value_type(pointer)) {
                 self.computes_with(data, op, false);
             }

@@ -23,20 +23,32 @@ impl Finder<'_> {
         let (survey, ir) = (self.survey, self.ir);
         let mut of_ops: Vec<(Requirement, &[Op])> = Vec::new();
         for ops in survey.kinds() {
-            let own = Requirement::of_descriptor(ir.descriptor(ops[0])).into_iter();
-            of_ops.add_all(own.flat_map(|own| own.reached_from(model)).map(|requirement| (requirement, ops)));
+            let Some(own) = Requirement::of_descriptor(ir.descriptor(ops[0])) else { continue };
+            for requirement in own.reached_from(model) {
+                of_ops.push((requirement, ops));
+            }
         }
         let mut of_globals: Vec<(usize, Requirement)> = Vec::new();
         for (position, global) in survey.globals.iter().enumerate() {
-            let own = survey.built_ins_of(global).flat_map(|it| Requirement::of_enumerant(ir.registry(), it));
-            of_globals.add_all(own.flat_map(|own| own.reached_from(model)).map(|requirement| (position, requirement)));
+            for built_in in survey.built_ins_of(global) {
+                for own in Requirement::of_enumerant(ir.registry(), built_in) {
+                    for requirement in own.reached_from(model) {
+                        of_globals.push((position, requirement));
+                    }
+                }
+            }
         }
         if of_ops.is_empty() && of_globals.is_empty() {
             return;
         }
-        let entries = survey.all::<EntryPoint>().filter(|entry| entry.execution_model(ir) == model);
+        let mut entries = Vec::new();
+        for entry in survey.all::<EntryPoint>() {
+            if entry.execution_model(ir) == model {
+                entries.add_all(survey.function_position(entry.function(ir)));
+            }
+        }
         let mut is_reached = vec![false; survey.functions.len()];
-        for function in survey.callees_first(entries.filter_map(|it| survey.function_position(it.function(ir)))).0 {
+        for function in survey.callees_first(entries).0 {
             is_reached[function] = true;
             for &(global, user) in &survey.functions[function].globals {
                 let own = &of_globals[of_globals.partition_point(|it| it.0 < global)..];

@@ -55,8 +55,12 @@ pub(super) fn requirements(ir: &Ir, permissions: &Permissions, ty: Type, found: 
         TypeData::Dialect { descriptor, parameters, .. } => {
             let own = Requirement::of_descriptor(descriptor).into_iter();
             own.chain(cases(ir, descriptor, Checked::Type(ty))).for_each(&mut *found);
-            for (of, value) in parameters.iter().flatten().filter_map(|&attr| enumerant_in(ir, attr)) {
-                Requirement::of_number(ir.registry(), of, value).for_each(&mut *found);
+            for &parameter in parameters {
+                if let Some(attr) = parameter
+                    && let Some((of, value)) = enumerant_in(ir, attr)
+                {
+                    Requirement::of_number(ir.registry(), of, value).for_each(&mut *found);
+                }
             }
         }
         _ => {}

@@ -33,7 +33,7 @@ pub(crate) struct GlobalUses<'a> {
 
 impl Survey<'_> {
     /// The functions that `roots` reach, each after those that it calls, and the calls that close a cycle.
-    pub(crate) fn callees_first(&self, roots: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<Op>) {
+    pub(crate) fn callees_first(&self, roots: impl IntoIterator<Item = usize>) -> (Vec<usize>, Vec<Op>) {
         let (mut order, mut recursive_calls) = (Vec::new(), Vec::new());
         let (mut is_seen, mut is_done) = (vec![false; self.functions.len()], vec![false; self.functions.len()]);
         let mut path = Vec::new();

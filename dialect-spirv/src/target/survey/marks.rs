@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use opsmith_ir::descriptor::{AttrKind, EnumerantDescriptor};
 use opsmith_ir::{Attr, Holder, Ir, Type, Value};
-use opsmith_lean::{LeanMap, stepwise};
+use opsmith_lean::{Collection, LeanMap, stepwise};
 
 use super::{Facts, Global, Survey};
 use crate::decoration::{self, ALTERNATE_OPCODE, Decorated, Form};
@@ -123,12 +123,17 @@ impl Survey<'_> {
 
     /// The built-in that `global` is, or those that its members are.
     pub(crate) fn built_ins_of(&self, global: &Global) -> impl Iterator<Item = BuiltIn> {
-        let block = global.data.filter(|&data| self.facts(data).has_any(Facts::BUILT_IN));
-        let members = block
-            .map(|data| self.without_arrays(data))
-            .into_iter()
-            .flat_map(move |block| self.members(block).map(move |(position, _)| self.member_marks(block, position)));
-        stepwise(members.chain([self.marks(global.op)]).filter_map(Marks::built_in))
+        let mut found = Vec::new();
+        if let Some(data) = global.data
+            && self.facts(data).has_any(Facts::BUILT_IN)
+        {
+            let block = self.without_arrays(data);
+            for (position, _) in self.members(block) {
+                found.add_all(self.member_marks(block, position).built_in());
+            }
+        }
+        found.add_all(self.marks(global.op).built_in());
+        stepwise(found.into_iter())
     }
 
     /// Block or BufferBlock, if `ty` is a struct that has one.

@@ -4,6 +4,8 @@ mod calls;
 mod facts;
 mod marks;
 
+use std::marker::PhantomData;
+
 use opsmith_ir::descriptor::EnumDescriptor;
 use opsmith_ir::parts::{Step, Walk};
 use opsmith_ir::{Attr, AttrData, Block, Descriptor, Ir, Op, Trait, Type, Value, ValueDef, View};
@@ -108,17 +110,16 @@ impl<'a> Survey<'a> {
             seen_enumerants: LeanSet::new(),
             walk: Walk::default(),
         };
-        let top_level = || ir.body_block(module).into_iter().flat_map(|block| ir.ops(block));
-        for op in top_level() {
+        for op in ir.body_ops(module) {
             survey.list_symbol(op);
         }
         survey.note_kind(module.into());
-        let models =
-            ir.properties(module.id()).flatten().filter(|&attr| matches!(ir.attr_data(attr), AttrData::Enum { .. }));
-        for attr in models {
-            survey.add_property(attr, module.id());
+        for attr in ir.properties(module.id()).flatten() {
+            if let AttrData::Enum { .. } = ir.attr_data(attr) {
+                survey.add_property(attr, module.id());
+            }
         }
-        for top in top_level() {
+        for top in ir.body_ops(module) {
             let function = ir.is::<Func>(top).then(|| survey.positions[&top]);
             match ir.regions(top) {
                 [] => survey.visit(top, function),
@@ -195,7 +196,7 @@ impl<'a> Survey<'a> {
         if ir.attrs(op) != Attr::EMPTY && self.marks.add(ir, ir.attrs(op)) {
             self.decorated_ops.push(op);
         }
-        for block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
+        for block in ir.blocks_in(op) {
             if ir.attrs(block) != Attr::EMPTY && self.marks.add(ir, ir.attrs(block)) {
                 self.decorated_blocks.push((block, op));
             }
@@ -272,7 +273,7 @@ impl<'a> Survey<'a> {
 
     /// Every `V`, in order.
     pub(crate) fn all<V: View<Id = Op>>(&self) -> impl Iterator<Item = V> {
-        stepwise(self.of_kind(V::DESCRIPTOR).iter().map(|&op| V::wrap(op)))
+        Views(self.of_kind(V::DESCRIPTOR), PhantomData)
     }
 
     fn of_kind(&self, descriptor: &Descriptor) -> &[Op] {
@@ -281,34 +282,52 @@ impl<'a> Survey<'a> {
 
     /// Every op that has `wanted`.
     pub(crate) fn with_trait(&self, wanted: Trait) -> impl Iterator<Item = Op> {
-        stepwise(self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted)).flatten().copied())
+        self.of_kinds(&|op| self.ir.has_trait(op, wanted))
     }
 
     /// The ops that have `wanted`, but for the kinds of which no op has a result with any of `facts`.
     pub(crate) fn giving(&self, wanted: Trait, facts: Facts) -> impl Iterator<Item = Op> {
-        let may_give = move |op: Op| self.result_facts[self.ir.kind_index(op)].has_any(facts);
-        stepwise(
-            self.kinds().filter(move |ops| self.ir.has_trait(ops[0], wanted) && may_give(ops[0])).flatten().copied(),
-        )
+        self.of_kinds(&|op| self.ir.has_trait(op, wanted) && self.may_give(op, facts))
+    }
+
+    /// Whether any op of the kind of `op` has a result with any of `facts`.
+    fn may_give(&self, op: Op, facts: Facts) -> bool {
+        self.result_facts[self.ir.kind_index(op)].has_any(facts)
+    }
+
+    /// The ops of the kinds whose first op `is_wanted`.
+    pub(crate) fn of_kinds<'s>(&'s self, is_wanted: &dyn Fn(Op) -> bool) -> impl Iterator<Item = Op> + use<'s> {
+        let mut lists = Vec::new();
+        for ops in self.kinds() {
+            if is_wanted(ops[0]) {
+                lists.push(ops);
+            }
+        }
+        stepwise(lists.into_iter().flatten().copied())
     }
 
     /// The results of ops and the arguments of blocks that have any of `facts`, each with its op.
-    pub(crate) fn values_with(&self, facts: Facts) -> impl Iterator<Item = (Value, Op)> {
-        let ops =
-            self.kinds().filter(move |ops| self.result_facts[self.ir.kind_index(ops[0])].has_any(facts)).flatten();
-        let results = ops.flat_map(|&op| self.ir.results(op).iter().map(move |&result| (result, op)));
-        stepwise(
-            results
-                .chain(self.arguments.iter().copied())
-                .filter(move |&(value, _)| self.facts_of(value).has_any(facts)),
-        )
+    pub(crate) fn values_with(&self, facts: Facts) -> Vec<(Value, Op)> {
+        let mut found = Vec::new();
+        for op in self.of_kinds(&|op| self.may_give(op, facts)) {
+            for &result in self.ir.results(op) {
+                if self.facts_of(result).has_any(facts) {
+                    found.push((result, op));
+                }
+            }
+        }
+        for &(argument, op) in &self.arguments {
+            if self.facts_of(argument).has_any(facts) {
+                found.push((argument, op));
+            }
+        }
+        found
     }
 
     /// The variables of all functions.
     pub(crate) fn locals(&self) -> impl Iterator<Item = Global> {
-        let is_local =
-            |ops: &&[Op]| self.ir.has_trait(ops[0], DECLARES_VARIABLE) && !self.ir.is::<GlobalVariable>(ops[0]);
-        stepwise(self.kinds().filter(is_local).flatten().filter_map(|&op| {
+        let is_local = |op| self.ir.has_trait(op, DECLARES_VARIABLE) && !self.ir.is::<GlobalVariable>(op);
+        stepwise(self.of_kinds(&is_local).filter_map(|op| {
             let value = self.ir.result(op)?;
             let data = self.pointee(self.ir.value_type(value)).or_else(|| named_type(self.ir, op));
             Some(Global { op, value, class: StorageClass::Function, data })
@@ -364,9 +383,22 @@ impl<'a> Survey<'a> {
     }
 }
 
+/// Some ops, each as a `V`. With `map`, twice as much would be compiled for each kind.
+struct Views<'a, V>(&'a [Op], PhantomData<V>);
+
+impl<V: View<Id = Op>> Iterator for Views<'_, V> {
+    type Item = V;
+
+    fn next(&mut self) -> Option<V> {
+        let &[op, ref rest @ ..] = self.0 else { return None };
+        self.0 = rest;
+        Some(V::wrap(op))
+    }
+}
+
 /// The type that an op on untyped pointers takes its memory to hold.
 pub(crate) fn named_type(ir: &Ir, op: Op) -> Option<Type> {
-    ir.properties(op).flatten().find_map(|property| property.as_type())
+    ir.properties(op).find_map(|property| property?.as_type())
 }
 
 /// Whether `op` belongs to an extended instruction set.

@@ -54,8 +54,10 @@ impl Flow<'_> {
             }
         }
         if is_sound && !falls.is_empty() {
-            for it in tree.list.iter().filter(|it| it.kind == Kind::Switch) {
-                self.check_case_order(it.header, &falls);
+            for it in &tree.list {
+                if it.kind == Kind::Switch {
+                    self.check_case_order(it.header, &falls);
+                }
             }
         }
     }

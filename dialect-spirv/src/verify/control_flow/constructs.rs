@@ -85,15 +85,19 @@ impl Constructs {
             };
             tree.inner[at] = tree.add(kind, node, node, tree.started[at]);
 
-            let cases = graph.successors(node).iter().filter(|&&target| is_switch && target != header.merge);
-            for &case in cases.clone() {
-                is_case[case] = true;
+            let mut owned = vec![(header.merge, "merge block")];
+            if let Some(target) = header.continue_target
+                && target != node
+            {
+                owned.push((target, "continue target"));
             }
-            let continued =
-                header.continue_target.filter(|&target| target != node).map(|target| (target, "continue target"));
-            let mut owned =
-                [(header.merge, "merge block")].into_iter().chain(continued).chain(cases.map(|&case| (case, "case")));
-            if let Some((stray, role)) = owned.find(|&(block, _)| dominators.parent(block) != Some(node)) {
+            for &case in graph.successors(node) {
+                if is_switch && case != header.merge {
+                    is_case[case] = true;
+                    owned.push((case, "case"));
+                }
+            }
+            if let Some(&(stray, role)) = owned.iter().find(|&&(block, _)| dominators.parent(block) != Some(node)) {
                 let (own, stray) = (flow.name(node), flow.name(stray));
                 flow.checker.fault(
                     header.op,

@@ -94,8 +94,10 @@ impl Flow<'_> {
                 _ => {}
             });
         }
-        for &node in search.postorder.iter().filter(|&&node| search.latches[node].is_none()) {
-            if let Some(header) = graph.header(node).filter(|header| header.continue_target.is_some()) {
+        for &node in &search.postorder {
+            if search.latches[node].is_none()
+                && let Some(header) = graph.header(node).filter(|header| header.continue_target.is_some())
+            {
                 self.checker
                     .fault(header.op, format!("{} heads a loop, but nothing branches back to it", self.name(node)));
             }
@@ -125,7 +127,10 @@ impl Flow<'_> {
             }
             let is_switch = ir.is::<crate::ops::Switch>(graph.nodes[node].end);
             if targets.len() > 1 || is_switch {
-                let choices = targets.iter().filter(|&&to| !std::mem::replace(&mut is_accounted[to], true)).count();
+                let mut choices = 0;
+                for &to in targets {
+                    choices += usize::from(!std::mem::replace(&mut is_accounted[to], true));
+                }
                 if (choices > 1 || is_switch) && header.is_none_or(|header| header.continue_target.is_some()) {
                     self.fault(node, "chooses between blocks, so it needs a selection's merge block".to_owned());
                 }
@@ -138,14 +143,23 @@ impl Flow<'_> {
         let (ir, graph) = (self.checker.ir, self.graph);
         let (mut is_declared, mut reached_from) = (vec![false; graph.nodes.len()], vec![None; graph.nodes.len()]);
         for (node, data) in graph.nodes.iter().enumerate() {
-            let cases = graph.successors(node).iter().copied().filter(|_| ir.is::<crate::ops::Switch>(data.end));
-            for block in data.header.into_iter().flat_map(Header::blocks).chain(cases) {
-                is_declared[block] = true;
+            if let Some(header) = data.header {
+                for block in header.blocks() {
+                    is_declared[block] = true;
+                }
+                is_declared[node] |= header.continue_target.is_some();
             }
-            is_declared[node] |= data.header.is_some_and(|header| header.continue_target.is_some());
+            if ir.is::<crate::ops::Switch>(data.end) {
+                for &case in graph.successors(node) {
+                    is_declared[case] = true;
+                }
+            }
         }
         for node in 0..graph.nodes.len() {
-            for &to in graph.successors(node).iter().filter(|&&to| !is_declared[to]) {
+            for &to in graph.successors(node) {
+                if is_declared[to] {
+                    continue;
+                }
                 if let Some(other) = reached_from[to].replace(node).filter(|&other| other != node) {
                     let (to, other) = (self.name(to), self.name(other));
                     let rule = "under maximal reconvergence, paths meet only where a construct declares it";

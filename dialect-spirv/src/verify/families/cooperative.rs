@@ -18,7 +18,10 @@ const TRANSPOSE: DecorationKind = DecorationKind::CooperativeMatrixTransposeEXT;
 impl Checker<'_> {
     pub(super) fn check_cooperative_ops(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        for &op in survey.decorated_ops.iter().filter(|&&op| survey.marks(op).has(TRANSPOSE)) {
+        for &op in &survey.decorated_ops {
+            if !survey.marks(op).has(TRANSPOSE) {
+                continue;
+            }
             if converted_matrices(ir, op).is_none() {
                 self.fault(
                     op,
@@ -54,7 +57,10 @@ impl Checker<'_> {
             return;
         };
         let is_sized = |function| self.entries.modes_of(function).iter().any(|&mode| self.is(mode, SIZES_WORKGROUP));
-        for entry in self.entries.list.iter().filter(|entry| !is_sized(entry.function)) {
+        for entry in &self.entries.list {
+            if is_sized(entry.function) {
+                continue;
+            }
             let (matrix, entry) = (self.type_name(ty), self.entry_name(entry.op));
             self.type_fault(
                 ty,
@@ -102,10 +108,13 @@ impl Checker<'_> {
         if op.arguments(ir).iter().any(is_unlike) {
             return self.fault(op, format!("the matrices that {} takes must have one type", self.op_name(op.id())));
         }
-        let passed = [matrix].into_iter().chain(op.arguments(ir).iter().copied()).map(|it| element_of(ir, it));
+        let mut passed = vec![element_of(ir, matrix)];
+        for &argument in op.arguments(ir) {
+            passed.push(element_of(ir, argument));
+        }
         let fits = match signature(ir, op.func(ir)) {
             (&[row, column, ref rest @ ..], &[result]) => {
-                is_word(ir, row) && is_word(ir, column) && passed.eq(rest.iter().copied()) && result == element
+                is_word(ir, row) && is_word(ir, column) && passed == rest && result == element
             }
             _ => false,
         };
@@ -127,9 +136,10 @@ impl Checker<'_> {
             Some(Parts::Elements(item, count)) => is_word(ir, item) && count.zip(rank).is_none_or(|(a, b)| a == b),
             _ => false,
         };
-        let bits = [Addressing::TensorView, Addressing::DecodeFunc, Addressing::DecodeVectorFunc];
-        let given = bits.into_iter().filter(|&bit| mask.contains(bit)).zip(ids);
-        for (bit, &function) in given.filter(|&(bit, _)| bit != Addressing::TensorView) {
+        let mut ids = ids.iter();
+        for bit in [Addressing::TensorView, Addressing::DecodeFunc, Addressing::DecodeVectorFunc] {
+            let id = if mask.contains(bit) { ids.next() } else { None };
+            let (Some(&function), false) = (id, bit == Addressing::TensorView) else { continue };
             let (inputs, results) = signature(ir, function);
             let gives_elements = match *results {
                 [result] if bit == Addressing::DecodeFunc => result == element,

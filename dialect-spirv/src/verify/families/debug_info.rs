@@ -1,7 +1,7 @@
 //! Where debug information stands, and whether the places that it names are in its sources.
 
 use opsmith_ir::{AttrData, Ir, Op, Trait, Value};
-use opsmith_lean::{Collection, Gather, LeanMap};
+use opsmith_lean::LeanMap;
 
 use super::operand;
 use crate::verify::Checker;
@@ -16,11 +16,15 @@ impl Checker<'_> {
     pub(super) fn check_debug_info(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let is_in_function = |op| ir.enclosing(op, Trait::FunctionLike).is_some();
-        for op in survey.with_trait(Trait::named("DescribesCode")).filter(|&op| !is_in_function(op)) {
-            self.fault(op, format!("{} must be in a function", self.op_name(op)));
+        for op in survey.with_trait(Trait::named("DescribesCode")) {
+            if !is_in_function(op) {
+                self.fault(op, format!("{} must be in a function", self.op_name(op)));
+            }
         }
-        for op in survey.with_trait(Trait::named("DescribesSource")).filter(|&op| is_in_function(op)) {
-            self.fault(op, format!("{} must be among the declarations, and not in a function", self.op_name(op)));
+        for op in survey.with_trait(Trait::named("DescribesSource")) {
+            if is_in_function(op) {
+                self.fault(op, format!("{} must be among the declarations, and not in a function", self.op_name(op)));
+            }
         }
         for op in survey.with_trait(Trait::named("DefinesFunction")) {
             let Some(function) = ir.enclosing(op, Trait::FunctionLike) else { continue };
@@ -80,17 +84,20 @@ impl Checker<'_> {
             return sources;
         }
         let mut texts: Vec<(Op, Vec<u8>)> = Vec::new();
-        for op in ir.body_block(self.survey.module).into_iter().flat_map(|block| ir.ops(block)) {
+        for op in ir.body_ops(self.survey.module) {
             if ir.has_trait(op, IS_SOURCE) {
                 texts.push((op, text_of(ir, op).to_vec()));
             } else if let Some((_, text)) = texts.last_mut().filter(|_| ir.has_trait(op, CONTINUES_SOURCE)) {
                 text.extend(text_of(ir, op));
             }
         }
-        for (op, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
-            let lines = text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n');
-            let lengths = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line).len());
-            sources.add_all(ir.result(op).map(|source| (source, lengths.gather())));
+        for (op, text) in texts {
+            let (Some(source), false) = (ir.result(op), text.is_empty()) else { continue };
+            let mut lengths = Vec::new();
+            for line in text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n') {
+                lengths.push(line.strip_suffix(b"\r").unwrap_or(line).len());
+            }
+            sources.insert(source, lengths);
         }
         sources
     }

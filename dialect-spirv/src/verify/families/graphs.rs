@@ -16,8 +16,10 @@ impl Checker<'_> {
     pub(super) fn check_graphs(&self) {
         let (ir, survey) = (self.ir, self.survey);
         let mut numbers = LeanSet::new();
-        for op in survey.all::<GraphConstantARM>().filter(|op| !numbers.insert(op.graph_constant_id(ir))) {
-            self.fault(op, format!("another graph constant has the number {}", op.graph_constant_id(ir)));
+        for op in survey.all::<GraphConstantARM>() {
+            if !numbers.insert(op.graph_constant_id(ir)) {
+                self.fault(op, format!("another graph constant has the number {}", op.graph_constant_id(ir)));
+            }
         }
         let mut names = LeanSet::new();
         for entry in survey.all::<GraphEntryPointARM>() {
@@ -32,9 +34,12 @@ impl Checker<'_> {
         let is_allowed = |op| {
             ir.has_trait(op, Trait::named("StandsInGraphs")) || is_extended(ir, op) || graph::is_declaration(ir, op)
         };
-        let bodies = survey.all::<Graph>().filter_map(|graph| ir.body_block(graph));
-        for op in bodies.flat_map(|body| ir.ops(body)).filter(|&op| !is_allowed(op)) {
-            self.fault(op, format!("a graph cannot hold a {}", self.op_name(op)));
+        for graph in survey.all::<Graph>() {
+            for op in ir.body_ops(graph) {
+                if !is_allowed(op) {
+                    self.fault(op, format!("a graph cannot hold a {}", self.op_name(op)));
+                }
+            }
         }
         self.check_graph_operations();
     }

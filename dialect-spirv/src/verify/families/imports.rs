@@ -1,7 +1,7 @@
 //! The versions that end the names of imports, and the kernels that reflection describes.
 
 use opsmith_ir::{Trait, View};
-use opsmith_lean::LeanMap;
+use opsmith_lean::{LeanMap, stepwise};
 
 use crate::Instruction;
 use crate::binary::instruction::InstructionSet;
@@ -30,8 +30,10 @@ impl Checker<'_> {
     }
 
     fn extended_instructions(&self) -> impl Iterator<Item = (&'static Instruction, &'static InstructionSet)> {
-        let instructions = self.ir.registry().definitions().iter().filter_map(|it| it.payload::<Instruction>());
-        instructions.filter_map(|instruction| Some((instruction, instruction.set?)))
+        stepwise(self.ir.registry().definitions().iter().filter_map(|definition| {
+            let instruction = definition.payload::<Instruction>()?;
+            Some((instruction, instruction.set?))
+        }))
     }
 
     fn check_version(&self, name: &str) -> Result<(), String> {
@@ -57,11 +59,18 @@ impl Checker<'_> {
 
     /// The name of the instruction `number`, if the set `name` lacks it and a later version has it.
     fn added_after(&self, name: &str, number: u32) -> Option<&'static str> {
-        let numbered = || self.extended_instructions().filter(|(instruction, _)| instruction.opcode == Some(number));
-        let is_known = self.extended_instructions().any(|(_, set)| set.import == name);
-        let is_lacking = is_known && numbered().all(|(_, set)| set.import != name);
-        let later = numbered().find(|(_, set)| set.import_version.is_some() && name.starts_with(set.import));
-        later.filter(|_| is_lacking).map(|(instruction, _)| instruction.name)
+        let (mut is_known, mut later) = (false, None);
+        for (instruction, set) in self.extended_instructions() {
+            is_known |= set.import == name;
+            if instruction.opcode != Some(number) {
+                continue;
+            } else if set.import == name {
+                return None;
+            } else if set.import_version.is_some() && name.starts_with(set.import) {
+                later = later.or(Some(instruction.name));
+            }
+        }
+        if is_known { later } else { None }
     }
 
     fn check_reflected_kernels(&self) {

@@ -59,18 +59,33 @@ impl Checker<'_> {
 
     /// An access by address must promise at least the alignment of its widest scalar.
     fn check_alignments(&self) {
-        let (ir, survey, mut widest) = (self.ir, self.survey, LeanMap::<Type, u32>::default());
+        let (ir, survey, mut widest) = (self.ir, self.survey, LeanMap::<Type, u32>::new());
         for &(ty, _) in &survey.types {
             let own = if storage_of(ir, ty).is_some() { Some(8) } else { ir.bit_width(ty).map(|bits| bits / 8) };
-            widest.insert(ty, survey.parts(ty).map(|part| widest[&part]).max().or(own).unwrap_or(0));
+            let mut most = None;
+            for part in survey.parts(ty) {
+                most = most.max(Some(widest[&part]));
+            }
+            widest.insert(ty, most.or(own).unwrap_or(0));
         }
-        let loads = survey.all::<Load>().map(|load| (load.id(), load.ptr(ir), Some(ir.value_type(load.result(ir)))));
-        let stores =
-            survey.all::<Store>().map(|store| (store.id(), store.ptr(ir), Some(ir.value_type(store.value(ir)))));
-        let copies =
-            survey.all::<CopyMemory>().map(|it| (it.id(), it.target(ir), survey.pointee(ir.value_type(it.target(ir)))));
-        for (op, pointer, data) in loads.chain(stores).chain(copies) {
-            let Some(data) = data.filter(|_| survey.facts_of(pointer).has_any(Facts::ADDRESS)) else { continue };
+        let mut accesses = Vec::new();
+        let mut add = |op: Op, pointer, data| {
+            if let Some(data) = data
+                && survey.facts_of(pointer).has_any(Facts::ADDRESS)
+            {
+                accesses.push((op, data));
+            }
+        };
+        for load in survey.all::<Load>() {
+            add(load.id(), load.ptr(ir), Some(ir.value_type(load.result(ir))));
+        }
+        for store in survey.all::<Store>() {
+            add(store.id(), store.ptr(ir), Some(ir.value_type(store.value(ir))));
+        }
+        for copy in survey.all::<CopyMemory>() {
+            add(copy.id(), copy.target(ir), survey.pointee(ir.value_type(copy.target(ir))));
+        }
+        for (op, data) in accesses {
             let needed = widest[&data];
             if let Some(given) = self.alignment_of(op).filter(|&given| given < needed.into()) {
                 let what = format!("the access is aligned to {given}, but its widest scalar takes {needed} bytes");

@@ -1,7 +1,7 @@
 //! The offsets and strides of buffers and push constants.
 
 use opsmith_ir::{Op, Trait, Type, Value, View};
-use opsmith_lean::{Collection, Gather, LeanSet, sort_by_key};
+use opsmith_lean::{Collection, LeanSet, sort_by_key};
 
 use super::storage::{EXPLICIT_LAYOUT, RUNTIME_ARRAYS};
 use crate::enums::{DecorationKind as Kind, StorageClass as Class};
@@ -42,9 +42,14 @@ impl Checker<'_> {
                 user: (self.survey.module.into(), None),
             }
         });
-        let in_memory = self.laid_out_types().into_iter().map(|(ty, class, user)| (ty, Some(class), user));
-        let messages = self.survey.all::<AbortKHR>().map(|abort| (abort.message_type(self.ir), None, abort.id()));
-        for (ty, class, user) in in_memory.chain(messages) {
+        let mut laid_out = Vec::new();
+        for (ty, class, user) in self.laid_out_types() {
+            laid_out.push((ty, Some(class), user));
+        }
+        for abort in self.survey.all::<AbortKHR>() {
+            laid_out.push((abort.message_type(self.ir), None, abort.id()));
+        }
+        for (ty, class, user) in laid_out {
             let is_uniform = class == Some(Class::Uniform) && self.survey.block_kind(ty) != Some(Kind::BufferBlock);
             let is_scalar =
                 class.is_none_or(
@@ -58,42 +63,69 @@ impl Checker<'_> {
             let before = self.found.borrow().len();
             blocks.run();
             let mut found = self.found.borrow_mut();
-            let new = found.split_off(before);
-            found.add_all(
-                new.into_iter().filter(|fault| reported.insert((fault.message().to_owned(), fault.place().cloned()))),
-            );
+            for fault in found.split_off(before) {
+                if reported.insert((fault.message().to_owned(), fault.place().cloned())) {
+                    found.push(fault);
+                }
+            }
         }
+    }
+
+    /// Each op that may take what an untyped pointer leads to for some type, and that type.
+    fn untyped_views(&self) -> Vec<(Op, Type)> {
+        let (ir, survey, mut views) = (self.ir, self.survey, Vec::new());
+        if !survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
+            return views;
+        }
+        for op in survey.with_trait(DERIVES_POINTER).chain(survey.with_trait(Trait::named("TakesWholeBuffer"))) {
+            if let Some(named) = named_type(ir, op) {
+                views.push((op, named));
+            }
+        }
+        let mut add = |op: Op, moved: Value| {
+            if survey.pointee(ir.value_type(ir.operands(op)[0])).is_none() {
+                views.push((op, ir.value_type(moved)));
+            }
+        };
+        for load in survey.all::<Load>() {
+            add(load.id(), load.result(ir));
+        }
+        for store in survey.all::<Store>() {
+            add(store.id(), store.value(ir));
+        }
+        views
     }
 
     /// Each type that is in memory that the client lays out, with an op that puts it there.
     fn laid_out_types(&self) -> Vec<(Type, Class, Op)> {
-        let (ir, survey) = (self.ir, self.survey);
-        let variables = survey.globals.iter().filter_map(|global| {
-            let block = survey.without_arrays(global.data?);
+        let (ir, survey, mut all) = (self.ir, self.survey, Vec::new());
+        for global in &survey.globals {
+            let Some(data) = global.data else { continue };
             let is_checked = self.is(global.class, LAID_OUT) || global.class == Class::Workgroup;
-            (is_checked && survey.block_kind(block).is_some()).then_some((block, global.class, global.op))
-        });
-        let is_address = |&(value, _): &(Value, Op)| survey.facts_of(value).has_any(Facts::ADDRESS);
-        let buffers = survey.all::<BufferPointerEXT>().map(|op| (op.result(ir), op.id()));
-        let typed = survey
-            .values_with(Facts::ADDRESS)
-            .chain(survey.constants.iter().copied().filter(is_address))
-            .chain(buffers)
-            .filter_map(|(pointer, op)| Some((survey.pointee(ir.value_type(pointer))?, survey.class_of(pointer)?, op)));
-        let mut all: Vec<_> = variables.chain(typed).gather();
-        if survey.types.iter().any(|&(ty, _)| ir.cast_type::<UntypedPointerKHRType>(ty).is_some()) {
-            let naming = survey.with_trait(DERIVES_POINTER).chain(survey.with_trait(Trait::named("TakesWholeBuffer")));
-            let named = naming.filter_map(|op| Some((op, named_type(ir, op)?)));
-            let is_untyped = |&(op, _): &(Op, Value)| survey.pointee(ir.value_type(ir.operands(op)[0])).is_none();
-            let loads = survey.all::<Load>().map(|load| (load.id(), load.result(ir)));
-            let moved =
-                loads.chain(survey.all::<Store>().map(|store| (store.id(), store.value(ir)))).filter(is_untyped);
-            all.add_all(named.chain(moved.map(|(op, data)| (op, ir.value_type(data)))).filter_map(|(op, data)| {
-                let class = survey
-                    .class_of(ir.operands(op)[0])
-                    .filter(|&it| !self.is(it, Trait::named("OwnedByInvocation")))?;
-                Some((if self.is_block_array(data) { survey.without_arrays(data) } else { data }, class, op))
-            }));
+            if is_checked && survey.block_kind(survey.without_arrays(data)).is_some() {
+                all.push((survey.without_arrays(data), global.class, global.op));
+            }
+        }
+        let mut pointers = survey.values_with(Facts::ADDRESS);
+        for &(value, op) in &survey.constants {
+            if survey.facts_of(value).has_any(Facts::ADDRESS) {
+                pointers.push((value, op));
+            }
+        }
+        for buffer in survey.all::<BufferPointerEXT>() {
+            pointers.push((buffer.result(ir), buffer.id()));
+        }
+        for (pointer, op) in pointers {
+            if let (Some(data), Some(class)) = (survey.pointee(ir.value_type(pointer)), survey.class_of(pointer)) {
+                all.push((data, class, op));
+            }
+        }
+        for (op, data) in self.untyped_views() {
+            if let Some(class) = survey.class_of(ir.operands(op)[0])
+                && !self.is(class, Trait::named("OwnedByInvocation"))
+            {
+                all.push((if self.is_block_array(data) { survey.without_arrays(data) } else { data }, class, op));
+            }
         }
         // Only the member around a matrix says how that is laid out.
         let mut seen = LeanSet::new();

@@ -88,7 +88,10 @@ impl Checker<'_> {
 
     fn check_built_in_types(&self) {
         let (ir, survey) = (self.ir, self.survey);
-        for &(ty, user) in survey.types.iter().filter(|&&(ty, _)| survey.facts(ty).has_any(Facts::BUILT_IN)) {
+        for &(ty, user) in &survey.types {
+            if !survey.facts(ty).has_any(Facts::BUILT_IN) {
+                continue;
+            }
             for (position, member) in survey.members(ty) {
                 let Some(built_in) = survey.member_marks(ty, position).built_in() else { continue };
                 let name = || self.member_name(ty, position);
@@ -152,7 +155,10 @@ impl Checker<'_> {
         let (survey, [primitives]) = (self.survey, self.mode_numbers(entry, Mode::OutputPrimitivesEXT));
         let has_mode_that = |wanted| self.entries.modes_of(entry.function).iter().any(|&mode| self.is(mode, wanted));
         let corners = PRIMITIVES.into_iter().find(|&(_, wanted)| has_mode_that(wanted)).map(|(corners, _)| corners);
-        for global in self.interface(entry).filter(|global| global.class == Class::Output) {
+        for global in self.interface(entry) {
+            if global.class != Class::Output {
+                continue;
+            }
             let Some((data, element)) = global.data.and_then(|data| Some((data, array_element(self.ir, data)?))) else {
                 continue;
             };
@@ -176,7 +182,10 @@ impl Checker<'_> {
 
     fn check_repeated_built_ins(&self, entry: &Entry) {
         let mut seen = LeanSet::new();
-        for global in self.interface(entry).filter(|global| self.is(global.class, INTERFACE)) {
+        for global in self.interface(entry) {
+            if !self.is(global.class, INTERFACE) {
+                continue;
+            }
             let class = global.class;
             if let Some(built_in) = self.survey.built_ins_of(&global).find(|&it| !seen.insert((it, class))) {
                 let what =
@@ -192,7 +201,10 @@ impl Checker<'_> {
         if !survey.globals.iter().any(is_depth) {
             return;
         }
-        for store in survey.all::<Store>().filter(|store| survey.class_of(store.ptr(ir)) == Some(Class::Output)) {
+        for store in survey.all::<Store>() {
+            if survey.class_of(store.ptr(ir)) != Some(Class::Output) {
+                continue;
+            }
             if self.variable_behind(store.ptr(ir)).as_ref().is_some_and(is_depth) && self.may_be_depth(store) {
                 let reason = "writes FragDepth, which needs the mode DepthReplacing";
                 let keeps_depth = |stage: Stage| stage.model == Model::Fragment && !stage.replaces_depth;
@@ -212,7 +224,10 @@ impl Checker<'_> {
         if !survey.globals.iter().any(|global| self.is_heap(global)) {
             return;
         }
-        for load in survey.all::<Load>().filter(|load| survey.facts_of(load.result(ir)).has_any(Facts::DESCRIPTOR)) {
+        for load in survey.all::<Load>() {
+            if !survey.facts_of(load.result(ir)).has_any(Facts::DESCRIPTOR) {
+                continue;
+            }
             let heap = self.variable_behind(load.ptr(ir)).and_then(|heap| survey.marks(heap.op).built_in());
             let used = Use { loaded: Some(ir.value_type(load.result(ir))), ..Use::default() };
             if let Some(rule) = heap.and_then(|heap| self.misuse(heap, used)) {
@@ -230,9 +245,11 @@ impl Checker<'_> {
         else {
             return;
         };
-        for user in self.ir.uses(constant).map(|used| used.op) {
-            let mut reaching = self.survey.function_around(user).into_iter().flat_map(|it| self.entries.reaching(it));
-            if let Some((entry, rule)) = reaching.find_map(|entry| Some((entry, misuse(entry)?))) {
+        for opsmith_ir::Use { op: user, .. } in self.ir.uses(constant) {
+            if let Some(function) = self.survey.function_around(user)
+                && let Some((entry, rule)) =
+                    self.entries.reaching(function).find_map(|entry| Some((entry, misuse(entry)?)))
+            {
                 return self.vulkan_fault(
                     user,
                     rule.code(),

@@ -28,8 +28,12 @@ impl Checker<'_> {
                 }
             }
         }
-        for &op in survey.decorated_ops.iter().filter(|&&op| !ir.has_trait(op, Trait::named("DeclaresVariable"))) {
-            for rule in survey.marks(op).0.iter().filter_map(|&mark| self.judge(mark, None, None, None)) {
+        for &op in &survey.decorated_ops {
+            if ir.has_trait(op, Trait::named("DeclaresVariable")) {
+                continue;
+            }
+            for &mark in survey.marks(op).0 {
+                let Some(rule) = self.judge(mark, None, None, None) else { continue };
                 self.vulkan_fault(op, rule.code(), format!("{} {}", self.op_name(op), rule.message()));
             }
         }
@@ -43,8 +47,10 @@ impl Checker<'_> {
         for entry in &self.entries.list {
             for global in self.interface(entry) {
                 let judge = |mark, model| self.judge(mark, global.data, Some(global.class), model);
-                let marks = survey.marks(global.op).0.iter().filter(|&&mark| judge(mark, None).is_none());
-                for rule in marks.filter_map(|&mark| judge(mark, Some(entry.stage.model))) {
+                for &mark in survey.marks(global.op).0 {
+                    let (None, Some(rule)) = (judge(mark, None), judge(mark, Some(entry.stage.model))) else {
+                        continue;
+                    };
                     self.variable_fault(
                         global.op,
                         rule.code(),
@@ -57,21 +63,28 @@ impl Checker<'_> {
 
     /// The first decoration on a member of `data` that binds a variable.
     fn member_binding(&self, data: Type) -> Option<Mark> {
-        let mut marks = self.survey.members(data).flat_map(|(position, _)| self.survey.member_marks(data, position).0);
-        marks.find(|mark| mark.enumerant.has(Trait::named("BindsVariable"))).copied()
+        self.survey.members(data).find_map(|(position, _)| {
+            self.survey
+                .member_marks(data, position)
+                .0
+                .iter()
+                .find(|mark| mark.enumerant.has(Trait::named("BindsVariable")))
+                .copied()
+        })
     }
 
     fn check_marks_of(&self, variable: &Global, inherited: Option<Mark>) {
         let (survey, marks) = (self.survey, self.survey.marks(variable.op));
-        for rule in
-            marks.0.iter().chain(&inherited).filter_map(|&it| self.judge(it, variable.data, Some(variable.class), None))
-        {
+        for &mark in marks.0.iter().chain(&inherited) {
+            let Some(rule) = self.judge(mark, variable.data, Some(variable.class), None) else { continue };
             self.variable_fault(variable.op, rule.code(), rule.message());
         }
         let is_built_in = survey.built_ins_of(variable).next().is_some();
-        for kind in [Kind::Location, Kind::Component].into_iter().filter(|&it| marks.has(it) && is_built_in) {
-            let what = format!("is a built-in, so it cannot have the decoration {kind:?}");
-            self.variable_fault(variable.op, standalone!("Location-04915"), what);
+        for kind in [Kind::Location, Kind::Component] {
+            if marks.has(kind) && is_built_in {
+                let what = format!("is a built-in, so it cannot have the decoration {kind:?}");
+                self.variable_fault(variable.op, standalone!("Location-04915"), what);
+            }
         }
     }
 

@@ -19,7 +19,10 @@ impl Checker<'_> {
         for global in &self.variables().gather::<Vec<_>>() {
             let marks = survey.marks(global.op);
             let is_bound = self.is(global.class, DESCRIPTOR) && !self.is_heap(global);
-            for kind in [Kind::DescriptorSet, Kind::Binding].into_iter().filter(|&kind| marks.has(kind) != is_bound) {
+            for kind in [Kind::DescriptorSet, Kind::Binding] {
+                if marks.has(kind) == is_bound {
+                    continue;
+                }
                 let unbound = self.vuid(global.class, "Descriptor").unwrap_or(standalone!("UniformConstant-06677"));
                 let (vuid, what) = match is_bound {
                     true => (unbound, "needs"),
@@ -80,9 +83,10 @@ impl Checker<'_> {
         let survey = self.survey;
         let (mut seen, mut classes) = (Vec::new(), Vec::new());
         let has_banks = self.has_capability_that(Trait::named("AllowsPushConstantBanks"));
-        let is_single =
-            |&class: &Class| self.is(class, ONE_PER_ENTRY_POINT) && !(has_banks && class == Class::PushConstant);
-        for class in survey.globals.iter().map(|global| global.class).filter(is_single) {
+        for &Global { class, .. } in &survey.globals {
+            if !self.is(class, ONE_PER_ENTRY_POINT) || has_banks && class == Class::PushConstant {
+                continue;
+            }
             if !seen.contains(&class) {
                 seen.push(class);
             } else if !classes.contains(&class) {

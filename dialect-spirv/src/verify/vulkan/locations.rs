@@ -59,7 +59,10 @@ impl Checker<'_> {
         }
         for entry in &self.entries.list {
             let mut owners = Owners::default();
-            for global in self.interface(entry).filter(|global| self.is(global.class, NUMBERED)) {
+            for global in self.interface(entry) {
+                if !self.is(global.class, NUMBERED) {
+                    continue;
+                }
                 let is_passed_on = self.is(global.class, INTERFACE);
                 let is_fit = !is_passed_on || self.check_passed_data(entry, &global);
                 if is_fit

@@ -66,7 +66,10 @@ impl Checker<'_> {
 
     fn check_extended_capabilities(&self) {
         let declared = declared_capabilities(self.ir, self.survey.module).into_iter();
-        for capability in declared.filter(|&it| self.is(it, Trait::named("ComesByExtension"))) {
+        for capability in declared {
+            if !self.is(capability, Trait::named("ComesByExtension")) {
+                continue;
+            }
             let extensions = availability_of(self.ir.registry(), capability).extensions;
             if !extensions.iter().any(|name| self.features.has_extension(name)) {
                 let what = format!("the capability {capability:?} needs the extension {}", extensions.join(" or "));

@@ -105,8 +105,8 @@ impl Parser<'_> {
         let listed: Vec<usize> =
             (0..descriptor.operands().len()).filter(|&field| layout.given & bit(field) == 0).gather();
         let sizes = self.sizes(&listed, 0, starts.len(), &layout)?;
-        let fields = listed.iter().zip(sizes).flat_map(|(&field, size)| std::iter::repeat_n(field, size));
-        for (field, start) in fields.zip(starts) {
+        for (field, start) in field_of_each(&sizes).into_iter().zip(starts) {
+            let field = listed[field];
             let operand = self.look_ahead(|parser| {
                 (parser.at, parser.previous_end) = (start, start);
                 parser.spelled_operand(descriptor.operands()[field].kind, Style::Plain)
@@ -122,8 +122,7 @@ impl Parser<'_> {
             self.list("(", ")", |parser| parser.region_of(0, &[], is_generic).map(drop))?;
         }
         let sizes = self.check_count("regions", self.descriptor().regions(), self.frame.regions.len())?;
-        let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
-        for (region, field) in self.frame.regions.iter_mut().zip(fields) {
+        for (region, field) in self.frame.regions.iter_mut().zip(field_of_each(&sizes)) {
             region.0 = field;
         }
         Ok(())
@@ -184,8 +183,7 @@ impl Parser<'_> {
                 .map(|field| descriptor.result_range(self.ir, held, field, results.len()).len())
                 .gather();
         }
-        let fields = sizes.into_iter().enumerate().flat_map(|(field, size)| std::iter::repeat_n(field, size));
-        for (field, ty) in fields.zip(results) {
+        for (field, ty) in field_of_each(&sizes).into_iter().zip(results) {
             self.frame.add_result(field, ty);
         }
         Ok(())
@@ -330,4 +328,13 @@ impl Parser<'_> {
         });
         layout.argument_attrs.map_or(Ok(()), |attrs| self.set_argument_dictionaries(entry, attrs.value, attrs.position))
     }
+}
+
+/// For each item of fields that have these `sizes`, the position of its field.
+fn field_of_each(sizes: &[usize]) -> Vec<usize> {
+    let mut fields = Vec::new();
+    for (field, &size) in sizes.iter().enumerate() {
+        fields.resize(fields.len() + size, field);
+    }
+    fields
 }

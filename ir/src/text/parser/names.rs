@@ -1,6 +1,6 @@
 //! What `%values`, `^blocks` and `@symbols` stand for, and uses that come before their definitions.
 
-use opsmith_lean::LeanMap;
+use opsmith_lean::{Collection, LeanMap};
 
 use super::locations::Trailing;
 use super::tokens::suggest;
@@ -213,8 +213,13 @@ impl<'a> Parser<'a> {
         {
             self.names.replace(key, definition);
         }
-        let undefined = scope.blocks.values().filter(|block| !block.is_defined).map(|block| block.position);
-        if let Some(position) = undefined.min() {
+        let mut first = None;
+        for block in scope.blocks.values() {
+            if !block.is_defined && first.is_none_or(|first| block.position < first) {
+                first = Some(block.position);
+            }
+        }
+        if let Some(position) = first {
             return Err(
                 self.error_at(position, format!("reference to an undefined block '{}'", self.name_at(position)))
             );
@@ -242,14 +247,21 @@ impl<'a> Parser<'a> {
     }
 
     fn check_symbols(&self, symbols: &LeanMap<Attr, Mention<Value>>) -> Parsed {
-        let undefined = symbols.iter().filter(|(_, symbol)| !symbol.is_defined);
-        let Some((position, &name)) = undefined.map(|(name, symbol)| (symbol.position, name)).min() else {
-            return Ok(());
-        };
+        let mut first = None;
+        for (&name, symbol) in symbols.iter() {
+            if !symbol.is_defined && first.is_none_or(|first| (symbol.position, name) < first) {
+                first = Some((symbol.position, name));
+            }
+        }
+        let Some((position, name)) = first else { return Ok(()) };
         let error = self.error_at(position, format!("reference to an undefined symbol {}", self.ir.show_attr(name)));
-        let defined = symbols.iter().filter(|(_, symbol)| symbol.is_defined);
-        let name = self.ir.as_str(name).unwrap_or_default();
-        Err(suggest(error, name, &mut defined.filter_map(|(&name, _)| self.ir.as_str(name))))
+        let mut defined = Vec::new();
+        for (&other, symbol) in symbols.iter() {
+            if symbol.is_defined {
+                defined.add_all(self.ir.as_str(other));
+            }
+        }
+        Err(suggest(error, self.ir.as_str(name).unwrap_or_default(), &mut defined.into_iter()))
     }
 
     /// The `%name` or `^name` at `position`, for a message.

@@ -84,9 +84,11 @@ impl Coverage {
         });
         let work_out = || {
             let mut coverage = Coverage::default();
-            for descriptor in registry.definitions().iter().filter(|it| it.dialect() == dialect) {
-                coverage.is_partial |= descriptor.facts().is_partial;
-                coverage.has_opaque_types |= descriptor.facts().has_opaque_types;
+            for descriptor in registry.definitions() {
+                if descriptor.dialect() == dialect {
+                    coverage.is_partial |= descriptor.facts().is_partial;
+                    coverage.has_opaque_types |= descriptor.facts().has_opaque_types;
+                }
             }
             coverage
         };

@@ -326,8 +326,13 @@ fn hex_byte(high: u8, low: u8) -> Option<u8> {
 #[cold]
 pub(super) fn suggest(error: Diagnostic, name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Diagnostic {
     let name = name.to_lowercase();
-    let plausible = candidates.filter(|candidate| candidate.len().abs_diff(name.len()) <= 8);
-    let nearest = plausible.map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate)).min();
+    let mut nearest = None;
+    for candidate in candidates {
+        if candidate.len().abs_diff(name.len()) <= 8 {
+            let scored = (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate);
+            nearest = Some(nearest.unwrap_or(scored).min(scored));
+        }
+    }
     match nearest {
         Some((distance, nearest)) if distance <= name.rsplit('.').next().map_or(0, str::len).div_ceil(3) => {
             error.with_note(format!("did you mean '{nearest}'?"))

@@ -286,9 +286,16 @@ impl<'a> Parser<'a> {
             Category::Type => ("type", &[][..]),
             Category::Attribute => ("attribute", self.registry.enums()),
         };
-        let definitions = self.registry.definitions().iter().filter(|descriptor| descriptor.category() == category);
-        let mut names = definitions.map(|descriptor| descriptor.name()).chain(enums.iter().map(|of| of.mnemonic()));
-        suggest(self.error_at(start, format!("unknown {noun} '{}'", name.escape_debug())), name, &mut names)
+        let mut names = Vec::new();
+        for descriptor in self.registry.definitions() {
+            if descriptor.category() == category {
+                names.push(descriptor.name());
+            }
+        }
+        for of in enums {
+            names.push(of.mnemonic());
+        }
+        suggest(self.error_at(start, format!("unknown {noun} '{}'", name.escape_debug())), name, &mut names.into_iter())
     }
 }
 

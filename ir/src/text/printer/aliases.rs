@@ -3,11 +3,11 @@
 //! MLIR spells everything out, and so do we, until that would blow up: types that share parts can double in length at
 //! each level, and chains can be longer than any parser follows. Under `debug_names`, types are also named to be read.
 
-use opsmith_lean::{Collection, Gather, LeanMap, LeanSet};
+use opsmith_lean::{Collection, LeanMap, LeanSet};
 
 use super::used::{Used, parts_first, parts_of};
 use super::{Namer, Printer, push_number};
-use crate::{Attr, AttrData, Block, Ir, Type};
+use crate::{Attr, AttrData, Ir, Type};
 
 /// Aliases are not forced until something is this many parts longer spelled out than it is stored.
 const FORCING_EXCESS: u64 = 1 << 14;
@@ -37,9 +37,13 @@ fn nested_namesakes(ir: &Ir, order: &[Attr]) -> LeanSet<Attr> {
     };
     // Each name that is repeated gets a bit. Sharing one costs only an alias that was not needed.
     let (mut seen, mut bits) = (LeanSet::new(), LeanMap::new());
-    for name in order.iter().filter_map(|&attr| name_of(attr)).filter(|&name| !seen.insert(name)) {
-        let bit = 1u64 << (bits.len() % 64);
-        bits.entry(name).or_insert(bit);
+    for &attr in order {
+        if let Some(name) = name_of(attr)
+            && !seen.insert(name)
+        {
+            let bit = 1u64 << (bits.len() % 64);
+            bits.entry(name).or_insert(bit);
+        }
     }
     let (mut nested, mut names_around, mut parts) = (LeanSet::new(), LeanMap::new(), Vec::new());
     for &attr in order.iter().rev().take_while(|_| !bits.is_empty()) {
@@ -85,7 +89,7 @@ const LEAF: Measure =
 
 /// Measures everything in `order`, and counts as one part whatever `choose` gives an alias.
 fn measure(ir: &Ir, order: &[Attr], choose: &mut dyn FnMut(Attr, &Measure, usize) -> bool) {
-    let (mut measures, mut parts, mut stored) = (LeanMap::<Attr, Measure>::default(), Vec::new(), 0);
+    let (mut measures, mut parts, mut stored) = (LeanMap::<Attr, Measure>::new(), Vec::new(), 0);
     for &attr in order {
         parts_of(ir, attr, &mut parts);
         stored += parts.len();
@@ -114,19 +118,33 @@ impl Printer<'_> {
     /// Notes the entry blocks that need labels, and defines the aliases. Returns all that has parts.
     pub(super) fn prepare_for(&mut self, used: &Used) -> Vec<Attr> {
         let (ir, (order, cycles)) = (self.ir, parts_first(self.ir, &used.roots));
-        let blocks = used.blocks.iter().copied().chain(order.iter().filter_map(|attr| attr.as_block()));
-        let is_entry =
-            |&block: &Block| ir.parent_region(block).and_then(|region| ir.entry_block(region)) == Some(block);
-        self.mentioned_entries = blocks.filter(is_entry).gather();
+        let mut blocks = used.blocks.clone();
+        for attr in &order {
+            blocks.add_all(attr.as_block());
+        }
+        self.mentioned_entries.clear();
+        for block in blocks {
+            if let Some(region) = ir.parent_region(block)
+                && ir.entry_block(region) == Some(block)
+            {
+                self.mentioned_entries.insert(block);
+            }
+        }
         self.define_aliases(self.plan_aliases(used, &order, cycles));
         order
     }
 
     /// Writes the definitions of the aliases, and makes their names the text of what they stand for.
     fn define_aliases(&mut self, planned: Vec<(Attr, Vec<u8>)>) {
-        let declared = planned.iter().filter_map(|(attr, _)| attr.as_type()).filter(|&ty| self.ir.is_declared_type(ty));
-        self.undefined = declared.gather();
-        let (mut taken, mut suffixes) = (LeanSet::new(), LeanMap::<Vec<u8>, u64>::default());
+        self.undefined.clear();
+        for (attr, _) in &planned {
+            if let Some(ty) = attr.as_type()
+                && self.ir.is_declared_type(ty)
+            {
+                self.undefined.insert(ty);
+            }
+        }
+        let (mut taken, mut suffixes) = (LeanSet::new(), LeanMap::<Vec<u8>, u64>::new());
         for (attr, stem) in planned {
             let mut name = stem.clone();
             while !taken.insert(name.clone()) {
@@ -192,7 +210,10 @@ impl Printer<'_> {
             name.extend(is_needed.then_some(kind.unwrap_or("type"))?.bytes());
         }
         let sign: &[u8] = if name[0].is_ascii_digit() { b"!_" } else { b"!" };
-        let plain = name.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte } else { b'_' });
-        Some(sign.iter().copied().chain(plain.take(64)).gather())
+        let mut alias = sign.to_vec();
+        for &byte in &name[..name.len().min(64)] {
+            alias.push(if byte.is_ascii_alphanumeric() { byte } else { b'_' });
+        }
+        Some(alias)
     }
 }

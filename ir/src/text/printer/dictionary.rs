@@ -1,6 +1,6 @@
 //! Dictionaries, and those that mix an op's own dictionary with its fields.
 
-use opsmith_lean::{Collection, Gather, sort_by_key};
+use opsmith_lean::{Collection, sort_by_key};
 
 use super::{Printer, bytes_of};
 use crate::descriptor::{AttrKind, Quantifier, Spelling};
@@ -57,12 +57,14 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn items_of(&self, dictionary: Attr, without_name: bool) -> Items<'a> {
-        let ir = self.ir;
-        let items = ir.entries(dictionary).iter().map(|entry| (ir.as_str(entry.name).unwrap_or_default(), entry.value));
+        let (ir, mut items) = (self.ir, Items::new());
+        for entry in ir.entries(dictionary) {
+            let name = ir.as_str(entry.name).unwrap_or_default();
+            if !without_name || name != Ir::NAME {
+                items.push((name, Item::Attribute(entry.value)));
+            }
+        }
         items
-            .filter(|(name, _)| !without_name || *name != Ir::NAME)
-            .map(|(name, value)| (name, Item::Attribute(value)))
-            .gather()
     }
 
     pub(super) fn unprinted_items(&mut self) -> Items<'a> {

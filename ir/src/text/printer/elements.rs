@@ -50,11 +50,15 @@ impl Printer<'_> {
         let sizes = shape.filter(|shape| dense::count(shape) == count as u64).unwrap_or(vec![count as i64]);
         // How many lists start at the element with this index, which is how many end before it.
         let brackets = |index: usize| {
-            let lengths = sizes.iter().rev().scan(1, |length, size| {
-                *length *= size;
-                Some(*length)
-            });
-            lengths.take_while(|length| index as i64 % length == 0).count()
+            let (mut length, mut count) = (1, 0);
+            for size in sizes.iter().rev() {
+                length *= size;
+                if index as i64 % length != 0 {
+                    break;
+                }
+                count += 1;
+            }
+            count
         };
         self.list(0..count, |printer, index| {
             printer.out.extend(std::iter::repeat_n(b'[', brackets(index)));

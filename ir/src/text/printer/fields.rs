@@ -32,7 +32,7 @@ impl<'a> Printer<'a> {
     /// Writes the types of `values`, with commas between.
     pub fn types_of_values(&mut self, values: &[Value]) -> &mut Self {
         let ir = self.ir;
-        self.types(values.iter().map(|&value| ir.value_type(value)))
+        self.types(ir.types_of(values))
     }
 
     /// Whether a field holds anything.

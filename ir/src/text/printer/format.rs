@@ -180,7 +180,7 @@ impl Printer<'_> {
                 .filter(|slot| format.typed & bit(index) != 0 && slot.quantifier(descriptor) == Quantifier::One);
             Some(ir.value_type(*self.values_of(slot?).first()?))
         };
-        let mut types: SmallVec<[Option<Type>; 8]> = (0..count).map(given).gather();
+        let mut types: SmallVec<[Option<Type>; 16]> = (0..count).map(given).gather();
         crate::rules::derive_for(ir, self.op(), &mut types);
         let mut derived = format.derived;
         let is_open =
@@ -189,7 +189,7 @@ impl Printer<'_> {
             let draft = crate::rules::infer_for(ir, self.for_hook().op(), &mut self.scratch).ok_or(Declined)?;
             for (field, index) in (first_result..count).enumerate() {
                 let inferred = &draft.result_types[draft.result_range(ir, field)];
-                let own = self.values_of(Slot::Result(field)).iter().map(|&value| ir.value_type(value));
+                let own = ir.types_of(self.values_of(Slot::Result(field)));
                 if descriptor.results()[field].quantifier == Quantifier::One {
                     types[index] = types[index].or(inferred.first().copied());
                 } else if derived & bit(index) == 0 || own.eq(inferred.iter().copied()) {

@@ -21,7 +21,7 @@ pub(super) struct Frame<'a> {
     /// A bit for each operand field, and then each result field, whose types have been printed.
     pub(super) typed: u64,
     /// The names of the dictionary's entries that have been printed on their own.
-    pub(super) skipped: SmallVec<[Attr; 4]>,
+    pub(super) skipped: SmallVec<[Attr; 8]>,
     pub(super) implies_debug_name: bool,
     pub(super) has_dictionary: bool,
     pub(super) values: usize,

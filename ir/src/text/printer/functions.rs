@@ -23,7 +23,7 @@ fn has_signature(ir: &Ir, region: Region) -> bool {
     else {
         return false;
     };
-    parameters(ir, op, entry).iter().map(|&argument| ir.value_type(argument)).eq(inputs.iter().copied())
+    ir.types_of(parameters(ir, op, entry)).eq(inputs.iter().copied())
 }
 
 impl Printer<'_> {

@@ -132,8 +132,8 @@ impl<'a> Printer<'a> {
         if let (true, Some(field), Some(result)) =
             (descriptor.has(Trait::Symbol), descriptor.results().first(), ir.result(op))
         {
-            items
-                .extend([(SYMBOL_NAME, Item::SymbolName), (field.name, Item::Attribute(ir.value_type(result).into()))]);
+            items.push((SYMBOL_NAME, Item::SymbolName));
+            items.push((field.name, Item::Attribute(ir.value_type(result).into())));
         }
         let is_hidden = |&&body: &&_| {
             descriptor.has(Trait::FunctionLike) && (is_generic && self.options.generic || is_declaration(ir, body))
@@ -166,7 +166,7 @@ impl<'a> Printer<'a> {
     fn op_type(&mut self, operands: &[Value]) {
         let ir = self.ir;
         let results = if self.frame.descriptor.has(Trait::Symbol) { &[] } else { ir.results(self.op()) };
-        let results: smallvec::SmallVec<[Type; 2]> = results.iter().map(|&result| ir.value_type(result)).gather();
+        let results: smallvec::SmallVec<[Type; 8]> = ir.types_of(results).gather();
         self.text(" : (").types_of_values(operands).text(") -> ").result_types(&results);
     }
 }

@@ -45,8 +45,12 @@ impl Aliases {
                 all.visit(ir, ir.value_location(argument), &mut known, used);
             }
             all.visit(ir, ir.location(op), &mut known, used);
-            let regions = ir.regions(op).iter().filter(|&&region| !functions::is_declaration(ir, region));
-            for block in regions.flat_map(|&region| ir.blocks(region)).filter(|&block| ir.first_op(block).is_none()) {
+            for block in ir.blocks_in(op) {
+                if ir.first_op(block).is_some()
+                    || ir.parent_region(block).is_some_and(|region| functions::is_declaration(ir, region))
+                {
+                    continue;
+                }
                 for &argument in ir.arguments(block) {
                     arguments.push(ir.value_location(argument));
                     all.visit(ir, ir.value_location(argument), &mut known, used);

@@ -357,10 +357,17 @@ impl<'a> Assigner<'a> {
         };
         // A real name such as `_7` is kept only where the parser will not take it for a placeholder.
         let number_in = |name: &[u8]| number_after("_", std::str::from_utf8(name).ok()?);
-        let unnamed =
-            self.tables[table].next_unnamed + symbols.iter().filter(|&&op| wanted(op).is_none()).count() as u32;
-        let keeps_numbers = !self.context.debug_names
-            && symbols.iter().filter_map(|&op| number_in(wanted(op)?.0)).all(|number| number > unnamed);
+        let (mut unnamed, mut least_number) = (self.tables[table].next_unnamed, None);
+        for &op in symbols {
+            match wanted(op) {
+                Some((name, _)) if let Some(number) = number_in(name) => {
+                    least_number = Some(number.min(least_number.unwrap_or(number)))
+                }
+                Some(_) => {}
+                None => unnamed += 1,
+            }
+        }
+        let keeps_numbers = !self.context.debug_names && least_number.is_none_or(|least| least > unnamed);
         let (mut renamed, mut name) = (Vec::new(), Vec::new());
         for &op in symbols {
             match wanted(op) {

@@ -3,12 +3,10 @@
 //! An op's text, and the choice of its form, depend only on its kind, attributes and types, and on those operands
 //! that have no `%name` or are constants' symbols. Its other operands and its blocks only fill gaps.
 
-use opsmith_lean::{Collection, Gather, Slots};
-use smallvec::SmallVec;
-
 use super::names::{Name, Names};
 use super::page::Page;
 use super::{MAX_INDENT, PIECE, Printer};
+use crate::interner::Interner;
 use crate::ir::Run;
 use crate::{Attr, Block, Ir, Op, Value};
 
@@ -22,8 +20,7 @@ const SYMBOL: u32 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    patterns: Vec<Pattern>,
-    slots: Slots,
+    patterns: Interner<Pattern>,
     page: Vec<u8>,
     spare: Vec<u8>,
     /// The operands and the blocks that the current op has written by name, and where in the output.
@@ -151,10 +148,10 @@ impl<'a> Key<'a> {
     }
 
     #[inline(always)]
-    fn find<'p>(&self, patterns: &'p [Pattern], slots: &Slots) -> Option<&'p Pattern> {
+    fn find<'p>(&self, patterns: &'p Interner<Pattern>) -> Option<&'p Pattern> {
         let is_same =
             |other: &[u32]| other.len() == self.words.len() && other.iter().zip(self.words).all(|(a, b)| a == b);
-        slots.candidates(self.hash).map(|position| &patterns[position]).find(|pattern| is_same(&pattern.key))
+        patterns.find(self.hash, |pattern| is_same(&pattern.key)).map(|position| &patterns.items()[position])
     }
 }
 
@@ -169,7 +166,9 @@ impl Printer<'_> {
     /// when the output is full.
     #[inline]
     pub(super) fn repeat_lines(&mut self, first: Op, end: Option<Op>, dialect: &str) -> Option<Op> {
-        if !self.options.locations {
+        if self.repeats.patterns.items().is_empty() {
+            return Some(first);
+        } else if !self.options.locations {
             return self.fill_patterns(first, end, dialect);
         }
         let mut next = Some(first);
@@ -189,13 +188,13 @@ impl Printer<'_> {
     #[inline(never)]
     fn fill_patterns(&mut self, first: Op, end: Option<Op>, dialect: &str) -> Option<Op> {
         let (ir, names, indent) = (self.ir, &*self.names, self.indent.min(MAX_INDENT));
-        let Repeats { patterns, slots, page, spare, .. } = &mut self.repeats;
+        let Repeats { patterns, page, spare, .. } = &mut self.repeats;
         let (mut next, mut page, mut words) = (Some(first), Page::on(page), [0; KEY_ROOM]);
         while let Some(op) = next.filter(|&op| Some(op) != end) {
             let run = ir.run(op);
             let (name, start) = (result_name(names, &run), page.length);
             let Some(key) = Key::of((ir, names, dialect), (op, &run, name), &mut words) else { break };
-            let Some(pattern) = key.find(patterns, slots) else { break };
+            let Some(pattern) = key.find(patterns) else { break };
             page.pad(indent);
             if let &[result] = run.results {
                 page.name(names, name, result, spare);
@@ -243,20 +242,23 @@ impl Printer<'_> {
     pub(super) fn remember_pattern(&mut self, op: Op, dialect: &str, start: usize) {
         let (run, mut words) = (self.ir.run(op), [0; KEY_ROOM]);
         let key = Key::of((self.ir, &self.names, dialect), (op, &run, result_name(&self.names, &run)), &mut words);
-        let is_new = |key: &Key<'_>| key.find(&self.repeats.patterns, &self.repeats.slots).is_none();
+        let is_new = |key: &Key<'_>| key.find(&self.repeats.patterns).is_none();
         let Some(key) = key.filter(|key| self.ir.registry().takes_shortcuts() && is_new(key)) else { return };
-        let operands = self.ir.operands(op).iter().copied().zip(0..);
-        let operands = operands.filter(|&(operand, _): &(Value, _)| {
-            self.names.of(operand).is_local() || is_plain_symbol(&self.names, self.ir, operand)
-        });
-        let mut fillers: SmallVec<[(Attr, Gap); 8]> = operands.map(|(it, at)| (it.into(), Gap::Operand(at))).gather();
-        fillers.add_all(blocks_of(self.ir, op).zip(0..).map(|(block, at)| (block.into(), Gap::Block(at))));
+        let mut fillers: Vec<(Attr, Gap)> = Vec::new();
+        for (position, &operand) in self.ir.operands(op).iter().enumerate() {
+            if self.names.of(operand).is_local() || is_plain_symbol(&self.names, self.ir, operand) {
+                fillers.push((operand.into(), Gap::Operand(position as u8)));
+            }
+        }
+        for (position, block) in blocks_of(self.ir, op).enumerate() {
+            fillers.push((block.into(), Gap::Block(position as u8)));
+        }
         // With one thing in two places, the text does not show which is which.
-        let is_written_once = |&(filler, _): &(Attr, Gap)| {
-            fillers.iter().filter(|other| other.0 == filler).count() == 1
-                && self.repeats.names.iter().any(|written| written.0 == filler)
+        let is_written_once = |at: usize| {
+            fillers[..at].iter().all(|other| other.0 != fillers[at].0)
+                && self.repeats.names.iter().any(|written| written.0 == fillers[at].0)
         };
-        let is_clear = fillers.len() == self.repeats.names.len() && fillers.iter().all(is_written_once);
+        let is_clear = fillers.len() == self.repeats.names.len() && (0..fillers.len()).all(is_written_once);
         if !is_clear || self.out.len() - start > MAX_LENGTH {
             return;
         }
@@ -269,11 +271,9 @@ impl Printer<'_> {
         self.out.push(b'\n');
         add_pieces(&mut pieces, &self.out[copied..], Gap::None);
         self.out.pop();
-        if self.repeats.patterns.len() == MAX_PATTERNS {
+        if self.repeats.patterns.items().len() == MAX_PATTERNS {
             self.repeats.patterns.clear();
-            self.repeats.slots.clear();
         }
-        self.repeats.slots.insert(key.hash, self.repeats.patterns.len());
-        self.repeats.patterns.push(Pattern { key: key.words.to_vec(), pieces });
+        self.repeats.patterns.insert(key.hash, Pattern { key: key.words.to_vec(), pieces });
     }
 }
