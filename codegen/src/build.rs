@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::Specs;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
@@ -97,7 +98,7 @@ impl Build {
             .chain(self.grammars.iter().map(|(path, _)| path))
             .chain(self.records.iter().map(|(path, _)| path))
             .cloned();
-        given.chain(if self.crate_path.is_none() { manifests() } else { Vec::new() }).collect()
+        given.chain(if self.crate_path.is_none() { manifests() } else { Vec::new() }).gather()
     }
 
     /// The code: the modules `ops`, `types`, `attrs` and `enums`, and a `DIALECT` to register.

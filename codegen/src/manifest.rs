@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use opsmith_lean::Gather;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use toml::de::{DeTable, DeValue};
@@ -45,7 +46,7 @@ fn dependency(folder: &Path, wanted: &[&'static str]) -> Option<(&'static str, S
     let workspace = LazyCell::new(|| workspace(folder).map(|(_, text)| text).unwrap_or_default());
     let inherited = LazyCell::new(|| parse(&workspace));
     let targets = get(&manifest, "target").and_then(DeValue::as_table).into_iter().flat_map(|table| table.values());
-    let scopes: Vec<&DeValue> = [&manifest].into_iter().chain(targets.map(|target| target.get_ref())).collect();
+    let scopes: Vec<&DeValue> = [&manifest].into_iter().chain(targets.map(|target| target.get_ref())).gather();
     ["dependencies", "dev-dependencies", "build-dependencies"].into_iter().find_map(|section| {
         let tables =
             scopes.iter().enumerate().filter_map(|(scope, table)| Some((scope, get(table, section)?.as_table()?)));

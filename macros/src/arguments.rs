@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::SpecError;
 use opsmith_op_defs::raw::{Node, Table, Value};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -79,7 +80,7 @@ pub(crate) fn node(input: &mut Input, tokens: &[TokenTree]) -> Node {
     let value = if let Some(number) = number(tokens) {
         Value::Number(number)
     } else if let ([_], Some(elements)) = (tokens, inside(&tokens[0], Delimiter::Bracket)) {
-        Value::List(split_commas(&elements).into_iter().map(|element| node(input, element)).collect())
+        Value::List(split_commas(&elements).into_iter().map(|element| node(input, element)).gather())
     } else if let ([_], Some(items)) = (tokens, inside(&tokens[0], Delimiter::Brace)) {
         Value::Table(Arguments::parse(input, &items).table)
     } else {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use opsmith_codegen::runtime_paths;
 use opsmith_codegen::rust::{self, Declaration, Gate, Paths};
+use opsmith_lean::Gather;
 use opsmith_op_defs::{Mistake, Specs};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
@@ -34,7 +35,7 @@ pub(crate) fn attribute(defines: Defines, is_spirv: bool, arguments: TokenStream
             let Item { attributes, visibility, name, .. } = item;
             let attributes = attributes.iter().map(|tokens| quote!(#[#(#tokens)*])).collect();
             let parts = dialect.definitions.iter().flat_map(|definition| &definition.rules.logic.foreign_parts);
-            let spans = parts.map(|part| (part.name.origin, input.span(part.name.origin))).collect();
+            let spans = parts.map(|part| (part.name.origin, input.span(part.name.origin))).gather();
             let declaration = Declaration { attributes, visibility, name, spans };
             return input.relocate(rust::items(&dialect, &Paths::in_macro(ir, spirv), &declaration));
         }
@@ -77,7 +78,7 @@ pub(crate) fn include(arguments: TokenStream) -> TokenStream {
 pub(crate) fn built_in(arguments: TokenStream) -> TokenStream {
     let tokens = flatten(arguments);
     let mut strings = split_commas(&tokens).into_iter().filter_map(string_literal);
-    let gate = strings.next().map(|feature| Gate { feature, open: strings.collect() });
+    let gate = strings.next().map(|feature| Gate { feature, open: strings.gather() });
     match opsmith_op_defs::spirv() {
         Ok(dialect) => rust::dialect(dialect, &Paths::in_macro(quote!(crate::ir), quote!(crate)), gate.as_ref()),
         Err(report) => in_files(&report.mistakes, Span::call_site()),
@@ -85,7 +86,7 @@ pub(crate) fn built_in(arguments: TokenStream) -> TokenStream {
 }
 
 fn syntax_errors(input: &Input) -> Vec<syn::Error> {
-    input.errors.iter().map(|error| input.locate(error)).collect()
+    input.errors.iter().map(|error| input.locate(error)).gather()
 }
 
 fn in_file(mistake: &Mistake, span: Span) -> syn::Error {

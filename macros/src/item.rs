@@ -1,5 +1,6 @@
 //! Takes apart the struct or enum under an attribute. rustc has parsed it already, so it is well formed.
 
+use opsmith_lean::Gather;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
 use crate::tokens::{Input, flatten, inside, is_punct, split_commas, string_literal};
@@ -61,7 +62,7 @@ impl Item {
             return Vec::new();
         };
         if let Some(body) = inside(first, Delimiter::Brace) {
-            return split_commas(&body).into_iter().filter_map(Item::named).collect();
+            return split_commas(&body).into_iter().filter_map(Item::named).gather();
         }
         if matches!(first, TokenTree::Group(_)) {
             input.report(first.span(), "the fields need names", "write them in braces: `{ name: Attr<u32> }`");
@@ -74,7 +75,7 @@ impl Item {
     /// Removes its attributes called `name`, and gives the tokens between their parentheses.
     pub(crate) fn take_attributes(&mut self, name: &str) -> Vec<Vec<TokenTree>> {
         let taken = self.attributes.extract_if(.., |attribute| is_called(attribute, name));
-        taken.filter_map(|attribute| inside(attribute.get(1)?, Delimiter::Parenthesis)).collect()
+        taken.filter_map(|attribute| inside(attribute.get(1)?, Delimiter::Parenthesis)).gather()
     }
 
     /// Reports each attribute but doc comments, on a member that becomes no Rust item of its own.
@@ -91,9 +92,9 @@ fn is_called(attribute: &[TokenTree], name: &str) -> bool {
 
 fn summary(attributes: &[Vec<TokenTree>]) -> String {
     let comments = attributes.iter().filter(|tokens| is_called(tokens, "doc"));
-    let text = comments.filter_map(|tokens| string_literal(tokens.get(2..)?)).collect::<Vec<_>>().join("\n");
+    let text = comments.filter_map(|tokens| string_literal(tokens.get(2..)?)).gather::<Vec<_>>().join("\n");
     let lines = text.lines().map(str::trim).skip_while(|line| line.is_empty());
-    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    lines.take_while(|line| !line.is_empty()).gather::<Vec<_>>().join(" ")
 }
 
 fn with_article(keyword: &str) -> String {

@@ -1,5 +1,6 @@
 //! Lowers an attribute and its item to the raw spec that a TOML file would give.
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::raw::{Node, Table, Value};
 use opsmith_op_defs::{Origin, Spanned, SpecError};
 use proc_macro2::Span;
@@ -179,7 +180,7 @@ fn declare_markers(markers: &Node, entry: &mut Table) -> Node {
             Value::List(traits) => traits,
             _ => vec![node],
         })
-        .collect::<Vec<_>>();
+        .gather::<Vec<_>>();
     let mut declared = Table::default();
     let names = match &markers.value {
         Value::List(names) => &names[..],

@@ -1,7 +1,6 @@
 //! Turns tokens into the strings of a raw spec, and a spec's origins back into spans.
 
-use std::collections::HashMap;
-
+use opsmith_lean::{Gather, LeanMap};
 use opsmith_op_defs::raw::{Node, Value};
 use opsmith_op_defs::{Origin, Spanned, SpecError};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
@@ -16,7 +15,7 @@ pub(crate) struct Input {
     /// By the source number of an origin.
     sources: Vec<Source>,
     /// The first place of each name that may come back in generated code.
-    names: HashMap<String, Ident>,
+    names: LeanMap<String, Ident>,
     pub(crate) errors: Vec<SpecError>,
 }
 
@@ -199,7 +198,7 @@ pub(crate) fn flatten(stream: TokenStream) -> Vec<TokenTree> {
 pub(crate) fn split_commas(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
     let mut angles = AngleDepth::default();
     let is_separator = |token: &TokenTree| !angles.step(token) && angles.depth == 0 && is_punct(token, ',');
-    tokens.split(is_separator).filter(|run| !run.is_empty()).collect()
+    tokens.split(is_separator).filter(|run| !run.is_empty()).gather()
 }
 
 pub(crate) fn is_punct(token: &TokenTree, character: char) -> bool {

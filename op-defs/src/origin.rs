@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use opsmith_lean::Gather;
+use opsmith_lean::{Gather, nearest};
 
 /// A range of bytes in one source: a TOML file, or one token of a macro's input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -66,7 +66,9 @@ impl SpecError {
         }
         let is_variant = |other: &str| name.starts_with(other) || name.ends_with(other) || other.starts_with(name);
         let most_edits = if name.len() < 12 { 1 } else { 2 };
-        let nearest = nearest(name, candidates.into_iter().gather(), most_edits, &|other| !is_variant(other))?;
+        let mut others: Vec<&str> = candidates.into_iter().gather();
+        others.retain(|other| !is_variant(other));
+        let nearest = nearest(name, &mut others.into_iter(), most_edits)?;
         Some(self.help(format!("did you mean `{nearest}`? For one of your own, write `self::{name}`")))
     }
 
@@ -75,30 +77,12 @@ impl SpecError {
         if name.len() > LONGEST_MISSPELLING {
             return self;
         }
-        match nearest(name, candidates.into_iter().gather(), name.len().div_ceil(4), &|_| true) {
+        let candidates: Vec<&str> = candidates.into_iter().gather();
+        match nearest(name, &mut candidates.into_iter(), name.len().div_ceil(4)) {
             Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
             None => self,
         }
     }
-}
-
-/// The candidate that the fewest edits make of `name`, in any letter case.
-fn nearest<'a>(
-    name: &str,
-    candidates: Vec<&'a str>,
-    most_edits: usize,
-    counts: &dyn Fn(&str) -> bool,
-) -> Option<&'a str> {
-    let lowercase = name.to_lowercase();
-    let mut best = None;
-    for other in candidates {
-        if other.len().abs_diff(name.len()) <= most_edits && counts(other) {
-            let scored = (strsim::osa_distance(&lowercase, &other.to_lowercase()), other);
-            best = Some(best.unwrap_or(scored).min(scored));
-        }
-    }
-    let (edits, nearest) = best?;
-    (edits <= most_edits).then_some(nearest)
 }
 
 /// To compare two names costs the product of their lengths.

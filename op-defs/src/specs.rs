@@ -210,7 +210,7 @@ impl Specs {
         if self.documents.is_empty() && errors.is_empty() {
             errors.push(SpecError::new(NOWHERE, "no specs were given"));
         } else if !self.incomplete {
-            for (documents, base) in groups {
+            for &(documents, base) in &groups {
                 let is_built_in = documents.iter().any(|document| document.origin.source >= FIRST_BUILT_IN);
                 dialects.push(Dialect {
                     builds_on_spirv: base.is_some(),

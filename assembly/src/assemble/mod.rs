@@ -94,11 +94,9 @@ fn expected(what: &str, found: Token) -> Fault {
 
 /// Says that `token` is none of `names`, and which of them is nearest if one is close.
 #[cold]
-fn unknown(what: &str, token: Token, names: impl Iterator<Item = &'static str>) -> Fault {
-    let (written, most) = (token.as_str().to_lowercase(), token.text.len().div_ceil(3));
-    let names = names.filter(|name| name.len().abs_diff(written.len()) <= most);
-    let nearest = names.map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name)).min();
-    let hint = nearest.filter(|&(distance, _)| distance <= most).map(|(_, name)| format!("; did you mean `{name}`?"));
+fn unknown(what: &str, token: Token, mut names: impl Iterator<Item = &'static str>) -> Fault {
+    let nearest = opsmith_lean::nearest(token.as_str(), &mut names, token.text.len().div_ceil(3));
+    let hint = nearest.map(|name| format!("; did you mean `{name}`?"));
     fault(token.start, format!("unknown {what} {}{}", token.quoted(), hint.unwrap_or_default()))
 }
 

@@ -6,6 +6,7 @@ mod json;
 #[cfg(feature = "pages")]
 mod pages;
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::model::{
     Argument, AttrKind, Attribute, Availability, Behavior, CapabilityRef, Category, Definition, Dialect, Enum,
     Enumerant, Field, Quantifier, Spelling,
@@ -67,14 +68,14 @@ pub fn definition_text(dialect: &Dialect, definition: &Definition) -> String {
 
 fn push_behavior(out: &mut String, behavior: &Behavior) {
     let Behavior { value, undefined_when, update, identity, effects, rewrites } = behavior;
-    let line = |text: &str| code(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let line = |text: &str| code(&text.split_whitespace().gather::<Vec<_>>().join(" "));
     for (lead, text) in
         [("Value", value), ("Undefined when", undefined_when), ("Update", update), ("Identity", identity)]
     {
         text.iter().for_each(|text| out.extend(["\n\n", lead, ": ", &line(&text.value)]));
     }
     if let Some(effects) = effects {
-        let each: Vec<_> = effects.value.iter().map(|effect| line(&effect.value)).collect();
+        let each: Vec<_> = effects.value.iter().map(|effect| line(&effect.value)).gather();
         out.extend(["\n\nEffects: ", &if each.is_empty() { "none".to_owned() } else { each.join(", ") }]);
     }
     let mut heading = "\n\nRewrites:\n";
@@ -106,7 +107,7 @@ pub fn enumerant_text(owner: &str, is_mask: bool, enumerant: &Enumerant) -> Stri
     if let Some(availability) = &enumerant.availability {
         push_availability(&mut out, availability, owner == "Capability");
     }
-    let traits: Vec<_> = enumerant.traits.iter().map(|name| name.value.clone()).collect();
+    let traits: Vec<_> = enumerant.traits.iter().map(|name| name.value.clone()).gather();
     push_names(&mut out, "\n\nTraits: ", &traits, ", ");
     let mut separator = "\n";
     for parameter in &enumerant.parameters {
@@ -144,22 +145,22 @@ fn syntax(definition: &Definition) -> String {
     let group = |open: &str, items: Vec<String>, close: &str| {
         if items.is_empty() { String::new() } else { [open, &items.join(", "), close].concat() }
     };
-    let attributes = || definition.attributes.iter().map(|it| variable("$", &it.field)).collect();
+    let attributes = || definition.attributes.iter().map(|it| variable("$", &it.field)).gather();
     if definition.category != Category::Op {
         let is_by_hand = definition.hooks.parse.is_some();
         return format.unwrap_or_else(|| if is_by_hand { name + "..." } else { name + &group("<", attributes(), ">") });
     }
-    let operands: Vec<_> = definition.operands.iter().map(|it| variable("$", &it.field)).collect();
+    let operands: Vec<_> = definition.operands.iter().map(|it| variable("$", &it.field)).gather();
     let long_form: [&str; _] = [
         &name,
         "(",
         &operands.join(", "),
         ")",
-        &group("[", definition.successors.iter().map(|it| variable("$", it)).collect(), "]"),
+        &group("[", definition.successors.iter().map(|it| variable("$", it)).gather(), "]"),
         &group(" {", attributes(), "}"),
         if operands.is_empty() { " : ()" } else { " : (types)" },
         if definition.results.is_empty() { " -> ()" } else { " -> type" },
-        &group(" (", definition.regions.iter().map(|it| variable("$", it)).collect(), ")"),
+        &group(" (", definition.regions.iter().map(|it| variable("$", it)).gather(), ")"),
     ];
     format.map_or_else(String::new, |format| format + "\n") + &long_form.concat()
 }
@@ -242,15 +243,15 @@ fn push_availability(out: &mut String, availability: &Availability, is_capabilit
     if let Some((major, minor)) = last_version {
         *out += &format!(" Removed after SPIR-V {major}.{minor}.");
     }
-    let capabilities: Vec<_> = capabilities.iter().map(|it| capability_name(it).to_owned()).collect();
+    let capabilities: Vec<_> = capabilities.iter().map(|it| capability_name(it).to_owned()).gather();
     let (lead, separator) = if is_capability { (" Implies ", " and ") } else { (" Needs the capability ", " or ") };
     push_names(out, lead, &capabilities, separator);
     push_names(out, " Needs no capability with ", &availability.waived_by, " or ");
-    let models: Vec<_> = availability.models.iter().map(|(name, _)| name.clone()).collect();
+    let models: Vec<_> = availability.models.iter().map(|(name, _)| name.clone()).gather();
     push_names(out, " Only for the execution model ", &models, " or ");
     push_names(out, " Not supported by ", &availability.unsupported_in, " or ");
     let sometimes = availability.needs.iter().flat_map(|need| &need.capabilities);
-    let sometimes: Vec<_> = sometimes.map(|it| capability_name(it).to_owned()).collect();
+    let sometimes: Vec<_> = sometimes.map(|it| capability_name(it).to_owned()).gather();
     push_names(out, " Some uses also need ", &sometimes, " or ");
     if *provisional {
         *out += " Provisional.";

@@ -53,7 +53,7 @@ pub(super) fn constructors(
     descriptor: &TokenStream,
 ) -> TokenStream {
     let parameters: Vec<_> =
-        definition.arguments.iter().map(|&argument| parameter(emitter, definition, argument)).collect();
+        definition.arguments.iter().map(|&argument| parameter(emitter, definition, argument)).gather();
     let required = || parameters.iter().filter(|parameter| parameter.given == Given::ByPosition);
     let lifetime = required().any(|parameter| parameter.borrows).then(|| quote!(<'a>));
     let declarations = required().map(|parameter| &parameter.declaration);
@@ -154,7 +154,7 @@ fn finishers(
     let mut functions = TokenStream::new();
     if let Some(parameterless) = definition.rules.needed_to_infer(definition) {
         // With a binder, a bound that does not hold is an error only for one who calls the function.
-        let types: Vec<_> = parameterless.iter().map(|ty| emitter.rust_type(ty)).collect();
+        let types: Vec<_> = parameterless.iter().map(|ty| emitter.rust_type(ty)).gather();
         let bounds = (!types.is_empty()).then(|| quote!(where #(for<'any> #types: __ir::Parameterless),*));
         let body = call(quote!(__ir::None));
         functions.extend([function(quote!(build), "Builds and checks the op.", quote!(), bounds, body)]);

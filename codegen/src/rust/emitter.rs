@@ -1,7 +1,7 @@
 //! The state of one expansion: what has been emitted, and how names are reached.
 
-use std::collections::BTreeMap;
-
+use opsmith_lean::Gather;
+use opsmith_lean::LeanMap;
 use opsmith_op_defs::Origin;
 use opsmith_op_defs::model::{Definition, Dialect, EnumRef, RustPath};
 use opsmith_tables::named::Placed;
@@ -28,7 +28,7 @@ pub struct Declaration {
 pub type Spill<'a> = &'a dyn Fn(TokenStream, usize) -> TokenStream;
 
 /// The items that users see, by where they go.
-type PublicItems = BTreeMap<Home, TokenStream>;
+type PublicItems = LeanMap<Home, TokenStream>;
 
 pub(crate) struct Emitter<'a> {
     pub(crate) dialect: &'a Dialect,
@@ -111,7 +111,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn needed_entries(&self) -> Vec<TokenStream> {
         let paths = self.needs.iter().map(|path| written_path(path));
         let specs = self.spec_text().filter(|_| self.flat.is_some()).map(|entry| quote!(|| #entry));
-        paths.map(|path| quote!(<#path as __ir::Definition>::entry)).chain(specs).collect()
+        paths.map(|path| quote!(<#path as __ir::Definition>::entry)).chain(specs).gather()
     }
 
     /// The entry that registers the text of the specs.

@@ -1,5 +1,6 @@
 //! Emits enums. Each is open: a number with named constants, so that the grammar and other crates can add to it.
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::model::{AttrKind, Attribute, Enum, EnumRef, Enumerant, Quantifier};
 use opsmith_tables::named::Placed;
 use proc_macro2::TokenStream;
@@ -40,7 +41,7 @@ fn numbers(emitter: &mut Emitter<'_>, definition: &Enum, descriptor: &TokenStrea
         true => ("Kind", format!("A [`{}`] without its parameters.", definition.rust_name)),
         false => ("", enum_text(definition)),
     };
-    let aliases: Vec<String> = definition.rust_aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
+    let aliases: Vec<String> = definition.rust_aliases.iter().map(|alias| format!("{alias}{suffix}")).gather();
     let kind = emitter.declare(
         ("enums", definition.set),
         quote!(#[doc = #doc] #[derive(Clone, Copy, PartialEq, Hash)]),

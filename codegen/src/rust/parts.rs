@@ -1,6 +1,7 @@
 //! Emits the checks that only rustc can make: that a type which a macro defined has the part that a rule names, or
 //! has no parameters where a format leaves it out.
 
+use opsmith_lean::Gather;
 use opsmith_op_defs::model::{Category, Definition};
 use opsmith_op_defs::rule::ForeignPart;
 use proc_macro2::TokenStream;
@@ -20,7 +21,7 @@ pub(super) fn require_foreign_parts(emitter: &mut Emitter<'_>, definition: &Defi
     for ForeignPart { owners, name, message } in &definition.rules.logic.foreign_parts {
         let (span, name) = (emitter.span_of(name.origin), &name.value);
         let message = format!("in `{}`: {message}", definition.mnemonic);
-        let owners: Vec<_> = owners.iter().map(|owner| emitter.rust_type(owner)).collect();
+        let owners: Vec<_> = owners.iter().map(|owner| emitter.rust_type(owner)).gather();
         let has_part = quote!(#(__ir::has_part::<#owners>(#name))||*);
         emitter.push(quote_spanned!(span=> const _: () = ::core::assert!(#has_part, "{}", #message);));
     }

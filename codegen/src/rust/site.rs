@@ -1,7 +1,6 @@
 //! What generated code must do to stand where it is put: reach the runtime crates, and stay clear of what is in scope.
 
-use std::collections::BTreeSet;
-
+use opsmith_lean::{Gather, LeanSet};
 use opsmith_op_defs::model::Dialect;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -108,7 +107,8 @@ pub(super) fn hide_constants(dialect: &Dialect) -> TokenStream {
         dialect.definitions.iter().flat_map(|it| it.arguments.iter().map(|&argument| it.field_of(argument)));
     let own = dialect.enums.iter().flat_map(|it| &it.enumerants);
     let parameters = own.chain(dialect.added_enumerants.iter().map(|(_, it)| it)).flat_map(|it| &it.parameters);
-    let fields: BTreeSet<&str> = arguments.chain(parameters.map(|it| &it.field)).map(|field| &*field.name).collect();
-    let names: BTreeSet<_> = fields.into_iter().map(member).chain(LOCALS.map(identifier)).collect();
+    let fields: LeanSet<&str> = arguments.chain(parameters.map(|it| &it.field)).map(|field| &*field.name).gather();
+    let names: LeanSet<_> = fields.iter().map(|field| member(field)).chain(LOCALS.map(identifier)).gather();
+    let names = names.iter();
     quote!(#(fn #names() {})*)
 }

@@ -29,7 +29,7 @@ impl Deducible {
         for structure in registry.payloads::<Structure>() {
             definitions.push(structure.0);
         }
-        for definition in definitions {
+        for &definition in &definitions {
             if let Some(instruction) = definition.payload::<Instruction>() {
                 wholes.push(instruction.availability);
             }
@@ -39,7 +39,7 @@ impl Deducible {
                 wholes.add_all(enumerant.payload::<Availability>());
             }
         }
-        for whole in wholes {
+        for &whole in &wholes {
             uses.extend_from_slice(whole.needs);
             uses.push(whole);
         }
@@ -84,7 +84,7 @@ fn visible_enums(registry: &Registry) -> LeanSet<&'static EnumDescriptor> {
     for decoration in registry.enumerants(DecorationKind::DESCRIPTOR) {
         fields.push(decoration.parameters());
     }
-    for list in fields {
+    for &list in &fields {
         for field in list {
             if let AttrKind::Enum(of) = field.kind {
                 visible.insert(of);

@@ -55,7 +55,7 @@ impl Entries {
             given.push((op.id(), op.r#fn(ir), op.execution_mode(ir).kind()));
         }
         let mut kinds = vec![Vec::new(); survey.functions.len()];
-        for (op, function, mode) in given {
+        for &(op, function, mode) in &given {
             let Some(at) = survey.function_position(function) else { continue };
             modes.entry(at).or_default().push((op, mode));
             if !kinds[at].contains(&mode) {

@@ -134,7 +134,7 @@ impl Checker<'_> {
         if variations.iter().any(|variation| variation.facts.has_any(Facts::VARIABLE_POINTER)) {
             self.check_variable_pointers();
         }
-        for Variation { op, facts, verb } in variations {
+        for &Variation { op, facts, verb } in &variations {
             if facts.has_any(Facts::FIXED_POINTER) {
                 let rule = "under logical addressing, that must point into StorageBuffer or Workgroup";
                 self.fault(op, format!("{} {verb} a pointer; {rule}", self.op_name(op)));

@@ -52,7 +52,7 @@ impl Checker<'_> {
         let mut limits: Vec<(u32, usize)> = self.entries.list.iter().enumerate().filter_map(limit_of).gather();
         sort(&mut limits);
         let mut least = vec![None; survey.functions.len()];
-        for (most, position) in limits {
+        for &(most, position) in &limits {
             let mut pending = vec![self.entries.list[position].function];
             while let Some(function) = pending.pop() {
                 if least[function].is_none() {

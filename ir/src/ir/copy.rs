@@ -262,7 +262,7 @@ impl<'a> Copier<'a> {
     /// A new region with the copies of the blocks of `region`, which get their arguments and dictionaries.
     fn copy_blocks(&mut self, to: &mut Ir, region: Region) -> Region {
         let (blocks, copy) = (self.source(to).blocks(region).gather::<Vec<_>>(), to.create_region());
-        for block in blocks {
+        for &block in &blocks {
             let (attrs, arguments) = (self.source(to).attrs(block), self.source(to).arguments(block).to_vec());
             let (block, attrs) = (self.block(to, block), self.attr(to, attrs));
             to.move_block(block, copy, None);

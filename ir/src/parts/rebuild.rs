@@ -119,8 +119,8 @@ impl<R: Rules> Rebuilder<R> {
     /// Forgets each node that leads to a clash. The others keep their heads.
     fn take_back(&mut self, ir: &mut Ir, Attempt { added, mut clashing }: Attempt<R::Node>) {
         let mut wholes = LeanMap::<R::Node, LeanSet<R::Node>>::new();
-        for whole in added {
-            for part in self.rules.parts(ir, whole) {
+        for &whole in &added {
+            for &part in &self.rules.parts(ir, whole) {
                 wholes.entry(part).or_default().insert(whole);
             }
         }

@@ -302,13 +302,13 @@ impl<'a> Verifier<'a> {
     fn finish(mut self) -> Result<(), Error> {
         let ir = self.ir;
         if !self.is_malformed {
-            for (step, user, attr) in std::mem::take(&mut self.hooked_attrs) {
+            for &(step, user, attr) in &std::mem::take(&mut self.hooked_attrs) {
                 if let Err(diagnostic) = run_attr_hook(ir, attr) {
                     self.step = step;
                     self.report_interned(user, attr, diagnostic);
                 }
             }
-            for (step, op) in std::mem::take(&mut self.hooked_ops) {
+            for &(step, op) in &std::mem::take(&mut self.hooked_ops) {
                 if let Some(VerifyHook::Op(hook)) = ir.descriptor(op).extras.verify
                     && let Err(diagnostic) = hook(op, ir)
                 {

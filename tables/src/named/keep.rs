@@ -19,7 +19,9 @@ pub fn keep<T: Hash + Eq + Sync + 'static>(value: T) -> &'static T {
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let alike = kept.entry(hash_of(&value)).or_default();
     for &known in alike.iter() {
-        if let Some(same) = (known as &dyn Any).downcast_ref().filter(|known| **known == value) {
+        if let Some(same) = (known as &dyn Any).downcast_ref::<T>()
+            && *same == value
+        {
             return same;
         }
     }

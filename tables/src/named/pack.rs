@@ -4,7 +4,7 @@
 //! is a range of one text. A reference is the place of the table that it leads to, and a link is an index into a list
 //! of names, which rustc or the loader resolves.
 
-use opsmith_lean::LeanMap;
+use opsmith_lean::{Gather, LeanMap};
 
 use super::{Directive, EnumRef, Named, Number, RustPath, Tables, Traits, keep_text};
 use crate::{Code, Definition, DefinitionHead, Enum, Enumerant, EnumerantHead, Field, Version};
@@ -57,10 +57,10 @@ impl Tables {
         for enumerant in self.enums.iter().flat_map(|of| of.enumerants) {
             packer.start_of(enumerant.name);
         }
-        let heads: Vec<_> = self.definitions.iter().map(|definition| packer.definition(definition)).collect();
-        let definitions = heads.into_iter().map(|(head, links)| Placed { links, ..packer.place(&head) }).collect();
-        let enums = self.enums.iter().map(|of| packer.place(of)).collect();
-        let added_enumerants = self.added_enumerants.iter().map(|added| packer.share(added.facts)).collect();
+        let heads: Vec<_> = self.definitions.iter().map(|definition| packer.definition(definition)).gather();
+        let definitions = heads.into_iter().map(|(head, links)| Placed { links, ..packer.place(&head) }).gather();
+        let enums = self.enums.iter().map(|of| packer.place(of)).gather();
+        let added_enumerants = self.added_enumerants.iter().map(|added| packer.share(added.facts)).gather();
         let extensions = packer.place(&self.extensions.as_slice()).place;
         let Packer { bytes, text, links, .. } = std::mem::take(packer);
         Packed { bytes, text, links, definitions, enums, added_enumerants, extensions }

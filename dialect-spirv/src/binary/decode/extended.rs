@@ -128,7 +128,7 @@ impl Decoder<'_> {
             needs.availability.min_version.is_some_and(|least| version >= least)
                 || needs.availability.extensions.iter().any(|extension| is_declared(extension))
         });
-        for Import { id, start, name, is_non_semantic, .. } in self.preamble.imports.clone() {
+        for &Import { id, start, name, is_non_semantic, .. } in &self.preamble.imports.clone() {
             let notes = self.notes_of(id)?;
             // The target level must get to see an import that the module may not have, even if no op is of its set.
             if notes != Attr::EMPTY || is_non_semantic && !allows_non_semantic {

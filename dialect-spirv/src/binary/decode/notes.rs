@@ -255,7 +255,7 @@ impl<'a> Decoder<'a> {
     /// The name or names of `id`, which stay to be taken with its other notes.
     pub(super) fn name_of(&mut self, id: u32) -> Result<Option<Attr>> {
         let mut facts = Vec::new();
-        for note in self.notes.in_order(id) {
+        for &note in &self.notes.in_order(id) {
             if note.is_name && note.member.is_none() {
                 facts.push(self.revisit(note.start as usize, |cx| cx.read_note(note))?);
             }

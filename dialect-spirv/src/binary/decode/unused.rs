@@ -38,7 +38,7 @@ impl Decoder<'_> {
         }
         // A line at the end is about no op, and stays so.
         let mut next = self.ir.last_op(self.module).filter(|&last| self.ir.is::<crate::ops::Line>(last));
-        for (ty, location) in unused {
+        for &(ty, location) in &unused {
             if !reached.0.has_met(ty) {
                 reached.add(&self.ir, ty);
                 let mut draft = Draft::new(TypeAnnotation::DESCRIPTOR, location);

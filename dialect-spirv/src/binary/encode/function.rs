@@ -308,7 +308,7 @@ impl<'a> Encoder<'a> {
         let rest = self.words.split_off(start);
         self.words.append(&mut self.body.hoisted);
         let (edges, mut copied) = (std::mem::take(&mut self.body.edges), 0);
-        for (place, block, position) in std::mem::take(&mut self.body.phis) {
+        for &(place, block, position) in &std::mem::take(&mut self.body.phis) {
             self.words.extend_from_slice(&rest[copied..place - start]);
             copied = place - start;
             self.write_phi(&edges, block, position)?;

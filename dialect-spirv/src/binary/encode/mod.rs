@@ -51,7 +51,7 @@ impl Binary {
     /// Its bytes, in little-endian order.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = Vec::with_capacity(self.word_count());
-        for part in self.parts() {
+        for &part in &self.parts() {
             append_bytes(&mut words, part);
         }
         words.into_flattened()
@@ -61,7 +61,7 @@ impl Binary {
     pub fn write_to(&self, output: &mut dyn io::Write) -> io::Result<()> {
         const BATCH: usize = 1 << 15;
         let mut batch: Vec<[u8; 4]> = Vec::new();
-        for part in self.parts() {
+        for &part in &self.parts() {
             for words in part.chunks(BATCH) {
                 append_bytes(&mut batch, words);
                 if batch.len() >= BATCH {

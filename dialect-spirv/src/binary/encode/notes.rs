@@ -133,7 +133,7 @@ impl Encoder<'_> {
     pub(super) fn write_notes(&mut self) -> Result {
         // A decoration may name a constant that has notes of its own.
         while !self.notes.queue.is_empty() {
-            for queued in std::mem::take(&mut self.notes.queue) {
+            for &queued in &std::mem::take(&mut self.notes.queue) {
                 self.op = queued.op;
                 self.ir.entries(queued.dictionary).iter().try_for_each(|&entry| self.write_entry(queued, entry))?;
             }

@@ -108,7 +108,7 @@ impl Solver<'_> {
                 all.push((implied, self.module.id()));
             }
         }
-        for (capability, op) in all {
+        for &(capability, op) in &all {
             for requirement in Requirement::of_enumerant(registry, capability) {
                 needs.push(Need::new(requirement, op));
             }

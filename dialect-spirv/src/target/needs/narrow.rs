@@ -86,7 +86,7 @@ impl Finder<'_> {
         for copy in survey.all::<CopyMemory>() {
             pointers.push((copy.target(ir), copy.id()));
         }
-        for (pointer, op) in pointers {
+        for &(pointer, op) in &pointers {
             if let Some(data) = survey.pointee(ir.value_type(pointer)) {
                 self.computes_with(data, op, false);
             }

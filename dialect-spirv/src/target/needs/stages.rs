@@ -57,7 +57,7 @@ impl Finder<'_> {
                 }
             }
         }
-        for (requirement, ops) in of_ops {
+        for &(requirement, ops) in &of_ops {
             let first = ops.iter().find(|&&op| survey.function_around(op).is_some_and(|at| is_reached[at]));
             if let Some(&op) = first {
                 self.need(requirement, op);

@@ -85,7 +85,7 @@ impl Checker<'_> {
         for copy in survey.all::<CopyMemory>() {
             add(copy.id(), copy.target(ir), survey.pointee(ir.value_type(copy.target(ir))));
         }
-        for (op, data) in accesses {
+        for &(op, data) in &accesses {
             let needed = widest[&data];
             if let Some(given) = self.alignment_of(op).filter(|&given| given < needed.into()) {
                 let what = format!("the access is aligned to {given}, but its widest scalar takes {needed} bytes");

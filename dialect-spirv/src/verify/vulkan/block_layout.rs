@@ -43,13 +43,13 @@ impl Checker<'_> {
             }
         });
         let mut laid_out = Vec::new();
-        for (ty, class, user) in self.laid_out_types() {
+        for &(ty, class, user) in &self.laid_out_types() {
             laid_out.push((ty, Some(class), user));
         }
         for abort in self.survey.all::<AbortKHR>() {
             laid_out.push((abort.message_type(self.ir), None, abort.id()));
         }
-        for (ty, class, user) in laid_out {
+        for &(ty, class, user) in &laid_out {
             let is_uniform = class == Some(Class::Uniform) && self.survey.block_kind(ty) != Some(Kind::BufferBlock);
             let is_scalar =
                 class.is_none_or(
@@ -115,12 +115,12 @@ impl Checker<'_> {
         for buffer in survey.all::<BufferPointerEXT>() {
             pointers.push((buffer.result(ir), buffer.id()));
         }
-        for (pointer, op) in pointers {
+        for &(pointer, op) in &pointers {
             if let (Some(data), Some(class)) = (survey.pointee(ir.value_type(pointer)), survey.class_of(pointer)) {
                 all.push((data, class, op));
             }
         }
-        for (op, data) in self.untyped_views() {
+        for &(op, data) in &self.untyped_views() {
             if let Some(class) = survey.class_of(ir.operands(op)[0])
                 && !self.is(class, Trait::named("OwnedByInvocation"))
             {
@@ -205,7 +205,7 @@ impl Blocks<'_> {
         }
         sort_by_key(&mut members, |&(offset, position, _)| (offset, position));
         let mut free = 0;
-        for (offset, position, member) in members {
+        for &(offset, position, member) in &members {
             self.pending.push((member, (base + offset % STRADDLE) % STRADDLE));
             let Some(span) = self.layout_of(member) else { continue };
             if let Some(what) = self.misplacement(member, span, offset, base, free) {

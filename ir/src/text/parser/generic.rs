@@ -320,7 +320,7 @@ impl Parser<'_> {
             let entry = self.ir.append_block(body);
             let ty = self.frame.types.get(descriptor.operands().len()).copied().flatten();
             if let Some(TypeData::Function { inputs, .. }) = ty.map(|ty| self.ir.type_data(ty)) {
-                for ty in Vec::from(inputs) {
+                for &ty in &Vec::from(inputs) {
                     self.ir.add_argument(entry, ty);
                 }
             }

@@ -55,7 +55,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn resolve_deferred_locations(&mut self) -> Parsed {
-        for (owner, position) in std::mem::take(&mut self.locations.deferred) {
+        for &(owner, position) in &std::mem::take(&mut self.locations.deferred) {
             self.at = position;
             let location = self.inner_location()?;
             self.locate(owner, Trailing::Known(location));
@@ -89,7 +89,7 @@ impl Parser<'_> {
             }
         };
         let mut parts = Vec::from_iter(first);
-        for part in inner {
+        for &part in &inner {
             parts.push(self.nested(|parser| parser.location_attr(part))?);
         }
         let attr = self.ir.intern_attr(AttrData::Location { kind, parts: &parts });

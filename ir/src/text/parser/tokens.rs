@@ -325,18 +325,9 @@ fn hex_byte(high: u8, low: u8) -> Option<u8> {
 /// `error` with a note that names the candidate that `name` is most likely a misspelling of, if any is close.
 #[cold]
 pub(super) fn suggest(error: Diagnostic, name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Diagnostic {
-    let name = name.to_lowercase();
-    let mut nearest = None;
-    for candidate in candidates {
-        if candidate.len().abs_diff(name.len()) <= 8 {
-            let scored = (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate);
-            nearest = Some(nearest.unwrap_or(scored).min(scored));
-        }
-    }
-    match nearest {
-        Some((distance, nearest)) if distance <= name.rsplit('.').next().map_or(0, str::len).div_ceil(3) => {
-            error.with_note(format!("did you mean '{nearest}'?"))
-        }
-        _ => error,
+    let most_edits = name.rsplit('.').next().map_or(0, str::len).div_ceil(3).min(8);
+    match opsmith_lean::nearest(name, candidates, most_edits) {
+        Some(nearest) => error.with_note(format!("did you mean '{nearest}'?")),
+        None => error,
     }
 }

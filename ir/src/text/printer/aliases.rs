@@ -123,7 +123,7 @@ impl Printer<'_> {
             blocks.add_all(attr.as_block());
         }
         self.mentioned_entries.clear();
-        for block in blocks {
+        for &block in &blocks {
             if let Some(region) = ir.parent_region(block)
                 && ir.entry_block(region) == Some(block)
             {

@@ -89,7 +89,7 @@ impl Printer<'_> {
             return;
         }
         let mut separator = "\n{-#\n  dialect_resources: {\n    builtin: {\n      ";
-        for (name, blob) in blobs {
+        for &(name, blob) in &blobs {
             self.text(std::mem::replace(&mut separator, ",\n      ")).word_or_string(name).text(": ").hexadecimal(blob);
         }
         self.text("\n    }\n  }\n#-}\n");

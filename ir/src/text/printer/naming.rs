@@ -386,7 +386,7 @@ impl<'a> Assigner<'a> {
                 }
             }
         }
-        for (op, stem) in renamed {
+        for &(op, stem) in &renamed {
             loop {
                 name.clear();
                 name.extend_from_slice(stem);
