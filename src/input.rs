@@ -210,7 +210,7 @@ fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected as usize)?;
-    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if crate::workers::fill_fresh(&mut bytes, |bytes| reader.take(limit + 1).read_to_end(bytes))? as u64 > limit {
         return Err(too_large());
     }
     Ok(bytes)

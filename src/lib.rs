@@ -28,7 +28,6 @@ mod link;
 mod lsp;
 mod opt;
 mod output;
-#[cfg(target_os = "linux")]
 mod pages;
 mod pipeline;
 mod reflect;
@@ -60,9 +59,7 @@ impl Tool {
     /// A tool that calls itself `name` in its help and its shell completions.
     pub fn new(name: impl Into<String>, registry: Registry) -> Tool {
         let passes = [opsmith_optimizer::passes(), opsmith_spirv::passes::all(), vec![opsmith_llvm::pass()]].concat();
-        #[cfg(target_os = "linux")]
-        let registry = registry.with_pager(pages::supply);
-        Tool { name: name.into(), registry: registry.with_workers(workers::run), passes }
+        Tool { name: name.into(), registry: registry.with_workers(workers::run).with_pager(pages::supply), passes }
     }
 
     /// Adds a pass, which takes the place of any other of the same name. That must not be a flag of `opt` itself.

@@ -1,20 +1,28 @@
-//! Has Linux supply the pages of a table on one thread, before another writes to them.
+//! Has the system supply the pages of a table on one thread, before another writes to them.
 
 use std::ops::Range;
-use std::ptr::{NonNull, without_provenance_mut};
 
-use nix::sys::mman::{MmapAdvise, madvise};
-use nix::unistd::{SysconfVar, sysconf};
-
-/// It saves a tenth of the time that a large binary takes. A kernel before 5.14 refuses, which loses only that.
-#[expect(unsafe_code, reason = "`madvise` has no safe form, since other advice discards memory")]
+/// A kernel before 5.14 refuses, which loses only time.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "`madvise` has no safe form; docs/performance.md gives what it saves")]
 pub(crate) fn supply(addresses: Range<usize>) {
+    use std::ptr::{NonNull, without_provenance_mut};
+
+    use nix::sys::mman::{MmapAdvise, madvise};
+    use nix::unistd::{SysconfVar, sysconf};
+
+    /// While the system supplies pages, no other thread can grow its heap. So it is asked for this much at a time.
+    const STEP: usize = 1 << 16;
     let Ok(Some(page)) = sysconf(SysconfVar::PAGE_SIZE) else { return };
-    let start = addresses.start - addresses.start % page as usize;
-    let Some(first) = NonNull::new(without_provenance_mut(start)) else { return };
-    // SAFETY: this advice changes no byte and no permission, whoever owns the range. Where nothing is mapped it fails.
-    let _ = unsafe { madvise(first, addresses.end - start, MmapAdvise::MADV_POPULATE_WRITE) };
+    for start in (addresses.start - addresses.start % page as usize..addresses.end).step_by(STEP) {
+        let Some(first) = NonNull::new(without_provenance_mut(start)) else { return };
+        // SAFETY: this advice changes no byte and no permission, whoever owns the range. Where nothing is mapped it fails.
+        let _ = unsafe { madvise(first, STEP.min(addresses.end - start), MmapAdvise::MADV_POPULATE_WRITE) };
+    }
 }
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn supply(_: Range<usize>) {}
 
 #[cfg(test)]
 mod tests {

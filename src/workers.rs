@@ -30,6 +30,25 @@ pub(crate) fn run(job: &(dyn Fn() + Sync)) {
     });
 }
 
+/// Calls `fill` on an empty `buffer`. Fresh pages cost more than the bytes that go in them, so for a large one another
+/// thread gets the later half of those meanwhile.
+pub(crate) fn fill_fresh<T>(buffer: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+    const LARGE: usize = 2 << 20;
+    let (start, size) = (buffer.as_ptr().addr(), buffer.capacity());
+    if size < LARGE || *COUNT == 1 {
+        return fill(buffer);
+    }
+    let move_away = mover();
+    thread::scope(|scope| {
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            move_away();
+            crate::pages::supply(start + size / 2..start + size);
+        });
+        thread::yield_now();
+        fill(buffer)
+    })
+}
+
 /// Gets rid of a program when only its output is left to finish. A large one is freed while that waits for the disk.
 pub(crate) fn discard(ir: Ir) {
     const LARGE: usize = 20_000;

@@ -3,7 +3,17 @@
 use opsmith_lean::LeanMap;
 
 use crate::descriptor::{AttrKind, Field, Quantifier, Spelling, TraitSet};
-use crate::{Descriptor, Ir, Op};
+use crate::{Descriptor, Ir, Op, Trait};
+
+const PLACEMENT: [Trait; 7] = [
+    Trait::InModuleScope,
+    Trait::Symbol,
+    Trait::ReturnLike,
+    Trait::CallLike,
+    Trait::FunctionLike,
+    Trait::Alias,
+    Trait::UsesSymbolsByName,
+];
 
 #[derive(Clone, Default)]
 pub(super) struct Kinds {
@@ -24,6 +34,8 @@ pub(crate) struct Kind {
     pub(super) ends_in_list: bool,
     /// An attribute field may hold a block.
     pub(crate) names_blocks: bool,
+    /// Whether it stands in a right place depends on more than that it is in a function.
+    pub(crate) reads_surroundings: bool,
     pub(crate) has_verify_hook: bool,
     pub(crate) has_name_hook: bool,
     pub(super) stored_ends: usize,
@@ -42,6 +54,9 @@ impl Kinds {
         let single_operands = operands.iter().take_while(is_single).count();
         self.copies.push(Kind {
             descriptor,
+            reads_surroundings: PLACEMENT.iter().any(|&wanted| descriptor.has(wanted))
+                || !descriptor.rules.parents.is_empty()
+                || descriptor.shape.has_references,
             has_verify_hook: descriptor.extras.verify.is_some(),
             has_name_hook: descriptor.syntax.name.is_some(),
             traits: TraitSet::new(descriptor.traits()),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Ir;
 use crate::workers::{LARGE, Pager, Workers, side_by_side};
 
-/// How much a reader is sure to have made by some point of its input.
+/// About how much a reader will have made by some point of its input.
 #[doc(hidden)]
 #[derive(Clone, Copy, Default)]
 pub struct Tally {

@@ -228,7 +228,7 @@ impl<'a> Verifier<'a> {
         if let (Some(key), Verdict::Known, false) = (fields, verdict, is_known) {
             self.verified.signatures.make_recent(key);
         }
-        if verdict != Verdict::Failed && traits::has_placement(kind) {
+        if verdict != Verdict::Failed && traits::has_placement(kind, function) {
             self.check_placement(op, function);
             self.check_symbol_uses(op);
         }
@@ -261,7 +261,7 @@ impl<'a> Verifier<'a> {
     fn make_recent(&mut self, op: Op, key: Option<ShortKey>) {
         let (kind, descriptor) = (self.ir.kind(op), self.ir.descriptor(op));
         let is_plain = || {
-            !traits::reads_surroundings(kind)
+            !kind.reads_surroundings
                 && !kind.traits.contains(Trait::Terminator)
                 && descriptor.successors().is_empty()
                 && descriptor.regions().is_empty()
@@ -287,7 +287,7 @@ impl<'a> Verifier<'a> {
         }
         let verdict = self.check_signature(op);
         if verdict != Verdict::Failed
-            && traits::has_placement(kind)
+            && traits::has_placement(kind, None)
             && let Some(function) = ir.parent_block(op).and_then(|block| ir.scope_of(block))
         {
             self.check_placement(op, function);

@@ -9,28 +9,10 @@ use crate::ir::Kind;
 use crate::rules::debug_name;
 use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type, TypeData, Value};
 
-const PLACEMENT: [Trait; 7] = [
-    Trait::InModuleScope,
-    Trait::Symbol,
-    Trait::ReturnLike,
-    Trait::CallLike,
-    Trait::FunctionLike,
-    Trait::Alias,
-    Trait::UsesSymbolsByName,
-];
-
-/// Whether [`Verifier::check_placement`] has anything to check.
+/// Whether [`Verifier::check_placement`] has anything to check. `function` is the one that the op is in.
 #[inline]
-pub(super) fn has_placement(kind: &Kind) -> bool {
-    kind.traits.contains(Trait::InFunctionScope) || reads_surroundings(kind)
-}
-
-/// Whether it then reads more than that the op is in a function.
-#[inline]
-pub(super) fn reads_surroundings(kind: &Kind) -> bool {
-    PLACEMENT.into_iter().any(|wanted| kind.traits.contains(wanted))
-        || !kind.descriptor.rules.parents.is_empty()
-        || kind.descriptor.shape.has_references
+pub(super) fn has_placement(kind: &Kind, function: Option<Op>) -> bool {
+    kind.reads_surroundings || function.is_none() && kind.traits.contains(Trait::InFunctionScope)
 }
 
 impl Verifier<'_> {

@@ -30,6 +30,7 @@ pub use names::{Argument, Operand};
 use opsmith_lean::{Collection, LeanMap};
 
 use super::{MAX_NESTING, ParseOptions};
+use crate::ir::Tally;
 use crate::location::Source;
 use crate::{Attr, Block, Descriptor, Diagnostic, ErrorKind, Ir, Location, Op, Registry, Trait, Type};
 
@@ -73,7 +74,22 @@ pub struct Parser<'a> {
 
 /// Parses all of `text` into `ir`, and gives the outermost op.
 pub(super) fn parse(ir: &mut Ir, text: &str, options: &ParseOptions) -> Parsed<Op> {
-    Parser::new(ir, text, options)?.file()
+    const SHORT_LINE: usize = 56;
+    /// Room for more ops is made only once they turn out to be there.
+    const MOST_OPS: usize = 1 << 21;
+    let (mut stretches, mut lines, mut outcome) = (text.as_bytes().chunks(1 << 18), 0, None);
+    let mut count = || {
+        for &byte in stretches.next()? {
+            lines += usize::from(byte == b'\n');
+        }
+        // The other lines are mostly labels and braces.
+        Some(Tally { ops: lines - lines / 8, blocks: 0 })
+    };
+    let room = ir.make_room(MOST_OPS.min(text.len() / SHORT_LINE));
+    room.beside(&mut count, &mut || {
+        outcome = Some(Parser::new(ir, text, options).and_then(|mut parser| parser.file()))
+    });
+    outcome.expect("the parser has run")
 }
 
 /// Parses `text` as one type or attribute.
