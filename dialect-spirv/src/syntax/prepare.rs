@@ -28,7 +28,13 @@ impl Staged for ModuleOp {
             ir.walk(top).any(|op| lacks_any(ir, op, body, entry) || !shows_names && has_local_names(ir, op))
         };
         // The last function of a decoded module nearly always settles it.
-        if ir.last_op(body).is_some_and(lacks_something) {
+        let mut last = ir.last_op(body);
+        while let Some(op) = last
+            && function_entry(ir, op).is_none()
+        {
+            last = ir.previous_op(op);
+        }
+        if last.is_some_and(lacks_something) {
             return true;
         }
         let tops: Vec<Op> = ir.ops(body).gather();
