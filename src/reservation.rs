@@ -92,4 +92,13 @@ mod tests {
         assert!(crate::input::read_bytes(old.path()).is_ok());
         assert!(Reservation::to_replace(&old.as_file().metadata().unwrap(), &draft).is_none());
     }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_file_that_comes_as_standard_input_is_an_input() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        nix::unistd::dup2_stdin(&file).unwrap();
+        assert!(crate::input::read_bytes("-".as_ref()).is_ok());
+        assert!(INPUTS.lock().unwrap().contains(&identity(&file.as_file().metadata().unwrap())));
+    }
 }

@@ -13,7 +13,7 @@ use opsmith_transforms::{DebugInfo, Dialect, Imperative, Role};
 use rustc_hash::FxHashMap;
 
 use crate::facts::{self, DESCRIBES_ALIASING, Facts, HINT, NEEDED_BY_USES};
-use crate::{composites, members, pointers, privates, vectors};
+use crate::{composites, pointers, privates, vectors};
 
 const CONTROLS_FLOATS: Trait = Trait::named("ControlsFloats");
 const DEBUG_INFO: Trait = Trait::named("DebugInfo");
@@ -36,7 +36,7 @@ pub(crate) struct Spirv {
 
 impl Spirv {
     pub(crate) fn new(ir: &Ir, module: ModuleOp, types: facts::AllTypes) -> Self {
-        let controls_floats = members(ir, module).any(|op| controls_floats(ir, op));
+        let controls_floats = ir.body_ops(module).any(|op| controls_floats(ir, op));
         let is_root = |op| {
             ir.has_trait(op, DECLARES_ENTRY_POINT)
                 || ir.is::<Func>(op) && facts::has_decoration(ir, ir.attrs(op), OBSERVABLE)
@@ -44,7 +44,7 @@ impl Spirv {
         Spirv {
             facts: Facts::new(ir, module, types),
             floats: if controls_floats { Floats::Controlled } else { Floats::Default },
-            is_whole: members(ir, module).any(is_root),
+            is_whole: ir.body_ops(module).any(is_root),
             relatives: RefCell::default(),
         }
     }

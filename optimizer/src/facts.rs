@@ -182,5 +182,5 @@ pub(crate) fn holds_enumerant(ir: &Ir, dictionary: Attr, wanted: Trait) -> bool 
 
 fn is_enumerant(ir: &Ir, attr: Attr, wanted: Trait) -> bool {
     let AttrData::Enum { descriptor, value } = ir.attr_data(attr) else { return false };
-    descriptor.parts(value).any(|part| ir.registry().enumerant(descriptor, part).is_some_and(|it| it.has(wanted)))
+    ir.registry().any_marks(descriptor, value, wanted)
 }

@@ -63,7 +63,7 @@ fn transform_with(ir: &mut Ir, transform: Transform, patterns: Option<&Patterns<
             changed |= transform_module(ir, module, types, transform, patterns)?;
         } else if ir.has_trait(table, Trait::SymbolTable) {
             changed |= transformer(&Plain, patterns).run(ir, table, transform)?;
-            pending.extend(members(ir, table));
+            pending.extend(ir.body_ops(table));
         }
     }
     if let Some(original) = original.filter(|_| !changed) {
@@ -107,8 +107,4 @@ fn transform_module(
         }
     }
     Ok(changed)
-}
-
-fn members(ir: &Ir, table: impl Into<Op>) -> impl Iterator<Item = Op> {
-    ir.body_block(table.into()).into_iter().flat_map(|block| ir.ops(block))
 }

@@ -5,8 +5,6 @@ use opsmith_ir::{Attr, Block, Descriptor, Draft, Error, Ir, Op, Trait, View};
 use opsmith_spirv::ops::{Constant, Func, Loop, LoopMerge, ModuleOp, Selection, SelectionMerge, Switch};
 use opsmith_transforms::Transformer;
 
-use crate::members;
-
 /// Whether the program may have any op that [`enter`] removes.
 pub(crate) fn is_needed(ir: &Ir) -> bool {
     let of_text = [Constant::DESCRIPTOR, Selection::DESCRIPTOR, Loop::DESCRIPTOR];
@@ -16,7 +14,7 @@ pub(crate) fn is_needed(ir: &Ir) -> bool {
 /// Gives the functions that had regions.
 pub(crate) fn enter(ir: &mut Ir, module: ModuleOp, transformer: &Transformer<'_>) -> Result<Vec<Func>, Error> {
     let mut had_regions = Vec::new();
-    for function in members(ir, module).filter_map(|op| ir.cast::<Func>(op)).collect::<Vec<_>>() {
+    for function in ir.body_ops(module).filter_map(|op| ir.cast::<Func>(op)).collect::<Vec<_>>() {
         let ops: Vec<Op> = ir.walk(function).collect();
         if ops.iter().any(|&op| is_construct(ir, op)) {
             flatten(ir, function, transformer)?;

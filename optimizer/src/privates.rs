@@ -11,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::dialect::Spirv;
 use crate::facts::pointee;
 use crate::imperative::{compute, local_variable};
-use crate::members;
 
 /// The loads, stores and access chains of a global, each chain before its users.
 #[derive(Default)]
@@ -23,7 +22,7 @@ struct Usage {
 
 /// Says whether anything changed. `edited` gains the functions that did.
 pub(crate) fn narrow(ir: &mut Ir, module: Op, dialect: &Spirv, edited: &mut Vec<Op>) -> bool {
-    let globals: Vec<Op> = members(ir, module).filter(|&op| dialect.is_private(ir, op)).collect();
+    let globals: Vec<Op> = ir.body_ops(module).filter(|&op| dialect.is_private(ir, op)).collect();
     let (mut gone, mut runs_once) = (FxHashSet::default(), FxHashMap::default());
     for &global in &globals {
         let pointer = ir.results(global)[0];
@@ -38,7 +37,7 @@ pub(crate) fn narrow(ir: &mut Ir, module: Op, dialect: &Spirv, edited: &mut Vec<
         edited.extend(usage.functions);
         gone.insert(pointer);
     }
-    for entry in members(ir, module).filter(|&op| !gone.is_empty() && ir.is::<EntryPoint>(op)).collect::<Vec<_>>() {
+    for entry in ir.body_ops(module).filter(|&op| !gone.is_empty() && ir.is::<EntryPoint>(op)).collect::<Vec<_>>() {
         let mut draft = ir.draft_of(entry);
         let interface: Vec<Value> = draft.operand_field(1).iter().copied().filter(|it| !gone.contains(it)).collect();
         draft.set_operand_field(1, &interface);

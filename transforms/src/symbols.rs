@@ -4,14 +4,13 @@ use opsmith_ir::parts::{Step, Walk};
 use opsmith_ir::{AttrData, Ir, Op, Trait};
 use rustc_hash::FxHashSet;
 
-use crate::transformer::members;
 use crate::{Role, Transformer};
 
 impl Transformer<'_> {
     pub(crate) fn remove_dead_symbols(&self, ir: &mut Ir, module: Op) -> bool {
         let named = self.names_in_attributes(ir, module);
         let (candidates, mut live): (Vec<Op>, Vec<Op>) =
-            members(ir, module).partition(|&op| self.can_discard(ir, op, &named));
+            ir.body_ops(module).partition(|&op| self.can_discard(ir, op, &named));
         let mut dead: FxHashSet<Op> = candidates.iter().copied().collect();
         while let Some(holder) = live.pop().filter(|_| !dead.is_empty()) {
             let used = ir.walk(holder).flat_map(|op| ir.operands(op)).filter_map(|&operand| ir.defining_op(operand));
@@ -40,7 +39,7 @@ impl Transformer<'_> {
     /// Every name in a symbol reference, anywhere in the program, if one could keep a symbol of `module`.
     pub(crate) fn names_in_attributes(&self, ir: &Ir, module: Op) -> FxHashSet<String> {
         let (mut walk, mut names) = (Walk::default(), FxHashSet::default());
-        let matters = self.dialect.refers_by_name() && members(ir, module).any(|op| self.can_discard(ir, op, &names));
+        let matters = self.dialect.refers_by_name() && ir.body_ops(module).any(|op| self.can_discard(ir, op, &names));
         for op in ir.root().filter(|_| matters).into_iter().flat_map(|root| ir.walk(root)) {
             ir.properties(op).flatten().chain([ir.attrs(op)]).for_each(|attr| walk.add_root(attr));
             while let Some(step) = walk.step(ir) {

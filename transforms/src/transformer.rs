@@ -188,11 +188,6 @@ impl<'a> Transformer<'a> {
     }
 }
 
-/// The ops that stand directly in `module`.
-pub(crate) fn members(ir: &Ir, module: Op) -> impl Iterator<Item = Op> {
-    ir.body_block(module).into_iter().flat_map(|block| ir.ops(block))
-}
-
 pub(crate) fn functions(ir: &Ir, module: Op) -> Vec<Op> {
-    members(ir, module).filter(|&op| ir.has_trait(op, Trait::FunctionLike)).collect()
+    ir.body_ops(module).filter(|&op| ir.has_trait(op, Trait::FunctionLike)).collect()
 }

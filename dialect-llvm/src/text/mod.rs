@@ -27,7 +27,7 @@ pub(crate) fn write(ir: &Ir, defined_later: &[&str]) -> Result<String, Error> {
     while let [table] = members[..]
         && ir.has_trait(table, Trait::SymbolTable)
     {
-        members = ir.body_block(table).into_iter().flat_map(|block| ir.ops(block)).collect();
+        members = ir.body_ops(table).collect();
     }
     let mut module =
         ModuleWriter { ir, symbols: FxHashMap::default(), intrinsics: BTreeMap::new(), text: String::new() };

@@ -97,7 +97,7 @@ fn stepped_pointers(
 /// Retypes what `op` defines and mentions, going by types alone. Adds the values that change to `retyped`.
 fn retype(ir: &mut Ir, types: &mut TypeDecorator, op: Op, retyped: &mut Vec<Value>) -> Result<(), Diagnostic> {
     let is_variable = ir.is::<GlobalVariable>(op);
-    let blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+    let blocks = ir.blocks_in(op);
     for value in blocks.flat_map(|block| ir.arguments(block)).chain(ir.results(op)).copied().collect::<Vec<_>>() {
         let old = ir.value_type(value);
         let new = match ir.cast_type::<PointerType>(old).filter(|_| is_variable) {

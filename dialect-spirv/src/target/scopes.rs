@@ -43,9 +43,8 @@ pub(crate) fn all(survey: &Survey<'_>) -> Vec<ScopeUse> {
             }
         }
     }
-    let takes_scope = |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| {
-        ir.registry().enumerants_in(of, value).any(|it| it.has(TAKES_MEMORY_SCOPE))
-    };
+    let takes_scope =
+        |&(of, value, _): &(&'static EnumDescriptor, u32, Op)| ir.registry().any_marks(of, value, TAKES_MEMORY_SCOPE);
     if survey.enumerants.iter().any(takes_scope) {
         for ops in survey.kinds() {
             for argument in ir.descriptor(ops[0]).arguments() {

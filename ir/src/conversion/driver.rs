@@ -18,7 +18,7 @@ pub(super) fn in_order(ir: &Ir, scope: Op, ops: &[Op]) -> Vec<Op> {
     let (mut ordered, mut next) = (vec![scope], 0);
     while let Some(&outer) = ordered.get(next) {
         let first = ordered.len();
-        let inner = ir.regions(outer).iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.ops(block));
+        let inner = ir.ops_in(outer);
         ordered.extend(inner.filter(|&op| !ir.regions(op).is_empty()));
         ordered[first..].reverse();
         next += 1;

@@ -31,7 +31,7 @@ struct TypeRules<'a, 'r> {
 
 impl Converter<'_, '_> {
     fn retype_op(&mut self, ir: &mut Ir, op: Op) -> Result<(), Diagnostic> {
-        let blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+        let blocks = ir.blocks_in(op);
         let defined: Vec<Value> = blocks.flat_map(|block| ir.arguments(block)).chain(ir.results(op)).copied().collect();
         for value in defined {
             let ty = self.convert_type(ir, ir.value_type(value))?;

@@ -145,7 +145,7 @@ impl Ir {
         };
         let root = shell(&mut fork, module);
         let body = fork.append_block(fork.regions(root)[0]);
-        for member in self.body_block(module).into_iter().flat_map(|block| self.ops(block)) {
+        for member in self.body_ops(module) {
             let copy = shell(&mut fork, member);
             fork.move_op(copy, body, None);
         }

@@ -51,7 +51,7 @@ pub(super) fn clean(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
         let kept = site_of(ir, op).filter(ir, rest, report);
         let kept = if name.is_some() { ir.with_entry(kept, Ir::NAME, name) } else { kept };
         ir.set_attrs(op, kept);
-        for block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).collect::<Vec<_>>() {
+        for block in ir.blocks_in(op).collect::<Vec<_>>() {
             clean_block(ir, op, block, report);
         }
     }

@@ -27,7 +27,7 @@ impl Names {
 }
 
 pub(super) fn top_ops(ir: &Ir, module: ModuleOp) -> Vec<Op> {
-    ir.body_block(module).into_iter().flat_map(|body| ir.ops(body)).collect()
+    ir.body_ops(module).collect()
 }
 
 /// Gives each named symbol one name that no other has. An entry point's function gets the name of the entry point.

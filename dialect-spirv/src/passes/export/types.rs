@@ -24,7 +24,7 @@ pub(super) fn convert(ir: &mut Ir, module: ModuleOp, report: &mut Report) {
     let mut types = Rebuilder::new(Converter { report, op: module.into(), names });
     for op in ops_of(ir, module) {
         types.rules.op = op;
-        let blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+        let blocks = ir.blocks_in(op);
         let defined: Vec<_> = ir.results(op).iter().chain(blocks.flat_map(|it| ir.arguments(it))).copied().collect();
         let mut converted = |ir: &mut Ir, ty: Type| types.get(ir, ty).ok().and_then(Attr::as_type).unwrap_or(ty);
         for value in defined {

@@ -54,7 +54,7 @@ fn has_identity(ir: &Ir, op: Op) -> bool {
 }
 
 fn structure(ir: &Ir, root: Op, attrs: Attr, substitutions: &Substitutions) -> Vec<Piece> {
-    let blocks_of = |op| ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+    let blocks_of = |op| ir.blocks_in(op);
     let blocks: LeanMap<Block, usize> = ir.walk(root).flat_map(blocks_of).zip(0..).gather();
     let defined = |op| ir.results(op).iter().chain(blocks_of(op).flat_map(|block| ir.arguments(block))).copied();
     let values: LeanMap<Value, usize> = ir.walk(root).flat_map(defined).zip(0..).gather();
