@@ -28,7 +28,7 @@ mod pointers;
 mod privates;
 mod vectors;
 
-use opsmith_ir::{Error, Ir, Op, Pass, Patterns, Trait, View};
+use opsmith_ir::{Error, Ir, Pass, Patterns, Trait, View};
 use opsmith_spirv::Module;
 use opsmith_spirv::ops::ModuleOp;
 pub use opsmith_transforms::Transform;
