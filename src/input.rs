@@ -38,6 +38,24 @@ pub(crate) enum Content {
     Assembly(Vec<u8>),
 }
 
+/// The words of an input.
+pub(crate) enum Words {
+    /// A binary in this machine's byte order, whose bytes are aligned.
+    InPlace(Vec<u8>),
+    Made(Vec<u32>),
+}
+
+impl std::ops::Deref for Words {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        match self {
+            Words::InPlace(bytes) => bytemuck::cast_slice(bytes),
+            Words::Made(words) => words,
+        }
+    }
+}
+
 impl Input {
     /// Reads the file at `path`, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Outcome<Input> {
@@ -77,10 +95,13 @@ impl Input {
     }
 
     /// Its words, which need be no valid module unless it is MLIR's text.
-    pub(crate) fn words(&mut self, registry: &Registry, preserve_numeric_ids: bool) -> Outcome<Vec<u32>> {
+    pub(crate) fn words(&mut self, registry: &Registry, preserve_numeric_ids: bool) -> Outcome<Words> {
         let mut options = self.assemble_options();
         options.preserve_numeric_ids = preserve_numeric_ids;
         let words = match &mut self.content {
+            Content::Binary(bytes) if matches!(bytemuck::try_cast_slice(bytes), Ok([MAGIC, ..])) => {
+                return Ok(Words::InPlace(std::mem::take(bytes)));
+            }
             Content::Binary(bytes) => words_of(&self.name, &std::mem::take(bytes)),
             Content::Assembly(text) => assemble(registry, text, &options),
             Content::Text(text) => match hex_dump(text) {
@@ -88,7 +109,7 @@ impl Input {
                 None => self.decode(registry, None).and_then(|module| module.to_words()),
             },
         };
-        words.map_err(|error| self.fail(&error))
+        words.map(Words::Made).map_err(|error| self.fail(&error))
     }
 
     pub(crate) fn assemble_options(&self) -> AssembleOptions {
