@@ -1,5 +1,7 @@
 //! The order of a function's blocks in which invocations that have parted meet again.
 
+use std::collections::BTreeSet;
+
 use opsmith_ir::flow::{ControlFlow, Graph, Node, Search, Visit};
 use opsmith_ir::{Block, Ir, Region, Trait};
 
@@ -51,13 +53,43 @@ pub fn convergence_order(ir: &Ir, body: Region) -> Vec<Stop> {
     }
     (0..count).for_each(|_| graph.add_node([]));
     let mut order = Vec::new();
-    Search::new(&graph).run(0, &mut |visit| match visit {
-        Visit::Leave(node) if node < count => order.push(Stop::Block(blocks[node])),
-        Visit::Leave(node) => order.push(Stop::Repeat(blocks[node - count])),
-        _ => {}
+    Search::new(&graph).run(0, &mut |visit| {
+        if let Visit::Leave(node) = visit {
+            order.push(node);
+        }
     });
     order.reverse();
-    order
+    let stop = |node: Node| if node < count { Stop::Block(blocks[node]) } else { Stop::Repeat(blocks[node - count]) };
+    with_every_end(&order, branches).into_iter().map(stop).collect()
+}
+
+/// `order`, in which `count + node` is the end of the loop that `node` heads, with such an end after every branch back.
+/// In a cycle with two ways in, the branch that leads back in this order need not be the one that the first search found.
+fn with_every_end(order: &[Node], branches: &Graph) -> Vec<Node> {
+    let count = branches.node_count();
+    // For each header, the last node with a branch back to it, if its end does not come later.
+    let (mut is_placed, mut unended) = (vec![false; count], vec![None; count]);
+    for &node in order {
+        if node >= count {
+            unended[node - count] = None;
+            continue;
+        }
+        is_placed[node] = true;
+        for &header in branches.successors(node).iter().filter(|&&to| is_placed[to]) {
+            unended[header] = Some(node);
+        }
+    }
+    let mut all: Vec<Node> = Vec::new();
+    for &node in order {
+        if node < count {
+            all.push(node);
+            let ended = branches.successors(node).iter().filter(|&&to| unended[to] == Some(node));
+            all.extend(ended.map(|&header| count + header).collect::<BTreeSet<_>>());
+        } else if unended[node - count].is_none() {
+            all.push(node);
+        }
+    }
+    all
 }
 
 /// The merge block that `block` names, and then the continue target.

@@ -190,3 +190,13 @@ fn many_small_modules_do_not_each_call_for_workers() {
     assert_eq!(printed.matches("spirv.module").count(), 7000);
     assert!((1..10).contains(&CALLS.load(Ordering::Relaxed)));
 }
+
+#[test]
+fn a_vector_of_a_billion_components_clashes_without_filling_memory() {
+    let body = "spirv.GlobalVariable @a {location = 0 : i32} : !spirv.ptr<vector<1500000000xf32>, Output>
+        spirv.GlobalVariable @b {location = 4000 : i32} : !spirv.ptr<f32, Output>
+        spirv.func @main() \"None\" { spirv.Return }
+        spirv.EntryPoint \"Vertex\" @main, @a, @b";
+    let error = parse(&module_text("Matrix", body)).verify(TargetEnv::Vulkan1_3).unwrap_err().to_string();
+    assert!(error.contains("cannot share output location 4000"), "{error}");
+}

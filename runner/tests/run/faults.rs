@@ -111,6 +111,23 @@ fn an_endless_loop_stops_at_the_limit() {
 }
 
 #[test]
+fn a_cycle_with_two_ways_in_runs_and_stops_at_the_limit() {
+    for (first, second) in [("%left", "%right"), ("%right", "%left")] {
+        let body = format!(
+            "%odd = OpBitwiseAnd %uint %x %u1 \n %is_odd = OpIEqual %bool %odd %u1
+             OpBranchConditional %is_odd {first} {second}
+             %left = OpLabel \n %a = OpLoad %uint %slot \n %b = OpIAdd %uint %a %u2 \n OpStore %slot %b \n OpBranch %right
+             %right = OpLabel \n %c = OpLoad %uint %slot \n %goes_on = OpINotEqual %bool %c %u8
+             OpBranchConditional %goes_on %left %end \n %end = OpLabel"
+        );
+        Parts::new(4, &body).gives(&[0, 2, 4, 6], &[8; 4]);
+        for engine in engines() {
+            assert_mentions(Parts::new(4, &body).run(engine, &mut [1; 4]), &["step limit of 1000"]);
+        }
+    }
+}
+
+#[test]
 fn data_must_be_there_and_long_enough_and_mutable_to_be_written() {
     let decorations = "OpDecorate %Push Block \n OpMemberDecorate %Push 0 Offset 8";
     let globals = "%Push = OpTypeStruct %uint \n %to_push = OpTypePointer PushConstant %Push \n %push = OpVariable %to_push PushConstant";

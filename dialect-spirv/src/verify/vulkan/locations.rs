@@ -11,6 +11,8 @@ use crate::verify::{Checker, INTERFACE};
 
 /// Locations from here on are not checked for clashes. Devices have a few dozen.
 const MAX_LOCATIONS: u64 = 4096;
+/// Nor are the components of one entry point beyond this many. A module can name any number of streams.
+const MAX_COMPONENTS: usize = 1 << 18;
 
 const GRAPHICS: Trait = Trait::named("Graphics");
 const NUMBERED: Trait = Trait::named("NumberedByLocation");
@@ -146,7 +148,8 @@ impl Checker<'_> {
         let data = if is_per_vertex { survey.without_arrays(data) } else { data };
         let mut occupy = |marks: Marks<'_>, ty: Type, location: u32| {
             let space = Space { stream: marks.number(Kind::Stream).unwrap_or(space.stream), ..space };
-            let mut slots = self.slots(ty, location.into(), marks.number(Kind::Component).unwrap_or(0).into(), counts);
+            let slots = self.slots(ty, location.into(), marks.number(Kind::Component).unwrap_or(0).into(), counts);
+            let mut slots = slots.take(MAX_COMPONENTS - owners.len());
             if let Some((slot, other)) = slots.find_map(|slot| Some((slot, owners.insert((space, slot), *global)?))) {
                 let (first, name) = (self.variable(other.op), self.entry_name(entry.op));
                 let direction = if global.class == Class::Input { "input" } else { "output" };
@@ -200,7 +203,8 @@ impl Checker<'_> {
     fn slots(&self, ty: Type, location: u64, component: u64, counts: &LeanMap<Type, u64>) -> impl Iterator<Item = u64> {
         let element = self.survey.innermost(ty);
         let step = counts[&element].max(1);
-        let taken = self.component_count(element).map_or(0..4 * step, |count| component..component + count);
+        let taken =
+            self.component_count(element).map_or(0..4 * step, |count| component..component + count.min(4 * step));
         let starts = (location..(location + counts[&ty]).min(MAX_LOCATIONS)).step_by(step as usize);
         starts.flat_map(move |start| taken.clone().map(move |component| 4 * start + component))
     }
