@@ -73,12 +73,10 @@ impl Opt {
             return self.run_cases(&registry, &pipeline, &input, text, options);
         }
 
-        if pipeline.is_empty()
-            && options.verify
-            && matches!(input.content, Content::Binary(_))
-            && self.emit.form()? == Form::Binary
-        {
-            return self.rewrite_binary(tool, input);
+        if pipeline.is_empty() && options.verify && self.emit.form()? == Form::Binary {
+            options.verify = false;
+            let ir = input.load(&registry, &options).map_err(|error| input.fail(&error))?;
+            return self.check_and_encode(ir, &input);
         }
 
         let mut warnings = Vec::new();
@@ -87,11 +85,11 @@ impl Opt {
         self.emit.write(ir.map_err(|error| input.fail(&error))?, |error| input.fail(&error))
     }
 
-    /// With nothing to do in between, a binary is encoded while it is checked: a decoded op always has its fields.
-    fn rewrite_binary(&self, tool: &Tool, mut input: Input) -> Outcome {
-        let module = input.decode(&tool.registry, None).map_err(|error| input.fail(&error))?;
-        let binary = module.verify_ops_beside(|| binary::encode(&module)).flatten().map_err(|it| input.fail(&it))?;
-        workers::discard(module.into_ir());
+    /// With nothing to do in between, a program is encoded while it is checked: an op that has been read always has its
+    /// fields.
+    fn check_and_encode(&self, ir: Ir, input: &Input) -> Outcome {
+        let binary = ir.verify_ops_beside(|| binary::encode(&ir)).flatten().map_err(|error| input.fail(&error))?;
+        workers::discard(ir);
         output::write_with(self.emit.path(), |writer| binary.write_to(writer))
     }
 

@@ -3,6 +3,7 @@
 use opsmith_lean::{Collection, LeanSet};
 
 use crate::text::first_of;
+use crate::workers::{Workers, side_by_side};
 use crate::{Attr, Ir, Place};
 
 /// Where an op came from.
@@ -99,27 +100,40 @@ impl Locations {
     }
 }
 
-/// Lines are too short for a call that searches to pay, so this looks at eight bytes at once.
-fn line_starts(text: &[u8]) -> Vec<u32> {
-    let (mut starts, (words, rest)) = (vec![0], text.as_chunks::<8>());
+/// Where each line of `text` starts. The workers share a large one.
+fn line_starts(text: &[u8], workers: Option<Workers>) -> Vec<u32> {
+    const LARGE: usize = 2 << 20;
+    let (mut starts, mut later) = (vec![0], Vec::new());
+    let (first, second) = text.split_at(text.len() / 2);
+    let mut search_first = || add_line_starts(first, 0, &mut starts);
+    let mut search_second = || add_line_starts(second, first.len() as u32, &mut later);
+    let workers = workers.filter(|_| text.len() >= LARGE).unwrap_or(|job| job());
+    side_by_side(workers, [&mut search_first, &mut search_second]);
+    starts.append(&mut later);
+    starts
+}
+
+/// Adds what follows each newline of `part`, which starts at `offset`. Lines are too short for a call that searches to
+/// pay, so this looks at eight bytes at once.
+fn add_line_starts(part: &[u8], offset: u32, starts: &mut Vec<u32>) {
+    let (words, rest) = part.as_chunks::<8>();
     for (index, &word) in words.iter().enumerate() {
         let mut word = u64::from_le_bytes(word);
         while let found @ 1.. = first_of(b'\n', word) {
-            starts.push(8 * index as u32 + found.trailing_zeros() / 8 + 1);
+            starts.push(offset + 8 * index as u32 + found.trailing_zeros() / 8 + 1);
             word |= 1 << found.trailing_zeros();
         }
     }
     for (at, &byte) in rest.iter().enumerate() {
-        starts.add_all((byte == b'\n').then_some((text.len() - rest.len() + at) as u32 + 1));
+        starts.add_all((byte == b'\n').then_some(offset + (8 * words.len() + at) as u32 + 1));
     }
-    starts
 }
 
 impl Ir {
     /// Adds a text whose first line is line `first_line` of `file`.
     #[doc(hidden)]
     pub fn add_text_source(&mut self, file: &str, text: &str, first_line: u32) -> Source {
-        self.add_source(file, text.len(), first_line, Some(line_starts(text.as_bytes())))
+        self.add_source(file, text.len(), first_line, Some(line_starts(text.as_bytes(), self.registry().workers())))
     }
 
     /// Adds a binary of `words` words.

@@ -114,10 +114,12 @@ impl AllTypes {
 
 fn has_volatile_value(ir: &Ir, module: ModuleOp) -> bool {
     let mut seen = FxHashSet::default();
-    let parameters = |op| ir.body_block(op).map_or(&[][..], |entry| ir.arguments(entry));
-    let values = ir.walk(module).flat_map(|op| ir.results(op).iter().chain(parameters(op)));
-    let mut decorated = values.filter(|&&it| ir.attrs(it) != Attr::EMPTY && seen.insert(ir.attrs(it)));
-    decorated.any(|&it| is_volatile(ir, it))
+    let mut is_new_and_volatile =
+        |&it: &Value| ir.attrs(it) != Attr::EMPTY && seen.insert(ir.attrs(it)) && is_volatile(ir, it);
+    ir.walk(module).any(|op| {
+        ir.attrs(op) != Attr::EMPTY && ir.results(op).iter().any(&mut is_new_and_volatile)
+            || ir.body_block(op).is_some_and(|entry| ir.arguments(entry).iter().any(&mut is_new_and_volatile))
+    })
 }
 
 fn notes_within(ir: &Ir, mut walk: Walk) -> TypeNotes {

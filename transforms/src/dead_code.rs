@@ -43,6 +43,9 @@ impl Transformer<'_> {
             }
         }
         dead.into_iter().for_each(|value| self.drop_debug_users(ir, value));
+        if !self.has_role(ir, Role::Line) && !self.has_role(ir, Role::Scope) {
+            return changed;
+        }
         ops.into_iter().fold(changed, |changed, op| self.remove_idle_marker(ir, op) | changed)
     }
 

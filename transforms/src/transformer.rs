@@ -1,6 +1,6 @@
 //! Runs the passes over the functions of a module.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::sync::Mutex;
 
 use opsmith_ir::__private::Driver;
@@ -172,10 +172,19 @@ impl<'a> Transformer<'a> {
 
     #[cold]
     fn new_role(&self, ir: &Ir, op: Op) -> Role {
+        self.all_roles(ir)[ir.kind_index(op)]
+    }
+
+    /// Whether any op that has been made so far has `role`. If not, a search for one is needless.
+    pub(crate) fn has_role(&self, ir: &Ir, role: Role) -> bool {
+        self.all_roles(ir).contains(&role)
+    }
+
+    fn all_roles(&self, ir: &Ir) -> RefMut<'_, Vec<Role>> {
         let mut roles = self.roles.borrow_mut();
-        let new = &ir.kinds()[roles.len()..];
+        let new = ir.kinds().get(roles.len()..).unwrap_or_default();
         roles.extend(new.iter().map(|&descriptor| self.dialect.role(descriptor)));
-        roles[ir.kind_index(op)]
+        roles
     }
 
     /// For the code that runs only once the dialect is known to have branches and variables.

@@ -3,7 +3,7 @@
 mod dominators;
 mod graph;
 
-use opsmith_lean::{Gather, Slots};
+use opsmith_lean::{Collection, Slots};
 
 pub use dominators::Dominators;
 pub use graph::{Edge, Graph, Node, Search, Visit};
@@ -22,7 +22,8 @@ pub struct ControlFlow {
 impl ControlFlow {
     /// That of `region`. A branch to a block of another region, which the verifier refuses, is left out.
     pub fn new(ir: &Ir, region: Region) -> Self {
-        let blocks: Vec<Block> = ir.blocks(region).gather();
+        let mut blocks = Vec::with_capacity(32);
+        blocks.add_all(ir.blocks(region));
         let (mut nodes, mut graph) = (Slots::new(), Graph::for_blocks(blocks.len()));
         nodes.reserve(blocks.len());
         for (node, block) in blocks.iter().enumerate() {

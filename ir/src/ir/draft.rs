@@ -36,7 +36,7 @@ impl Draft {
 
     /// A draft with every field empty.
     pub fn new(descriptor: &'static Descriptor, location: Location) -> Self {
-        Draft {
+        let mut draft = Draft {
             descriptor,
             location,
             attrs: Attr::EMPTY,
@@ -44,12 +44,15 @@ impl Draft {
             reserved_results: Vec::new(),
             regions: Vec::new(),
             operands: Vec::new(),
-            field_ends: vec![0; descriptor.operands().len()],
-            properties: vec![None; descriptor.attributes().len()],
+            field_ends: Vec::new(),
+            properties: Vec::new(),
             successors: Vec::new(),
             arguments: Vec::new(),
             argument_ends: Vec::new(),
-        }
+        };
+        // Zeroed memory would come from a slower part of the allocator.
+        draft.reset(descriptor, location);
+        draft
     }
 
     /// Empties it for another op.

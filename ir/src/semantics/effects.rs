@@ -70,7 +70,8 @@ pub fn effects(ir: &Ir, op: Op) -> Effects {
 
 #[inline]
 fn may_be_marked(ir: &Ir, op: Op) -> bool {
-    ir.attrs(op) != Attr::EMPTY || ir.properties(op).any(|property| property.is_some())
+    let run = ir.run(op);
+    run.attrs != Attr::EMPTY || run.has_properties()
 }
 
 fn listed_effects(ir: &Ir, op: Op) -> Effects {

@@ -13,8 +13,9 @@ impl Transformer<'_> {
         if ir.entry_block(body) == ir.last_block(body) {
             return Some(false);
         }
-        let is_closed =
-            |block| ir.last_op(block).is_some() && ir.ops(block).all(|op| self.role(ir, op) != Role::BranchNote);
+        let may_have_notes = self.has_role(ir, Role::BranchNote);
+        let has_note = |block| may_have_notes && ir.ops(block).any(|op| self.role(ir, op) == Role::BranchNote);
+        let is_closed = |block| ir.last_op(block).is_some() && !has_note(block);
         if !ir.blocks(body).all(is_closed) {
             return None;
         }

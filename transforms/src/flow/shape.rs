@@ -59,8 +59,11 @@ impl Shape {
         let headers: Vec<Option<Header>> = flow.blocks().iter().map(header).collect();
         let mut graph = Graph::for_blocks(count);
         for (node, header) in headers.iter().enumerate() {
-            let named = header.iter().flat_map(|header| [Some(header.merge), header.continue_target]).flatten();
-            graph.add_node(flow.graph().successors(node).iter().copied().chain(named));
+            let successors = flow.graph().successors(node).iter().copied();
+            match *header {
+                None => graph.add_node(successors),
+                Some(header) => graph.add_node(successors.chain([header.merge]).chain(header.continue_target)),
+            }
         }
         let (tree, structure) = (Dominators::new(flow.graph(), 0), Dominators::new(&graph, 0));
         let (merge_of, continue_of, places) = (vec![None; count], vec![None; count], vec![Place::default(); count]);

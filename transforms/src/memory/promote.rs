@@ -44,7 +44,7 @@ impl Transformer<'_> {
     pub(crate) fn promote(&self, ir: &mut Ir, body: Region, variables: Vec<Op>, max_parts: usize) -> bool {
         let (mut slots, mut accesses, mut changed) = (Vec::new(), FxHashMap::default(), false);
         let mut declarations = FxHashMap::default();
-        accesses.reserve(3 * variables.len());
+        accesses.reserve(6 * variables.len());
         for variable in variables {
             let Some(usage) = self.usage(ir, body, variable) else { continue };
             let ty = self.pointee(ir, ir.results(variable)[0]);
@@ -128,7 +128,8 @@ impl Transformer<'_> {
 
     fn find_readers_and_writers(&self, ir: &Ir, plan: &mut Plan) {
         for (node, &block) in plan.flow.blocks().iter().enumerate() {
-            for (op, (slot, path)) in ir.ops(block).filter_map(|op| Some((op, plan.accesses.get(&op)?))) {
+            let accesses = ir.ops(block).filter(|&op| matches!(self.role(ir, op), Role::Load | Role::Store));
+            for (op, (slot, path)) in accesses.filter_map(|op| Some((op, plan.accesses.get(&op)?))) {
                 let (slot, is_store) = (&mut plan.slots[*slot], self.role(ir, op) == Role::Store);
                 if slot.writers.last() == Some(&node) {
                     continue;

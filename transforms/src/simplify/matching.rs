@@ -37,9 +37,8 @@ fn may_match(ir: &Ir, root: Op, pattern: &[PatternTerm]) -> bool {
         match *term {
             _ if !is_direct => true,
             PatternTerm::Variable(_) => true,
-            PatternTerm::Constant(_) | PatternTerm::Literal(_) => {
-                operands.iter().any(|&it| ir.constant_of(it).is_some())
-            }
+            PatternTerm::Constant(_) => operands.iter().any(|&it| ir.constant_of(it).is_some()),
+            PatternTerm::Literal(literal) => operands.iter().any(|&it| is_literal(ir, it, literal)),
             PatternTerm::Op(name, _) => operands.iter().any(|&it| op_named(ir, it, name).is_some()),
         }
     })

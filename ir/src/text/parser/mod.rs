@@ -83,7 +83,7 @@ pub(super) fn parse(ir: &mut Ir, text: &str, options: &ParseOptions) -> Parsed<O
             lines += usize::from(byte == b'\n');
         }
         // The other lines are mostly labels and braces.
-        Some(Tally { ops: lines - lines / 8, blocks: 0 })
+        Some(Tally { ops: lines - lines / 8, blocks: lines / 20 })
     };
     let room = ir.make_room(MOST_OPS.min(text.len() / SHORT_LINE));
     room.beside(&mut count, &mut || {
